@@ -1,0 +1,95 @@
+//! Reads a source once for each way in which devices can differ over it.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use crate::preprocess::{Assumptions, Expander, Expansions, Fork, Preprocessor};
+use crate::token::Symbols;
+use crate::{Error, Input, Settings, Source, Unit, embed, lex, limits, parse};
+
+/// Further readings are tried until they have cost this many tokens in all.
+const EFFORT: usize = 2_000_000;
+
+/// A source, and what it can mean.
+pub struct Analysis {
+    /// The text for the driver.
+    pub source: Source,
+    /// The readings that have no error, the most usual device's first. Never empty.
+    pub readings: Vec<Reading>,
+    /// The error that the most usual device meets, where another meets none.
+    pub usual_error: Option<Error>,
+    /// Every identifier in the source, in branches that are not taken too.
+    pub identifiers: Vec<Rc<str>>,
+}
+
+/// What a source declares under one set of assumptions.
+pub struct Reading {
+    /// Each condition that a device or an open macro decides, and the outcome assumed.
+    pub assumptions: Vec<(String, bool)>,
+    /// The declarations.
+    pub unit: Unit,
+}
+
+/// Concatenates, embeds, preprocesses and parses `inputs`.
+///
+/// # Errors
+///
+/// If a file cannot be read, one of the [`limits`] is exceeded, or no device could accept the C.
+pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error> {
+    let mut symbols = Symbols::new();
+    let source = embed::embed(inputs, settings, &mut symbols)?;
+    let tokens = match lex::tokenize(source.text(), &mut symbols) {
+        Ok(tokens) => tokens,
+        Err(fault) => return Err(source.explain(&fault, &Expansions::default(), &symbols)),
+    };
+    let identifiers = symbols.identifiers(&tokens);
+
+    let mut readings = Vec::new();
+    let mut usual_error = None;
+    // Breadth first, so that devices with one difference come before those with two.
+    let mut untried = VecDeque::from([Vec::new()]);
+    let mut effort = 0;
+    for attempt in 0..limits::READINGS {
+        let Some(given) = untried.pop_front().filter(|_| effort < EFFORT) else {
+            break;
+        };
+        let fixed = given.len();
+        let expander = Expander::new(settings, &mut symbols)?;
+        let mut preprocessor = Preprocessor::new(&source, expander, Assumptions::new(given));
+        let unit = preprocessor
+            .run(&tokens)
+            .and_then(|output| parse::parse(&output, &preprocessor, &source, settings));
+        effort += tokens.len() + preprocessor.expander.spent;
+
+        let assumptions = preprocessor.assumptions.answers;
+        let forks = preprocessor.forks.iter().filter(|fork| matters(fork, unit.as_ref().ok()));
+        let mut questions: Vec<usize> =
+            forks.flat_map(|fork| fork.questions.iter().copied()).collect();
+        questions.sort_unstable();
+        questions.dedup();
+        for question in
+            questions.into_iter().filter(|&question| question >= fixed).take(limits::READINGS)
+        {
+            let mut other = assumptions[..=question].to_vec();
+            other[question].1 ^= true;
+            untried.push_back(other);
+        }
+        match unit {
+            Ok(unit) => readings.push(Reading { assumptions, unit }),
+            Err(error) if attempt == 0 => usual_error = Some(error),
+            Err(_) => {}
+        }
+    }
+    match usual_error {
+        Some(error) if readings.is_empty() => Err(error),
+        _ => Ok(Analysis { source, readings, usual_error, identifiers }),
+    }
+}
+
+/// Whether taking another side of the conditional could change a declaration.
+fn matters(fork: &Fork, unit: Option<&Unit>) -> bool {
+    let bodies = unit.map_or(&[][..], |unit| &unit.bodies);
+    let next = bodies.partition_point(|body| body.end < fork.span.end);
+    let in_body = bodies.get(next).is_some_and(|body| body.start < fork.span.start);
+    fork.has_effects || fork.has_text && !in_body
+}

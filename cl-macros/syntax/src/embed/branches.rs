@@ -1,0 +1,77 @@
+//! The open conditionals, when a condition can be unknown.
+
+use crate::preprocess::Macros;
+use crate::token::Symbol;
+
+#[derive(Default)]
+pub(super) struct Branches {
+    groups: Vec<Group>,
+}
+
+/// One `#if` with its `#elif`s and `#else`.
+struct Group {
+    /// No later side can be taken.
+    exhausted: bool,
+    /// Some device may be on the current side.
+    reachable: bool,
+    /// This side or an earlier one has an unknown condition.
+    doubtful: bool,
+    /// The macros that the current side has changed.
+    changed: Vec<Symbol>,
+    /// The macro that the group defines unless it is defined already.
+    guard: Option<Symbol>,
+}
+
+impl Branches {
+    pub fn is_reachable(&self) -> bool {
+        self.groups.last().is_none_or(|group| group.reachable)
+    }
+
+    pub fn open(&mut self, guard: Option<Symbol>) {
+        self.groups.push(Group {
+            exhausted: !self.is_reachable(),
+            reachable: false,
+            doubtful: false,
+            changed: Vec::new(),
+            guard,
+        });
+    }
+
+    pub fn changed(&mut self, name: Symbol) {
+        if let Some(group) = self.groups.last_mut() {
+            group.changed.push(name);
+        }
+    }
+
+    /// Ends the current side, and says whether another can still be taken.
+    pub fn leave_side(&mut self, macros: &mut Macros) -> bool {
+        let Some(group) = self.groups.last_mut() else {
+            return false;
+        };
+        let changed = std::mem::take(&mut group.changed);
+        if group.doubtful {
+            for &name in &changed {
+                // Taken or not, a guard leaves its macro defined, though with an unknown body.
+                macros.doubt(name, group.guard == Some(name));
+            }
+        }
+        let exhausted = group.exhausted;
+        if let [.., outer, _] = &mut self.groups[..] {
+            outer.changed.extend(changed);
+        }
+        !exhausted
+    }
+
+    pub fn enter_side(&mut self, holds: Option<bool>) {
+        if let Some(group) = self.groups.last_mut() {
+            group.reachable = holds != Some(false);
+            group.exhausted |= holds == Some(true);
+            group.doubtful |= holds.is_none();
+        }
+    }
+
+    pub fn close(&mut self, macros: &mut Macros) {
+        self.leave_side(macros);
+        self.groups.pop();
+    }
+}

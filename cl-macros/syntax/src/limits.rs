@@ -1,0 +1,26 @@
+//! The sizes past which input is refused, so that no source can hang or crash a compiler.
+
+/// Bytes in one file.
+pub const FILE_SIZE: usize = 16 << 20;
+/// Bytes in a source once its includes are inlined.
+pub const SOURCE_SIZE: usize = 32 << 20;
+/// Files inside one another.
+pub const INCLUDE_DEPTH: usize = 200;
+/// `#include` lines followed in one source.
+pub const INCLUDES: usize = 20_000;
+/// Brackets, macro arguments, operators or types inside one another.
+pub const NESTING: usize = 256;
+/// Tokens that macros take in and give out.
+pub const EXPANDED_TOKENS: usize = 10_000_000;
+/// Bytes that `#` and `##` spell.
+pub const SPELLED_BYTES: usize = 16 << 20;
+/// Fields in one struct, counting those of the structs inside it.
+pub const FIELDS: usize = 100_000;
+/// Ways of answering the conditions that only a device can decide.
+///
+/// Past this the rest go untried. The device checks whichever one it takes.
+pub const READINGS: usize = 64;
+
+pub(crate) fn exceeded(what: &str, limit: usize) -> String {
+    format!("the limit on {what} ({limit}) is exceeded")
+}

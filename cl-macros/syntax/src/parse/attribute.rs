@@ -1,0 +1,121 @@
+//! The attributes that change a layout. All others are skipped.
+
+use super::Parser;
+use crate::error::Fault;
+use crate::{Length, Scalar, Type};
+
+/// What a bare `aligned` means to clang.
+const DEFAULT_ALIGNMENT: u64 = 16;
+
+#[derive(Clone, Default)]
+pub(super) struct Attributes {
+    pub packed: bool,
+    pub aligned: Option<Length>,
+    /// From `ext_vector_type`.
+    lanes: Option<Length>,
+    /// Some attribute makes a type that is not modelled.
+    exotic: bool,
+}
+
+impl Attributes {
+    fn align_to(&mut self, alignment: Length) {
+        self.aligned = Some(match (self.aligned.take(), alignment) {
+            (None, only) => only,
+            (Some(Length::Known(a)), Length::Known(b)) => Length::Known(a.max(b)),
+            (Some(Length::Unknown(a)), b) | (Some(b), Length::Unknown(a)) => {
+                Length::Unknown(format!("max({a}, {b})").into())
+            }
+            (_, other) => other,
+        });
+    }
+
+    pub fn inherit(&mut self, earlier: Self) {
+        self.packed |= earlier.packed;
+        earlier.aligned.into_iter().for_each(|alignment| self.align_to(alignment));
+    }
+
+    /// The type that these attributes turn `ty` into.
+    pub fn retype(&self, ty: Type) -> Type {
+        match (ty, &self.lanes) {
+            (ty, None) if !self.exotic => ty,
+            (Type::Scalar(scalar), &Some(Length::Known(lanes @ (2 | 3 | 4 | 8 | 16))))
+                if !self.exotic && scalar != Scalar::SignedChar =>
+            {
+                Type::Vector(scalar, lanes as u8)
+            }
+            _ => Type::Unportable("a compiler's own vector or mode", 0),
+        }
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn is_at_attribute(&self, distance: usize) -> bool {
+        let word = self.cursor.symbols.text(self.cursor.ahead(distance));
+        matches!(word, "__attribute__" | "__attribute" | "__declspec" | "_Alignas")
+    }
+
+    /// Reads any attributes that are next.
+    pub(super) fn attributes(&mut self, found: &mut Attributes) -> Result<(), Fault> {
+        while self.is_at_attribute(0) {
+            let keyword = self.cursor.word();
+            self.cursor.advance();
+            match keyword {
+                "__declspec" => self.cursor.skip_tree()?,
+                "_Alignas" => found.align_to(self.alignment()?),
+                _ => self.attribute_list(found)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn attribute_list(&mut self, found: &mut Attributes) -> Result<(), Fault> {
+        self.cursor.expect(b'(')?;
+        self.cursor.expect(b'(')?;
+        while !self.cursor.eat(b')') {
+            if self.cursor.eat(b',') {
+                continue;
+            }
+            if !self.cursor.peek().is_identifier() {
+                return self.cursor.expected("an attribute");
+            }
+            let name = self.cursor.word().trim_matches('_');
+            self.cursor.advance();
+            let has_arguments = self.cursor.peek().is(b'(');
+            match name {
+                "packed" => found.packed = true,
+                "aligned" if has_arguments => found.align_to(self.alignment()?),
+                "aligned" => found.align_to(Length::Known(DEFAULT_ALIGNMENT)),
+                "ext_vector_type" => {
+                    self.cursor.expect(b'(')?;
+                    found.lanes = Some(self.length(b")")?);
+                    self.cursor.advance();
+                }
+                _ if has_arguments => self.cursor.skip_tree()?,
+                _ => {}
+            }
+            found.exotic |= matches!(name, "vector_size" | "mode");
+        }
+        self.cursor.expect(b')')
+    }
+
+    fn alignment(&mut self) -> Result<Length, Fault> {
+        self.cursor.expect(b'(')?;
+        let token = self.cursor.peek();
+        let alignment = match self.is_at_type(0) {
+            true => {
+                let ty = self.type_name()?;
+                let unknown = || Length::Unknown(format!("_Alignof({ty})").into());
+                ty.layout().map_or_else(unknown, |layout| Length::Known(layout.align))
+            }
+            false => self.length(b")")?,
+        };
+        self.cursor.expect(b')')?;
+        match alignment {
+            Length::Known(bytes) if !bytes.is_power_of_two() => {
+                Fault::at(token, "an alignment must be a power of two")
+            }
+            Length::Missing => Ok(Length::Known(DEFAULT_ALIGNMENT)),
+            _ => Ok(alignment),
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! A parser of top-level declarations. It skips function bodies and initializers.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crate::constant::Value;
+use crate::cursor::Cursor;
+use crate::error::Fault;
+use crate::preprocess::{Expansions, Preprocessor};
+use crate::token::Token;
+use crate::{
+    Definition, Error, Foreign, Kernel, Length, Place, Qualified, Settings, Source, Type, Unit,
+    limits,
+};
+
+mod attribute;
+mod declarator;
+mod expression;
+mod packing;
+mod specifiers;
+mod tagged;
+
+use attribute::Attributes;
+use packing::Packing;
+use specifiers::Context;
+
+pub(crate) fn parse(
+    tokens: &[Token],
+    preprocessor: &Preprocessor,
+    source: &Source,
+    settings: &Settings,
+) -> Result<Unit, Error> {
+    let expander = &preprocessor.expander;
+    let symbols = &*expander.symbols;
+    let mut parser = Parser {
+        cursor: Cursor::new(tokens, symbols),
+        source,
+        expansions: &expander.expansions,
+        settings,
+        packing: Packing::new(&preprocessor.packings, symbols),
+        typedefs: HashMap::new(),
+        tags: HashMap::new(),
+        tag_attributes: HashMap::new(),
+        constants: HashMap::new(),
+        kernel_names: Vec::new(),
+        offset: 0,
+        unit: Unit::default(),
+    };
+    let mut mentioned = vec![false; symbols.len()];
+    while !parser.cursor.is_at_end() {
+        let start = parser.cursor.position;
+        parser.offset = parser.expansions.site(tokens[start]) as usize;
+        parser.declaration().map_err(|fault| preprocessor.explain(&fault))?;
+        for token in &tokens[start..parser.cursor.position] {
+            if token.is_identifier()
+                && !std::mem::replace(&mut mentioned[token.symbol.0 as usize], true)
+            {
+                parser.unit.mentions.insert(symbols.spelling(token.symbol).clone(), parser.offset);
+            }
+        }
+    }
+    parser.unit.macros =
+        expander.macros.objects().map(|name| symbols.spelling(name).clone()).collect();
+    Ok(parser.finish())
+}
+
+struct Parser<'a> {
+    cursor: Cursor<'a>,
+    source: &'a Source,
+    expansions: &'a Expansions,
+    settings: &'a Settings,
+    packing: Packing,
+    typedefs: HashMap<Rc<str>, Qualified>,
+    tags: HashMap<Rc<str>, Type>,
+    /// Attributes that a tag was given before its definition.
+    tag_attributes: HashMap<Rc<str>, Attributes>,
+    /// Enum constants, and `constant` integers, which compilers fold as if they were.
+    constants: HashMap<Rc<str>, Value>,
+    /// Functions that a prototype has made kernels.
+    kernel_names: Vec<Rc<str>>,
+    /// Where the current top-level declaration starts.
+    offset: usize,
+    unit: Unit,
+}
+
+impl Parser<'_> {
+    fn place(&self, token: Token) -> Place {
+        self.source.place(self.expansions.site(token))
+    }
+
+    fn name(&self, token: Token) -> Rc<str> {
+        self.cursor.symbols.spelling(token.symbol).clone()
+    }
+
+    /// Skips an empty declaration, a static assertion or an `asm`, if one is next.
+    fn skip_non_declaration(&mut self) -> Result<bool, Fault> {
+        if let "_Static_assert" | "static_assert" | "asm" | "__asm" | "__asm__" = self.cursor.word()
+        {
+            self.cursor.skip_to(b";")?;
+        }
+        Ok(self.cursor.eat(b';'))
+    }
+
+    fn declaration(&mut self) -> Result<(), Fault> {
+        if self.skip_non_declaration()? {
+            return Ok(());
+        }
+        let specifiers = self.specifiers(Context::File)?;
+        if self.cursor.eat(b';') {
+            // `struct Handle;` says that the struct is opaque on purpose.
+            if let Type::Foreign(foreign @ Foreign { tag: Some(_), .. }) = &specifiers.ty.ty {
+                self.unit.foreign.retain(|(used, _)| used != foreign);
+                self.tags.insert(foreign.name.clone(), specifiers.ty.ty.clone());
+            }
+            return Ok(());
+        }
+        loop {
+            let declarator = self.declarator(&specifiers)?;
+            let Some(token) = declarator.name else {
+                return self.cursor.expected("a name");
+            };
+            let name = self.name(token);
+            if specifiers.is_typedef {
+                self.typedef(token, declarator.ty, declarator.attributes.aligned)?;
+            } else if let Type::Function(parameters) = declarator.ty.ty {
+                let is_kernel = specifiers.is_kernel || self.kernel_names.contains(&name);
+                if self.cursor.peek().is(b'{') {
+                    if is_kernel {
+                        let (place, offset) = (self.place(token), self.offset);
+                        self.unit.kernels.push(Kernel { name, parameters, place, offset });
+                    }
+                    return self.body();
+                }
+                self.kernel_names.extend(is_kernel.then_some(name));
+            } else if self.cursor.eat(b'=') {
+                self.initializer(name, &declarator.ty)?;
+            }
+            if !self.cursor.eat(b',') {
+                return self.end_of(&specifiers, b';');
+            }
+        }
+    }
+
+    fn body(&mut self) -> Result<(), Fault> {
+        let start = self.expansions.site(self.cursor.peek());
+        self.cursor.skip_tree()?;
+        let end = self.expansions.site(self.cursor.tokens[self.cursor.position - 1]);
+        self.unit.bodies.push(start..end);
+        Ok(())
+    }
+
+    fn typedef(
+        &mut self,
+        token: Token,
+        mut ty: Qualified,
+        aligned: Option<Length>,
+    ) -> Result<(), Fault> {
+        let name = self.name(token);
+        ty.ty = self.complete(&ty.ty);
+        match &ty.ty {
+            Type::Record(record) => drop(record.names.typedef.set(name.clone())),
+            Type::Enum(definition) => drop(definition.names.typedef.set(name.clone())),
+            _ => {}
+        }
+        if let Some(alignment) = aligned {
+            ty.ty = self.within_limits(Type::Aligned(ty.ty.into(), alignment))?;
+        }
+        self.define(Foreign { tag: None, name: name.clone() }, ty.ty.clone(), token);
+        self.typedefs.insert(name, ty);
+        Ok(())
+    }
+
+    fn define(&mut self, name: Foreign, ty: Type, token: Token) {
+        let (place, offset) = (self.place(token), self.offset);
+        self.unit.definitions.push(Definition { name, ty, place, offset });
+    }
+
+    /// A type that is not defined, so far.
+    fn foreign(&mut self, foreign: Foreign, token: Token) -> Type {
+        if !self.unit.foreign.iter().any(|(known, _)| *known == foreign) {
+            self.unit.foreign.push((foreign.clone(), self.place(token)));
+        }
+        Type::Foreign(foreign)
+    }
+
+    fn within_limits(&self, ty: Type) -> Result<Type, Fault> {
+        match ty.complexity() {
+            (depth, _) if depth > limits::NESTING => self.cursor.too_deep(),
+            (_, fields) if fields > limits::FIELDS => Fault::at(
+                self.cursor.peek(),
+                limits::exceeded("fields in one type", limits::FIELDS),
+            ),
+            _ => Ok(ty),
+        }
+    }
+
+    /// `ty` with the tag in it resolved, if that has been defined since it was named.
+    fn complete(&self, ty: &Type) -> Type {
+        match ty {
+            Type::Foreign(Foreign { tag: Some(_), name }) => {
+                self.tags.get(name).unwrap_or(ty).clone()
+            }
+            Type::Array(element, length) => {
+                Type::Array(self.complete(element).into(), length.clone())
+            }
+            Type::Aligned(inner, alignment) => {
+                Type::Aligned(self.complete(inner).into(), alignment.clone())
+            }
+            _ => ty.clone(),
+        }
+    }
+
+    /// Resolves the tags that were used before their definitions.
+    fn finish(mut self) -> Unit {
+        let mut unit = std::mem::take(&mut self.unit);
+        for definition in &mut unit.definitions {
+            definition.ty = self.complete(&definition.ty);
+            if let (Type::Record(record), None) = (&definition.ty, definition.name.tag) {
+                let _ = record.names.typedef.set(definition.name.name.clone());
+            }
+        }
+        let is_defined =
+            |foreign: &Foreign| foreign.tag.is_some() && self.tags.contains_key(&foreign.name);
+        unit.foreign.retain(|(foreign, _)| !is_defined(foreign));
+        for kernel in &mut unit.kernels {
+            for parameter in Rc::make_mut(&mut kernel.parameters) {
+                let element = match &mut parameter.ty.ty {
+                    Type::Pointer(pointee) => &mut Rc::make_mut(pointee).ty,
+                    value => value,
+                };
+                *element = self.complete(element);
+                // A kernel needs even an opaque struct to be defined.
+                element.any(&mut |ty| {
+                    if let Type::Foreign(foreign) = ty
+                        && !unit.foreign.iter().any(|(known, _)| known == foreign)
+                    {
+                        unit.foreign.push((foreign.clone(), parameter.place.clone()));
+                    }
+                    false
+                });
+            }
+        }
+        unit
+    }
+}

@@ -1,0 +1,237 @@
+//! What comes before the declarators: a type, its qualifiers and a storage class, in any order.
+
+use super::{Attributes, Parser};
+use crate::error::Fault;
+use crate::preprocess::is_device_macro;
+use crate::token::Token;
+use crate::{Access, Foreign, OPEN, Qualified, Scalar, Space, Tag, Type, builtin};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Context {
+    /// The top level, or the inside of a struct: a name follows the type.
+    File,
+    /// A parameter or a cast, where the type may stand alone.
+    Parameter,
+}
+
+pub(super) struct Specifiers {
+    pub ty: Qualified,
+    pub is_typedef: bool,
+    pub is_kernel: bool,
+    pub attributes: Attributes,
+    /// The identifier that was taken for a type because it is nothing else.
+    guessed: Option<Token>,
+}
+
+/// Applies `word` to `ty` if it is a qualifier.
+pub(super) fn qualify(ty: &mut Qualified, word: &str) -> bool {
+    let bare = word.strip_prefix("__").map_or(word, |rest| rest.strip_suffix("__").unwrap_or(rest));
+    // `__global__` and its kin are CUDA's.
+    let opencl = if word.ends_with("__") { "" } else { bare };
+    match (bare, opencl) {
+        ("const", _) => ty.is_const = true,
+        ("volatile", _) => ty.is_volatile = true,
+        (_, "global") => ty.space = Some(Space::Global),
+        (_, "constant") => ty.space = Some(Space::Constant),
+        (_, "local") => ty.space = Some(Space::Local),
+        (_, "read_only") => ty.access = Some(Access::ReadOnly),
+        (_, "write_only") => ty.access = Some(Access::WriteOnly),
+        (_, "read_write") => ty.access = Some(Access::ReadWrite),
+        ("restrict", _) | (_, "private" | "generic") => {}
+        _ => return false,
+    }
+    true
+}
+
+fn is_arithmetic(word: &str) -> bool {
+    matches!(
+        word,
+        "signed"
+            | "__signed"
+            | "__signed__"
+            | "unsigned"
+            | "char"
+            | "short"
+            | "int"
+            | "long"
+            | "double"
+    )
+}
+
+fn tag(word: &str) -> Option<Tag> {
+    [Tag::Struct, Tag::Union, Tag::Enum].into_iter().find(|tag| tag.keyword() == word)
+}
+
+fn is_typeof(word: &str) -> bool {
+    matches!(word, "__typeof__" | "__typeof")
+}
+
+/// The type that words such as `unsigned long int` spell. With none at all, it is `int`.
+fn arithmetic(words: &[&str]) -> Type {
+    let has = |word| words.contains(&word);
+    let pick = |signed, unsigned| Type::Scalar(if has("unsigned") { unsigned } else { signed });
+    match words.iter().filter(|&&word| word == "long").count() {
+        0 if has("double") => Type::Scalar(Scalar::Double),
+        _ if has("double") => Type::Unportable("long double", 16),
+        0 if has("char") && words.len() > 1 => pick(Scalar::SignedChar, Scalar::Uchar),
+        0 if has("char") => Type::Scalar(Scalar::Char),
+        0 if has("short") => pick(Scalar::Short, Scalar::Ushort),
+        0 => pick(Scalar::Int, Scalar::Uint),
+        1 => pick(Scalar::Long, Scalar::Ulong),
+        _ => Type::Unportable("long long", 16),
+    }
+}
+
+impl Parser<'_> {
+    /// Whether the token `distance` ahead is known to start a type.
+    pub(super) fn is_at_type(&self, distance: usize) -> bool {
+        let word = self.cursor.symbols.text(self.cursor.ahead(distance));
+        is_arithmetic(word)
+            || tag(word).is_some()
+            || is_typeof(word)
+            || self.typedefs.contains_key(word)
+            || builtin::named(word).is_some()
+            || qualify(&mut Type::Void.into(), word)
+    }
+
+    pub(super) fn specifiers(&mut self, context: Context) -> Result<Specifiers, Fault> {
+        let start = self.cursor.position;
+        let mut found = Specifiers {
+            ty: Type::Void.into(),
+            is_typedef: false,
+            is_kernel: false,
+            attributes: Attributes::default(),
+            guessed: None,
+        };
+        let mut named: Option<Type> = None;
+        let mut words = Vec::new();
+        let mut is_pipe = false;
+        loop {
+            self.attributes(&mut found.attributes)?;
+            let (token, word) = (self.cursor.peek(), self.cursor.word());
+            let has_type = named.is_some() || !words.is_empty();
+            match word {
+                _ if !token.is_identifier() => break,
+                "typedef" => found.is_typedef = true,
+                "kernel" | "__kernel" => found.is_kernel = true,
+                "static" | "extern" | "auto" | "register" | "inline" | "__inline"
+                | "__inline__" | "_Noreturn" | "__extension__" => {}
+                // Before OpenCL C 2.0 it is an ordinary name.
+                "pipe" if !has_type && !self.typedefs.contains_key(word) => is_pipe = true,
+                _ if qualify(&mut found.ty, word) => {}
+                _ if named.is_none() && is_arithmetic(word) => words.push(word),
+                _ if has_type
+                    && (is_arithmetic(word)
+                        || tag(word).is_some()
+                        || matches!(word, "float" | "void")) =>
+                {
+                    return self.end_of(&found, b';').map(|()| found);
+                }
+                _ if has_type => break,
+                _ => {
+                    named = self.named_type(&mut found, context)?;
+                    if named.is_none() {
+                        break;
+                    }
+                    continue;
+                }
+            }
+            self.cursor.advance();
+        }
+        if self.cursor.position == start {
+            self.implicit_int()?;
+        }
+        let ty = named.unwrap_or_else(|| arithmetic(&words));
+        found.ty.ty = if is_pipe { Type::Pipe(ty.into()) } else { ty };
+        Ok(found)
+    }
+
+    /// Accepts a declaration with no specifier at all only if it defines a function.
+    fn implicit_int(&mut self) -> Result<(), Fault> {
+        let start = self.cursor.position;
+        let (token, word) = (self.cursor.peek(), self.cursor.word());
+        if !token.is_identifier() {
+            return self.cursor.expected("a declaration");
+        }
+        self.cursor.advance();
+        if self.cursor.peek().is(b'(') {
+            self.cursor.skip_tree()?;
+        }
+        if !self.cursor.peek().is(b'{') {
+            return Fault::at(token, undefined(word));
+        }
+        self.cursor.position = start;
+        Ok(())
+    }
+
+    /// Reads a type that starts with an identifier, unless that is the name being declared.
+    fn named_type(
+        &mut self,
+        found: &mut Specifiers,
+        context: Context,
+    ) -> Result<Option<Type>, Fault> {
+        let (token, word) = (self.cursor.peek(), self.cursor.word());
+        if let Some(tag) = tag(word) {
+            return self.tagged(tag).map(Some);
+        }
+        if is_typeof(word) {
+            return self.type_of().map(Some);
+        }
+        let ty = if let Some(typedef) = self.typedefs.get(word) {
+            found.ty.space = found.ty.space.or(typedef.space);
+            found.ty.access = found.ty.access.or(typedef.access);
+            found.ty.is_const |= typedef.is_const;
+            found.ty.is_volatile |= typedef.is_volatile;
+            typedef.ty.clone()
+        } else if let Some(builtin) = builtin::named(word) {
+            builtin
+        } else if context == Context::File && !self.is_followed_by_declarator() {
+            return Ok(None);
+        } else {
+            found.guessed = Some(token);
+            let is_drivers = word.starts_with("__") && is_device_macro(word)
+                || self.settings.driver_types.iter().any(|name| name == word);
+            match is_drivers || word.contains(OPEN) {
+                true => Type::Unknown(word.into()),
+                false => self.foreign(Foreign { tag: None, name: word.into() }, token),
+            }
+        };
+        self.cursor.advance();
+        Ok(Some(ty))
+    }
+
+    fn is_followed_by_declarator(&self) -> bool {
+        let (next, after) = (self.cursor.ahead(1), self.cursor.ahead(2));
+        next.is_identifier() || next.is(b'*') || next.is(b'(') && after.is(b'*')
+    }
+
+    fn type_of(&mut self) -> Result<Type, Fault> {
+        self.cursor.advance();
+        if !self.is_at_type(1) {
+            self.cursor.skip_tree()?;
+            return Ok(Type::Unportable("the type of an expression", 0));
+        }
+        self.cursor.expect(b'(')?;
+        let ty = self.type_name()?;
+        self.cursor.expect(b')')?;
+        Ok(ty)
+    }
+
+    /// Expects `punctuator`. If it is missing, a name that was taken for a type is the likely cause.
+    pub(super) fn end_of(&mut self, specifiers: &Specifiers, punctuator: u8) -> Result<(), Fault> {
+        let next = self.cursor.peek();
+        match specifiers.guessed {
+            Some(token) if next.is_identifier() || next.is(b'*') => {
+                Fault::at(token, undefined(self.cursor.symbols.text(token)))
+            }
+            _ => self.cursor.expect(punctuator),
+        }
+    }
+}
+
+fn undefined(word: &str) -> String {
+    format!(
+        "`{}` is not defined; if it is a macro, its definition or its header is missing",
+        word.replace(OPEN, "")
+    )
+}

@@ -1,0 +1,171 @@
+//! `struct`, `union` and `enum`.
+
+use std::rc::Rc;
+
+use super::specifiers::Context;
+use super::{Attributes, Parser};
+use crate::constant::Int;
+use crate::error::Fault;
+use crate::types::{Names, combined};
+use crate::{Enum, Field, Foreign, Length, Record, Scalar, Tag, Type, layout};
+
+impl Parser<'_> {
+    /// Reads a definition, or a reference to one, from its keyword on.
+    pub(super) fn tagged(&mut self, kind: Tag) -> Result<Type, Fault> {
+        let keyword = self.cursor.advance();
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
+        let token = self.cursor.peek().is_identifier().then(|| self.cursor.advance());
+        let tag = token.map(|token| self.name(token));
+        if let Some(earlier) = tag.as_ref().and_then(|tag| self.tag_attributes.remove(tag)) {
+            attributes.inherit(earlier);
+        }
+
+        let mut underlying = None;
+        if kind == Tag::Enum && self.cursor.peek().is(b':') && self.is_at_type(1) {
+            self.cursor.advance();
+            if let Type::Scalar(scalar) = self.type_name()? {
+                underlying = Some(scalar);
+            }
+        }
+        if !self.cursor.peek().is(b'{') {
+            let Some(name) = tag else {
+                return self.cursor.expected("a tag or `{`");
+            };
+            self.tag_attributes.insert(name.clone(), attributes);
+            return Ok(match self.tags.get(&name) {
+                Some(ty) => ty.clone(),
+                None => self.foreign(Foreign { tag: Some(kind), name }, keyword),
+            });
+        }
+
+        self.cursor.descend()?;
+        let names = Names { tag: tag.clone(), ..Names::default() };
+        let ty = match kind {
+            Tag::Enum => self.enumeration(names, underlying, attributes)?,
+            _ => self.record(kind, names, attributes)?,
+        };
+        self.cursor.ascend();
+        if let Some(name) = tag {
+            self.tags.insert(name.clone(), ty.clone());
+            self.define(Foreign { tag: Some(kind), name }, ty.clone(), keyword);
+        }
+        Ok(ty)
+    }
+
+    fn record(
+        &mut self,
+        kind: Tag,
+        names: Names,
+        mut attributes: Attributes,
+    ) -> Result<Type, Fault> {
+        let pack = self.packing.at(self.cursor.position);
+        let opening = self.cursor.advance();
+        let mut fields = Vec::new();
+        while !self.cursor.eat(b'}') {
+            if self.cursor.is_at_end() {
+                return Fault::at(opening, "this bracket is never closed");
+            }
+            if !self.skip_non_declaration()? {
+                self.fields(&mut fields)?;
+            }
+        }
+        self.attributes(&mut attributes)?;
+        for field in &mut fields {
+            field.packed |= attributes.packed;
+        }
+        let mut record = Record {
+            kind,
+            complexity: combined(fields.iter().map(|field| &field.ty)),
+            fields,
+            pack,
+            aligned: attributes.aligned,
+            place: self.place(opening),
+            layout: None,
+            names,
+        };
+        record.layout = layout::lay_out(&record);
+        self.within_limits(Type::Record(record.into()))
+    }
+
+    /// Reads one declaration inside a struct or union.
+    fn fields(&mut self, fields: &mut Vec<Field>) -> Result<(), Fault> {
+        let first = self.cursor.peek();
+        let specifiers = self.specifiers(Context::File)?;
+        loop {
+            let mut declarator = self.declarator(&specifiers)?;
+            let bits = self.cursor.eat(b':').then(|| self.length(b";,")).transpose()?;
+            self.attributes(&mut declarator.attributes)?;
+            let ty = self.complete(&declarator.ty.ty);
+            // Without a name, only a struct that has no name either is a member.
+            let is_anonymous = matches!(&ty, Type::Record(record) if record.name().is_none());
+            if declarator.name.is_some() || bits.is_some() || is_anonymous {
+                fields.push(Field {
+                    name: declarator.name.map(|name| self.name(name)).unwrap_or_default(),
+                    ty,
+                    packed: declarator.attributes.packed,
+                    aligned: declarator.attributes.aligned,
+                    bits,
+                    place: self.place(declarator.name.unwrap_or(first)),
+                });
+            }
+            // Compilers forgive a missing `;` after the last field.
+            if self.cursor.peek().is(b'}') {
+                return Ok(());
+            }
+            if !self.cursor.eat(b',') {
+                return self.end_of(&specifiers, b';');
+            }
+        }
+    }
+
+    fn enumeration(
+        &mut self,
+        names: Names,
+        fixed: Option<Scalar>,
+        mut attributes: Attributes,
+    ) -> Result<Type, Fault> {
+        self.cursor.advance();
+        let mut constants = Vec::new();
+        let mut next = Some(0);
+        while !self.cursor.eat(b'}') {
+            if !self.cursor.peek().is_identifier() {
+                return self.cursor.expected("the name of a constant");
+            }
+            let token = self.cursor.advance();
+            self.attributes(&mut Attributes::default())?;
+            if self.cursor.eat(b'=') {
+                next = self.constant(b"},")?.map(|int| int.value);
+            }
+            self.constants
+                .insert(self.name(token), next.map(|value| Int::fitting(value, |_, _| true)));
+            constants.push((self.name(token), next));
+            next = next.map(|value| value + 1);
+            if !self.cursor.peek().is(b'}') {
+                self.cursor.expect(b',')?;
+            }
+        }
+        self.attributes(&mut attributes)?;
+
+        let values = || constants.iter().filter_map(|(_, value)| *value);
+        let signed = values().any(|value| value < 0);
+        let holds_all = |scalar: &Scalar| {
+            scalar.signed_integer() == Some(signed)
+                && (attributes.packed || scalar.size() >= 4)
+                && values()
+                    .all(|value| Int::new(value, 8 * scalar.size() as u32, signed).value == value)
+        };
+        let unknown = constants.iter().find(|(_, value)| value.is_none() && attributes.packed);
+        let definition = Rc::new(Enum {
+            underlying: fixed.or(Scalar::ALL.into_iter().find(holds_all)).unwrap_or(Scalar::Long),
+            unknown_size: unknown.map(|(name, _)| Length::Unknown(name.clone())),
+            constants,
+            names,
+        });
+        self.unit.enums.push(definition.clone());
+        Ok(match attributes.aligned {
+            Some(alignment) => Type::Aligned(Type::Enum(definition).into(), alignment),
+            None => Type::Enum(definition),
+        })
+    }
+}

@@ -1,0 +1,170 @@
+//! Decides `#if` and its kin, asking an [`Oracle`] about whatever is up to the device.
+
+use super::Expander;
+use super::macros::Macros;
+use super::predefined::{self, DEVICE_VERSION, DEVICE_VERSIONS};
+use crate::constant::{self, Int, Scope, Value};
+use crate::cursor::Cursor;
+use crate::error::Fault;
+use crate::token::Token;
+use crate::{OPEN, Target};
+
+pub(crate) trait Oracle {
+    /// Whether the condition `question` holds. `typical` is the answer on most devices.
+    fn answer(&mut self, question: &str, typical: bool) -> Option<bool>;
+}
+
+/// The oracle that knows nothing.
+pub(crate) struct Undecided;
+
+impl Oracle for Undecided {
+    fn answer(&mut self, _: &str, _: bool) -> Option<bool> {
+        None
+    }
+}
+
+/// Whether the side that `line` opens is taken. `line` starts at the directive's keyword.
+pub(crate) fn condition(
+    line: &[Token],
+    expander: &mut Expander,
+    oracle: &mut dyn Oracle,
+) -> Result<Option<bool>, Fault> {
+    let keyword = expander.symbols.spelling(line[0].symbol).clone();
+    let mut tokens = line[1..].to_vec();
+    match &*keyword {
+        "else" => return Ok(Some(true)),
+        "if" | "elif" => {
+            expander.in_condition = true;
+            let expanded = expander.expand_if_certain(&tokens);
+            expander.in_condition = false;
+            match expanded? {
+                Some(expanded) => tokens = expanded,
+                None => return Ok(None),
+            }
+        }
+        _ => {}
+    }
+    if tokens.is_empty() {
+        return Fault::at(line[0], format!("`#{keyword}` has nothing to test"));
+    }
+    let mut test = Test {
+        cursor: Cursor::new(&tokens, expander.symbols),
+        macros: &mut expander.macros,
+        target: expander.target,
+        oracle,
+        device_version: 0,
+    };
+    match &*keyword {
+        "ifdef" => test.is_defined(),
+        "ifndef" => Ok(test.is_defined()?.map(|defined| !defined)),
+        _ => test.holds(),
+    }
+}
+
+struct Test<'a> {
+    cursor: Cursor<'a>,
+    macros: &'a mut Macros,
+    target: Target,
+    oracle: &'a mut dyn Oracle,
+    device_version: u16,
+}
+
+impl Test<'_> {
+    fn holds(&mut self) -> Result<Option<bool>, Fault> {
+        let question = self.cursor.symbols.spell(self.cursor.tokens);
+        let versions = if question.contains(DEVICE_VERSION) { &DEVICE_VERSIONS[..] } else { &[0] };
+        let mut outcomes = Vec::new();
+        for &version in versions {
+            self.device_version = version;
+            self.cursor.position = 0;
+            outcomes.push(constant::evaluate(self)?.map(|int| int.value != 0));
+            if !self.cursor.is_at_end() {
+                return self.cursor.expected("an operator");
+            }
+        }
+        let typical = outcomes[outcomes.len() - 1];
+        if typical.is_some() && outcomes.iter().all(|&outcome| outcome == typical) {
+            return Ok(typical);
+        }
+        Ok(self.oracle.answer(&question, typical.unwrap_or(true)))
+    }
+
+    /// Reads a name, and says whether it is a macro.
+    fn is_defined(&mut self) -> Result<Option<bool>, Fault> {
+        if !self.cursor.peek().is_identifier() {
+            return self.cursor.expected("the name of a macro");
+        }
+        let name = self.cursor.word();
+        let entry = self.macros.entry(self.cursor.advance().symbol);
+        Ok(if entry.unknown_presence {
+            None
+        } else if entry.definition.is_some() || predefined::is_feature_test(name) {
+            Some(true)
+        } else if !entry.claimed
+            && self.target == Target::AnyDevice
+            && predefined::is_device_macro(name)
+        {
+            self.oracle.answer(&format!("defined({name})"), predefined::is_typical(name))
+        } else {
+            Some(false)
+        })
+    }
+
+    /// Reads `__has_builtin(…)` or one of its kin.
+    fn has_feature(&mut self) -> Result<Option<bool>, Fault> {
+        let (start, name) = (self.cursor.position, self.cursor.word());
+        self.cursor.advance();
+        self.cursor.expect(b'(')?;
+        let operand = self.cursor.word();
+        self.cursor.skip_to(b")")?;
+        self.cursor.advance();
+        Ok(if name == "__has_attribute" && predefined::is_standard_attribute(operand) {
+            Some(true)
+        } else if self.target == Target::BareDevice {
+            Some(false)
+        } else {
+            let question =
+                self.cursor.symbols.spell(&self.cursor.tokens[start..self.cursor.position]);
+            self.oracle.answer(&question, false)
+        })
+    }
+}
+
+impl<'a> Scope<'a> for Test<'a> {
+    const INT_BITS: u32 = 64;
+
+    fn cursor(&mut self) -> &mut Cursor<'a> {
+        &mut self.cursor
+    }
+
+    fn named(&mut self) -> Result<Value, Fault> {
+        let (token, name) = (self.cursor.peek(), self.cursor.word());
+        let holds = match name {
+            "defined" => {
+                self.cursor.advance();
+                let parenthesized = self.cursor.eat(b'(');
+                let defined = self.is_defined()?;
+                if parenthesized {
+                    self.cursor.expect(b')')?;
+                }
+                defined
+            }
+            DEVICE_VERSION => {
+                self.cursor.advance();
+                return Ok(Some(Int::new(self.device_version.into(), 64, true)));
+            }
+            _ if predefined::is_feature_test(name) => self.has_feature()?,
+            _ if name == "true" || name.contains(OPEN) => {
+                self.cursor.advance();
+                (name == "true").then_some(true)
+            }
+            // A name that expansion has left is 0, unless a device gives it a value.
+            _ => match self.is_defined()? {
+                Some(true) if self.macros.entry(token.symbol).definition.is_some() => Some(false),
+                Some(true) if !name.starts_with("cl_") => None,
+                defined => defined,
+            },
+        };
+        Ok(holds.map(constant::truth::<Self>))
+    }
+}

@@ -1,0 +1,152 @@
+//! Macro definitions, and the table of those in force.
+
+use std::rc::Rc;
+
+use crate::cursor::Cursor;
+use crate::error::Fault;
+use crate::token::{Symbol, Symbols, Token};
+
+/// One item of a replacement list.
+#[derive(Clone, Copy)]
+pub(super) enum Piece {
+    Token(Token),
+    /// A parameter, by index.
+    Parameter(Token, usize),
+    /// `#` and a parameter.
+    Stringified(Token, usize),
+    /// `##`.
+    Paste,
+}
+
+pub(super) enum Macro {
+    Object(Vec<Piece>),
+    Function { parameters: usize, variadic: bool, body: Vec<Piece> },
+    Line,
+    File,
+    Counter,
+}
+
+impl Macro {
+    /// Parses what follows the name in a `#define`.
+    pub fn parse(tokens: &[Token], symbols: &Symbols) -> Result<Self, Fault> {
+        let mut cursor = Cursor::new(tokens, symbols);
+        if cursor.peek().spaced || !cursor.eat(b'(') {
+            return Ok(Self::Object(pieces(cursor, None)?));
+        }
+        let mut names = Vec::new();
+        let mut variadic = false;
+        while !cursor.eat(b')') {
+            if !names.is_empty() {
+                cursor.expect(if variadic { b')' } else { b',' })?;
+            }
+            let name = cursor.peek().is_identifier().then(|| cursor.advance().symbol);
+            variadic = cursor.peek().symbol == Symbol::ELLIPSIS;
+            if variadic {
+                cursor.advance();
+            } else if name.is_none() {
+                return cursor.expected("the name of a parameter");
+            }
+            names.push(name.unwrap_or(Symbol::VA_ARGS));
+        }
+        let body = pieces(cursor, Some(&names))?;
+        Ok(Self::Function { parameters: names.len(), variadic, body })
+    }
+}
+
+fn pieces(mut cursor: Cursor, parameters: Option<&[Symbol]>) -> Result<Vec<Piece>, Fault> {
+    let index = |token: Token| parameters?.iter().position(|&name| name == token.symbol);
+    let mut body = Vec::new();
+    while !cursor.is_at_end() {
+        let token = cursor.advance();
+        body.push(if token.symbol == Symbol::PASTE {
+            if body.is_empty() || cursor.is_at_end() {
+                return Fault::at(token, "`##` needs a token on each side");
+            }
+            Piece::Paste
+        } else if token.is(b'#') && parameters.is_some() {
+            match index(cursor.advance()) {
+                Some(index) => Piece::Stringified(token, index),
+                None => return Fault::at(token, "`#` must be followed by a parameter"),
+            }
+        } else {
+            index(token).map_or(Piece::Token(token), |index| Piece::Parameter(token, index))
+        });
+    }
+    Ok(body)
+}
+
+/// What is known about one name.
+#[derive(Clone, Default)]
+pub(super) struct Entry {
+    pub definition: Option<Rc<Macro>>,
+    pub predefined: bool,
+    /// It is being expanded, and so does not expand again.
+    pub active: bool,
+    /// The source has decided about it, so no device does.
+    pub claimed: bool,
+    /// Its definition depends on a branch that a device decides.
+    pub unknown_body: bool,
+    /// So does whether it has one.
+    pub unknown_presence: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Macros {
+    /// Indexed by symbol.
+    pub(super) entries: Vec<Entry>,
+    /// What `#pragma push_macro` has set aside.
+    saved: Vec<(Symbol, Entry)>,
+}
+
+impl Macros {
+    pub(super) fn entry(&mut self, name: Symbol) -> &mut Entry {
+        let index = name.0 as usize;
+        if index >= self.entries.len() {
+            self.entries.resize(index + 1, Entry::default());
+        }
+        &mut self.entries[index]
+    }
+
+    pub(super) fn set(&mut self, name: Symbol, definition: Option<Macro>) {
+        let definition = definition.map(Rc::new);
+        *self.entry(name) = Entry { definition, claimed: true, ..Entry::default() };
+    }
+
+    pub(super) fn save(&mut self, name: Symbol) {
+        let entry = self.entry(name).clone();
+        self.saved.push((name, entry));
+    }
+
+    pub(super) fn restore(&mut self, name: Symbol) {
+        if let Some(index) = self.saved.iter().rposition(|(saved, _)| *saved == name) {
+            *self.entry(name) = self.saved.remove(index).1;
+        }
+    }
+
+    /// Says that no device defines `name`, and returns whether that is news.
+    pub fn claim(&mut self, name: Symbol) -> bool {
+        !std::mem::replace(&mut self.entry(name).claimed, true)
+    }
+
+    /// Makes `name` unknown, apart from its being defined if `stays_defined`.
+    pub fn doubt(&mut self, name: Symbol, stays_defined: bool) {
+        let entry = self.entry(name);
+        entry.unknown_body = true;
+        entry.unknown_presence |= !stays_defined || entry.definition.is_none();
+    }
+
+    /// The macros without parameters that the source or its settings define.
+    pub fn objects(&self) -> impl Iterator<Item = Symbol> {
+        let is_object =
+            |entry: &Entry| matches!(entry.definition.as_deref(), Some(Macro::Object(_)));
+        let entries = (0..).map(Symbol).zip(&self.entries);
+        entries
+            .filter(move |(_, entry)| is_object(entry) && !entry.predefined)
+            .map(|(name, _)| name)
+    }
+
+    pub fn is_surely_defined(&mut self, name: Symbol) -> bool {
+        let entry = self.entry(name);
+        entry.definition.is_some() && !entry.unknown_presence
+    }
+}

@@ -1,0 +1,294 @@
+//! C99's preprocessor, over a [`Source`] whose includes are already inlined.
+
+use std::ops::Range;
+
+use crate::error::Fault;
+use crate::token::{Kind, Symbol, Token};
+use crate::{Error, Source, lex};
+
+mod condition;
+mod expand;
+mod macros;
+mod predefined;
+mod substitute;
+
+pub(crate) use condition::{Oracle, Undecided, condition};
+pub(crate) use expand::{Expander, Expansions};
+pub(crate) use macros::Macros;
+pub(crate) use predefined::is_device_macro;
+
+/// The answers given so far to questions that only a device can settle.
+#[derive(Clone, Default)]
+pub(crate) struct Assumptions {
+    pub answers: Vec<(String, bool)>,
+    /// The questions asked since this was last emptied, as indices into `answers`.
+    asked: Vec<usize>,
+}
+
+impl Assumptions {
+    pub fn new(answers: Vec<(String, bool)>) -> Self {
+        Self { answers, asked: Vec::new() }
+    }
+}
+
+impl Oracle for Assumptions {
+    fn answer(&mut self, question: &str, typical: bool) -> Option<bool> {
+        let known = self.answers.iter().position(|(asked, _)| asked == question);
+        let index = known.unwrap_or_else(|| {
+            self.answers.push((question.into(), typical));
+            self.answers.len() - 1
+        });
+        self.asked.push(index);
+        Some(self.answers[index].1)
+    }
+}
+
+/// A conditional whose outcome was assumed.
+pub(crate) struct Fork {
+    /// Indices into [`Assumptions::answers`].
+    pub questions: Vec<usize>,
+    /// Its bytes in the source.
+    pub span: Range<u32>,
+    /// Some side of it holds a directive that outlasts it, such as `#define`.
+    pub has_effects: bool,
+    /// Some side of it holds C.
+    pub has_text: bool,
+}
+
+/// One `#if` with its `#elif`s and `#else`.
+struct Group {
+    opening: Token,
+    active: bool,
+    exhausted: bool,
+    had_else: bool,
+    fork: Fork,
+}
+
+pub(crate) struct Preprocessor<'a> {
+    pub expander: Expander<'a>,
+    pub assumptions: Assumptions,
+    pub forks: Vec<Fork>,
+    /// Each `#pragma pack(…)`, and the index of the output token that follows it.
+    pub packings: Vec<(usize, Symbol)>,
+    source: &'a Source,
+    groups: Vec<Group>,
+    /// Text that has been let through, and is expanded before the macros next change.
+    unexpanded: Vec<Token>,
+    output: Vec<Token>,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(source: &'a Source, mut expander: Expander<'a>, assumptions: Assumptions) -> Self {
+        for &guard in &source.guards {
+            expander.macros.claim(guard);
+        }
+        expander.source = Some(source);
+        Self {
+            expander,
+            assumptions,
+            forks: Vec::new(),
+            packings: Vec::new(),
+            source,
+            groups: Vec::new(),
+            unexpanded: Vec::new(),
+            output: Vec::new(),
+        }
+    }
+
+    /// Preprocesses the source's tokens.
+    pub fn run(&mut self, tokens: &[Token]) -> Result<Vec<Token>, Error> {
+        let result = self.lines(tokens);
+        // After an error, the conditionals around it are the ones worth trying another way.
+        while let Some(mut group) = self.groups.pop() {
+            group.fork.has_effects = true;
+            self.forks.push(group.fork);
+        }
+        result.map_err(|fault| {
+            let is_here = |(offset, _): &&(usize, _)| *offset == fault.token.offset as usize;
+            match self.source.refusals.iter().find(is_here) {
+                Some((_, error)) => error.clone(),
+                None => self.explain(&fault),
+            }
+        })
+    }
+
+    pub fn explain(&self, fault: &Fault) -> Error {
+        self.source.explain(fault, &self.expander.expansions, self.expander.symbols)
+    }
+
+    fn lines(&mut self, tokens: &[Token]) -> Result<Vec<Token>, Fault> {
+        let mut start = 0;
+        while start < tokens.len() {
+            let is_directive = tokens[start].is(b'#');
+            let mut end = start + 1;
+            while end < tokens.len()
+                && !(tokens[end].starts_line && (is_directive || tokens[end].is(b'#')))
+            {
+                end += 1;
+            }
+            if is_directive {
+                self.directive(tokens[start], &tokens[start + 1..end])?;
+            } else {
+                if self.is_active() {
+                    self.unexpanded.extend_from_slice(&tokens[start..end]);
+                }
+                if let Some(group) = self.groups.last_mut() {
+                    group.fork.has_text = true;
+                }
+            }
+            start = end;
+        }
+        if let Some(group) = self.groups.last() {
+            return Fault::at(group.opening, "this conditional has no `#endif`");
+        }
+        self.flush()?;
+        Ok(std::mem::take(&mut self.output))
+    }
+
+    fn is_active(&self) -> bool {
+        self.groups.last().is_none_or(|group| group.active)
+    }
+
+    fn directive(&mut self, hash: Token, line: &[Token]) -> Result<(), Fault> {
+        let Some(&first) = line.first() else {
+            return Ok(());
+        };
+        let keyword = self.expander.symbols.spelling(first.symbol).clone();
+        let pragma = line.get(1).filter(|_| &*keyword == "pragma");
+        let pragma = pragma.map(|token| self.expander.symbols.spelling(token.symbol).clone());
+        match (&*keyword, pragma.as_deref()) {
+            ("if" | "ifdef" | "ifndef", _) => {
+                self.groups.push(Group {
+                    opening: hash,
+                    active: false,
+                    exhausted: !self.is_active(),
+                    had_else: false,
+                    fork: Fork {
+                        questions: Vec::new(),
+                        span: hash.offset..u32::MAX,
+                        has_effects: false,
+                        has_text: false,
+                    },
+                });
+                self.next_side(line, false)
+            }
+            ("elif" | "else", _) => self.next_side(line, &*keyword == "else"),
+            ("endif", _) => self.close(first),
+            ("define" | "undef", _) | (_, Some("push_macro" | "pop_macro")) => {
+                if self.takes_effect() {
+                    self.flush()?;
+                    self.expander.change_macros(line)?;
+                }
+                Ok(())
+            }
+            (_, Some("pack")) => {
+                if self.takes_effect() {
+                    let symbol = self.pack_arguments(&line[2..])?;
+                    self.unexpanded.push(Token { kind: Kind::Pack, symbol, ..first });
+                }
+                Ok(())
+            }
+            ("pragma" | "warning" | "line" | "ident", _) => Ok(()),
+            _ if first.kind == Kind::Number || !self.is_active() => Ok(()),
+            ("error", _) => Fault::at(hash, format!("#{}", self.expander.symbols.spell(line))),
+            _ => Fault::at(first, format!("`#{keyword}` is not a directive")),
+        }
+    }
+
+    /// Notes a directive that outlasts its conditional, and says whether it is reached.
+    fn takes_effect(&mut self) -> bool {
+        if let Some(group) = self.groups.last_mut() {
+            group.fork.has_effects = true;
+        }
+        self.is_active()
+    }
+
+    fn next_side(&mut self, line: &[Token], is_else: bool) -> Result<(), Fault> {
+        let Some(group) = self.groups.last_mut() else {
+            return Fault::at(line[0], "there is no `#if` for this");
+        };
+        if group.had_else {
+            return Fault::at(line[0], "this conditional has had its `#else`");
+        }
+        group.had_else = is_else;
+        group.active = false;
+        if !group.exhausted {
+            let holds = condition(line, &mut self.expander, &mut self.assumptions);
+            group.fork.questions.append(&mut self.assumptions.asked);
+            group.active = holds? == Some(true);
+            group.exhausted = group.active;
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, endif: Token) -> Result<(), Fault> {
+        let Some(Group { mut fork, .. }) = self.groups.pop() else {
+            return Fault::at(endif, "there is no `#if` for this");
+        };
+        fork.span.end = endif.offset;
+        if let Some(outer) = self.groups.last_mut() {
+            outer.fork.has_effects |= fork.has_effects;
+            outer.fork.has_text |= fork.has_text;
+        }
+        if !fork.questions.is_empty() {
+            self.forks.push(fork);
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<(), Fault> {
+        let mut next = self.output.len();
+        self.expander.expand(&self.unexpanded, &mut self.output)?;
+        self.unexpanded.clear();
+
+        // Pragmas are taken out, so that the parser meets none in the middle of a declaration.
+        let mut kept = next;
+        while next < self.output.len() {
+            let mut token = self.output[next];
+            next += 1;
+            if token.symbol.0 == Symbol::PRAGMA.0 {
+                let packing = self.pragma_operator(token, next)?;
+                next += 3;
+                let Some(symbol) = packing else { continue };
+                token = Token { kind: Kind::Pack, symbol, ..token };
+            }
+            if let Kind::Pack = token.kind {
+                self.packings.push((kept, token.symbol));
+            } else {
+                self.output[kept] = token;
+                kept += 1;
+            }
+        }
+        self.output.truncate(kept);
+        Ok(())
+    }
+
+    fn pragma_operator(
+        &mut self,
+        operator: Token,
+        operand: usize,
+    ) -> Result<Option<Symbol>, Fault> {
+        let text = match self.output[operand..] {
+            [open, text, close, ..]
+                if open.is(b'(') && text.kind == Kind::String && close.is(b')') =>
+            {
+                text
+            }
+            _ => return Fault::at(operator, "`_Pragma` takes one string in parentheses"),
+        };
+        let text = self.expander.symbols.spelling(text.symbol).clone();
+        let Some(rest) = text.trim_matches('"').trim_start().strip_prefix("pack") else {
+            return Ok(None);
+        };
+        let tokens = lex::synthesize(rest, self.expander.symbols).unwrap_or_default();
+        self.pack_arguments(&tokens).map(Some)
+    }
+
+    /// The expanded arguments of `#pragma pack`, parentheses included, as one spelling.
+    fn pack_arguments(&mut self, tokens: &[Token]) -> Result<Symbol, Fault> {
+        let mut expanded = Vec::new();
+        self.expander.expand(tokens, &mut expanded)?;
+        let text = self.expander.symbols.spell(&expanded);
+        Ok(self.expander.symbols.intern(&format!("pack{text}")))
+    }
+}

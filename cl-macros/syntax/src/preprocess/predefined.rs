@@ -1,0 +1,88 @@
+//! The macros that every device defines, and the ones that only some do.
+
+use crate::{OPEN, Settings, Target};
+
+/// From the OpenCL C specification. Of the floating-point ones, only being defined matters here.
+const LANGUAGE: &str = "\
+__STDC__ 1; __STDC_VERSION__ 199901L; NULL ((void*)0);
+CL_VERSION_1_0 100; CL_VERSION_1_1 110; CL_VERSION_1_2 120; CL_VERSION_2_0 200; CL_VERSION_3_0 300;
+CHAR_BIT 8; CHAR_MAX 127; CHAR_MIN (-127-1); SCHAR_MAX 127; SCHAR_MIN (-127-1); UCHAR_MAX 255;
+SHRT_MAX 32767; SHRT_MIN (-32767-1); USHRT_MAX 65535;
+INT_MAX 2147483647; INT_MIN (-2147483647-1); UINT_MAX 0xffffffff;
+LONG_MAX 0x7fffffffffffffffL; LONG_MIN (-0x7fffffffffffffffL-1); ULONG_MAX 0xffffffffffffffffUL;
+FLT_DIG 6; FLT_MANT_DIG 24; FLT_MAX_10_EXP 38; FLT_MAX_EXP 128; FLT_MIN_10_EXP -37;
+FLT_MIN_EXP -125; FLT_RADIX 2; FP_ILOGB0 INT_MIN; FP_ILOGBNAN INT_MAX;
+FLT_MAX 0x1.fffffep127f; FLT_MIN 0x1.0p-126f; FLT_EPSILON 0x1.0p-23f; MAXFLOAT FLT_MAX;
+HUGE_VALF (1.0f/0.0f); INFINITY (1.0f/0.0f); NAN (0.0f/0.0f);
+M_E_F 2.7182817f; M_LOG2E_F 1.442695f; M_LOG10E_F 0.4342945f; M_LN2_F 0.6931472f;
+M_LN10_F 2.3025851f; M_PI_F 3.1415927f; M_PI_2_F 1.5707964f; M_PI_4_F 0.7853982f;
+M_1_PI_F 0.31830987f; M_2_PI_F 0.63661975f; M_2_SQRTPI_F 1.1283792f; M_SQRT2_F 1.4142135f;
+M_SQRT1_2_F 0.70710677f;
+kernel_exec(X, type) __kernel_exec(X, type);
+__kernel_exec(X, type) __kernel __attribute__((work_group_size_hint(X, 1, 1), vec_type_hint(type)))";
+
+/// The values that `__OPENCL_VERSION__` can have. The last is the most common.
+pub(super) const DEVICE_VERSIONS: [u16; 5] = [120, 200, 210, 220, 300];
+/// What `__OPENCL_VERSION__` expands to while the device is not known.
+pub(super) const DEVICE_VERSION: &str = "$__OPENCL_VERSION__$";
+
+/// Each predefined macro, as the text after `#define`.
+pub(super) fn definitions(settings: &Settings) -> impl Iterator<Item = String> {
+    let device_version = match settings.target {
+        Target::AnyDevice => DEVICE_VERSION.into(),
+        Target::BareDevice => settings.standard.to_string(),
+    };
+    LANGUAGE.split(';').map(|definition| definition.trim().to_owned()).chain([
+        format!("__OPENCL_C_VERSION__ {}", settings.standard),
+        format!("__OPENCL_VERSION__ {device_version}"),
+    ])
+}
+
+/// Whether some device's compiler might define `name`.
+pub(crate) fn is_device_macro(name: &str) -> bool {
+    const PREFIXES: &str = "_ cl_ cles_ CL_ CLK_ FP_FAST_FMA DBL_ HALF_ HUGE_VAL POCL_";
+    const DOUBLES: &str = "M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2";
+    // Headers shared with the host test these to find out that they are not in OpenCL.
+    const OTHER_LANGUAGES: &str =
+        "__cplusplus __CUDACC __CUDA_ARCH __NVCC __HIP __METAL __OBJC __SYCL _MSC_ _OPENMP";
+    let starts_with_any =
+        |prefixes: &str| prefixes.split(' ').any(|prefix| name.starts_with(prefix));
+    !name.contains(OPEN)
+        && (starts_with_any(PREFIXES) && !starts_with_any(OTHER_LANGUAGES)
+            || DOUBLES.split(' ').any(|constant| constant == name))
+}
+
+/// Whether most devices define `name`. The first reading of a source is for such a device.
+pub(super) fn is_typical(name: &str) -> bool {
+    matches!(
+        name,
+        "cl_khr_fp64" | "cl_khr_byte_addressable_store" | "__IMAGE_SUPPORT__" | "__ENDIAN_LITTLE__"
+    ) || name.starts_with("cl_khr_") && name.ends_with("_atomics")
+        || name.starts_with("M_")
+        || name.starts_with("DBL_")
+}
+
+/// Whether `name` is one of the compiler's own tests, such as `__has_builtin`.
+pub(super) fn is_feature_test(name: &str) -> bool {
+    matches!(
+        name.strip_prefix("__has_"),
+        Some(
+            "builtin"
+                | "attribute"
+                | "feature"
+                | "extension"
+                | "include"
+                | "c_attribute"
+                | "warning"
+                | "declspec_attribute"
+        )
+    ) || name == "__is_identifier"
+}
+
+/// Whether the language itself has the attribute, so that `__has_attribute` is true everywhere.
+pub(super) fn is_standard_attribute(name: &str) -> bool {
+    matches!(
+        name.trim_matches('_'),
+        "aligned" | "packed" | "reqd_work_group_size" | "work_group_size_hint" | "vec_type_hint"
+    )
+}

@@ -1,0 +1,144 @@
+//! What a source is made of, and what it is read with.
+
+use std::path::PathBuf;
+
+use crate::token::{Kind, Symbols};
+use crate::{Error, encoding, lex, names};
+
+/// Surrounds the name of an [open](Define::open) macro wherever it has been expanded.
+///
+/// With `REAL` open, pasting `3` to it gives the identifier `$REAL$3`.
+pub const OPEN: char = '$';
+
+/// A folder, and the name by which messages know it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Directory {
+    /// Where it is.
+    pub path: PathBuf,
+    /// What the user calls it. Empty for the folder that their paths start from.
+    pub name: String,
+}
+
+/// One of the parts that are concatenated into a source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// A file.
+    File {
+        /// Where it is.
+        path: PathBuf,
+        /// What messages call it.
+        name: String,
+    },
+    /// Text that is in no file.
+    Text {
+        /// The OpenCL C.
+        text: String,
+        /// What messages call it.
+        name: String,
+        /// The folder that its `#include "…"` lines start from.
+        directory: PathBuf,
+    },
+}
+
+impl Input {
+    /// A file that messages call by its path.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        let name = path.display().to_string();
+        Self::File { path, name }
+    }
+
+    /// Text whose includes start from the current folder.
+    pub fn text(name: &str, text: &str) -> Self {
+        Self::Text { text: text.into(), name: name.into(), directory: PathBuf::new() }
+    }
+}
+
+/// A macro that is defined before the source starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Define {
+    head: String,
+    body: String,
+}
+
+impl Define {
+    /// A macro `NAME` or `NAME(a, b)` that stands for `body`.
+    ///
+    /// # Errors
+    ///
+    /// If the name is no identifier, or the body could reach past the end of its own line.
+    pub fn new(head: &str, body: &str) -> Result<Self, Error> {
+        let name = head.split('(').next().unwrap_or(head);
+        if !names::is_identifier(name) || name == "defined" {
+            return Err(Error::new(format!("`{name}` cannot name a C macro")));
+        }
+        let line = |text| {
+            one_line(text).map_err(|why| Error::new(format!("cannot define `{name}`: {why}")))
+        };
+        Ok(Self { head: line(head)?, body: line(body)? })
+    }
+
+    /// A macro that will stand for a type or a number that is not known yet.
+    pub fn open(name: &str) -> Self {
+        Self { head: name.into(), body: format!("{OPEN}{name}{OPEN}") }
+    }
+
+    /// The name, with the parameter list if there is one.
+    pub fn head(&self) -> &str {
+        &self.head
+    }
+
+    /// The replacement, on one line and without comments.
+    pub fn body(&self) -> &str {
+        &self.body
+    }
+}
+
+fn one_line(text: &str) -> Result<String, &'static str> {
+    let mut symbols = Symbols::new();
+    let tokens = lex::synthesize(&encoding::normalize(text)?, &mut symbols);
+    let tokens = tokens.ok_or("it leaves a comment open")?;
+    if tokens.iter().any(|token| token.kind == Kind::Unclosed) {
+        return Err("it leaves a quote open");
+    }
+    if text.trim_end().ends_with('\\') || tokens.iter().any(|token| token.is(b'\\')) {
+        return Err("it has a backslash outside quotes");
+    }
+    Ok(symbols.spell(&tokens))
+}
+
+/// The devices that a source is read for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// Any device: a condition on an extension, a version or a vendor is tried both ways.
+    AnyDevice,
+    /// A device that defines only what the language requires. There is one reading.
+    BareDevice,
+}
+
+/// Everything besides the text that decides what a source means.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// Searched in order, after the including file's own folder.
+    pub include_dirs: Vec<Directory>,
+    /// These override predefined macros.
+    pub defines: Vec<Define>,
+    /// Names of types that the driver knows and this crate does not.
+    pub driver_types: Vec<String>,
+    /// The value of `__OPENCL_C_VERSION__`.
+    pub standard: u16,
+    /// The devices to read for.
+    pub target: Target,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            include_dirs: Vec::new(),
+            defines: Vec::new(),
+            driver_types: Vec::new(),
+            standard: 120,
+            target: Target::AnyDevice,
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! One text with every include inlined, and the way back from it to the user's files.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use crate::error::Fault;
+use crate::files::Snapshot;
+use crate::preprocess::Expansions;
+use crate::token::{Symbol, Symbols, Token};
+use crate::{Error, Place};
+
+/// Says where a run of lines in a [`Source`] came from.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// The run's first line in the source, counted from 1. It lasts until the next run.
+    pub line: usize,
+    /// The same line in the user's file.
+    pub place: Place,
+    /// The `#include` lines that led there, outermost first.
+    included_from: Rc<[Place]>,
+}
+
+/// The text that a driver is given: includes inlined, conditionals intact.
+#[derive(Default)]
+pub struct Source {
+    text: String,
+    line_ends: Vec<usize>,
+    origins: Vec<Origin>,
+    /// Each `#error` that stands in for an include, by offset, and the reason for it.
+    pub(crate) refusals: Vec<(usize, Error)>,
+    /// Reserved-looking names that are only include guards.
+    pub(crate) guards: Vec<Symbol>,
+    pub(crate) snapshot: Snapshot,
+}
+
+impl Source {
+    /// The text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line map, in order.
+    pub fn origins(&self) -> &[Origin] {
+        &self.origins
+    }
+
+    /// Every file that was read.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.snapshot.read.iter().map(|(path, _)| path.as_path())
+    }
+
+    /// Whether reading the files again would give the same text.
+    pub fn is_current(&self) -> bool {
+        self.snapshot.is_current()
+    }
+
+    /// Adds `text`, which starts at `place`, on lines of its own.
+    pub(crate) fn push(&mut self, text: &str, place: Place, included_from: &Rc<[Place]>) {
+        if text.is_empty() {
+            return;
+        }
+        self.origins.push(Origin {
+            line: self.line_ends.len() + 1,
+            place,
+            included_from: included_from.clone(),
+        });
+        let start = self.text.len();
+        self.text.push_str(text);
+        if text.ends_with("\\\n") || !text.ends_with('\n') {
+            self.text.push('\n');
+        }
+        let ends = self.text[start..].match_indices('\n');
+        self.line_ends.extend(ends.map(|(end, _)| start + end));
+    }
+
+    fn trace(&self, offset: u32) -> (Place, &[Place]) {
+        let line = self.line_ends.partition_point(|&end| end < offset as usize) + 1;
+        let origin = &self.origins[self.origins.partition_point(|origin| origin.line <= line) - 1];
+        let place = Place {
+            file: origin.place.file.clone(),
+            line: origin.place.line + (line - origin.line),
+        };
+        (place, &origin.included_from)
+    }
+
+    pub(crate) fn place(&self, offset: u32) -> Place {
+        self.trace(offset).0
+    }
+
+    /// Shows a fault where its token is spelled, with the macros and includes that led there.
+    pub(crate) fn explain(
+        &self,
+        fault: &Fault,
+        expansions: &Expansions,
+        symbols: &Symbols,
+    ) -> Error {
+        let is_in_file = |token: &Token| token.offset != Token::NOWHERE;
+        let calls = || expansions.calls(fault.token);
+        let Some(shown) = [fault.token].into_iter().chain(calls()).find(is_in_file) else {
+            return Error::new(&fault.message);
+        };
+        let (place, _) = self.trace(shown.offset);
+        let macros = calls().filter(is_in_file).map(|call| {
+            format!("in the macro `{}`, used at {}", symbols.text(call), self.place(call.offset))
+        });
+        let (_, included_from) = self.trace(expansions.site(fault.token));
+        Error::at(&fault.message, &place, &self.text, shown.offset as usize)
+            .with_notes(macros)
+            .with_notes(include_notes(included_from))
+    }
+}
+
+pub(crate) fn include_notes(included_from: &[Place]) -> impl Iterator<Item = String> {
+    included_from.iter().rev().map(|place| format!("included from {place}"))
+}

@@ -1,0 +1,135 @@
+//! The top-level declarations of one reading of a source.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::ops::Range;
+use std::rc::Rc;
+
+use crate::{Enum, Foreign, Length, Place, Qualified, Type};
+
+/// What a source declares. Offsets are bytes into [`Source::text`](crate::Source::text).
+#[derive(Debug, Default)]
+pub struct Unit {
+    /// The kernels that have a body, in order.
+    pub kernels: Vec<Kernel>,
+    /// The typedefs and tags, in order.
+    pub definitions: Vec<Definition>,
+    /// The enums, named or not, in order.
+    pub enums: Vec<Rc<Enum>>,
+    /// The types that are used outside function bodies and not defined, with their first use.
+    pub foreign: Vec<(Foreign, Place)>,
+    /// For each identifier, the offset of the first declaration that holds it, body included.
+    pub mentions: HashMap<Rc<str>, usize>,
+    /// The macros without parameters that are defined at the end, less the predefined ones.
+    pub macros: Vec<Rc<str>>,
+    pub(crate) bodies: Vec<Range<u32>>,
+}
+
+/// A name that the source gives to a type.
+#[derive(Debug)]
+pub struct Definition {
+    /// The name, and its keyword if it is a tag.
+    pub name: Foreign,
+    /// The type.
+    pub ty: Type,
+    /// Where the name is.
+    pub place: Place,
+    /// The offset of the declaration.
+    pub offset: usize,
+}
+
+/// A kernel's signature.
+#[derive(Debug)]
+pub struct Kernel {
+    /// Its name.
+    pub name: Rc<str>,
+    /// Its parameters.
+    pub parameters: Rc<[Parameter]>,
+    /// Where the name is.
+    pub place: Place,
+    /// The offset of the declaration.
+    pub offset: usize,
+}
+
+/// A parameter. One that was declared as an array is a pointer here.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    /// Empty if it has none.
+    pub name: Rc<str>,
+    /// The type.
+    pub ty: Qualified,
+    /// Where it is declared.
+    pub place: Place,
+}
+
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.ty, self.name)
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parameters: Vec<String> = self.parameters.iter().map(Parameter::to_string).collect();
+        write!(f, "{}({})", self.name, parameters.join(", "))
+    }
+}
+
+impl Parameter {
+    /// What it points to, if it is a pointer.
+    pub fn pointee(&self) -> Option<&Qualified> {
+        match self.ty.ty.unaligned() {
+            Type::Pointer(pointee) => Some(pointee),
+            _ => None,
+        }
+    }
+
+    /// The type of what the host passes: the pointee of a pointer, or else the value.
+    pub fn element(&self) -> &Type {
+        &self.pointee().unwrap_or(&self.ty).ty
+    }
+
+    /// Why no host can pass it, if none can.
+    pub fn obstacle(&self) -> Option<String> {
+        let is_pointer = self.pointee().is_some();
+        match self.element() {
+            _ if self.name.is_empty() => Some("it has no name".into()),
+            _ if self.pointee().is_some_and(|pointee| pointee.space.is_none()) => {
+                Some("a kernel's pointer must be `global`, `constant` or `local`".into())
+            }
+            Type::Void if is_pointer => None,
+            Type::Image(_) | Type::Sampler if !is_pointer => None,
+            element => element.obstacle().or_else(|| {
+                let is_nameless = element.spelling().is_none();
+                is_nameless.then(|| "its struct has neither a tag nor a typedef".into())
+            }),
+        }
+    }
+}
+
+impl Type {
+    /// Why host and device cannot share values of this type, if they cannot.
+    pub fn obstacle(&self) -> Option<String> {
+        match self {
+            Self::Array(_, Length::Missing | Length::Known(0)) => {
+                Some("the array has no length".into())
+            }
+            Self::Array(inner, _) | Self::Aligned(inner, _) => inner.obstacle(),
+            Self::Record(record) if record.fields.is_empty() => Some(format!("`{self}` is empty")),
+            Self::Record(record) => record.fields.iter().find_map(|field| {
+                let why = match field.bits {
+                    Some(_) => "each compiler lays out bit-fields its own way".into(),
+                    None => field.ty.obstacle()?,
+                };
+                Some(format!("{why} (field `{}` of `{self}`, {})", field.name, field.place))
+            }),
+            Self::Pointer(_) => Some("a device's pointers mean nothing to the host".into()),
+            Self::Pipe(_) => Some("pipes are not supported".into()),
+            Self::Unportable(name, _) => Some(format!("`{name}` has no fixed size")),
+            Self::Void | Self::Function(_) | Self::Image(_) | Self::Sampler => {
+                Some(format!("`{self}` is not data"))
+            }
+            _ => None,
+        }
+    }
+}
