@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use crate::preprocess::{Assumptions, Expander, Expansions, Fork, Preprocessor};
-use crate::token::Symbols;
+use crate::token::{Symbols, Token};
 use crate::{Error, Input, Settings, Source, Unit, embed, lex, limits, parse};
 
 /// Further readings are tried until they have cost this many tokens in all.
@@ -18,8 +18,6 @@ pub struct Analysis {
     pub readings: Vec<Reading>,
     /// The error that the most usual device meets, where another meets none.
     pub usual_error: Option<Error>,
-    /// Every identifier in the source, in branches that are not taken too.
-    pub identifiers: Vec<Rc<str>>,
 }
 
 /// What a source declares under one set of assumptions.
@@ -37,13 +35,7 @@ pub struct Reading {
 /// If a file cannot be read, one of the [`limits`] is exceeded, or no device could accept the C.
 pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error> {
     let mut symbols = Symbols::new();
-    let source = embed::embed(inputs, settings, &mut symbols)?;
-    let tokens = match lex::tokenize(source.text(), &mut symbols) {
-        Ok(tokens) => tokens,
-        Err(fault) => return Err(source.explain(&fault, &Expansions::default(), &symbols)),
-    };
-    let identifiers = symbols.identifiers(&tokens);
-
+    let (source, tokens) = tokenize(inputs, settings, &mut symbols)?;
     let mut readings = Vec::new();
     let mut usual_error = None;
     // Breadth first, so that devices with one difference come before those with two.
@@ -82,7 +74,30 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
     }
     match usual_error {
         Some(error) if readings.is_empty() => Err(error),
-        _ => Ok(Analysis { source, readings, usual_error, identifiers }),
+        _ => Ok(Analysis { source, readings, usual_error }),
+    }
+}
+
+/// The distinct identifiers of a source, in its directives and untaken branches too.
+///
+/// # Errors
+///
+/// If a file cannot be read, or one of the [`limits`] is exceeded.
+pub fn identifiers(inputs: &[Input], settings: &Settings) -> Result<Vec<Rc<str>>, Error> {
+    let mut symbols = Symbols::new();
+    let (_, tokens) = tokenize(inputs, settings, &mut symbols)?;
+    Ok(symbols.identifiers(&tokens))
+}
+
+fn tokenize(
+    inputs: &[Input],
+    settings: &Settings,
+    symbols: &mut Symbols,
+) -> Result<(Source, Vec<Token>), Error> {
+    let source = embed::embed(inputs, settings, symbols)?;
+    match lex::tokenize(source.text(), symbols) {
+        Ok(tokens) => Ok((source, tokens)),
+        Err(fault) => Err(source.explain(&fault, &Expansions::default(), symbols)),
     }
 }
 

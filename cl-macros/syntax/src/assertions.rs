@@ -77,17 +77,16 @@ fn fields(text: &mut String, name: &str, record: &Record, path: &str, base: u64)
         let member = format!("{path}{}", field.name);
         let element = member.clone() + &"[0]".repeat(field.ty.dimensions().len());
         if let Some(layout) = field.ty.layout().filter(|_| !field.name.is_empty()) {
-            let mut condition = format!(
-                "__builtin_offsetof({name}, {member}) == {offset} && sizeof((({name}*)0)->{member}) == {}",
-                layout.size
-            );
+            // Joined by `&&`, they would earn a warning from clang.
+            let mut assert =
+                |condition: String| assert(text, &condition, &format!("{name}.{member}"));
+            assert(format!("__builtin_offsetof({name}, {member}) == {offset}"));
+            assert(format!("sizeof((({name}*)0)->{member}) == {}", layout.size));
             if let Some(spelling) = field.ty.spelling() {
-                let _ = write!(
-                    condition,
-                    " && __builtin_types_compatible_p(__typeof__((({name}*)0)->{element}), {spelling})"
-                );
+                assert(format!(
+                    "__builtin_types_compatible_p(__typeof__((({name}*)0)->{element}), {spelling})"
+                ));
             }
-            assert(text, &condition, &format!("{name}.{member}"));
         }
         if let Type::Record(inner) = field.ty.innermost()
             && inner.spelling().is_none()

@@ -41,7 +41,7 @@ mod token;
 mod types;
 mod unit;
 
-pub use analysis::{Analysis, Reading, analyze};
+pub use analysis::{Analysis, Reading, analyze, identifiers};
 pub use assertions::assertions;
 pub use error::{Error, Place};
 pub use layout::Layout;

@@ -96,7 +96,8 @@ impl Define {
 
 fn one_line(text: &str) -> Result<String, &'static str> {
     let mut symbols = Symbols::new();
-    let tokens = lex::synthesize(&encoding::normalize(text)?, &mut symbols);
+    let text = encoding::normalize(text)?;
+    let tokens = lex::synthesize(&text, &mut symbols);
     let tokens = tokens.ok_or("it leaves a comment open")?;
     if tokens.iter().any(|token| token.kind == Kind::Unclosed) {
         return Err("it leaves a quote open");

@@ -16,6 +16,8 @@ pub struct Unit {
     pub definitions: Vec<Definition>,
     /// The enums, named or not, in order.
     pub enums: Vec<Rc<Enum>>,
+    /// The variables.
+    pub variables: Vec<Rc<str>>,
     /// The types that are used outside function bodies and not defined, with their first use.
     pub foreign: Vec<(Foreign, Place)>,
     /// For each identifier, the offset of the first declaration that holds it, body included.

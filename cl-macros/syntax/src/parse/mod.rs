@@ -132,8 +132,11 @@ impl Parser<'_> {
                     return self.body();
                 }
                 self.kernel_names.extend(is_kernel.then_some(name));
-            } else if self.cursor.eat(b'=') {
-                self.initializer(name, &declarator.ty)?;
+            } else {
+                self.unit.variables.push(name.clone());
+                if self.cursor.eat(b'=') {
+                    self.initializer(name, &declarator.ty)?;
+                }
             }
             if !self.cursor.eat(b',') {
                 return self.end_of(&specifiers, b';');

@@ -1,0 +1,25 @@
+//! `#[derive(ClStruct)]` and `#[derive(ClEnum)]`.
+
+use proc_macro2::TokenStream;
+use syn::DeriveInput;
+
+mod ast;
+mod attr;
+mod enumeration;
+mod expand;
+mod pod;
+
+pub fn record(input: &DeriveInput) -> TokenStream {
+    match ast::Record::parse(input) {
+        Ok(record) => expand::record(&record),
+        Err(error) => {
+            let mut tokens = error.into_compile_error();
+            tokens.extend(expand::fallback(input));
+            tokens
+        }
+    }
+}
+
+pub fn enumeration(input: &DeriveInput) -> TokenStream {
+    enumeration::expand(input).unwrap_or_else(syn::Error::into_compile_error)
+}

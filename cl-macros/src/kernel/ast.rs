@@ -1,0 +1,237 @@
+//! The declaration under `#[cl_kernel]`.
+
+use proc_macro2::TokenStream;
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::{
+    Expr, FnArg, Generics, Ident, Pat, ReturnType, Safety, Signature, Token, Type, Visibility,
+};
+
+use super::attr::Attribute;
+use crate::errors::{Errors, fail};
+use crate::spelling::{c_identifier, last_segment, unfit, ungrouped};
+
+pub struct Function {
+    pub attributes: Vec<syn::Attribute>,
+    pub vis: Visibility,
+    pub unsafety: Option<Token![unsafe]>,
+    pub ident: Ident,
+    pub generics: Generics,
+    pub parameters: Vec<Parameter>,
+}
+
+pub struct Parameter {
+    pub ident: Ident,
+    /// The type as it is written.
+    pub ty: Type,
+    /// The `T` in it.
+    pub element: Type,
+    pub shape: Shape,
+    /// What to look for in the C.
+    pub c_name: String,
+    pub value: Option<Expr>,
+    pub is_define: bool,
+    pub read_only: bool,
+    pub with_offset: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Value,
+    Memory { mutable: bool, optional: bool },
+    Local,
+}
+
+/// A parameter of the runtime's: one that is declared, or the offset that goes with one.
+#[derive(Clone, Copy)]
+pub enum Slot<'a> {
+    Declared(&'a Parameter),
+    OffsetOf(&'a Parameter),
+}
+
+impl<'a> Slot<'a> {
+    pub fn parameter(self) -> &'a Parameter {
+        let (Self::Declared(parameter) | Self::OffsetOf(parameter)) = self;
+        parameter
+    }
+
+    pub fn c_name(self) -> String {
+        match self {
+            Self::Declared(parameter) => parameter.c_name.clone(),
+            Self::OffsetOf(parameter) => format!("{}_offset", parameter.c_name),
+        }
+    }
+}
+
+impl Function {
+    /// A declaration with mistakes in it is returned all the same, so that a stub can be made of it.
+    pub fn parse(item: TokenStream) -> syn::Result<(Self, Errors)> {
+        Self::read.parse2(item)
+    }
+
+    pub fn read(input: ParseStream) -> syn::Result<(Self, Errors)> {
+        let attributes = input.call(syn::Attribute::parse_outer)?;
+        let vis = input.parse()?;
+        let signature: Signature = input.parse()?;
+        let mut errors = Errors::default();
+        if input.parse::<Option<Token![;]>>()?.is_none() {
+            errors.at(
+                input.parse::<syn::Block>()?,
+                "the body is the OpenCL C; end the declaration with `;`",
+            );
+        }
+        if let ReturnType::Type(_, ty) = &signature.output {
+            errors.at(
+                ty,
+                "a kernel returns nothing; the function will return `cl_runtime::Result<()>`",
+            );
+        }
+        if signature.constness.is_some() || signature.asyncness.is_some() || signature.abi.is_some()
+        {
+            errors.at(&signature.ident, "a kernel cannot be `const`, `async` or `extern`");
+        }
+        if let Some(lifetime) = signature.generics.lifetimes().next() {
+            errors.at(
+                lifetime,
+                "a launch borrows its arguments only for the call; remove the lifetime",
+            );
+        }
+        let mut parameters = Vec::new();
+        for input in signature.inputs {
+            let parameter = Parameter::parse(input, &mut errors);
+            parameters.extend(errors.keep(parameter));
+        }
+        let unsafety =
+            if let Safety::Unsafe(keyword) = signature.safety { Some(keyword) } else { None };
+        Ok((
+            Self {
+                attributes,
+                vis,
+                unsafety,
+                ident: signature.ident,
+                generics: signature.generics,
+                parameters,
+            },
+            errors,
+        ))
+    }
+
+    pub fn check_vouching(&self, attribute: &Attribute) -> syn::Result<()> {
+        match (self.unsafety, attribute.vouched) {
+            (None, None) => fail(
+                &self.ident,
+                "OpenCL C can index anywhere, so somebody has to vouch for this kernel. Either\n\
+                 - declare it `unsafe fn`, which leaves that to each caller, or\n\
+                 - add `unsafe(in_bounds)` to the attribute, to promise that on every accepted grid, whenever \
+                 `requires(…)` holds, it stays inside its arguments and has no undefined behaviour",
+            ),
+            (Some(keyword), Some(_)) => fail(
+                keyword,
+                "`unsafe(in_bounds)` makes the function safe; keep only one of the two",
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// The slots of the C parameters, in order.
+    pub fn c_slots(&self) -> Vec<Slot<'_>> {
+        let declared = self.parameters.iter().filter(|parameter| !parameter.is_define);
+        let slots = declared.map(|parameter| {
+            [
+                Some(Slot::Declared(parameter)),
+                parameter.with_offset.then_some(Slot::OffsetOf(parameter)),
+            ]
+        });
+        slots.flatten().flatten().collect()
+    }
+
+    pub fn defines(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().filter(|parameter| parameter.is_define)
+    }
+
+    /// All slots in the runtime's order: the C parameters, and then the macros.
+    pub fn slots(&self) -> Vec<Slot<'_>> {
+        self.c_slots().into_iter().chain(self.defines().map(Slot::Declared)).collect()
+    }
+}
+
+impl Parameter {
+    fn parse(input: FnArg, errors: &mut Errors) -> syn::Result<Self> {
+        let FnArg::Typed(typed) = input else {
+            return fail(input, "a kernel is a free function; it has no `self`");
+        };
+        let Pat::Ident(pattern) = *typed.pat else {
+            return fail(typed.pat, "a parameter needs a name, which is matched with the one in C");
+        };
+        let (shape, element) = shape(&typed.ty);
+        let mut parameter = Self {
+            c_name: pattern.ident.unraw().to_string(),
+            ident: pattern.ident,
+            element: element.clone(),
+            shape,
+            ty: *typed.ty,
+            value: None,
+            is_define: false,
+            read_only: false,
+            with_offset: false,
+        };
+        for attribute in &typed.attrs {
+            errors.keep(parameter.read_attribute(attribute));
+        }
+        errors.keep(parameter.check_type());
+        Ok(parameter)
+    }
+
+    fn read_attribute(&mut self, attribute: &syn::Attribute) -> syn::Result<()> {
+        if !attribute.path().is_ident("cl") {
+            return fail(attribute, "a kernel's parameter takes no attribute but `#[cl(…)]`");
+        }
+        attribute.parse_nested_meta(|meta| {
+            match (meta.path.require_ident()?.to_string().as_str(), self.shape) {
+                ("name", _) => self.c_name = c_identifier(&meta.value()?.parse()?)?,
+                ("value", Shape::Value | Shape::Local) => self.value = Some(meta.value()?.parse()?),
+                ("define", Shape::Value) => self.is_define = true,
+                ("read_only", Shape::Memory { mutable: false, .. }) => self.read_only = true,
+                ("offset", Shape::Memory { .. }) => self.with_offset = true,
+                ("value", _) => return Err(meta.error("`value` is for a number or a `Local`")),
+                ("define", _) => return Err(meta.error("`define` is for an integer")),
+                ("read_only", _) => return Err(meta.error("`read_only` is for a `&[T]`")),
+                ("offset", _) => return Err(meta.error("`offset` is for a `&[T]` or a `&mut [T]`")),
+                _ => {
+                    return Err(meta.error(
+                        "expected one of `value`, `define`, `read_only`, `offset` and `name`",
+                    ));
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn check_type(&self) -> syn::Result<()> {
+        let named = last_segment(&self.ty).map(|(name, _)| name.to_string());
+        match (self.shape, ungrouped(&self.ty), named.as_deref()) {
+            _ if self.is_define => Ok(()),
+            (Shape::Value, Type::Reference(_) | Type::Ptr(_), _)
+            | (Shape::Value, _, Some("Option" | "Buffer" | "Vec")) => fail(
+                &self.ty,
+                "a pointer is declared as `&[T]`, `&mut [T]`, an `Option` of one, or `Local<T>`; the caller then passes a buffer",
+            ),
+            _ => unfit(&self.element).map_or(Ok(()), |why| fail(&self.element, why)),
+        }
+    }
+}
+
+/// The outer shape of a parameter's type, and the `T` in it.
+fn shape(ty: &Type) -> (Shape, &Type) {
+    fn memory(ty: &Type, optional: bool) -> Option<(Shape, &Type)> {
+        let Type::Reference(reference) = ungrouped(ty) else { return None };
+        let Type::Slice(slice) = ungrouped(&reference.elem) else { return None };
+        Some((Shape::Memory { mutable: reference.mutability.is_some(), optional }, &slice.elem))
+    }
+    let shaped = match last_segment(ty) {
+        Some((name, Some(inner))) if name == "Option" => memory(inner, true),
+        Some((name, Some(element))) if name == "Local" => Some((Shape::Local, element)),
+        _ => memory(ty, false),
+    };
+    shaped.unwrap_or((Shape::Value, ty))
+}

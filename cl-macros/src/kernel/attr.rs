@@ -1,0 +1,222 @@
+//! What stands between the parentheses of `#[cl_kernel(…)]`.
+
+use std::ops::RangeInclusive;
+
+use cl_syntax::Define;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{
+    AngleBracketedGenericArguments, Block, Expr, Ident, Lit, LitInt, LitStr, Path, Token, Type,
+    parenthesized, token,
+};
+
+use super::options::Options;
+use crate::errors::fail;
+use crate::spelling::{c_identifier, tidy};
+
+#[derive(Clone, Default)]
+pub struct Attribute {
+    pub parts: Vec<Part>,
+    pub name: Option<LitStr>,
+    pub requires: Vec<Expr>,
+    /// The `unsafe` of `unsafe(in_bounds)`.
+    pub vouched: Option<Token![unsafe]>,
+    pub dims: Option<RangeInclusive<usize>>,
+    pub offset: bool,
+    pub defines: Vec<(Ident, Value)>,
+    pub types: Vec<TypeEntry>,
+    pub driver_types: Vec<Ident>,
+    pub include_dirs: Vec<LitStr>,
+    pub options: Options,
+    pub instances: Vec<AngleBracketedGenericArguments>,
+    krate: Option<Path>,
+}
+
+#[derive(Clone)]
+pub enum Part {
+    File(LitStr),
+    Text(LitStr),
+}
+
+/// What an entry of `define(…)` stands for.
+#[derive(Clone)]
+pub enum Value {
+    Text(Define),
+    Constant(Block),
+    Type(Box<Type>),
+}
+
+/// `A` or `c_name = B` in `types(…)`.
+#[derive(Clone)]
+pub struct TypeEntry {
+    pub c_name: Option<String>,
+    pub ty: Type,
+}
+
+const EXPECTED: &str = "expected a path in quotes, or one of `source`, `name`, `requires`, `unsafe(in_bounds)`, `dims`, \
+                        `offset`, `define`, `types`, `include_dir`, `options`, `instances` and `crate`";
+
+impl Parse for Attribute {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let mut attribute = Self::default();
+        separated(input, |input| attribute.setting(input))?;
+        Ok(attribute)
+    }
+}
+
+impl Attribute {
+    pub fn krate(&self) -> TokenStream {
+        self.krate.as_ref().map_or_else(|| quote!(::cl_runtime), ToTokens::to_token_stream)
+    }
+
+    fn setting(&mut self, input: ParseStream) -> syn::Result<()> {
+        if input.peek(LitStr) {
+            self.parts.push(Part::File(input.parse()?));
+            return Ok(());
+        }
+        let key =
+            Ident::parse_any(input).map_err(|error| syn::Error::new(error.span(), EXPECTED))?;
+        match key.to_string().as_str() {
+            "source" => self.parts.push(Part::Text(assigned(input, <LitStr as Parse>::parse)?)),
+            "name" => {
+                let name = assigned(input, <LitStr as Parse>::parse)?;
+                c_identifier(&name)?;
+                once(&mut self.name, name, &key)?;
+            }
+            "dims" => once(&mut self.dims, assigned(input, dims)?, &key)?,
+            "crate" => once(&mut self.krate, assigned(input, Path::parse)?, &key)?,
+            "offset" => self.offset = true,
+            "unsafe" => {
+                let mut promises = Vec::new();
+                list(input, |input| input.parse().map(|promise: Ident| promises.push(promise)))?;
+                if promises != ["in_bounds"] {
+                    return fail(key, "expected `unsafe(in_bounds)`");
+                }
+                self.vouched = Some(Token![unsafe](key.span()));
+            }
+            "requires" => {
+                list(input, |input| input.parse().map(|condition| self.requires.push(condition)))?
+            }
+            "include_dir" => {
+                list(input, |input| input.parse().map(|path| self.include_dirs.push(path)))?
+            }
+            "instances" => {
+                list(input, |input| input.parse().map(|instance| self.instances.push(instance)))?
+            }
+            "options" => list(input, |input| self.options.add(&input.parse()?))?,
+            "define" => list(input, |input| self.define(input))?,
+            "types" => list(input, |input| self.type_entry(input))?,
+            _ => return fail(key, EXPECTED),
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, input: ParseStream) -> syn::Result<()> {
+        let name = Ident::parse_any(input)?.unraw();
+        let mut head = name.to_string();
+        if input.peek(token::Paren) {
+            head += &tidy(input.parse::<proc_macro2::Group>()?);
+        }
+        let text = |body: &str| {
+            Define::new(&head, body).map_err(|error| syn::Error::new(name.span(), error))
+        };
+        let value = if input.parse::<Option<Token![=]>>()?.is_none() {
+            Value::Text(text("1")?)
+        } else if input.peek(Lit) || input.peek(Token![-]) {
+            Value::Text(text(&c_literal(&input.parse()?)?)?)
+        } else if text("")?.head().contains('(') {
+            return Err(input.error("a macro with parameters takes C text in quotes"));
+        } else if input.peek(token::Brace) {
+            Value::Constant(input.parse()?)
+        } else {
+            Value::Type(input.parse()?)
+        };
+        if self.defines.iter().any(|(earlier, _)| *earlier == name) {
+            return fail(&name, format!("`{name}` is defined twice"));
+        }
+        self.defines.push((name, value));
+        Ok(())
+    }
+
+    fn type_entry(&mut self, input: ParseStream) -> syn::Result<()> {
+        if input.parse::<Option<Token![extern]>>()?.is_some() {
+            self.driver_types.push(Ident::parse_any(input)?.unraw());
+            return Ok(());
+        }
+        let mut c_name = None;
+        if input.peek2(Token![=]) {
+            let name = Ident::parse_any(input)?.unraw();
+            c_name = Some(c_identifier(&LitStr::new(&name.to_string(), name.span()))?);
+            input.parse::<Token![=]>()?;
+        }
+        self.types.push(TypeEntry { c_name, ty: input.parse()? });
+        Ok(())
+    }
+}
+
+fn separated(
+    input: ParseStream,
+    mut item: impl FnMut(ParseStream) -> syn::Result<()>,
+) -> syn::Result<()> {
+    while !input.is_empty() {
+        item(input)?;
+        if !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok(())
+}
+
+fn list(input: ParseStream, item: impl FnMut(ParseStream) -> syn::Result<()>) -> syn::Result<()> {
+    let content;
+    parenthesized!(content in input);
+    separated(&content, item)
+}
+
+fn assigned<T>(input: ParseStream, value: fn(ParseStream) -> syn::Result<T>) -> syn::Result<T> {
+    input.parse::<Token![=]>()?;
+    value(input)
+}
+
+fn once<T>(slot: &mut Option<T>, value: T, key: &Ident) -> syn::Result<()> {
+    match slot.replace(value) {
+        Some(_) => fail(key, format!("`{key}` is given twice")),
+        None => Ok(()),
+    }
+}
+
+fn dims(input: ParseStream) -> syn::Result<RangeInclusive<usize>> {
+    let least: LitInt = input.parse()?;
+    let most = if input.parse::<Option<Token![..=]>>()?.is_some() {
+        input.parse()?
+    } else {
+        least.clone()
+    };
+    match (least.base10_parse()?, most.base10_parse()?) {
+        (from @ 1..=3, to @ 1..=3) if from <= to => Ok(from..=to),
+        _ => fail(quote!(#least #most), "a grid has 1, 2 or 3 dimensions"),
+    }
+}
+
+/// A Rust literal as C text. A string is C text already.
+fn c_literal(literal: &Lit) -> syn::Result<String> {
+    let (digits, suffix, is_float) = match literal {
+        Lit::Str(text) => return Ok(text.value()),
+        Lit::Bool(truth) => return Ok(u8::from(truth.value).to_string()),
+        Lit::Int(int) => (int.base10_digits(), int.suffix(), false),
+        Lit::Float(float) => (float.base10_digits(), float.suffix(), true),
+        _ => return fail(literal, "expected a number, `true`, `false`, or C text in quotes"),
+    };
+    let point = if is_float { "" } else { ".0" };
+    let number = match suffix {
+        "f32" => format!("{digits}{point}f"),
+        "f64" => format!("{digits}{point}"),
+        "u32" => format!("{digits}u"),
+        "i64" => format!("{digits}l"),
+        "u64" => format!("{digits}ul"),
+        _ => digits.into(),
+    };
+    Ok(if number.starts_with('-') { format!("({number})") } else { number })
+}

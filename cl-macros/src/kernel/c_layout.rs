@@ -1,0 +1,172 @@
+//! Writes a C type down as a `Layout`, for constant evaluation to compare with Rust's.
+
+use cl_syntax::{Length, OPEN, Record, Scalar, Tag, Type};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::macros::{Macro, Meaning};
+
+pub struct Layouts<'a> {
+    pub krate: &'a TokenStream,
+    pub macros: &'a [Macro],
+    /// The types that Rust supplies, by their C names.
+    pub supplied: &'a [(&'a str, &'a TokenStream)],
+}
+
+/// The macro that `text` starts with, if it is an open one, and the text after it.
+fn open_macro<'a, 't>(macros: &'a [Macro], text: &'t str) -> Option<(&'a Meaning, &'t str)> {
+    let (name, rest) = text.strip_prefix(OPEN)?.split_once(OPEN)?;
+    Some((&macros.iter().find(|one| one.name == name)?.meaning, rest))
+}
+
+/// The Rust type behind `$T$`, or behind `$T$3` with the number of lanes.
+pub fn open_type(macros: &[Macro], text: &str) -> Option<(TokenStream, Option<usize>)> {
+    let (meaning, rest) = open_macro(macros, text)?;
+    let lanes = match rest {
+        "" => None,
+        "2" | "3" | "4" | "8" | "16" => rest.parse().ok(),
+        _ => return None,
+    };
+    match meaning {
+        Meaning::Type(ty) => Some((quote!(#ty), lanes)),
+        Meaning::TypeParameter(ident) => Some((quote!(#ident), lanes)),
+        _ => None,
+    }
+}
+
+/// The Rust constant that a length is, if it is nothing but one.
+pub fn open_length<'a>(macros: &'a [Macro], text: &str) -> Option<&'a TokenStream> {
+    match open_macro(macros, text.trim_matches(['(', ')', ' ']))? {
+        (Meaning::Constant(constant), "") => Some(constant),
+        _ => None,
+    }
+}
+
+/// Whether Rust can work out all of `ty`, so that nothing is left for a device to fill in.
+pub fn is_exact(macros: &[Macro], ty: &Type) -> bool {
+    let is_unknown = |number: &&Length| matches!(number, Length::Unknown(text) if open_length(macros, text).is_none());
+    !ty.any(&mut |part| {
+        matches!(part, Type::Unknown(text) if open_type(macros, text).is_none())
+            || part.numbers().iter().any(is_unknown)
+    })
+}
+
+/// The runtime's `Scalar`.
+pub fn scalar_variant(krate: &TokenStream, scalar: Scalar) -> TokenStream {
+    let (initial, rest) = scalar.name().split_at(1);
+    let variant = format_ident!("{}{rest}", initial.to_uppercase());
+    quote!(#krate::__private::Scalar::#variant)
+}
+
+impl Layouts<'_> {
+    /// A `&'static Layout` for a type without an obstacle, or the name of a type that is missing.
+    pub fn of(&self, ty: &Type) -> Result<TokenStream, String> {
+        let krate = self.krate;
+        let spelled = |layout: TokenStream, constants: TokenStream| {
+            let spelling = ty.spelling().unwrap_or_default();
+            quote!(&#krate::Layout::spelled(#spelling, #layout, &[#constants]))
+        };
+        Ok(match ty {
+            Type::Scalar(scalar @ Scalar::SignedChar) | Type::Atomic(_, scalar) => {
+                spelled(self.scalar(*scalar), quote!())
+            }
+            Type::Scalar(scalar) => self.scalar(*scalar),
+            Type::Vector(scalar, lanes) => self.vector(&self.scalar(*scalar), usize::from(*lanes)),
+            Type::Enum(definition) if is_exact(self.macros, ty) => {
+                let constants = definition.constants.iter().filter_map(|(name, value)| {
+                    let (name, value) = (&**name, (*value)?);
+                    Some(quote!(#krate::__private::Constant { name: #name, variant: #name, value: #value },))
+                });
+                spelled(self.scalar(definition.underlying), constants.collect())
+            }
+            Type::Record(record) => self.record(record)?,
+            Type::Array(element, length) => {
+                let element = self.of(element)?;
+                let length = match self.number(length) {
+                    Some(length) => quote!(::core::option::Option::Some(#length)),
+                    None => quote!(::core::option::Option::None),
+                };
+                quote!(&#krate::Layout::array(#element, #length))
+            }
+            Type::Aligned(inner, alignment) => {
+                let (inner, alignment) = (self.of(inner)?, self.alignment(Some(alignment)));
+                quote!(&#krate::Layout::realigned(#inner, #alignment))
+            }
+            Type::Foreign(foreign) => {
+                match self.supplied.iter().find(|(name, _)| *name == &*foreign.name) {
+                    Some((_, layout)) => spelled(quote!(#layout), quote!()),
+                    None => return Err(ty.to_string()),
+                }
+            }
+            Type::Unknown(text) if let Some((rust, lanes)) = open_type(self.macros, text) => {
+                let layout = quote!(<#rust as #krate::__private::Describe>::LAYOUT);
+                lanes.map_or_else(
+                    || spelled(layout.clone(), quote!()),
+                    |lanes| self.vector(&layout, lanes),
+                )
+            }
+            _ => {
+                let name = ty.to_string();
+                quote!(&#krate::Layout::unknown(#name))
+            }
+        })
+    }
+
+    pub fn scalar(&self, scalar: Scalar) -> TokenStream {
+        let krate = self.krate;
+        if scalar == Scalar::Half {
+            // `f16` is behind a feature, and a struct that is never bound may hold a `half`.
+            let half = scalar_variant(krate, scalar);
+            return quote!(&#krate::Layout::scalar(#half));
+        }
+        let primitive = format_ident!("{}", scalar.rust_name());
+        quote!(<::core::primitive::#primitive as #krate::ClType>::LAYOUT)
+    }
+
+    fn vector(&self, element: &TokenStream, lanes: usize) -> TokenStream {
+        let krate = self.krate;
+        quote!(&#krate::Layout::vector(#element, #lanes))
+    }
+
+    fn number(&self, number: &Length) -> Option<TokenStream> {
+        match number {
+            Length::Known(number) => usize::try_from(*number).ok().map(|number| quote!(#number)),
+            Length::Unknown(text) => open_length(self.macros, text)
+                .map(|constant| quote!((#constant) as ::core::primitive::usize)),
+            Length::Missing => None,
+        }
+    }
+
+    /// The least alignment that an attribute asks for: 1 without one, and 0 if it is not known.
+    fn alignment(&self, attribute: Option<&Length>) -> TokenStream {
+        attribute.map_or(quote!(1), |number| self.number(number).unwrap_or(quote!(0)))
+    }
+
+    fn record(&self, record: &Record) -> Result<TokenStream, String> {
+        let krate = self.krate;
+        let mut fields = Vec::new();
+        for field in &record.fields {
+            let (name, layout, packed) = (&*field.name, self.of(&field.ty)?, field.packed);
+            let aligned = self.alignment(field.aligned.as_ref());
+            fields.push(quote!(#krate::__private::Field { name: #name, layout: #layout, packed: #packed, aligned: #aligned }));
+        }
+        let (name, place) =
+            (record.name().unwrap_or_default().replace(OPEN, ""), record.place.to_string());
+        let is_union = record.kind == Tag::Union;
+        let pack = record.pack.map_or(
+            quote!(::core::primitive::usize::MAX),
+            |pack| quote!(#pack as ::core::primitive::usize),
+        );
+        let aligned = self.alignment(record.aligned.as_ref());
+        Ok(quote! {
+            &#krate::Layout::record(#krate::__private::Record {
+                name: #krate::__private::Name::new(#name),
+                is_union: #is_union,
+                fields: &[#(#fields),*],
+                pack: #pack,
+                aligned: #aligned,
+                place: #place,
+            })
+        })
+    }
+}

@@ -1,0 +1,397 @@
+//! The closed grammar of `requires(…)` and `#[cl(value = …)]`, turned into trees for the runtime.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, ExprMethodCall, Lit, UnOp};
+
+use super::ast::{Function, Parameter, Shape, Slot};
+use super::attr::Attribute;
+use crate::errors::{Errors, fail};
+use crate::spelling::tidy;
+
+const GRAMMAR: &str = "a contract is made of arguments, their fields, constants, `len()`, `is_empty()`, `is_some()`, `is_none()`, \
+    arithmetic, `min`, `max`, `div_ceil`, `is_multiple_of`, comparisons, logic, `signed(…)`, \
+    and `grid.end(d)`, `grid.group_size(d)` and `grid.groups(d)`";
+
+pub struct Contracts {
+    /// Each condition as it is written, and its `Expr`.
+    pub requires: Vec<(String, TokenStream)>,
+    /// For each slot, the `Expr` that computes it.
+    pub values: Vec<Option<TokenStream>>,
+    /// The Rust expressions that the trees refer to by index. Each gives a `Number`.
+    pub operands: Vec<TokenStream>,
+}
+
+pub fn compile(attribute: &Attribute, function: &Function) -> syn::Result<Contracts> {
+    let krate = attribute.krate();
+    let slots = function.slots();
+    let mut compiler = Compiler {
+        private: quote!(#krate::__private),
+        slots: &slots,
+        ready: vec![false; slots.len()],
+        operands: Vec::new(),
+        signed: false,
+    };
+    let mut errors = Errors::default();
+
+    // The runtime computes the macros first, and then the C parameters.
+    let c_slots = function.c_slots().len();
+    let mut values = vec![None; slots.len()];
+    for index in (c_slots..slots.len()).chain(0..c_slots) {
+        let node = match slots[index] {
+            Slot::OffsetOf(parameter) => Some(compiler.leaf(
+                format!("the offset of {}", parameter.ident),
+                "Offset",
+                index - 1,
+            )),
+            Slot::Declared(parameter) => {
+                parameter.value.as_ref().and_then(|value| errors.keep(compiler.number(value)))
+            }
+        };
+        values[index] = node.map(|node| node.tokens);
+        compiler.ready[index] = true;
+    }
+    let conditions =
+        attribute.requires.iter().filter_map(|condition| errors.keep(compiler.truth(condition)));
+    let requires = conditions.map(|Node { tokens, text, .. }| (text, tokens)).collect();
+    errors.finish()?;
+    Ok(Contracts { requires, values, operands: compiler.operands })
+}
+
+/// A compiled expression.
+struct Node {
+    tokens: TokenStream,
+    /// How it is shown in errors.
+    text: String,
+    /// It may be negative on purpose.
+    signed: bool,
+}
+
+impl Node {
+    fn shown_as(self, text: String) -> Self {
+        Self { text, ..self }
+    }
+}
+
+struct Compiler<'a> {
+    private: TokenStream,
+    slots: &'a [Slot<'a>],
+    /// Which slots have been computed by the time that this expression is.
+    ready: Vec<bool>,
+    operands: Vec<TokenStream>,
+    /// Inside `signed(…)`.
+    signed: bool,
+}
+
+impl<'a> Compiler<'a> {
+    /// An expression that is true or false.
+    fn truth(&mut self, expr: &Expr) -> syn::Result<Node> {
+        match expr {
+            Expr::Group(group) => self.truth(&group.expr),
+            Expr::Paren(paren) => self.truth(&paren.expr).map(parenthesized),
+            _ if is_logical(expr) => self.number(expr),
+            _ if let Some(place) = self.place(expr)? => {
+                let converted = quote_spanned!(expr.span()=> <::core::primitive::bool as ::core::convert::From<_>>::from(#place));
+                Ok(self.operand(expr, converted))
+            }
+            _ => self.number(expr).and_then(|_| {
+                fail(expr, "this is a number, not a condition; compare it with something")
+            }),
+        }
+    }
+
+    fn number(&mut self, expr: &Expr) -> syn::Result<Node> {
+        match expr {
+            Expr::Group(group) => self.number(&group.expr),
+            Expr::Paren(paren) => self.number(&paren.expr).map(parenthesized),
+            Expr::Lit(literal) => self.literal(&literal.lit),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => {
+                let inner = self.truth(&unary.expr)?;
+                let text = format!("!{}", inner.text);
+                Ok(self.binary("Eq", inner, self.integer(0)).shown_as(text))
+            }
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
+                let inner = self.number(&unary.expr)?;
+                let text = format!("-{}", inner.text);
+                Ok(Node {
+                    signed: true,
+                    ..self.binary("Sub", self.integer(0), inner).shown_as(text)
+                })
+            }
+            Expr::Binary(binary) => {
+                let Some(operator) = operator(&binary.op) else { return fail(binary.op, GRAMMAR) };
+                let side = if let "And" | "Or" = operator { Self::truth } else { Self::number };
+                let (left, right) = (side(self, &binary.left)?, side(self, &binary.right)?);
+                let text = format!("{} {} {}", left.text, tidy(binary.op), right.text);
+                let node = self.binary(operator, left, right).shown_as(text);
+                Ok(if operator == "Sub" { self.non_negative(node) } else { node })
+            }
+            Expr::MethodCall(call) => self.method(call),
+            Expr::Call(call)
+                if matches!(&*call.func, Expr::Path(path) if path.path.is_ident("signed"))
+                    && call.args.len() == 1 =>
+            {
+                let outer = std::mem::replace(&mut self.signed, true);
+                let inner = self.number(&call.args[0]);
+                self.signed = outer;
+                inner.map(|inner| Node {
+                    text: format!("signed({})", inner.text),
+                    signed: true,
+                    ..inner
+                })
+            }
+            Expr::Cast(cast) => fail(
+                cast,
+                "integers of any width mix in a contract, and `as` could hide an overflow; remove it",
+            ),
+            _ if let Some((index, parameter)) =
+                self.parameter(expr).filter(|(_, parameter)| parameter.value.is_some()) =>
+            {
+                self.check_ready(index, expr)?;
+                match parameter.shape {
+                    Shape::Value => Ok(self.non_negative(self.leaf(tidy(expr), "Computed", index))),
+                    _ => fail(
+                        expr,
+                        format!("`{0}` is not a number; use `{0}.len()`", parameter.ident),
+                    ),
+                }
+            }
+            _ => {
+                let Some(place) = self.place(expr)? else { return fail(expr, GRAMMAR) };
+                let node = self.operand(expr, place);
+                // A constant is the author's own choice, and so is its sign.
+                Ok(if self.root(expr).is_some() { self.non_negative(node) } else { node })
+            }
+        }
+    }
+
+    fn method(&mut self, call: &ExprMethodCall) -> syn::Result<Node> {
+        let (method, text) = (call.method.to_string(), tidy(call));
+        let arguments: Vec<&Expr> = call.args.iter().collect();
+        match (method.as_str(), &arguments[..]) {
+            ("end" | "group_size" | "groups", [dimension]) if tidy(&call.receiver) == "grid" => {
+                let Ok(dimension @ 0..3) = tidy(dimension).parse() else {
+                    return fail(dimension, "a dimension is 0, 1 or 2");
+                };
+                let leaf = match method.as_str() {
+                    "end" => "End",
+                    "groups" => "Groups",
+                    _ => "GroupSize",
+                };
+                Ok(self.leaf(text, leaf, dimension))
+            }
+            ("len" | "is_empty" | "is_some" | "is_none", []) => {
+                let Some((index, parameter)) = self
+                    .parameter(&call.receiver)
+                    .filter(|(_, parameter)| parameter.shape != Shape::Value)
+                else {
+                    return fail(
+                        call,
+                        format!("`{method}()` is for a parameter that is a buffer or a `Local`"),
+                    );
+                };
+                let is_about_length = matches!(method.as_str(), "len" | "is_empty");
+                if !is_about_length
+                    && !matches!(parameter.shape, Shape::Memory { optional: true, .. })
+                {
+                    return fail(call, format!("`{}` is not an `Option`", parameter.ident));
+                }
+                if parameter.value.is_some() {
+                    self.check_ready(index, &call.receiver)?;
+                }
+                let (leaf, asked) =
+                    if is_about_length { ("Len", "len") } else { ("IsSome", "is_some") };
+                let node = self.leaf(format!("{}.{asked}()", parameter.ident), leaf, index);
+                Ok(if method == asked {
+                    node
+                } else {
+                    self.binary("Eq", node, self.integer(0)).shown_as(text)
+                })
+            }
+            ("min" | "max" | "div_ceil" | "is_multiple_of", [argument]) => {
+                let (left, right) = (self.number(&call.receiver)?, self.number(argument)?);
+                let text = format!("{}.{method}({})", left.text, right.text);
+                let node = match method.as_str() {
+                    "min" => self.binary("Min", left, right),
+                    "max" => self.binary("Max", left, right),
+                    "div_ceil" => self.binary("DivCeil", left, right),
+                    _ => self.binary("Eq", self.binary("Rem", left, right), self.integer(0)),
+                };
+                Ok(node.shown_as(text))
+            }
+            _ => fail(&call.method, GRAMMAR),
+        }
+    }
+
+    /// Rust code for an argument, a constant or a field of either. `None` for anything else.
+    fn place(&self, expr: &Expr) -> syn::Result<Option<TokenStream>> {
+        Ok(match expr {
+            Expr::Group(group) => self.place(&group.expr)?,
+            Expr::Path(_) if let Some((_, parameter)) = self.parameter(expr) => {
+                match parameter.shape {
+                    Shape::Value if parameter.value.is_none() => {
+                        Some(parameter.ident.to_token_stream())
+                    }
+                    Shape::Value => None,
+                    _ => {
+                        return fail(
+                            expr,
+                            format!("`{0}` is not a number; use `{0}.len()`", parameter.ident),
+                        );
+                    }
+                }
+            }
+            Expr::Path(_) => Some(quote_spanned!(expr.span()=> (const { #expr }))),
+            Expr::Const(_) => Some(quote!((#expr))),
+            Expr::Call(call) if call.args.is_empty() && tidy(&call.func).contains("size_of::<") => {
+                Some(quote!((const { #expr })))
+            }
+            Expr::Field(field) => self.place(&field.base)?.map(|base| {
+                let member = &field.member;
+                quote!(#base.#member)
+            }),
+            Expr::Index(index) if matches!(*index.index, Expr::Lit(_)) => {
+                self.place(&index.expr)?.map(|base| {
+                    let index = &index.index;
+                    quote!(#base[#index])
+                })
+            }
+            _ => None,
+        })
+    }
+
+    /// The parameter that `expr` names, with the index of its slot.
+    fn parameter(&self, expr: &Expr) -> Option<(usize, &'a Parameter)> {
+        match expr {
+            Expr::Group(group) => self.parameter(&group.expr),
+            Expr::Path(path) => {
+                let slots = self.slots.iter().map(|slot| slot.parameter());
+                slots.enumerate().find(|(_, parameter)| path.path.is_ident(&parameter.ident))
+            }
+            _ => None,
+        }
+    }
+
+    /// The parameter that a place lies in.
+    fn root(&self, expr: &Expr) -> Option<(usize, &'a Parameter)> {
+        match expr {
+            Expr::Group(group) => self.root(&group.expr),
+            Expr::Field(field) => self.root(&field.base),
+            Expr::Index(index) => self.root(&index.expr),
+            _ => self.parameter(expr),
+        }
+    }
+
+    fn check_ready(&self, index: usize, expr: &Expr) -> syn::Result<()> {
+        match self.ready[index] {
+            true => Ok(()),
+            false => fail(
+                expr,
+                "this parameter has not been computed yet; write its expression out here",
+            ),
+        }
+    }
+
+    fn literal(&self, literal: &Lit) -> syn::Result<Node> {
+        let private = &self.private;
+        let node = match literal {
+            Lit::Bool(truth) => self.integer(truth.value.into()),
+            Lit::Int(int) if !int.suffix().starts_with('f') => self.integer(int.base10_parse()?),
+            Lit::Float(float) if float.base10_parse::<f64>()?.is_finite() => {
+                let value = Literal::f64_suffixed(float.base10_parse()?);
+                let tokens = quote!(#private::Expr::Literal(#private::Number::Literal(#value)));
+                Node { tokens, text: String::new(), signed: false }
+            }
+            _ => {
+                return fail(
+                    literal,
+                    "expected an integer, a float such as `1.0`, `true` or `false`",
+                );
+            }
+        };
+        Ok(node.shown_as(tidy(literal)))
+    }
+
+    fn integer(&self, value: u64) -> Node {
+        let (private, wide) = (&self.private, i128::from(value));
+        Node {
+            tokens: quote!(#private::Expr::Literal(#private::Number::Integer(#wide))),
+            text: value.to_string(),
+            signed: false,
+        }
+    }
+
+    fn leaf(&self, text: String, kind: &str, index: usize) -> Node {
+        let (private, kind) = (&self.private, format_ident!("{kind}"));
+        Node {
+            tokens: quote!(#private::Expr::Leaf(#text, #private::Leaf::#kind(#index))),
+            text,
+            signed: false,
+        }
+    }
+
+    fn operand(&mut self, expr: &Expr, code: TokenStream) -> Node {
+        let private = &self.private;
+        self.operands.push(quote_spanned!(expr.span()=> #private::Operand::number(#code)));
+        self.leaf(tidy(expr), "Operand", self.operands.len() - 1)
+    }
+
+    fn binary(&self, operator: &str, left: Node, right: Node) -> Node {
+        let (private, operator, a, b) =
+            (&self.private, format_ident!("{operator}"), left.tokens, right.tokens);
+        let tokens = quote!(#private::Expr::Binary(#private::Operator::#operator, &#a, &#b));
+        Node { tokens, text: String::new(), signed: left.signed || right.signed }
+    }
+
+    /// A negative length makes most conditions true, so one is refused unless it is meant.
+    fn non_negative(&self, node: Node) -> Node {
+        if self.signed || node.signed {
+            return node;
+        }
+        let (private, Node { tokens, text, .. }) = (&self.private, &node);
+        Node { tokens: quote!(#private::Expr::NonNegative(#text, &#tokens)), ..node }
+    }
+}
+
+fn parenthesized(node: Node) -> Node {
+    Node { text: format!("({})", node.text), ..node }
+}
+
+fn is_logical(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(literal) => matches!(literal.lit, Lit::Bool(_)),
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Not(_)),
+        Expr::Binary(binary) => matches!(
+            operator(&binary.op),
+            Some("Eq" | "Ne" | "Lt" | "Le" | "Gt" | "Ge" | "And" | "Or")
+        ),
+        Expr::MethodCall(call) => call.method.to_string().starts_with("is_"),
+        _ => false,
+    }
+}
+
+/// The name of the runtime's `Operator`.
+fn operator(operator: &BinOp) -> Option<&'static str> {
+    Some(match operator {
+        BinOp::Add(_) => "Add",
+        BinOp::Sub(_) => "Sub",
+        BinOp::Mul(_) => "Mul",
+        BinOp::Div(_) => "Div",
+        BinOp::Rem(_) => "Rem",
+        BinOp::Shl(_) => "Shl",
+        BinOp::Shr(_) => "Shr",
+        BinOp::BitAnd(_) => "BitAnd",
+        BinOp::BitOr(_) => "BitOr",
+        BinOp::BitXor(_) => "BitXor",
+        BinOp::Eq(_) => "Eq",
+        BinOp::Ne(_) => "Ne",
+        BinOp::Lt(_) => "Lt",
+        BinOp::Le(_) => "Le",
+        BinOp::Gt(_) => "Gt",
+        BinOp::Ge(_) => "Ge",
+        BinOp::And(_) => "And",
+        BinOp::Or(_) => "Or",
+        _ => return None,
+    })
+}

@@ -1,0 +1,178 @@
+//! The function that launches a kernel, and the type of the same name that stands for it.
+
+use proc_macro2::{Delimiter, Group, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Generics, Ident, parse_quote};
+
+use super::ast::{Function, Parameter, Shape, Slot};
+use super::attr::Attribute;
+use super::bind::Binding;
+use super::contract::Contracts;
+use super::declaration;
+use crate::spelling::{tidy, unfit};
+
+pub fn expand(
+    attribute: &Attribute,
+    function: &Function,
+    binding: &Binding,
+    contracts: &Contracts,
+) -> TokenStream {
+    let krate = attribute.krate();
+    let ident = &function.ident;
+    let (_, generic_arguments, _) = function.generics.split_for_impl();
+    let instance = quote!(#ident #generic_arguments);
+    // What depends on a generic parameter can be checked only for each instance.
+    let checks = (!function.generics.params.is_empty()).then(|| {
+        let checks = declaration::checks(attribute, function, binding, &instance);
+        quote!(const #checks;)
+    });
+
+    let [queue, grid, operands, arguments] = locals();
+    let operand_list = &contracts.operands;
+    let argument_list = function.slots().into_iter().map(|slot| argument(&krate, slot));
+    let call =
+        quote!(#krate::__private::launch::<#instance>(#queue, #grid, &mut #arguments, &#operands));
+    // `forbid(unsafe_code)` sees the block only if its keyword and its braces are the user's.
+    let keyword = attribute.vouched.unwrap_or_default();
+    let mut block = Group::new(Delimiter::Brace, call);
+    block.set_span(keyword.span);
+
+    let (kernel, place) = (binding.kernel(), &binding.kernel().place);
+    let mut documentation =
+        format!("\n\nLaunches this kernel of `{}`:\n\n```text\n{kernel}\n```", place.file);
+    if !attribute.requires.is_empty() {
+        documentation += "\n\nIt requires:\n";
+        documentation.extend(contracts.requires.iter().map(|(text, _)| format!("\n- `{text}`")));
+    }
+    let body = quote! {
+        #checks
+        let #grid = ::core::convert::Into::into(#grid);
+        let #operands = [#(#operand_list),*];
+        let mut #arguments = [#(#argument_list),*];
+        #keyword #block
+    };
+    items(attribute, function, &documentation, &body)
+}
+
+/// Stands in after an error, so that each launch does not add another.
+pub fn stub(attribute: &Attribute, function: &Function) -> TokenStream {
+    let (krate, ident) = (attribute.krate(), &function.ident);
+    let generics = bounded(attribute, function);
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let items = items(attribute, function, "", &quote!(::core::unreachable!()));
+    quote! {
+        #items
+        impl #parameters #krate::__private::Declared for #ident #arguments #bounds {
+            const DECLARATION: &'static #krate::__private::Declaration = ::core::unreachable!();
+        }
+    }
+}
+
+/// The function's generics, with every type parameter a `ClType`.
+pub fn bounded(attribute: &Attribute, function: &Function) -> Generics {
+    let krate = attribute.krate();
+    let mut generics = function.generics.clone();
+    for parameter in function.generics.type_params() {
+        let ident = &parameter.ident;
+        generics.make_where_clause().predicates.push(parse_quote!(#ident: #krate::ClType));
+    }
+    generics
+}
+
+/// Names that no parameter of the kernel can clash with.
+fn locals() -> [Ident; 4] {
+    ["queue", "grid", "operands", "arguments"].map(|name| Ident::new(name, Span::mixed_site()))
+}
+
+fn items(
+    attribute: &Attribute,
+    function: &Function,
+    documentation: &str,
+    body: &TokenStream,
+) -> TokenStream {
+    let krate = attribute.krate();
+    let Function { attributes, vis, unsafety, ident, .. } = function;
+    let generics = bounded(attribute, function);
+    let (generic_parameters, _, bounds) = generics.split_for_impl();
+    let types = generics.type_params().map(|parameter| &parameter.ident);
+    let [queue, grid, ..] = locals();
+    let given = function.parameters.iter().filter(|parameter| parameter.value.is_none());
+    let parameters = given.map(|parameter| {
+        let (name, ty) = (&parameter.ident, parameter_type(&krate, parameter));
+        quote!(#name: #ty)
+    });
+    let mut documentation = documentation.to_owned();
+    let has_section =
+        |title: &str| attributes.iter().any(|attribute| tidy(attribute).contains(title));
+    if !has_section("# Errors") {
+        documentation +=
+            "\n\n# Errors\n\nIf the kernel cannot be built, or the grid or an argument is refused.";
+    }
+    if unsafety.is_some() && !has_section("# Safety") {
+        documentation += "\n\n# Safety\n\nOn this grid and with these arguments, the kernel must stay inside its \
+                          arguments, write nothing that is passed by `&`, and have no other undefined behaviour.";
+    }
+    quote! {
+        #(#attributes)*
+        #[doc = #documentation]
+        #[allow(non_snake_case, unused_variables, clippy::too_many_arguments, clippy::multiple_bound_locations)]
+        #vis #unsafety fn #ident #generic_parameters(
+            #queue: &#krate::Queue,
+            #grid: impl ::core::convert::Into<#krate::Grid>,
+            #(#parameters),*
+        ) -> #krate::Result<()> #bounds {
+            #body
+        }
+
+        // A struct with braces is only a type, so it can share the function's name, and one
+        // `use` imports both.
+        #[doc(hidden)]
+        #[allow(dead_code, non_camel_case_types, missing_debug_implementations, missing_copy_implementations)]
+        #vis struct #ident #generic_parameters #bounds {
+            types: ::core::marker::PhantomData<fn() -> (#(#types,)*)>,
+        }
+    }
+}
+
+fn parameter_type(krate: &TokenStream, parameter: &Parameter) -> TokenStream {
+    let (ty, element) = (&parameter.ty, &parameter.element);
+    let Shape::Memory { mutable, optional } = parameter.shape else {
+        return quote!(#ty);
+    };
+    // The element has had its error, and the traits would add another.
+    if unfit(element).is_some() {
+        return quote!(impl ::core::marker::Sized);
+    }
+    let memory = match mutable {
+        true => quote_spanned!(ty.span()=> &mut (dyn #krate::Writable<#element> + '_)),
+        false => quote_spanned!(ty.span()=> &dyn #krate::Readable<#element>),
+    };
+    if optional { quote_spanned!(ty.span()=> ::core::option::Option<#memory>) } else { memory }
+}
+
+fn argument(krate: &TokenStream, slot: Slot) -> TokenStream {
+    let constructor = quote!(#krate::__private::Argument);
+    let Slot::Declared(Parameter { ident, ty, element, shape, value, is_define, .. }) = slot else {
+        return quote!(#constructor::computed::<::core::primitive::u64>());
+    };
+    match (*shape, value) {
+        (Shape::Value, Some(_)) => quote_spanned!(ty.span()=> #constructor::computed::<#ty>()),
+        (Shape::Value, None) if *is_define => quote!(#constructor::define(#ident)),
+        (Shape::Value, None) => quote!(#constructor::value::<#ty>(&#ident)),
+        (Shape::Local, Some(_)) => quote!(#constructor::local::<#element>(<#ty>::new(0))),
+        (Shape::Local, None) => quote!(#constructor::local::<#element>(#ident)),
+        (Shape::Memory { mutable, optional }, _) => {
+            let memory = if optional {
+                quote!(#ident)
+            } else {
+                quote!(::core::option::Option::Some(#ident))
+            };
+            if mutable {
+                quote!(#constructor::write::<#element>(#memory))
+            } else {
+                quote!(#constructor::read::<#element>(#memory))
+            }
+        }
+    }
+}

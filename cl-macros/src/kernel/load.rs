@@ -1,0 +1,190 @@
+//! Reads a kernel's source, once for all the declarations that share it.
+
+use std::cell::{OnceCell, RefCell};
+use std::env;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use cl_syntax::{Analysis, Define, Directory, Input, Settings, Target};
+use proc_macro2::Span;
+use syn::LitStr;
+
+use super::ast::Function;
+use super::attr::{Attribute, Part};
+use super::macros::{self, Macro};
+use crate::errors::fail;
+
+/// How many sources are remembered. An editor's macro server runs for days.
+const REMEMBERED: usize = 16;
+
+pub struct Loaded {
+    pub source: Rc<Source>,
+    pub macros: Vec<Macro>,
+    /// The environment variables that the paths start with.
+    pub variables: Vec<String>,
+}
+
+pub struct Source {
+    inputs: Vec<Input>,
+    settings: Settings,
+    pub analysis: Analysis,
+    /// The device's checks on the kernels of these names, which are slow to write for a large file.
+    pub checks: OnceCell<(Vec<Rc<str>>, String)>,
+}
+
+thread_local! {
+    static RECENT: RefCell<Vec<Rc<Source>>> = const { RefCell::new(Vec::new()) };
+}
+
+pub fn load(attribute: &Attribute, function: &Function) -> syn::Result<Loaded> {
+    let mut reader = Reader::new(attribute)?;
+    let mut macros = macros::fixed(attribute, &function.generics)?;
+    if function.defines().next().is_some() {
+        // The source says how each is spelled. Until then, likely spellings keep its includes open.
+        let guesses = function
+            .defines()
+            .flat_map(|define| [define.c_name.clone(), define.c_name.to_uppercase()]);
+        let defines =
+            macros.iter().map(Macro::define).chain(guesses.map(|name| Define::open(&name)));
+        reader.settings.defines = defines.collect();
+        let identifiers = cl_syntax::identifiers(&reader.inputs, &reader.settings)
+            .map_err(|error| reader.blame(error))?;
+        let texts = macros.iter().map(Macro::define).collect::<Vec<_>>();
+        let in_defines = texts
+            .iter()
+            .flat_map(|define| define.body().split(|c: char| !c.is_alphanumeric() && c != '_'));
+        let mut identifiers: Vec<&str> =
+            identifiers.iter().map(|name| &**name).chain(in_defines).collect();
+        identifiers.sort_unstable();
+        identifiers.dedup();
+        macros::add_arguments(&mut macros, function, &identifiers)?;
+    }
+    reader.read(macros)
+}
+
+pub struct Reader {
+    inputs: Vec<Input>,
+    settings: Settings,
+    variables: Vec<String>,
+    span: Span,
+}
+
+impl Reader {
+    pub fn new(attribute: &Attribute) -> syn::Result<Self> {
+        let Some(Part::File(first) | Part::Text(first)) = attribute.parts.first() else {
+            return Err(syn::Error::new(
+                Span::call_site(),
+                "name the kernel's source: `\"path/to/file.cl\"` or `source = \"…\"`",
+            ));
+        };
+        let settings = Settings {
+            driver_types: attribute.driver_types.iter().map(ToString::to_string).collect(),
+            standard: attribute.options.standard(),
+            target: Target::AnyDevice,
+            ..Settings::default()
+        };
+        let mut reader =
+            Self { inputs: Vec::new(), settings, variables: Vec::new(), span: first.span() };
+        for part in &attribute.parts {
+            let input = match part {
+                Part::Text(text) => Input::Text {
+                    text: text.value(),
+                    name: "<source>".into(),
+                    directory: package_root(),
+                },
+                Part::File(literal) => match reader.resolve(literal)? {
+                    Directory { path, name } if path.exists() => Input::File { path, name },
+                    Directory { path, name } => {
+                        return fail(
+                            literal,
+                            format!("cannot find `{name}`; tried {}", path.display()),
+                        );
+                    }
+                },
+            };
+            reader.inputs.push(input);
+        }
+        for literal in &attribute.include_dirs {
+            let directory = reader.resolve(literal)?;
+            if !directory.path.is_dir() {
+                return fail(
+                    literal,
+                    format!(
+                        "cannot find the folder `{}`; tried {}",
+                        directory.name,
+                        directory.path.display()
+                    ),
+                );
+            }
+            reader.settings.include_dirs.push(directory);
+        }
+        Ok(reader)
+    }
+
+    pub fn read(mut self, macros: Vec<Macro>) -> syn::Result<Loaded> {
+        self.settings.defines = macros.iter().map(Macro::define).collect();
+        let known = RECENT.with_borrow_mut(|recent| {
+            let index = recent.iter().position(|source| {
+                source.inputs == self.inputs && source.settings == self.settings
+            })?;
+            Some(recent.remove(index)).filter(|source| source.analysis.source.is_current())
+        });
+        let source = match known {
+            Some(source) => source,
+            None => {
+                let analysis = cl_syntax::analyze(&self.inputs, &self.settings)
+                    .map_err(|error| self.blame(error))?;
+                Rc::new(Source {
+                    inputs: self.inputs,
+                    settings: self.settings,
+                    analysis,
+                    checks: OnceCell::new(),
+                })
+            }
+        };
+        RECENT.with_borrow_mut(|recent| {
+            recent.truncate(REMEMBERED);
+            recent.insert(0, source.clone());
+        });
+        Ok(Loaded { source, macros, variables: self.variables })
+    }
+
+    fn blame(&self, error: cl_syntax::Error) -> syn::Error {
+        syn::Error::new(self.span, error)
+    }
+
+    /// A path that starts at the package root, or with `$VARIABLE` or `${VARIABLE}`.
+    fn resolve(&mut self, literal: &LitStr) -> syn::Result<Directory> {
+        let name = literal.value().replace('\\', "/");
+        let Some(rest) = name.strip_prefix('$') else {
+            return Ok(Directory { path: package_root().join(&name), name });
+        };
+        let (variable, rest) = rest.split_once('/').unwrap_or((rest, ""));
+        let variable = variable.trim_matches(['{', '}']);
+        let Some(start) = Some(variable)
+            .filter(|name| cl_syntax::names::is_identifier(name))
+            .and_then(env::var_os)
+        else {
+            let hint = if variable == "OUT_DIR" {
+                "; only a package with a build script has it"
+            } else {
+                ""
+            };
+            return fail(
+                literal,
+                format!("the environment variable `{variable}` is not set{hint}"),
+            );
+        };
+        self.variables.push(variable.into());
+        let mut path = package_root().join(start);
+        path.extend(rest.split_terminator('/'));
+        Ok(Directory { path, name })
+    }
+}
+
+fn package_root() -> PathBuf {
+    env::var_os("CARGO_MANIFEST_DIR")
+        .map(PathBuf::from)
+        .or_else(|| env::current_dir().ok())
+        .unwrap_or_default()
+}

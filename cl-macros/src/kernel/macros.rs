@@ -1,0 +1,115 @@
+//! The macros that a kernel's source is given: from `define(…)`, generics and `#[cl(define)]`.
+
+use cl_syntax::{Define, Scalar};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{GenericParam, Ident, Type};
+
+use super::ast::Function;
+use super::attr::{Attribute, Value};
+use crate::errors::fail;
+use crate::spelling::{c_identifier, ungrouped};
+
+pub struct Macro {
+    pub name: String,
+    pub meaning: Meaning,
+}
+
+pub enum Meaning {
+    Text(Define),
+    /// A type that is written as one of Rust's primitives, and so is known when the C is read.
+    Primitive(Scalar, Box<Type>),
+    /// Any other type that the kernel's author names.
+    Type(Box<Type>),
+    /// A type that the caller chooses.
+    TypeParameter(Ident),
+    /// An expression that Rust evaluates at compile time.
+    Constant(TokenStream),
+    /// An integer that is known only at the launch.
+    Argument,
+}
+
+impl Macro {
+    /// The macro as the C is read with it.
+    pub fn define(&self) -> Define {
+        match &self.meaning {
+            Meaning::Text(define) => define.clone(),
+            Meaning::Primitive(scalar, _) => {
+                Define::new(&self.name, scalar.name()).unwrap_or_else(|_| Define::open(&self.name))
+            }
+            _ => Define::open(&self.name),
+        }
+    }
+}
+
+/// All macros but those of `#[cl(define)]`, whose names depend on the source.
+pub fn fixed(attribute: &Attribute, generics: &syn::Generics) -> syn::Result<Vec<Macro>> {
+    let generic = generics.params.iter().filter_map(|parameter| match parameter {
+        GenericParam::Type(parameter) => {
+            Some((&parameter.ident, Meaning::TypeParameter(parameter.ident.clone())))
+        }
+        GenericParam::Const(parameter) => {
+            Some((&parameter.ident, Meaning::Constant(parameter.ident.to_token_stream())))
+        }
+        GenericParam::Lifetime(_) => None,
+    });
+    let defined = attribute.defines.iter().map(|(name, value)| {
+        let meaning = match value {
+            Value::Text(define) => Meaning::Text(define.clone()),
+            Value::Constant(block) => Meaning::Constant(quote!(const #block)),
+            Value::Type(ty) => primitive(ty)
+                .map_or(Meaning::Type(ty.clone()), |scalar| Meaning::Primitive(scalar, ty.clone())),
+        };
+        (name, meaning)
+    });
+    let mut macros = Vec::new();
+    for (ident, meaning) in generic.chain(defined) {
+        add(&mut macros, ident, &ident.unraw().to_string(), meaning)?;
+    }
+    Ok(macros)
+}
+
+/// Adds the macros of `#[cl(define)]`, spelled as the source's `identifiers` spell them.
+pub fn add_arguments(
+    macros: &mut Vec<Macro>,
+    function: &Function,
+    identifiers: &[&str],
+) -> syn::Result<()> {
+    use cl_syntax::names::{Found, find};
+    for parameter in function.defines() {
+        let (ident, wanted) = (&parameter.ident, &parameter.c_name);
+        match find(wanted, identifiers) {
+            Found::One(index) => add(macros, ident, identifiers[index], Meaning::Argument)?,
+            Found::Nothing => {
+                return fail(ident, format!("the source does not use a macro `{wanted}`"));
+            }
+            Found::Ambiguous(a, b) => {
+                let (a, b) = (identifiers[a], identifiers[b]);
+                return fail(
+                    ident,
+                    format!(
+                        "`{wanted}` could be `{a}` or `{b}`; choose with `#[cl(name = \"…\")]`"
+                    ),
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+fn add(macros: &mut Vec<Macro>, ident: &Ident, name: &str, meaning: Meaning) -> syn::Result<()> {
+    let name = c_identifier(&syn::LitStr::new(name, ident.span()))?;
+    if macros.iter().any(|earlier| earlier.name == name) {
+        return fail(ident, format!("the macro `{name}` is defined twice"));
+    }
+    macros.push(Macro { name, meaning });
+    Ok(())
+}
+
+fn primitive(ty: &Type) -> Option<Scalar> {
+    let Type::Path(path) = ungrouped(ty) else { return None };
+    Scalar::ALL
+        .into_iter()
+        .find(|scalar| path.qself.is_none() && path.path.is_ident(scalar.rust_name()))
+}

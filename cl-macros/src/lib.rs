@@ -1,0 +1,89 @@
+//! The procedural macros of `cl-runtime`, which re-exports them and is the crate to depend on.
+
+#![forbid(unsafe_code)]
+
+use proc_macro::TokenStream;
+
+mod derive;
+mod errors;
+mod kernel;
+mod launch;
+mod spelling;
+
+/// Gives a struct or a union its OpenCL C typedef, and proves that both have the same layout.
+///
+/// The type needs `Copy` and `#[repr(C)]`, which may be `packed` or have an `align(N)`, or else
+/// `#[repr(transparent)]`. Its fields are `ClType`s. Padding needs no fields.
+///
+/// | Attribute | On | Meaning |
+/// |---|---|---|
+/// | `#[cl(name = "…")]` | the type or a field | its name in C |
+/// | `#[cl(anonymous)]` | a field | C's unnamed struct or union |
+/// | `#[cl(pod)]` | the type | also implement `Pod`, once it is proved that there is no padding |
+/// | `#[cl(crate = path)]` | the type | where `cl_runtime` is, if it was renamed |
+///
+/// A member of a union gets a safe getter of the same name if every member initializes its bytes.
+///
+/// ```
+/// use cl_runtime::prelude::*;
+///
+/// #[derive(Clone, Copy, ClStruct)]
+/// #[repr(C)]
+/// struct Body { position: Float3, velocity: Float3, #[cl(name = "m")] mass: f32 }
+///
+/// assert_eq!(size_of::<Body>(), 48);
+/// assert!(cl_runtime::typedef::<Body>().contains("float m;"));
+/// ```
+#[proc_macro_derive(ClStruct, attributes(cl))]
+pub fn derive_cl_struct(input: TokenStream) -> TokenStream {
+    derive::record(&syn::parse_macro_input!(input)).into()
+}
+
+/// Gives a kernel the constants of an enum without fields, and lets it travel in an `Enum<E>`.
+///
+/// The enum needs `Copy` and an integer `repr`. A variant is `Name_Variant` in C, and
+/// `#[cl(name = "…")]` renames it or the enum.
+///
+/// ```
+/// use cl_runtime::{Enum, prelude::*};
+///
+/// #[derive(Clone, Copy, ClEnum)]
+/// #[repr(u32)]
+/// enum Finish { Matte, #[cl(name = "SHINY")] Gloss = 5 }
+///
+/// let text = cl_runtime::typedef::<Enum<Finish>>();
+/// assert!(text.contains("Finish_Matte = 0") && text.contains("SHINY = 5"));
+/// ```
+#[proc_macro_derive(ClEnum, attributes(cl))]
+pub fn derive_cl_enum(input: TokenStream) -> TokenStream {
+    derive::enumeration(&syn::parse_macro_input!(input)).into()
+}
+
+#[doc = include_str!("cl_kernel.md")]
+#[proc_macro_attribute]
+pub fn cl_kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    kernel::expand(attribute.into(), item.into()).into()
+}
+
+/// `launch!(queue, grid, kernel(a, b))` is `kernel(&queue, grid, a, b)`.
+///
+/// The kernel can be any path, with a turbofish. An argument may read a buffer that an earlier
+/// one borrows mutably. An `unsafe` kernel still needs an `unsafe` block.
+///
+/// ```
+/// use cl_runtime::prelude::*;
+///
+/// #[cl_kernel(source = "kernel void count(global uint *x, uint n) { x[get_global_id(0)] = n; }")]
+/// unsafe fn count(x: &mut [u32], n: u32);
+///
+/// let queue = Queue::best()?;
+/// let mut x = Buffer::zeroed(&queue, 2)?;
+/// // SAFETY: there is an element for each work-item.
+/// unsafe { launch!(queue, x.len(), count(&mut x, x.len() as u32)) }?;
+/// assert_eq!(x.to_vec(&queue)?, [2, 2]);
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+#[proc_macro]
+pub fn launch(input: TokenStream) -> TokenStream {
+    launch::expand(syn::parse_macro_input!(input)).into()
+}

@@ -1,0 +1,114 @@
+//! Reads and prints the bits of Rust syntax that both macros meet.
+
+use cl_syntax::names;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{GenericArgument, Ident, LitStr, PathArguments, Type};
+
+use crate::errors::fail;
+
+/// `ty` without the parentheses and invisible groups that `macro_rules!` may put around it.
+pub fn ungrouped(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => ungrouped(&group.elem),
+        Type::Paren(paren) => ungrouped(&paren.elem),
+        _ => ty,
+    }
+}
+
+/// The last identifier of a path type, and its first type argument.
+pub fn last_segment(ty: &Type) -> Option<(&Ident, Option<&Type>)> {
+    let Type::Path(path) = ungrouped(ty) else {
+        return None;
+    };
+    let segment = path.path.segments.last().filter(|_| path.qself.is_none())?;
+    let PathArguments::AngleBracketed(brackets) = &segment.arguments else {
+        return Some((&segment.ident, None));
+    };
+    let argument = brackets.args.iter().find_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    });
+    Some((&segment.ident, argument))
+}
+
+/// Why a type that is plainly not for a device is not, and what to use instead.
+///
+/// An alias gets past this, and meets the bound `ClType` instead.
+pub fn unfit(ty: &Type) -> Option<&'static str> {
+    Some(match ungrouped(ty) {
+        Type::Array(array) => return unfit(&array.elem),
+        Type::Ptr(_) | Type::FnPtr(_) => {
+            "a pointer means nothing on a device; use a `u32` or `u64` index into a buffer"
+        }
+        Type::Reference(_) => {
+            "a reference means nothing on a device; use the value itself, or an index into a buffer"
+        }
+        Type::Tuple(_) => {
+            "a tuple has no fixed layout; use a `#[repr(C)]` struct, an array or a vector"
+        }
+        Type::Slice(_) => "a slice has no fixed size; use an array, or a buffer of its own",
+        other => match last_segment(other)?.0.to_string().as_str() {
+            "bool" => {
+                "a kernel can write any bits, and most are no `bool`; use `cl_runtime::Bool` or `u8`"
+            }
+            "char" => {
+                "a kernel can write any bits, and most are no `char`; use `u32`, or `i8` for C's `char`"
+            }
+            "usize" => {
+                "`usize` has no fixed size, and a device's may differ from the host's; use `u32` or `u64`"
+            }
+            "isize" => {
+                "`isize` has no fixed size, and a device's may differ from the host's; use `i32` or `i64`"
+            }
+            "i128" | "u128" => "OpenCL C has no 128-bit integers; use `[u64; 2]` or `Ulong2`",
+            _ => return None,
+        },
+    })
+}
+
+/// The value of a `name = "…"`. It is written into C source, so it must be an identifier.
+pub fn c_identifier(literal: &LitStr) -> syn::Result<String> {
+    match literal.value() {
+        name if names::is_identifier(&name) => Ok(name),
+        name => fail(
+            literal,
+            format!("{name:?} is not a C identifier: use ASCII letters, digits and `_`"),
+        ),
+    }
+}
+
+/// Whether some identifier in `tokens`, with the tokens after it, passes `test`.
+pub fn has_identifier(tokens: TokenStream, test: &impl Fn(&Ident, &[TokenTree]) -> bool) -> bool {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    tokens.iter().enumerate().any(|(index, token)| match token {
+        TokenTree::Ident(ident) => test(ident, &tokens[index + 1..]),
+        TokenTree::Group(group) => has_identifier(group.stream(), test),
+        _ => false,
+    })
+}
+
+/// A type or a path as a person would write it. `to_string` puts a space around every token.
+pub fn tidy(tokens: impl ToTokens) -> String {
+    let mut text = String::new();
+    for token in tokens.into_token_stream() {
+        let piece = match token {
+            TokenTree::Group(group) => match (group.delimiter(), tidy(group.stream())) {
+                (Delimiter::Parenthesis, inside) => format!("({inside})"),
+                (Delimiter::Bracket, inside) => format!("[{inside}]"),
+                (Delimiter::Brace, inside) => format!("{{ {inside} }}"),
+                (Delimiter::None, inside) => inside,
+            },
+            other => other.to_string(),
+        };
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        if text.ends_with([',', ';'])
+            || text.ends_with("&mut")
+            || text.ends_with(is_word) && piece.starts_with(is_word)
+        {
+            text.push(' ');
+        }
+        text.push_str(&piece);
+    }
+    text
+}

@@ -1,0 +1,99 @@
+//! Picks a device by a filter such as `nvidia:gpu:0`.
+
+use std::cmp::Reverse;
+
+use super::{Device, DeviceKind};
+use crate::Result;
+use crate::error::fail;
+
+/// The kinds, best first.
+const KINDS: [DeviceKind; 4] =
+    [DeviceKind::Gpu, DeviceKind::Accelerator, DeviceKind::Cpu, DeviceKind::Other];
+
+/// The term that selects a kind.
+pub(super) fn term(kind: DeviceKind) -> &'static str {
+    match kind {
+        DeviceKind::Gpu => "gpu",
+        DeviceKind::Accelerator => "accelerator",
+        DeviceKind::Cpu => "cpu",
+        DeviceKind::Other => "other",
+    }
+}
+
+pub(super) fn select(filter: &str, devices: &[Device]) -> Result<Device> {
+    let lowercase = filter.to_lowercase();
+    let mut terms: Vec<&str> =
+        lowercase.split(':').map(str::trim).filter(|term| !term.is_empty()).collect();
+    // A longer number is a model, as in `rtx:4090`.
+    let index =
+        terms.last().filter(|last| last.len() <= 2).and_then(|last| last.parse::<usize>().ok());
+    terms.truncate(terms.len() - usize::from(index.is_some()));
+
+    let mut matching =
+        devices.iter().filter(|device| terms.iter().all(|term| matches(device, term)));
+    let chosen = match index {
+        Some(index) => matching.nth(index),
+        None => matching.min_by_key(|device| {
+            let kind = KINDS.iter().position(|&kind| kind == device.kind());
+            (kind, device.0.shares_host_memory, Reverse(device.limits().compute_units))
+        }),
+    };
+    let Some(chosen) = chosen else {
+        let list: String = devices
+            .iter()
+            .enumerate()
+            .map(|(index, device)| format!("\n  {index}: {device}"))
+            .collect();
+        fail!(NoDevice, "no OpenCL device matches `{filter}`; there are:{list}");
+    };
+    Ok(chosen.clone())
+}
+
+fn matches(device: &Device, wanted: &str) -> bool {
+    if KINDS.into_iter().any(|kind| term(kind) == wanted) {
+        return term(device.kind()) == wanted;
+    }
+    let platform = device.platform();
+    let names = [device.name(), device.vendor(), platform.name(), platform.vendor()];
+    names.iter().any(|name| name.to_lowercase().contains(wanted))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::device::Facts;
+
+    /// The names that `filters` select on a laptop with a CPU driver, a built-in GPU and two others.
+    fn selected<const N: usize>(filters: [&str; N]) -> [Option<String>; N] {
+        let real = Device::best().unwrap();
+        let device = |name: &str, kind, shares_host_memory, compute_units| {
+            let mut facts =
+                Facts { name: name.into(), kind, shares_host_memory, ..Facts::clone(&real.0) };
+            (facts.vendor, facts.platform.name, facts.platform.vendor) = Default::default();
+            facts.limits.compute_units = compute_units;
+            Device(Arc::new(facts))
+        };
+        let devices = [
+            device("Acme CPU", DeviceKind::Cpu, true, 128),
+            device("Acme Graphics", DeviceKind::Gpu, true, 96),
+            device("Zenith 3060", DeviceKind::Gpu, false, 28),
+            device("Zenith 4090", DeviceKind::Gpu, false, 64),
+        ];
+        filters.map(|filter| select(filter, &devices).ok().map(|device| device.name().into()))
+    }
+
+    #[test]
+    fn the_best_is_the_largest_gpu_with_its_own_memory() {
+        let names = selected(["", "gpu", "ACME"]).map(Option::unwrap);
+        assert_eq!(names, ["Zenith 4090", "Zenith 4090", "Acme Graphics"]);
+    }
+
+    #[test]
+    fn a_short_number_counts_among_the_matches_and_a_long_one_is_a_model() {
+        let names = selected(["0", "gpu:0", " zenith : GPU : 0 ", "3060"]).map(Option::unwrap);
+        assert_eq!(names, ["Acme CPU", "Acme Graphics", "Zenith 3060", "Zenith 3060"]);
+        assert_eq!(selected(["zenith:2", "zenith:cpu"]), [None, None]);
+    }
+}

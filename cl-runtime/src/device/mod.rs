@@ -1,0 +1,287 @@
+//! Devices: finding them, and what they can do.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use crate::Result;
+use crate::driver::{DeviceId, PlatformId};
+use crate::error::fail;
+
+mod filter;
+mod limits;
+
+pub use limits::DeviceLimits;
+
+/// The variable whose filter [`Device::best`] obeys.
+const DEVICE_VARIABLE: &str = "CL_RUNTIME_DEVICE";
+
+/// A GPU, a CPU or an accelerator that runs kernels. Cheap to clone.
+///
+/// ```
+/// use cl_runtime::Device;
+///
+/// for device in Device::all()? {
+///     println!("{device}: {} bytes of local memory", device.limits().local_memory);
+/// }
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Device(Arc<Facts>);
+
+#[derive(Clone)]
+struct Facts {
+    id: DeviceId,
+    platform: Platform,
+    name: String,
+    vendor: String,
+    version: String,
+    driver_version: String,
+    kind: DeviceKind,
+    shares_host_memory: bool,
+    extensions: String,
+    /// The versions of OpenCL C that it compiles, as 120 for 1.2.
+    standards: Vec<u32>,
+    limits: DeviceLimits,
+}
+
+/// What sort of hardware a [`Device`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A graphics processor.
+    Gpu,
+    /// A dedicated accelerator, such as an FPGA.
+    Accelerator,
+    /// The host's own processor.
+    Cpu,
+    /// None of these.
+    Other,
+}
+
+/// One vendor's driver, which has any number of devices.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Platform {
+    /// Tells two copies of one driver apart.
+    index: usize,
+    name: String,
+    vendor: String,
+    version: String,
+}
+
+impl Platform {
+    /// Its name, such as `NVIDIA CUDA`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Who makes it.
+    pub fn vendor(&self) -> &str {
+        &self.vendor
+    }
+
+    /// Its version, as the driver words it.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+}
+
+impl Device {
+    /// Every usable device of every platform, in the drivers' order.
+    ///
+    /// # Errors
+    ///
+    /// If the OpenCL library or every driver is missing. The message says what to install.
+    pub fn all() -> Result<Vec<Self>> {
+        // PoCL fails when two threads discover its devices at once.
+        static DEVICES: OnceLock<Result<Vec<Device>>> = OnceLock::new();
+        DEVICES.get_or_init(discover).clone()
+    }
+
+    /// The device that `CL_RUNTIME_DEVICE` [selects](Self::select), or else the most capable one.
+    ///
+    /// A GPU comes before an accelerator and that before a CPU, whatever their platforms. Then one
+    /// with memory of its own wins, and then the one with more compute units.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Device::select`].
+    pub fn best() -> Result<Self> {
+        let filter = std::env::var_os(DEVICE_VARIABLE).unwrap_or_default();
+        let devices = Self::all()?;
+        filter::select(&filter.to_string_lossy(), &devices).map_err(|error| {
+            match filter.is_empty() {
+                true => error,
+                false => error.during(DEVICE_VARIABLE),
+            }
+        })
+    }
+
+    /// The device that a filter such as `"gpu"`, `"pocl"` or `"nvidia:gpu:1"` describes.
+    ///
+    /// A filter is a list of terms between colons, all of which must hold:
+    ///
+    /// - `gpu`, `cpu` or `accelerator`;
+    /// - text in the name or vendor of the device or its platform, in any case;
+    /// - last, a number under 100, which counts from 0 among the matches. Without one, the best
+    ///   match is taken.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Device::all`], and if no device matches. That message lists the devices.
+    pub fn select(filter: &str) -> Result<Self> {
+        filter::select(filter, &Self::all()?)
+    }
+
+    /// Its name, such as `NVIDIA H200`.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Who makes it.
+    pub fn vendor(&self) -> &str {
+        &self.0.vendor
+    }
+
+    /// The version of OpenCL that it supports, as the driver words it.
+    pub fn version(&self) -> &str {
+        &self.0.version
+    }
+
+    /// The version of its driver.
+    pub fn driver_version(&self) -> &str {
+        &self.0.driver_version
+    }
+
+    /// Its driver.
+    pub fn platform(&self) -> &Platform {
+        &self.0.platform
+    }
+
+    /// Whether it is a GPU, a CPU or something else.
+    pub fn kind(&self) -> DeviceKind {
+        self.0.kind
+    }
+
+    /// The sizes that it can handle.
+    pub fn limits(&self) -> &DeviceLimits {
+        &self.0.limits
+    }
+
+    /// Whether it has an extension, such as `cl_khr_fp64` for `double`.
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.0.extensions.split_ascii_whitespace().any(|extension| extension == name)
+    }
+
+    pub(crate) fn id(&self) -> DeviceId {
+        self.0.id
+    }
+
+    pub(crate) fn standards(&self) -> &[u32] {
+        &self.0.standards
+    }
+
+    /// The same device, claiming not to have an extension.
+    #[cfg(test)]
+    pub(crate) fn without_extension(&self, name: &str) -> Self {
+        Self(Arc::new(Facts {
+            extensions: self.0.extensions.replace(name, ""),
+            ..Facts::clone(&self.0)
+        }))
+    }
+
+    fn describe(id: DeviceId, platform: &Platform) -> Result<Option<Self>> {
+        // With the other byte order, no number would mean the same on both sides.
+        if !id.is_available()? || id.is_little_endian()? != cfg!(target_endian = "little") {
+            return Ok(None);
+        }
+        let version = id.version()?;
+        let standards = match version_number(&version) {
+            300.. => id
+                .all_language_versions()?
+                .into_iter()
+                .map(|(major, minor)| 100 * major + 10 * minor)
+                .collect(),
+            _ => {
+                let latest = version_number(&id.language_version()?);
+                [100, 110, 120, 200].into_iter().filter(|&standard| standard <= latest).collect()
+            }
+        };
+        Ok(Some(Self(Arc::new(Facts {
+            id,
+            platform: platform.clone(),
+            name: id.name()?,
+            vendor: id.vendor()?,
+            version,
+            driver_version: id.driver_version()?,
+            kind: match id.kinds()? {
+                [true, _, _] => DeviceKind::Gpu,
+                [_, true, _] => DeviceKind::Cpu,
+                [_, _, true] => DeviceKind::Accelerator,
+                _ => DeviceKind::Other,
+            },
+            // OpenCL 2.0 deprecated this query.
+            shares_host_memory: id.shares_host_memory().unwrap_or(false),
+            extensions: id.extensions()?,
+            standards,
+            limits: DeviceLimits::of(id)?,
+        }))))
+    }
+}
+
+/// 120 for `OpenCL 1.2 …` or `OpenCL C 1.2 …`.
+fn version_number(text: &str) -> u32 {
+    match text.trim_start_matches(|c: char| !c.is_ascii_digit()).as_bytes() {
+        [major, b'.', minor @ b'0'..=b'9', ..] => {
+            100 * u32::from(major - b'0') + 10 * u32::from(minor - b'0')
+        }
+        _ => 0,
+    }
+}
+
+/// One broken driver does not hide the others. Its error counts only if nothing else is left.
+fn discover() -> Result<Vec<Device>> {
+    let mut devices = Vec::new();
+    let mut failure = None;
+    let mut names = Vec::new();
+    for (index, id) in PlatformId::all()?.into_iter().enumerate() {
+        let found = id.describe().and_then(|[name, vendor, version]| {
+            names.push(name.clone());
+            let platform = Platform { index, name, vendor, version };
+            id.devices()?.into_iter().try_for_each(|id| {
+                devices.extend(Device::describe(id, &platform)?);
+                Ok(())
+            })
+        });
+        failure = failure.or(found.err());
+    }
+    match failure {
+        _ if !devices.is_empty() => Ok(devices),
+        Some(error) => Err(error.during("looking for OpenCL devices")),
+        None => fail!(
+            NoDevice,
+            "no OpenCL platform has a usable device (looked at: {}); install a driver for your hardware, or PoCL for the CPU",
+            names.join(", ")
+        ),
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.id == other.0.id
+    }
+}
+
+impl Eq for Device {}
+
+/// Shows the name, the kind and the platform.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({}, {})", self.name(), filter::term(self.kind()), self.platform().name())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({self})")
+    }
+}

@@ -1,0 +1,153 @@
+//! Platforms, devices and contexts.
+
+use std::ptr;
+
+use cl3::context::CL_CONTEXT_PLATFORM;
+use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION};
+use opencl3::device::*;
+use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
+use opencl3::types::{cl_device_id, cl_platform_id};
+
+use super::{HOW_TO_INSTALL, api, query, refusal, text};
+use crate::Result;
+use crate::error::fail;
+
+#[derive(Clone, Copy)]
+pub(crate) struct PlatformId(cl_platform_id);
+
+/// A root device. It is not reference-counted, and lives as long as the process.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct DeviceId(pub(super) cl_device_id);
+
+// SAFETY: an identifier that the driver accepts from any thread.
+unsafe impl Send for DeviceId {}
+// SAFETY: as above.
+unsafe impl Sync for DeviceId {}
+
+impl PlatformId {
+    pub fn all() -> Result<Vec<Self>> {
+        api()?;
+        match cl3::platform::get_platform_ids() {
+            Ok(ids) if !ids.is_empty() => Ok(ids.into_iter().map(Self).collect()),
+            Ok(_) | Err(CL_PLATFORM_NOT_FOUND_KHR) => {
+                fail!(
+                    NoPlatform,
+                    "the OpenCL library found no platform, so no driver is installed; {HOW_TO_INSTALL}"
+                )
+            }
+            Err(status) => Err(refusal("clGetPlatformIDs", status)),
+        }
+    }
+
+    /// Its name, its vendor and its version.
+    pub fn describe(self) -> Result<[String; 3]> {
+        let get = |name| match cl3::platform::get_platform_data(self.0, name) {
+            Ok(bytes) => Ok(text(&bytes)),
+            Err(status) => Err(refusal("clGetPlatformInfo", status)),
+        };
+        Ok([get(CL_PLATFORM_NAME)?, get(CL_PLATFORM_VENDOR)?, get(CL_PLATFORM_VERSION)?])
+    }
+
+    pub fn devices(self) -> Result<Vec<DeviceId>> {
+        match cl3::device::get_device_ids(self.0, CL_DEVICE_TYPE_ALL) {
+            Ok(ids) => Ok(ids.into_iter().map(DeviceId).collect()),
+            Err(CL_DEVICE_NOT_FOUND) => Ok(Vec::new()),
+            Err(status) => Err(refusal("clGetDeviceIDs", status)),
+        }
+    }
+}
+
+macro_rules! queries {
+    ($($method:ident: $get:ident($name:ident) -> $type:ty;)+) => {$(
+        pub fn $method(self) -> Result<$type> {
+            self.$get($name)
+        }
+    )+};
+}
+
+impl DeviceId {
+    queries! {
+        name: text(CL_DEVICE_NAME) -> String;
+        vendor: text(CL_DEVICE_VENDOR) -> String;
+        version: text(CL_DEVICE_VERSION) -> String;
+        driver_version: text(CL_DRIVER_VERSION) -> String;
+        language_version: text(CL_DEVICE_OPENCL_C_VERSION) -> String;
+        extensions: text(CL_DEVICE_EXTENSIONS) -> String;
+        compute_units: value(CL_DEVICE_MAX_COMPUTE_UNITS) -> u32;
+        address_bits: value(CL_DEVICE_ADDRESS_BITS) -> u32;
+        base_alignment_in_bits: value(CL_DEVICE_MEM_BASE_ADDR_ALIGN) -> u32;
+        max_group_size: value(CL_DEVICE_MAX_WORK_GROUP_SIZE) -> usize;
+        max_argument_bytes: value(CL_DEVICE_MAX_PARAMETER_SIZE) -> usize;
+        global_memory: value(CL_DEVICE_GLOBAL_MEM_SIZE) -> u64;
+        local_memory: value(CL_DEVICE_LOCAL_MEM_SIZE) -> u64;
+        max_allocation: value(CL_DEVICE_MAX_MEM_ALLOC_SIZE) -> u64;
+        max_constant_buffer: value(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) -> u64;
+        is_available: flag(CL_DEVICE_AVAILABLE) -> bool;
+        is_little_endian: flag(CL_DEVICE_ENDIAN_LITTLE) -> bool;
+        shares_host_memory: flag(CL_DEVICE_HOST_UNIFIED_MEMORY) -> bool;
+    }
+
+    /// Whether it is a GPU, a CPU and an accelerator. A simulator may claim all three.
+    pub fn kinds(self) -> Result<[bool; 3]> {
+        let bits: u64 = self.value(CL_DEVICE_TYPE)?;
+        Ok([CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ACCELERATOR]
+            .map(|kind| bits & kind != 0))
+    }
+
+    pub fn max_group_extent(self) -> Result<[usize; 3]> {
+        let mut extent = [1; 3];
+        let bytes = self.bytes(CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
+        for (limit, size) in extent.iter_mut().zip(bytes.as_chunks().0) {
+            *limit = usize::from_ne_bytes(*size);
+        }
+        Ok(extent)
+    }
+
+    /// Each version of OpenCL C that it compiles, as major and minor. Needs OpenCL 3.0.
+    pub fn all_language_versions(self) -> Result<Vec<(u32, u32)>> {
+        // A `cl_name_version` is a packed version and 64 bytes of name.
+        let bytes = self.bytes(CL_DEVICE_OPENCL_C_ALL_VERSIONS)?;
+        let versions = bytes
+            .as_chunks::<68>()
+            .0
+            .iter()
+            .map(|entry| bytemuck::pod_read_unaligned::<u32>(&entry[..4]));
+        Ok(versions.map(|version| (version >> 22, version >> 12 & 0x3FF)).collect())
+    }
+
+    fn bytes(self, name: u32) -> Result<Vec<u8>> {
+        cl3::device::get_device_data(self.0, name)
+            .map_err(|status| refusal("clGetDeviceInfo", status))
+    }
+
+    fn text(self, name: u32) -> Result<String> {
+        Ok(text(&self.bytes(name)?))
+    }
+
+    fn value<T: bytemuck::Pod>(self, name: u32) -> Result<T> {
+        query(|size, value| run!(clGetDeviceInfo(self.0, name, size, value, ptr::null_mut())))
+    }
+
+    fn flag(self, name: u32) -> Result<bool> {
+        Ok(self.value::<u32>(name)? != 0)
+    }
+}
+
+handle!(Context, clReleaseContext);
+
+impl Context {
+    /// `devices` are of one platform, and there is at least one.
+    pub fn new(devices: &[DeviceId]) -> Result<Self> {
+        let platform: isize = devices[0].value(CL_DEVICE_PLATFORM)?;
+        let properties = [CL_CONTEXT_PLATFORM, platform, 0];
+        let ids: Vec<cl_device_id> = devices.iter().map(|device| device.0).collect();
+        create!(clCreateContext(
+            properties.as_ptr(),
+            ids.len() as u32,
+            ids.as_ptr(),
+            None,
+            ptr::null_mut()
+        ))
+        .map(Self)
+    }
+}

@@ -1,0 +1,103 @@
+//! Queues, events, and what every command has in common.
+
+use std::ptr;
+
+use opencl3::command_queue::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+use opencl3::event::{CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS};
+use opencl3::types::{cl_command_queue, cl_event};
+
+use super::{Context, DeviceId, query};
+use crate::Result;
+
+handle!(Queue, clReleaseCommandQueue);
+
+impl Queue {
+    pub fn new(context: &Context, device: DeviceId, in_order: bool) -> Result<Self> {
+        let properties = if in_order { 0 } else { CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE };
+        create!(clCreateCommandQueue(context.0, device.0, properties)).map(Self)
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        run!(clFlush(self.0))
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        run!(clFinish(self.0))
+    }
+}
+
+handle!(Event, clReleaseEvent);
+
+impl Event {
+    pub fn try_clone(&self) -> Result<Self> {
+        run!(clRetainEvent(self.0)).map(|()| Self(self.0))
+    }
+
+    /// Waits, and tells whether the command succeeded. No other call tells that on every driver.
+    pub fn wait(&self) -> Result<()> {
+        run!(clWaitForEvents(1, &self.0))
+    }
+
+    /// Whether the command has ended, well or badly.
+    pub fn has_ended(&self) -> Result<bool> {
+        let status: i32 = query(|size, status| {
+            run!(clGetEventInfo(
+                self.0,
+                CL_EVENT_COMMAND_EXECUTION_STATUS,
+                size,
+                status,
+                ptr::null_mut()
+            ))
+        })?;
+        Ok(status <= CL_COMPLETE)
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+
+    /// An event that has failed.
+    #[cfg(test)]
+    pub fn failed(context: &Context) -> Result<Self> {
+        let event = create!(clCreateUserEvent(context.0)).map(Self)?;
+        run!(clSetUserEventStatus(event.0, opencl3::error_codes::CL_OUT_OF_RESOURCES))
+            .map(|()| event)
+    }
+}
+
+/// The right to enqueue one command: where, after what, and whether it leaves an event.
+pub(crate) struct Command<'a> {
+    queue: &'a Queue,
+    after: &'a [Event],
+    event: Option<&'a mut Option<Event>>,
+}
+
+impl<'a> Command<'a> {
+    #[inline]
+    pub fn new(queue: &'a Queue, after: &'a [Event], event: Option<&'a mut Option<Event>>) -> Self {
+        Self { queue, after, event }
+    }
+
+    /// Gives `enqueue` the queue, and the three parameters that every `clEnqueue…` ends with.
+    #[inline]
+    pub(super) fn enqueue<T>(
+        self,
+        enqueue: impl FnOnce(cl_command_queue, u32, *const cl_event, *mut cl_event) -> Result<T>,
+    ) -> Result<T> {
+        let after = if self.after.is_empty() { ptr::null() } else { self.after.as_ptr().cast() };
+        let mut event = ptr::null_mut();
+        let wanted = if self.event.is_some() { &raw mut event } else { ptr::null_mut() };
+        let value = enqueue(self.queue.0, self.after.len() as u32, after, wanted)?;
+        if let Some(slot) = self.event {
+            *slot = Some(Event(event));
+        }
+        Ok(value)
+    }
+
+    /// Holds back later commands until the listed events end, or all earlier commands if none is listed.
+    pub fn barrier(self) -> Result<()> {
+        self.enqueue(|queue, count, after, event| {
+            run!(clEnqueueBarrierWithWaitList(queue, count, after, event))
+        })
+    }
+}

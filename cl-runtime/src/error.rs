@@ -1,0 +1,111 @@
+//! The one error type.
+
+use std::fmt;
+
+/// The result of a call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, in words that name the kernel, the argument, the numbers and the way out.
+///
+/// `Debug` prints the same text as `Display`, so it also reads well through `?` in `main` and
+/// through `unwrap()`.
+///
+/// ```
+/// use cl_runtime::{Device, ErrorKind};
+///
+/// let error = Device::select("abacus").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::NoDevice);
+/// assert!(error.to_string().contains("no OpenCL device matches `abacus`"));
+/// ```
+#[derive(Clone)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    code: Option<i32>,
+}
+
+/// The class of an [`Error`], for programs that handle some and not others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The OpenCL library could not be loaded.
+    NoLibrary,
+    /// The library is there, but no driver is.
+    NoPlatform,
+    /// No device matches.
+    NoDevice,
+    /// The device lacks something that was asked of it.
+    Unsupported,
+    /// The driver's compiler refused the source.
+    Build,
+    /// The device's compiler sees a signature or a layout that is not Rust's.
+    Mismatch,
+    /// The kernel or the device does not accept the grid.
+    Grid,
+    /// A `requires` does not hold, or a `value` cannot be computed.
+    Contract,
+    /// Objects of different contexts were used together.
+    Context,
+    /// A length, an index, an offset or a value does not fit.
+    InvalidInput,
+    /// More memory was asked for than there is.
+    OutOfMemory,
+    /// The command conflicts with a map that is still in force.
+    Mapped,
+    /// The driver refused a call, or a command failed on the device.
+    Driver,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, message: message.into(), code: None }))
+    }
+
+    pub(crate) fn with_code(mut self, code: Option<i32>) -> Self {
+        self.0.code = code;
+        self
+    }
+
+    /// Puts what was being done in front of the message.
+    #[cold]
+    pub(crate) fn during(mut self, action: impl fmt::Display) -> Self {
+        self.0.message = format!("{action}: {}", self.0.message);
+        self
+    }
+
+    /// The class of the error.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// OpenCL's error number, if the driver gave one.
+    pub fn code(&self) -> Option<i32> {
+        self.0.code
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Returns an [`Error`] of the given kind, with a message as for `format!`.
+macro_rules! fail {
+    ($kind:ident, $($message:tt)+) => {
+        return Err($crate::Error::new($crate::ErrorKind::$kind, format!($($message)+)))
+    };
+}
+pub(crate) use fail;

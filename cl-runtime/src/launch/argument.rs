@@ -1,0 +1,259 @@
+//! The arguments of one launch, and how each reaches the driver.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::bound::Bound;
+use super::declaration::{Declaration, Parameter};
+use super::number::{Computable, Integer, Number};
+use crate::error::fail;
+use crate::memory::Region;
+use crate::ordering::{Access, History};
+use crate::types::layout::{Kind, Scalar};
+use crate::{ClType, Layout, Queue, Readable, Result, Writable};
+
+/// Local memory for each work-group: the argument of a `local T*` parameter.
+///
+/// It is only a length. The memory starts undefined, and the host cannot reach it.
+#[derive(Clone, Copy)]
+pub struct Local<T> {
+    len: usize,
+    elements: PhantomData<T>,
+}
+
+impl<T: ClType> Local<T> {
+    /// Room for this many elements.
+    pub const fn new(elements: usize) -> Self {
+        Self { len: elements, elements: PhantomData }
+    }
+
+    /// The number of elements.
+    pub const fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub const fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+}
+
+impl<T: ClType> fmt::Debug for Local<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Local([{:?}; {}])", T::LAYOUT, self.len)
+    }
+}
+
+/// One argument, with its type erased. The declaration has the type.
+pub struct Argument<'a>(Form<'a>);
+
+enum Form<'a> {
+    /// A pointer and not a slice, because a padded value has bytes that may not be read.
+    Value(*const u8, PhantomData<&'a u8>),
+    Memory(Region<'a>, Access),
+    Null,
+    Local(usize),
+    /// A number, and its bytes in the parameter's type.
+    Number(Number, [u8; 8]),
+}
+
+impl<'a> Argument<'a> {
+    /// A parameter by value.
+    #[inline]
+    pub fn value<T: ClType>(value: &'a T) -> Self {
+        Self(Form::Value(std::ptr::from_ref(value).cast(), PhantomData))
+    }
+
+    /// A `&[T]` parameter.
+    #[inline]
+    pub fn read<T: ClType>(memory: Option<&'a (dyn Readable<T> + '_)>) -> Self {
+        Self(memory.map_or(Form::Null, |memory| Form::Memory(memory.region(), Access::Read)))
+    }
+
+    /// A `&mut [T]` parameter.
+    #[inline]
+    pub fn write<T: ClType>(memory: Option<&'a mut (dyn Writable<T> + '_)>) -> Self {
+        Self(memory.map_or(Form::Null, |memory| Form::Memory(memory.region_mut(), Access::Write)))
+    }
+
+    /// A `Local<T>` parameter.
+    #[inline]
+    pub fn local<T: ClType>(local: Local<T>) -> Self {
+        Self(Form::Local(local.len))
+    }
+
+    /// A parameter that becomes a macro.
+    #[inline]
+    pub fn define<T: Integer>(value: T) -> Self {
+        Self(Form::Number(value.number(), [0; 8]))
+    }
+
+    /// A number that is still to be computed.
+    #[inline]
+    pub fn computed<T: Computable>() -> Self {
+        Self(Form::Number(Number::Integer(0), [0; 8]))
+    }
+
+    /// Gives a computed argument its value, and says whether that fits.
+    #[inline]
+    pub(super) fn complete(&mut self, number: Number, layout: &Layout) -> bool {
+        let form = match (&self.0, layout.kind) {
+            (Form::Local(_), _) => {
+                let len = number
+                    .convert(Scalar::Ulong)
+                    .and_then(|bytes| u64::from_ne_bytes(bytes).try_into().ok());
+                len.map(Form::Local)
+            }
+            (_, Kind::Scalar(scalar)) => number.convert(scalar).map(|bytes| {
+                // Other contracts must see what the kernel will.
+                let exact = match (scalar, number) {
+                    (Scalar::Float, _) => Number::Single(number.float() as f32),
+                    (Scalar::Double, _) => Number::Double(number.float()),
+                    (_, Number::Integer(_)) => number,
+                    _ => Number::Integer(number.float() as i128),
+                };
+                Form::Number(exact, bytes)
+            }),
+            _ => None,
+        };
+        form.map(|form| self.0 = form).is_some()
+    }
+
+    #[inline]
+    pub(super) fn region(&self) -> Option<Region<'a>> {
+        match self.0 {
+            Form::Memory(region, _) => Some(region),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        match self.0 {
+            Form::Memory(region, _) => region.len,
+            Form::Local(len) => len,
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn number(&self) -> Number {
+        match self.0 {
+            Form::Number(number, _) => number,
+            _ => Number::Integer(0),
+        }
+    }
+
+    #[inline]
+    pub(super) fn integer(&self) -> i128 {
+        match self.number() {
+            Number::Integer(value) => value,
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn touches(&self) -> Option<(&'a History, Access)> {
+        match self.0 {
+            Form::Memory(region, access) => Some((&region.allocation.history, access)),
+            _ => None,
+        }
+    }
+}
+
+/// Checks each argument and gives it to the kernel.
+///
+/// # Safety
+///
+/// Each argument has the form and the type of its parameter, in the declaration and in the kernel.
+#[inline]
+pub(super) unsafe fn set_all(
+    bound: &mut Bound,
+    declaration: &Declaration,
+    arguments: &[Argument],
+    queue: &Queue,
+) -> Result<()> {
+    let mut local_memory = bound.limits.local_memory as u128;
+    for (index, (Argument(form), parameter)) in
+        (0..).zip(arguments.iter().zip(declaration.parameters))
+    {
+        let Layout { size, align, .. } = *parameter.layout;
+        // SAFETY: the form is the parameter's, and a value is borrowed and has the parameter's size.
+        let outcome = unsafe {
+            match form {
+                Form::Value(value, _) => bound.kernel.set_value(index, *value, size),
+                Form::Number(_, bytes) => bound.kernel.set_value(index, bytes.as_ptr(), size),
+                Form::Null => bound.kernel.set_memory(index, None),
+                Form::Memory(region, access) => region
+                    .admit(queue, *access)
+                    .and_then(|()| set_region(bound, index, parameter, *region, queue)),
+                Form::Local(len) => {
+                    // A size of 0 is an error to OpenCL.
+                    let bytes = (*len).max(1) as u128 * size as u128;
+                    local_memory = local_memory.next_multiple_of(align as u128) + bytes;
+                    check_local(queue, *len, bytes, local_memory)
+                        .and_then(|()| bound.kernel.set_local(index, bytes as usize))
+                }
+            }
+        };
+        outcome.map_err(|error| error.during(format_args!("argument `{}`", parameter.name)))?;
+    }
+    Ok(())
+}
+
+/// PoCL aborts on too much local memory, or runs on with it.
+fn check_local(queue: &Queue, len: usize, bytes: u128, total: u128) -> Result<()> {
+    let (device, limit) = (queue.device(), queue.device().limits().local_memory);
+    if total > limit as u128 {
+        fail!(
+            OutOfMemory,
+            "{len} elements take {bytes} bytes of local memory, which brings the kernel to {total}, \
+             and {device} has {limit}; use fewer, with smaller work-groups if need be"
+        );
+    }
+    Ok(())
+}
+
+/// # Safety
+///
+/// The parameter is a `global` or `constant` pointer.
+#[inline]
+unsafe fn set_region(
+    bound: &mut Bound,
+    index: u32,
+    parameter: &Parameter,
+    region: Region,
+    queue: &Queue,
+) -> Result<()> {
+    let is_constant = bound.is_constant[index as usize];
+    let mut memory = &region.allocation.raw;
+    if is_constant || region.start > 0 && !parameter.with_offset {
+        let (device, size) = (queue.device(), parameter.layout.size);
+        let first = if parameter.with_offset || region.len == 0 { 0 } else { region.start };
+        let end = if region.len == 0 { 1 } else { region.start + region.len };
+        let (offset, bytes) = (first * size, (end - first) * size);
+
+        let (alignment, limit) =
+            (device.limits().slice_alignment, device.limits().max_constant_buffer);
+        if !offset.is_multiple_of(alignment) {
+            let elements = alignment >> alignment.trailing_zeros().min(size.trailing_zeros());
+            fail!(
+                InvalidInput,
+                "the slice starts at element {first}, and {device} takes one only at a multiple of {elements} \
+                 elements ({alignment} bytes); start it there, or declare the parameter with `#[cl(offset)]`"
+            );
+        }
+        if is_constant && bytes > limit {
+            fail!(
+                OutOfMemory,
+                "it has {bytes} bytes, and {device} allows {limit} behind a `constant` pointer; make it `global const`"
+            );
+        }
+        if offset > 0 || region.allocation.size > limit && is_constant {
+            memory = bound.sub_buffers.push_mut(memory.part(offset, bytes)?);
+        }
+    }
+    // SAFETY: the caller vouches for the parameter. The allocation is borrowed and a sub-buffer
+    // kept until the launch is enqueued.
+    unsafe { bound.kernel.set_memory(index, Some(memory)) }
+}

@@ -1,0 +1,128 @@
+//! Puts together the text that the driver compiles.
+//!
+//! In order: Rust's typedefs, the macros, the source, and the checks for the device. A typedef
+//! that rests on one of the source's own types goes inside the source, before its first use.
+
+use std::fmt::Write;
+
+use super::declaration::{Declaration, Define, Signature};
+use super::device_check;
+use super::line_map::LineMap;
+use crate::types::typedef::{Typedefs, integer_literal};
+
+pub(super) struct Assembly {
+    pub declaration: &'static Declaration,
+    pub lines: LineMap,
+    /// Everything but the checks.
+    program: String,
+    /// The checks on the source's types that Rust's typedefs rest on.
+    borrowed_checks: String,
+    /// Each macro that was open when the source was read, as `$NAME$`, and what it stands for.
+    open: Vec<(String, String)>,
+}
+
+impl Assembly {
+    /// `values` are those of the `#[cl(define)]` parameters. One that is left out stays undefined.
+    pub fn new(declaration: &'static Declaration, values: &[i128]) -> Self {
+        let (argument_names, arguments) = declaration.type_arguments;
+        let mut typedefs = Typedefs::new(declaration.defined, arguments, true);
+        typedefs.wanted =
+            declaration.supplied.iter().filter_map(|one| Some((one.wanted?, one.layout))).collect();
+
+        let mut macros: Vec<(&str, String)> = argument_names
+            .iter()
+            .zip(arguments)
+            .map(|(name, layout)| (*name, typedefs.token(layout)))
+            .collect();
+        let mut insertions = Vec::new();
+        for (number, supplied) in declaration.supplied.iter().enumerate() {
+            match supplied.wanted {
+                Some(wanted) => typedefs.supply(wanted, supplied.layout),
+                None => drop(typedefs.token(supplied.layout)),
+            }
+            let late = std::mem::take(&mut typedefs.late);
+            if !late.is_empty() {
+                // Which of the uses comes first is up to the device.
+                let guarded = format!(
+                    "#ifndef __cl_late_{number}\n#define __cl_late_{number}\n{late}#endif\n"
+                );
+                let end = [declaration.source.text.len()];
+                insertions.extend(
+                    supplied.first_uses.iter().chain(&end).map(|&offset| (offset, guarded.clone())),
+                );
+            }
+        }
+        insertions.sort_by_key(|(offset, _)| *offset);
+        for (head, define) in declaration.defines {
+            macros.push(match define {
+                Define::Text(text) => (head, (*text).into()),
+                Define::Constant(value) => (head, value().literal()),
+                Define::Type(layout) => (head, typedefs.token(layout)),
+            });
+        }
+        let parameters = &declaration.parameters[declaration.c_parameters()..];
+        macros.extend(
+            parameters
+                .iter()
+                .zip(values)
+                .map(|(parameter, &value)| (parameter.name, integer_literal(value))),
+        );
+
+        let layouts = arguments
+            .iter()
+            .copied()
+            .chain(declaration.supplied.iter().map(|supplied| supplied.layout));
+        let mut program =
+            device_check::extensions(layouts, declaration.source.standard) + &typedefs.early;
+        for (head, body) in &macros {
+            let _ = writeln!(program, "#define {head} {body}");
+        }
+        let lines = LineMap::append(&mut program, &declaration.source, &insertions);
+
+        let mut borrowed_checks = String::new();
+        for (defined, rust) in typedefs.borrowed {
+            device_check::layout(
+                &mut borrowed_checks,
+                defined.spelling,
+                defined.layout.unwrap_or(rust),
+                rust,
+            );
+        }
+        let open = macros.into_iter().map(|(name, body)| (format!("${name}$"), body)).collect();
+        Self { declaration, lines, program, borrowed_checks, open }
+    }
+
+    /// `text` with each open macro replaced.
+    pub fn close(&self, text: &str) -> String {
+        self.open.iter().fold(text.to_owned(), |text, (open, body)| text.replace(open, body))
+    }
+
+    /// The whole program, with `checks` at its end.
+    pub fn text(&self, checks: &str) -> String {
+        if checks.is_empty() {
+            return self.program.clone();
+        }
+        let checks = self.close(&format!("{checks}{}", self.borrowed_checks));
+        format!("{}{}{checks}", self.program, self.declaration.source.undefine)
+    }
+
+    /// The checks to try, each with the signature that it confirms.
+    ///
+    /// The first covers all kernels of the source if it can, so that they share a build. The
+    /// others cover only this one, so that it does not fail for the fault of another.
+    pub fn candidates(&self) -> impl Iterator<Item = (String, &'static Signature)> {
+        let declaration = self.declaration;
+        let matching =
+            declaration.signatures.iter().filter(|signature| declaration.matches(signature));
+        let shared = matching.clone().take(declaration.is_covered.into()).map(|signature| {
+            let mut checks = declaration.source.checks.to_owned();
+            for (name, layout) in declaration.source.unchecked {
+                device_check::layout(&mut checks, name, layout, layout);
+            }
+            (checks, signature)
+        });
+        shared.chain(
+            matching.map(|signature| (device_check::signature(declaration, signature), signature)),
+        )
+    }
+}

@@ -1,0 +1,219 @@
+//! A declared kernel made ready for one queue: built, checked by the device, and measured.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use super::assemble::Assembly;
+use super::declaration::{Declaration, Signature};
+use crate::error::fail;
+use crate::program::Rejection;
+use crate::types::layout::{Kind, Scalar};
+use crate::{Device, Error, ErrorKind, Queue, Result, driver};
+
+/// What a built kernel needs and allows on one device, from [`Kernel::limits`](crate::Kernel::limits).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KernelLimits {
+    /// The most work-items in a work-group.
+    pub max_group_size: usize,
+    /// The number that a work-group's size is best a multiple of.
+    pub preferred_multiple: usize,
+    /// Its `reqd_work_group_size`.
+    pub required_group_size: Option<[usize; 3]>,
+    /// The bytes of local memory that it takes besides its [`Local`](crate::Local) arguments.
+    pub local_memory: usize,
+    /// The bytes of private memory that each work-item takes.
+    pub private_memory: usize,
+}
+
+/// The kernels of one queue. Programs are shared by the context; kernel objects hold arguments,
+/// so with one for each queue, threads on different queues never wait for each other.
+#[derive(Default)]
+pub(super) struct Kernels(pub Mutex<Table>);
+
+#[derive(Default)]
+pub(super) struct Table {
+    /// By declaration, and then by the values of its `#[cl(define)]` parameters.
+    kernels: BTreeMap<TypeId, BTreeMap<Vec<i128>, Bound>>,
+    /// Kept for its capacity.
+    key: Vec<i128>,
+}
+
+impl Table {
+    /// The kernel, or else the values under which to insert it.
+    #[inline]
+    pub fn find(
+        &mut self,
+        id: TypeId,
+        values: impl Iterator<Item = i128>,
+    ) -> Result<&mut Bound, Vec<i128>> {
+        self.key.clear();
+        self.key.extend(values);
+        self.kernels
+            .get_mut(&id)
+            .and_then(|builds| builds.get_mut(&self.key))
+            .ok_or_else(|| self.key.clone())
+    }
+
+    pub fn insert(&mut self, id: TypeId, values: Vec<i128>, bound: Bound) {
+        self.kernels.entry(id).or_default().entry(values).or_insert(bound);
+    }
+}
+
+pub(super) struct Bound {
+    pub kernel: driver::Kernel,
+    pub limits: KernelLimits,
+    /// Which parameters are `constant` pointers.
+    pub is_constant: Vec<bool>,
+    /// The sub-buffers of the launch that is being enqueued.
+    pub sub_buffers: Vec<driver::Memory>,
+}
+
+impl Bound {
+    /// `values` are those of the `#[cl(define)]` parameters.
+    #[cold]
+    pub fn new(declaration: &'static Declaration, queue: &Queue, values: &[i128]) -> Result<Self> {
+        let device = queue.device();
+        check_support(declaration, device)?;
+        let assembly = Assembly::new(declaration, values);
+        let (program, signature) = build(&assembly, queue)?;
+
+        let name = assembly.close(signature.name);
+        let kernel = program.kernel(&name).map_err(|error| {
+            let message = format!(
+                "{device} finds no kernel `{name}` in the source; is it under an `#if`? ({error})"
+            );
+            Error::new(ErrorKind::Mismatch, message).with_code(error.code())
+        })?;
+        let bytes = |count: u64| usize::try_from(count).unwrap_or(usize::MAX);
+        let limits = KernelLimits {
+            max_group_size: kernel.max_group_size(device.id())?,
+            preferred_multiple: kernel.preferred_multiple(device.id())?,
+            required_group_size: Some(kernel.required_group_size(device.id())?)
+                .filter(|size| !size.contains(&0)),
+            local_memory: bytes(kernel.local_memory(device.id())?),
+            private_memory: bytes(kernel.private_memory(device.id())?),
+        };
+        let (needed, limit) = (limits.local_memory, device.limits().local_memory);
+        if needed > limit {
+            fail!(
+                OutOfMemory,
+                "its own variables take {needed} bytes of local memory, and {device} has {limit}"
+            );
+        }
+        let is_constant =
+            signature.parameters.iter().map(|c| c.qualifiers.starts_with("constant")).collect();
+        Ok(Self { kernel, limits, is_constant, sub_buffers: Vec::new() })
+    }
+}
+
+/// Refuses what the device is known to lack, in better words than its compiler would have.
+fn check_support(declaration: &Declaration, device: &Device) -> Result<()> {
+    let version = |standard: &u32| format!("CL{}.{}", standard / 100, standard / 10 % 10);
+    if !device.standards().contains(&declaration.source.standard) {
+        let known: Vec<String> = device.standards().iter().map(version).collect();
+        let wanted = version(&declaration.source.standard);
+        fail!(
+            Unsupported,
+            "it asks for `-cl-std={wanted}`, and {device} compiles only {}",
+            known.join(", ")
+        );
+    }
+
+    let mut argument_bytes = 0;
+    for (parameter, c) in declaration.parameters.iter().zip(declaration.signatures[0].parameters) {
+        let (layout, by_value) = (parameter.layout, c.qualifiers.is_empty());
+        let computes_in_half = layout.has_half_vector
+            || by_value && matches!(layout.bare().kind, Kind::Scalar(Scalar::Half));
+        for (needed, what, extension) in [
+            (layout.has_double, "double", "cl_khr_fp64"),
+            (computes_in_half, "half", "cl_khr_fp16"),
+        ] {
+            if needed && !device.has_extension(extension) {
+                let (name, text) = (parameter.name, parameter.text);
+                fail!(
+                    Unsupported,
+                    "the argument `{name}: {text}` needs `{what}`, and {device} lacks `{extension}`; use `f32`, or another device"
+                );
+            }
+        }
+        argument_bytes += if by_value { layout.size } else { size_of::<usize>() };
+    }
+    let limit = device.limits().max_argument_bytes;
+    if argument_bytes > limit {
+        fail!(
+            Unsupported,
+            "its arguments take {argument_bytes} bytes, and {device} allows {limit}; pass the large ones in buffers"
+        );
+    }
+    Ok(())
+}
+
+/// Builds the source together with checks that hold only if the device agrees with Rust.
+fn build(assembly: &Assembly, queue: &Queue) -> Result<(Arc<driver::Program>, &'static Signature)> {
+    let (declaration, device) = (assembly.declaration, queue.device());
+    let compile = |checks: &str| {
+        queue.context().program(device, &assembly.text(checks), declaration.source.options)
+    };
+    let describe = |kind, what: &str, Rejection { error, log }| match log.is_empty() {
+        true => error.during(format_args!("building it for {device}")),
+        false => Error::new(kind, format!("{what}:\n{}", assembly.lines.translate(&log)))
+            .with_code(error.code()),
+    };
+
+    let mut rejection = None;
+    for (checks, signature) in assembly.candidates() {
+        match compile(&checks) {
+            Ok(program) => return Ok((program, signature)),
+            Err(failure) if failure.log.is_empty() => {
+                return Err(describe(ErrorKind::Build, "", failure));
+            }
+            Err(failure) => rejection = Some(failure),
+        }
+        // Were the checks to blame, or the source itself?
+        compile("").map_err(|failure| {
+            describe(ErrorKind::Build, &format!("its source does not build for {device}"), failure)
+        })?;
+    }
+    let declared = declaration
+        .parameters
+        .iter()
+        .map(|parameter| format!("{}: {}", parameter.name, parameter.text));
+    let (place, declared) = (declaration.signatures[0].place, Vec::from_iter(declared).join(", "));
+    let what = format!("on {device}, the kernel at {place} does not take `({declared})`");
+    Err(rejection.map_or_else(
+        || Error::new(ErrorKind::Mismatch, &what),
+        |failure| describe(ErrorKind::Mismatch, &what, failure),
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::prelude::*;
+
+    #[derive(Clone, Copy, ClStruct)]
+    #[repr(C)]
+    struct Sample {
+        weight: f64,
+    }
+
+    #[cl_kernel(source = "kernel void weigh(global Sample *samples) {}", unsafe(in_bounds))]
+    fn weigh(samples: &mut [Sample]);
+
+    #[test]
+    fn a_double_on_a_device_without_it_is_refused_before_any_build() {
+        let context =
+            Context::new(&Device::best().unwrap().without_extension("cl_khr_fp64")).unwrap();
+        let queue = Queue::new(&context).unwrap();
+        let mut samples = Buffer::zeroed(&queue, 1).unwrap();
+        let error = launch!(queue, 1, weigh(&mut samples)).unwrap_err().to_string();
+        assert!(
+            error.starts_with(
+                "kernel `weigh`: the argument `samples: &mut [Sample]` needs `double`"
+            ),
+            "{error}"
+        );
+        assert_eq!(context.builds(), 0);
+    }
+}

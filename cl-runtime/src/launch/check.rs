@@ -1,0 +1,124 @@
+//! The part of a kernel's check that needs Rust's types, and so runs in constant evaluation.
+//!
+//! Names, counts and address spaces have been checked by the macro.
+
+use super::declaration::Declaration;
+use crate::Layout;
+use crate::types::compare::compare;
+use crate::types::layout::{Kind, Name, Scalar, each};
+use crate::types::message::{Message, equal};
+use crate::types::namespace::Namespace;
+
+/// Stops the compilation if the parameter's type is wrong, however a device reads the source.
+#[track_caller]
+pub const fn check_parameter(declaration: &Declaration, index: usize) {
+    let (rust, c) = (&declaration.parameters[index], &declaration.signatures[0].parameters[index]);
+    if let (Kind::Array(..), true) = (rust.layout.bare().kind, c.qualifiers.is_empty())
+        && !is_type_argument(declaration, c.spelling)
+    {
+        let mut message = Message::new();
+        message
+            .text("the parameter ")
+            .code(rust.name)
+            .text(" is an array, which C cannot pass by value; ");
+        message.text("use a vector, wrap the array in a struct, or pass a buffer").fail();
+    }
+    let Some(mismatch) = compare(c.layout, rust.layout) else {
+        return;
+    };
+    each!(signature in declaration.signatures => {
+        if declaration.matches(signature) {
+            return;
+        }
+    });
+
+    let mut message = Message::new();
+    message
+        .text("the parameter ")
+        .code(rust.name)
+        .text(" of ")
+        .code(declaration.name)
+        .text(" is ")
+        .code(c.text);
+    message.text(" at ").text(c.place).text(", but ").code(rust.text).text(" in Rust");
+    if mismatch.is_outermost() {
+        mismatch.suggest(&mut message);
+    } else {
+        mismatch.explain(message.text(": "));
+    }
+    if declaration.signatures.len() > 1 {
+        message.text("\nthe source has other forms of this kernel for other devices, and none of them matches either");
+    }
+    message.fail()
+}
+
+const fn is_type_argument(declaration: &Declaration, spelling: &str) -> bool {
+    let [b'$', .., b'$'] = spelling.as_bytes() else {
+        return false;
+    };
+    let name = spelling.split_at(spelling.len() - 1).0.split_at(1).1;
+    each!(argument in declaration.type_arguments.0 => {
+        if equal(argument, name) {
+            return true;
+        }
+    });
+    false
+}
+
+/// Stops the compilation if the types that Rust supplies clash with each other or with the source's.
+#[track_caller]
+pub const fn check_types(declaration: &Declaration) {
+    let mut namespace = Namespace::new(declaration.defined, declaration.type_arguments.1);
+    // A type that has a name in the source does not take up its own as well.
+    each!(supplied in declaration.supplied => {
+        if let Some(wanted) = &supplied.wanted {
+            namespace.claim(&Name::new(wanted.name), supplied.layout);
+            if let Some(tag) = wanted.tag {
+                check_tag(tag, wanted.name, supplied.layout);
+            }
+        }
+    });
+    each!(supplied in declaration.supplied => {
+        namespace.first_use = if let [first, ..] = supplied.first_uses { *first } else { usize::MAX };
+        if supplied.wanted.is_some() {
+            namespace.add_inside(supplied.layout, &Name::new(""));
+        } else {
+            namespace.add(supplied.layout, &Name::new(""));
+        }
+    });
+}
+
+#[track_caller]
+const fn check_tag(tag: &str, name: &str, layout: &Layout) {
+    let keyword = match layout.bare().kind {
+        Kind::Record(record) if record.is_union => "union",
+        Kind::Record(_) => "struct",
+        Kind::Scalar(Scalar::Int | Scalar::Uint) if !layout.constants().is_empty() => "enum",
+        _ => "",
+    };
+    if !equal(keyword, tag) {
+        let mut message = Message::new();
+        message
+            .text("the C source uses `")
+            .text(tag)
+            .text(" ")
+            .text(name)
+            .text("`, and Rust supplies `")
+            .rust_type(layout);
+        message
+            .text("`, which is no ")
+            .text(if equal(tag, "enum") { "32-bit enum" } else { tag })
+            .fail();
+    }
+}
+
+/// Stops the compilation if a name such as `f32`, which the macro took at its word, is shadowed.
+#[track_caller]
+pub const fn check_primitive(layout: &Layout, scalar: Scalar) {
+    if !matches!(layout.kind, Kind::Scalar(actual) if actual as u8 == scalar as u8) {
+        Message::new()
+            .code(scalar.facts().1)
+            .text(" names another type here; write its full path")
+            .fail();
+    }
+}

@@ -1,0 +1,163 @@
+//! Everything that `#[cl_kernel]` has found out about one kernel, as constant data.
+
+use super::contract::{Condition, Expr};
+use super::number::Number;
+use crate::types::compare::compare;
+use crate::types::namespace::Defined;
+use crate::types::typedef::Wanted;
+use crate::{ClType, Error, Layout};
+
+/// Implemented by the type that `#[cl_kernel]` declares beside the function, under the same name.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a kernel",
+    note = "declare one with `#[cl_kernel]`"
+)]
+pub trait Declared: 'static {
+    /// The kernel.
+    const DECLARATION: &'static Declaration;
+}
+
+/// A Rust type that a C source can be given a definition of: a `ClType`, or a `ClEnum`.
+#[diagnostic::on_unimplemented(
+    message = "the C source needs a definition of `{Self}`, which has no layout in OpenCL C",
+    note = "derive `ClStruct` or `ClEnum` for it, or name another type with `types(c_name = RustType)` or `define(NAME = RustType)`"
+)]
+pub trait Describe {
+    /// The layout.
+    const LAYOUT: &'static Layout;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: ClType> Describe for T {
+    const LAYOUT: &'static Layout = T::LAYOUT;
+}
+
+/// One declared kernel.
+pub struct Declaration {
+    /// Its name in Rust.
+    pub name: &'static str,
+    /// Its source.
+    pub source: Source,
+    /// The macros that go in front of the source, each with its name and any parameter list.
+    pub defines: &'static [(&'static str, Define)],
+    /// The type arguments, each with the name of its macro.
+    pub type_arguments: (&'static [&'static str], &'static [&'static Layout]),
+    /// The types that the source gets from Rust, in the order of their first use.
+    pub supplied: &'static [Supplied],
+    /// The types that the source defines, if Rust supplies any that could hold one of them.
+    pub defined: &'static [Defined],
+    /// The C parameters in order, and then those that become macros.
+    pub parameters: &'static [Parameter],
+    /// Each way in which a device may read the kernel. There is at least one.
+    pub signatures: &'static [Signature],
+    /// Whether [`Source::checks`] covers this kernel.
+    pub is_covered: bool,
+    /// What must hold at each launch.
+    pub requires: &'static [Condition],
+    /// The least and the most dimensions of a grid.
+    pub dims: (usize, usize),
+    /// Whether a grid may have an offset.
+    pub offset: bool,
+}
+
+/// OpenCL C with its includes inlined. An open macro `T` is written `$T$` outside `text`.
+pub struct Source {
+    /// The C.
+    pub text: &'static str,
+    /// For each run of lines: its first line in `text`, and the file and line that it came from.
+    pub origins: &'static [(usize, &'static str, usize)],
+    /// The build options, `-cl-std` included.
+    pub options: &'static str,
+    /// That standard, as 120 for 1.2.
+    pub standard: u32,
+    /// Undefines the source's macros, so that they cannot change the checks after it.
+    pub undefine: &'static str,
+    /// Prototypes and assertions for all kernels that every device reads alike.
+    pub checks: &'static str,
+    /// The structs that `checks` leaves out because Rust has a say in their layout, by their C names.
+    pub unchecked: &'static [(&'static str, &'static Layout)],
+}
+
+/// What a macro stands for.
+pub enum Define {
+    /// C text on one line.
+    Text(&'static str),
+    /// A Rust constant.
+    Constant(fn() -> Number),
+    /// A Rust type.
+    Type(&'static Layout),
+}
+
+/// A type that the source uses and Rust defines.
+pub struct Supplied {
+    /// Its name in the source, if that is not left to Rust.
+    pub wanted: Option<Wanted>,
+    /// The type.
+    pub layout: &'static Layout,
+    /// The byte of the source at which it is first used, for each way of reading the source.
+    pub first_uses: &'static [usize],
+}
+
+/// A parameter as Rust declares it.
+pub struct Parameter {
+    /// Its name. For one that becomes a macro, the macro's.
+    pub name: &'static str,
+    /// Its type as written, for messages.
+    pub text: &'static str,
+    /// The type of the value, or of the elements.
+    pub layout: &'static Layout,
+    /// How it is computed, if the caller does not give it.
+    pub value: Option<&'static Expr>,
+    /// The next parameter carries its offset, so the whole allocation is passed.
+    pub with_offset: bool,
+}
+
+/// A kernel as a device may read it.
+pub struct Signature {
+    /// Its name in C.
+    pub name: &'static str,
+    /// Its file and line.
+    pub place: &'static str,
+    /// Its parameters.
+    pub parameters: &'static [CParameter],
+}
+
+/// A parameter as the source declares it.
+pub struct CParameter {
+    /// The declaration, for messages.
+    pub text: &'static str,
+    /// Its file and line.
+    pub place: &'static str,
+    /// The qualifiers that a prototype repeats, or none for a value.
+    pub qualifiers: &'static str,
+    /// C text for the innermost element type.
+    pub spelling: &'static str,
+    /// The type of the value, or of what the pointer points to.
+    pub layout: &'static Layout,
+}
+
+impl Declaration {
+    /// How many of the parameters the kernel has in C.
+    #[inline]
+    pub(crate) const fn c_parameters(&self) -> usize {
+        self.signatures[0].parameters.len()
+    }
+
+    pub(crate) const fn matches(&self, signature: &Signature) -> bool {
+        let mut index = 0;
+        while index < signature.parameters.len() {
+            if compare(signature.parameters[index].layout, self.parameters[index].layout).is_some()
+            {
+                return false;
+            }
+            index += 1;
+        }
+        true
+    }
+
+    /// Puts the kernel's name in front of an error.
+    #[cold]
+    pub(crate) fn blame(&self, error: Error) -> Error {
+        error.during(format_args!("kernel `{}`", self.name))
+    }
+}

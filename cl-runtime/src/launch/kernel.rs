@@ -1,0 +1,111 @@
+//! A handle to a declared kernel.
+
+use std::any::TypeId;
+use std::fmt;
+
+use super::assemble::Assembly;
+use super::bound::{Bound, Kernels};
+use super::declaration::{Declaration, Declared};
+use super::{KernelLimits, Queue, Result};
+use crate::error::fail;
+use crate::sync::lock;
+
+/// The [`Kernel`] handle of a function that [`#[cl_kernel]`](crate::cl_kernel) has declared.
+#[macro_export]
+macro_rules! kernel {
+    ($kernel:path) => {
+        $crate::Kernel::__of::<$kernel>()
+    };
+}
+
+/// A declared kernel, to build it early, ask for its limits or see its source. From [`kernel!`].
+///
+/// ```
+/// use cl_runtime::prelude::*;
+///
+/// #[cl_kernel(source = "kernel __attribute__((reqd_work_group_size(8, 1, 1))) void idle() {}")]
+/// unsafe fn idle();
+///
+/// let queue = Queue::best()?;
+/// kernel!(idle).build(&queue)?;
+/// assert_eq!(kernel!(idle).limits(&queue)?.required_group_size, Some([8, 1, 1]));
+/// assert!(kernel!(idle).source().contains("void idle() {}"));
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Kernel {
+    id: TypeId,
+    declaration: &'static Declaration,
+    values: Vec<i128>,
+}
+
+impl Kernel {
+    #[doc(hidden)]
+    pub fn __of<K: Declared>() -> Self {
+        Self { id: TypeId::of::<K>(), declaration: K::DECLARATION, values: Vec::new() }
+    }
+
+    /// Its name in Rust.
+    pub fn name(&self) -> &'static str {
+        self.declaration.name
+    }
+
+    /// Chooses among its builds, with a value for each `#[cl(define)]` parameter, in their order.
+    #[must_use]
+    pub fn with_defines(self, values: impl IntoIterator<Item: super::number::Integer>) -> Self {
+        let values = values.into_iter().map(|value| super::Argument::define(value).integer());
+        Self { values: values.collect(), ..self }
+    }
+
+    /// Builds it for the queue's device now, so that the first launch does not have to.
+    ///
+    /// # Errors
+    ///
+    /// If the device lacks what the kernel needs, refuses its source or disagrees with its
+    /// declaration, or if [`Kernel::with_defines`] has not been given all values.
+    pub fn build(&self, queue: &Queue) -> Result<()> {
+        self.limits(queue).map(drop)
+    }
+
+    /// What it needs and allows on the queue's device. This builds it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Kernel::build`].
+    pub fn limits(&self, queue: &Queue) -> Result<KernelLimits> {
+        self.bind(queue).map_err(|error| self.declaration.blame(error))
+    }
+
+    /// The text that the driver is given: typedefs, macros, the source with its includes, and checks.
+    pub fn source(&self) -> String {
+        let assembly = Assembly::new(self.declaration, &self.values);
+        let checks = assembly.candidates().next().map(|(checks, _)| checks);
+        assembly.text(&checks.unwrap_or_default())
+    }
+
+    fn bind(&self, queue: &Queue) -> Result<KernelLimits> {
+        let defines = &self.declaration.parameters[self.declaration.c_parameters()..];
+        if defines.len() != self.values.len() {
+            let (names, given): (Vec<_>, _) =
+                (defines.iter().map(|define| define.name).collect(), self.values.len());
+            fail!(
+                InvalidInput,
+                "it has a build for each value of {names:?}, and `with_defines` was given {given} values"
+            );
+        }
+        let kernels = &queue.attachments().get::<Kernels>().0;
+        if let Ok(bound) = lock(kernels).find(self.id, self.values.iter().copied()) {
+            return Ok(bound.limits.clone());
+        }
+        let bound = Bound::new(self.declaration, queue, &self.values)?;
+        let limits = bound.limits.clone();
+        lock(kernels).insert(self.id, self.values.clone(), bound);
+        Ok(limits)
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Kernel({})", self.name())
+    }
+}

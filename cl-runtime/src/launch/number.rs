@@ -1,0 +1,146 @@
+//! The numbers of a contract, in which integers of any width mix.
+
+use std::fmt;
+
+use crate::Bool;
+use crate::types::layout::Scalar;
+use crate::types::typedef::integer_literal;
+
+/// A value in a contract. Truth is 0 or 1.
+#[derive(Clone, Copy)]
+pub enum Number {
+    /// An integer that fits an `i64` or a `u64`.
+    Integer(i128),
+    /// An `f32`. What is combined with one is rounded to `f32`, unless it is an `f64`.
+    Single(f32),
+    /// An `f64`.
+    Double(f64),
+    /// A literal such as `0.1`, which takes the precision of what it is combined with.
+    Literal(f64),
+}
+
+impl Number {
+    pub(super) fn float(self) -> f64 {
+        match self {
+            Self::Integer(value) => value as f64,
+            Self::Single(value) => value.into(),
+            Self::Double(value) | Self::Literal(value) => value,
+        }
+    }
+
+    /// The bytes of the same value as `scalar`, at the start of the array, unless it does not fit.
+    #[inline]
+    pub(super) fn convert(self, scalar: Scalar) -> Option<[u8; 8]> {
+        fn bytes<T: bytemuck::Pod>(value: T) -> [u8; 8] {
+            let mut bytes = [0; 8];
+            bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
+            bytes
+        }
+        let integer = || match self {
+            Self::Integer(value) => Some(value),
+            _ => (self.float().fract() == 0.0).then(|| self.float() as i128),
+        };
+        Some(match scalar {
+            Scalar::Char => bytes(i8::try_from(integer()?).ok()?),
+            Scalar::Uchar => bytes(u8::try_from(integer()?).ok()?),
+            Scalar::Short => bytes(i16::try_from(integer()?).ok()?),
+            Scalar::Ushort => bytes(u16::try_from(integer()?).ok()?),
+            Scalar::Int => bytes(i32::try_from(integer()?).ok()?),
+            Scalar::Uint => bytes(u32::try_from(integer()?).ok()?),
+            Scalar::Long => bytes(i64::try_from(integer()?).ok()?),
+            Scalar::Ulong => bytes(u64::try_from(integer()?).ok()?),
+            Scalar::Float => bytes(Some(self.float() as f32).filter(|single| single.is_finite())?),
+            Scalar::Double => bytes(Some(self.float()).filter(|double| double.is_finite())?),
+            Scalar::Half => return None,
+        })
+    }
+
+    /// The number as OpenCL C writes it.
+    pub(super) fn literal(self) -> String {
+        let (sign, magnitude) =
+            (if self.float().is_sign_negative() { "-" } else { "" }, self.float().abs());
+        let digits = match self {
+            Self::Integer(value) => return integer_literal(value),
+            _ if magnitude.is_nan() => "NAN".into(),
+            _ if magnitude.is_infinite() => "INFINITY".into(),
+            Self::Single(value) => format!("{:?}f", value.abs()),
+            _ => format!("{magnitude:?}"),
+        };
+        if sign.is_empty() { digits } else { format!("({sign}{digits})") }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(value) => write!(f, "{value}"),
+            Self::Single(value) => write!(f, "{value:?}"),
+            Self::Double(value) | Self::Literal(value) => write!(f, "{value:?}"),
+        }
+    }
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// A type that a contract can read. It is sealed, so no user code runs to read one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a number",
+    note = "`requires`, `value` and `define` take integers, floats and `bool`s; name a field, or use `.len()`"
+)]
+pub trait Operand: Copy + sealed::Sealed {
+    /// Its value.
+    fn number(self) -> Number;
+}
+
+/// A type that `#[cl(value = …)]` can compute.
+#[diagnostic::on_unimplemented(
+    message = "`#[cl(value = …)]` computes an integer or a float, and `{Self}` is neither"
+)]
+pub trait Computable: Operand {}
+
+/// A type that `#[cl(define)]` can turn into a macro.
+#[diagnostic::on_unimplemented(message = "`#[cl(define)]` takes an integer, and `{Self}` is none")]
+pub trait Integer: Operand {
+    /// The layout that holds its range.
+    const LAYOUT: &'static crate::Layout;
+}
+
+macro_rules! operands {
+    ($($type:ty => $read:expr;)+) => {$(
+        impl sealed::Sealed for $type {}
+
+        impl Operand for $type {
+            #[inline]
+            fn number(self) -> Number {
+                $read(self)
+            }
+        }
+    )+};
+}
+
+operands! {
+    bool => |value: bool| Number::Integer(value.into());
+    Bool => |value: Bool| value.get().number();
+    f32 => Number::Single;
+    f64 => Number::Double;
+}
+
+impl Computable for f32 {}
+
+impl Computable for f64 {}
+
+macro_rules! integers {
+    ($($type:ty: $range:ty),+) => {$(
+        operands!($type => |value| Number::Integer(value as i128););
+
+        impl Computable for $type {}
+
+        impl Integer for $type {
+            const LAYOUT: &'static crate::Layout = <$range as crate::ClType>::LAYOUT;
+        }
+    )+};
+}
+
+integers!(i8: i8, u8: u8, i16: i16, u16: u16, i32: i32, u32: u32, i64: i64, u64: u64, isize: i64, usize: u64);

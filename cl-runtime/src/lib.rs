@@ -1,0 +1,86 @@
+//! OpenCL kernels from Rust, with one promise: **if it compiles, Rust and the kernel agree**, on
+//! every argument and on every byte of every struct.
+//!
+//! - [`#[derive(ClStruct)]`](macro@ClStruct) gives a struct its C typedef, with verified offsets.
+//! - [`#[cl_kernel]`](cl_kernel) checks a declaration against the real OpenCL C, and turns it into
+//!   a function.
+//! - [`launch!`] calls that function on a [`Queue`], over a [`Grid`], with [`Buffer`]s.
+//!
+//! ```
+//! use cl_runtime::prelude::*;
+//!
+//! // SAFETY: each work-item touches only element `i`, and only if `i < n`.
+//! #[cl_kernel(
+//!     source = "kernel void scale(global float *x, float factor, uint n) {
+//!         size_t i = get_global_id(0);
+//!         if (i < n) x[i] *= factor;
+//!     }",
+//!     unsafe(in_bounds)
+//! )]
+//! fn scale(x: &mut [f32], factor: f32, #[cl(value = x.len())] n: u32);
+//!
+//! let queue = Queue::best()?;
+//! let mut x = Buffer::from_slice(&queue, &[1.0, 2.0, 3.0])?;
+//! launch!(queue, x.len(), scale(&mut x, 2.0))?;
+//! assert_eq!(*x.map(&queue)?, [2.0, 4.0, 6.0]);
+//! # Ok::<(), cl_runtime::Error>(())
+//! ```
+//!
+//! What happens inside a kernel's body is not checked: OpenCL C can index anywhere. So each kernel
+//! is either an `unsafe fn`, or vouched for once with `unsafe(in_bounds)`.
+//!
+//! # Features
+//!
+//! - `half`: `half::f16` as an element and field type.
+
+// The macros name this crate, and its own tests use them.
+#[cfg(test)]
+extern crate self as cl_runtime;
+
+// From the top layer down. A module imports only from those after it.
+mod launch;
+
+mod memory;
+mod program;
+
+mod attachments;
+mod context;
+mod device;
+mod ordering;
+mod queue;
+
+mod driver;
+
+mod error;
+mod sync;
+mod types;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use bytemuck;
+pub use cl_macros::{ClEnum, ClStruct, cl_kernel, launch};
+#[cfg(feature = "half")]
+pub use half;
+
+pub use context::Context;
+pub use device::{Device, DeviceKind, DeviceLimits, Platform};
+pub use error::{Error, ErrorKind, Result};
+pub use launch::{Extent, Grid, Kernel, KernelLimits, Local, MeasuredLayout, verify_layout};
+pub use memory::{Buffer, Map, MapMut, Mapped, Readable, Slice, SliceMut, Writable};
+pub use queue::{Queue, QueueBuilder};
+pub use types::vector::aliases::*;
+pub use types::vector::{Lane, Vector, Xy, Xyz, Xyzw};
+pub use types::{Bool, ClEnum, ClType, Enum, Layout, Unaligned, typedef};
+
+/// What nearly every program needs: `use cl_runtime::prelude::*;`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::types::vector::aliases::*;
+    #[doc(no_inline)]
+    pub use crate::{
+        Buffer, ClEnum, ClStruct, ClType, Context, Device, Grid, Local, Queue, Vector, cl_kernel,
+        kernel, launch,
+    };
+}

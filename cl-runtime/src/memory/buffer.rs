@@ -1,0 +1,143 @@
+//! The owner of device memory.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::access::sealed::{Read, Write};
+use super::allocation::Allocation;
+use super::{Mapped, Readable, Region, SliceMut, Writable};
+use crate::{ClType, Context, Queue, Result};
+
+/// Elements of `T` in a device's memory.
+///
+/// It is borrowed as a `Vec` is: `&buffer` to read and `&mut buffer` to write, by kernels and by
+/// the host alike. Dropping one that a kernel still uses is safe and does not wait. Lengths and
+/// offsets are in elements, and a length of 0 works everywhere.
+///
+/// ```
+/// use cl_runtime::prelude::*;
+///
+/// let queue = Queue::best()?;
+/// let mut numbers = Buffer::from_slice(&queue, &[1, 2, 3, 4])?;
+/// numbers.slice_mut(2..).fill(&queue, 0)?;
+/// numbers.map_mut(&queue)?[0] = 9;
+/// assert_eq!(numbers.to_vec(&queue)?, [9, 2, 0, 0]);
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+pub struct Buffer<T> {
+    // Boxed so that a buffer is cheap to move, and its locks stay in place.
+    pub(super) allocation: Box<Allocation>,
+    len: usize,
+    elements: PhantomData<T>,
+}
+
+impl<T: ClType> Buffer<T> {
+    /// A buffer with a copy of `data`, in the queue's context.
+    ///
+    /// # Errors
+    ///
+    /// If the device has no room for it.
+    pub fn from_slice(queue: &Queue, data: &[T]) -> Result<Self> {
+        Ok(Self::new(Allocation::with_copy_of(queue, data)?, data.len()))
+    }
+
+    /// A buffer of `len` elements whose bytes are all 0, in the queue's context.
+    ///
+    /// # Errors
+    ///
+    /// If the device has no room for it.
+    pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
+        let buffer = Self::new(Allocation::new::<T>(queue, len)?, len);
+        buffer.region().zero::<T>(queue)?;
+        Ok(buffer)
+    }
+
+    fn new(allocation: Allocation, len: usize) -> Self {
+        // Evaluating the layout is what checks it, for a generic struct or an empty array.
+        const { assert!(T::LAYOUT.size == size_of::<T>()) };
+        Self { allocation: Box::new(allocation), len, elements: PhantomData }
+    }
+
+    /// Maps the buffer for reading and writing, in a guard that owns it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::map_mut`].
+    pub fn into_mapped(self, queue: &Queue) -> Result<Mapped<T>> {
+        Mapped::new(self, queue)
+    }
+
+    /// A writable view from a shared borrow, to pass one buffer as two arguments on purpose.
+    ///
+    /// ```
+    /// use cl_runtime::prelude::*;
+    ///
+    /// // SAFETY: each work-item touches only element `i`, and the grid is within both.
+    /// #[cl_kernel(
+    ///     source = "kernel void twice(global const int *from, global int *to) {
+    ///         to[get_global_id(0)] = 2 * from[get_global_id(0)];
+    ///     }",
+    ///     requires(grid.end(0) <= from.len().min(to.len())),
+    ///     unsafe(in_bounds)
+    /// )]
+    /// fn twice(from: &[i32], to: &mut [i32]);
+    ///
+    /// let queue = Queue::best()?;
+    /// let numbers = Buffer::from_slice(&queue, &[1, 2])?;
+    /// // SAFETY: `twice` reads each element before it writes it, and nothing else uses the buffer.
+    /// launch!(queue, 2, twice(&numbers, &mut unsafe { numbers.alias_mut() }))?;
+    /// assert_eq!(numbers.to_vec(&queue)?, [2, 4]);
+    /// # Ok::<(), cl_runtime::Error>(())
+    /// ```
+    ///
+    /// # Safety
+    ///
+    /// - A kernel that gets the buffer twice must be correct for pointers that overlap: no
+    ///   `restrict` on them, and no race between work-items.
+    /// - While the view lives, no other thread may use the buffer.
+    pub unsafe fn alias_mut(&self) -> SliceMut<'_, T> {
+        SliceMut::new(self.region())
+    }
+}
+
+impl<T> Buffer<T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The context that it belongs to.
+    pub fn context(&self) -> &Context {
+        &self.allocation.context
+    }
+}
+
+impl<T: ClType> Readable<T> for Buffer<T> {}
+
+impl<T: ClType> Writable<T> for Buffer<T> {}
+
+impl<T> Read<T> for Buffer<T> {
+    #[inline]
+    fn region(&self) -> Region<'_> {
+        Region { allocation: &self.allocation, start: 0, len: self.len }
+    }
+}
+
+impl<T> Write<T> for Buffer<T> {
+    #[inline]
+    fn region_mut(&mut self) -> Region<'_> {
+        self.allocation.reclaim_maps();
+        Self::region(self)
+    }
+}
+
+impl<T: ClType> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Buffer([{:?}; {}])", T::LAYOUT, self.len)
+    }
+}

@@ -1,0 +1,73 @@
+//! Borrowed ranges of a buffer.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::access::sealed::{Read, Write};
+use super::{Readable, Region, Writable};
+use crate::ClType;
+
+/// A range of a [`Buffer`](crate::Buffer) that can be read, from [`Buffer::slice`](crate::Buffer::slice).
+#[derive(Clone, Copy)]
+pub struct Slice<'a, T> {
+    region: Region<'a>,
+    elements: PhantomData<&'a [T]>,
+}
+
+/// A range of a [`Buffer`](crate::Buffer) that can be written, from [`Buffer::slice_mut`](crate::Buffer::slice_mut).
+pub struct SliceMut<'a, T> {
+    region: Region<'a>,
+    elements: PhantomData<&'a mut [T]>,
+}
+
+macro_rules! slices {
+    ($($name:ident),+) => {$(
+        impl<'a, T> $name<'a, T> {
+            pub(super) fn new(region: Region<'a>) -> Self {
+                Self { region, elements: PhantomData }
+            }
+
+            /// The number of elements.
+            pub fn len(&self) -> usize {
+                self.region.len
+            }
+
+            /// Whether there are no elements.
+            pub fn is_empty(&self) -> bool {
+                self.region.len == 0
+            }
+        }
+
+        impl<T: ClType> Readable<T> for $name<'_, T> {}
+
+        impl<T> Read<T> for $name<'_, T> {
+            fn region(&self) -> Region<'_> {
+                self.region
+            }
+        }
+
+        impl<T: ClType> fmt::Debug for $name<'_, T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let Region { start, len, .. } = self.region;
+                write!(f, "{}([{:?}], {start}..{})", stringify!($name), T::LAYOUT, start + len)
+            }
+        }
+    )+};
+}
+
+slices!(Slice, SliceMut);
+
+impl<'a, T> Slice<'a, T> {
+    /// The region for as long as the buffer is borrowed, which can outlast `self`.
+    pub(super) fn whole(&self) -> Region<'a> {
+        self.region
+    }
+}
+
+impl<T: ClType> Writable<T> for SliceMut<'_, T> {}
+
+impl<T> Write<T> for SliceMut<'_, T> {
+    fn region_mut(&mut self) -> Region<'_> {
+        self.region
+    }
+}

@@ -1,0 +1,17 @@
+//! What the macros' output refers to. None of it is public API, and any release may change it.
+
+pub use crate::launch::argument::Argument;
+pub use crate::launch::check::{check_parameter, check_primitive, check_types};
+pub use crate::launch::contract::{Condition, Expr, Leaf, Operator};
+pub use crate::launch::declaration::{
+    CParameter, Declaration, Declared, Define, Describe, Parameter, Signature, Source, Supplied,
+};
+pub use crate::launch::launch;
+pub use crate::launch::number::{Computable, Integer, Number, Operand};
+pub use crate::types::derived::{
+    Aligned, Alignment, HasGetter, Member, SameAlignment, deny_padding, is_always_initialized,
+    require_getter, verified,
+};
+pub use crate::types::layout::{Constant, Field, Name, Record, Scalar};
+pub use crate::types::namespace::Defined;
+pub use crate::types::typedef::Wanted;

@@ -1,0 +1,160 @@
+//! Command queues.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::attachments::Attachments;
+use crate::error::fail;
+use crate::ordering::Timeline;
+use crate::{Context, Device, DeviceKind, Result, driver};
+
+/// Where commands for one device go. Cheap to clone, and usable from any thread.
+///
+/// A command that takes `&x` runs after the last one that wrote `x`, and one that takes `&mut x`
+/// after those that read it too, whichever queues of the context they are on. Dropping the last
+/// clone waits for the queue's work.
+///
+/// ```
+/// use cl_runtime::prelude::*;
+///
+/// let upload = Queue::best()?;
+/// let download = Queue::new(upload.context())?;
+/// let mut numbers = Buffer::<u32>::zeroed(&upload, 3)?;
+/// numbers.fill(&upload, 7)?;
+/// assert_eq!(numbers.to_vec(&download)?, [7, 7, 7]);
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Queue(Arc<Shared>);
+
+struct Shared {
+    attachments: Attachments,
+    timeline: Arc<Timeline>,
+    device: Device,
+    context: Context,
+}
+
+/// The options for a [`Queue`], from [`Queue::builder`].
+#[derive(Clone, Debug)]
+#[must_use = "call `build` to get the queue"]
+pub struct QueueBuilder {
+    context: Context,
+    device: Device,
+    in_order: bool,
+}
+
+impl Queue {
+    /// A queue on [the best device](Device::best), in a new context.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Device::best`], and if the driver refuses.
+    pub fn best() -> Result<Self> {
+        Self::new(&Context::new(&Device::best()?)?)
+    }
+
+    /// An in-order queue on the context's first device.
+    ///
+    /// # Errors
+    ///
+    /// If the driver refuses.
+    pub fn new(context: &Context) -> Result<Self> {
+        Self::builder(context).build()
+    }
+
+    /// Starts on a queue with other options than [`Queue::new`] gives it.
+    pub fn builder(context: &Context) -> QueueBuilder {
+        QueueBuilder {
+            context: context.clone(),
+            device: context.devices()[0].clone(),
+            in_order: true,
+        }
+    }
+
+    /// The device that runs its commands.
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// The context that it belongs to.
+    #[inline]
+    pub fn context(&self) -> &Context {
+        &self.0.context
+    }
+
+    /// Sends the commands so far to the device, without waiting for them.
+    ///
+    /// # Errors
+    ///
+    /// If the driver refuses.
+    pub fn flush(&self) -> Result<()> {
+        self.0.timeline.flush()
+    }
+
+    /// Waits for the commands so far.
+    ///
+    /// # Errors
+    ///
+    /// If a command of this context has failed.
+    pub fn finish(&self) -> Result<()> {
+        self.0.timeline.finish()
+    }
+
+    #[inline]
+    pub(crate) fn timeline(&self) -> &Arc<Timeline> {
+        &self.0.timeline
+    }
+
+    #[inline]
+    pub(crate) fn attachments(&self) -> &Attachments {
+        &self.0.attachments
+    }
+}
+
+impl QueueBuilder {
+    /// Chooses one of the context's devices.
+    pub fn device(self, device: &Device) -> Self {
+        Self { device: device.clone(), ..self }
+    }
+
+    /// Lets commands that share no buffer overtake each other.
+    pub fn out_of_order(self) -> Self {
+        Self { in_order: false, ..self }
+    }
+
+    /// Creates the queue.
+    ///
+    /// # Errors
+    ///
+    /// If the device is not in the context, or the driver refuses.
+    pub fn build(self) -> Result<Queue> {
+        let Self { context, device, in_order } = self;
+        if !context.devices().contains(&device) {
+            fail!(Context, "{device} is not in {context:?}; name it in `Context::with_devices`");
+        }
+        let raw = driver::Queue::new(context.raw(), device.id(), in_order)
+            .map_err(|error| error.during(format_args!("creating a queue on {device}")))?;
+        // On CPU drivers events cost next to nothing, and nothing else reveals a failed kernel.
+        let timeline = context.schedule().admit(raw, in_order, device.kind() == DeviceKind::Cpu)?;
+        Ok(Queue(Arc::new(Shared {
+            attachments: Attachments::default(),
+            timeline,
+            device,
+            context,
+        })))
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        // A driver that is still compiling or running a kernel when the process exits can crash.
+        let _ = self.timeline.finish();
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Queue").field(self.device()).finish()
+    }
+}

@@ -1,0 +1,18 @@
+//! The types that can live on a device, and their layout. Nothing here needs a device.
+
+mod checked;
+mod cl_type;
+pub(crate) mod compare;
+pub(crate) mod derived;
+pub(crate) mod layout;
+pub(crate) mod message;
+pub(crate) mod namespace;
+pub(crate) mod typedef;
+mod unaligned;
+pub mod vector;
+
+pub use checked::{Bool, ClEnum, Enum};
+pub use cl_type::ClType;
+pub use layout::Layout;
+pub use typedef::typedef;
+pub use unaligned::Unaligned;

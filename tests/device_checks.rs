@@ -1,0 +1,107 @@
+//! What only a device can decide is accepted at compile time, and checked before the first launch.
+
+use cl_runtime::prelude::*;
+use cl_runtime::{ErrorKind, Result};
+
+mod support;
+use support::assert_refused;
+
+const BINS: usize = 2;
+
+#[derive(Clone, Copy, ClStruct)]
+#[repr(C)]
+struct Histogram<const N: usize> {
+    tag: u8,
+    bins: [f32; N],
+}
+
+macro_rules! declare {
+    ($($name:ident = $c_name:literal($($parameters:tt)*);)+) => {$(
+        #[cl_kernel("tests/kernels/by_device.cl", name = $c_name, define(BINS = { BINS }))]
+        #[allow(dead_code, reason = "some are only built")]
+        unsafe fn $name($($parameters)*);
+    )+};
+}
+
+declare! {
+    third_f64 = "third"(out: &mut [f64]);
+    third_f32 = "third"(out: &mut [f32]);
+    last_of_4 = "last_bin"(h: &mut [Histogram<4>]);
+    last_of_3 = "last_bin"(h: &mut [Histogram<3>]);
+    plain = "plain"(out: &mut [i32]);
+    elsewhere = "elsewhere"(out: &mut [i32]);
+}
+
+#[test]
+fn only_the_declaration_that_the_device_disagrees_with_fails() -> Result<()> {
+    let queue = Queue::best()?;
+    assert!(queue.device().has_extension("cl_khr_fp64"), "this test needs doubles");
+    assert_refused(
+        kernel!(third_f32).build(&queue),
+        ErrorKind::Mismatch,
+        &["`third_f32`", queue.device().name(), "by_device.cl:11"],
+    );
+
+    let (mut real, mut int) = (Buffer::zeroed(&queue, 1)?, Buffer::zeroed(&queue, 1)?);
+    // SAFETY: one work-item, and one element in each.
+    unsafe {
+        launch!(queue, 1, third_f64(&mut real))?;
+        launch!(queue, 1, plain(&mut int))?;
+    }
+    assert_eq!((real.get(&queue, 0)?, int.get(&queue, 0)?), (1.0 / 3.0, 7));
+    Ok(())
+}
+
+#[test]
+fn a_length_that_is_computed_from_a_rust_constant_is_checked_by_the_device() -> Result<()> {
+    let queue = Queue::best()?;
+    assert_refused(kernel!(last_of_3).build(&queue), ErrorKind::Mismatch, &["Histogram.bins"]);
+    let mut h = Buffer::zeroed(&queue, 1)?;
+    // SAFETY: one work-item, and one element.
+    unsafe { launch!(queue, 1, last_of_4(&mut h)) }?;
+    assert_eq!(h.get(&queue, 0)?.bins, [0.0, 0.0, 0.0, 1.0]);
+    Ok(())
+}
+
+#[test]
+fn a_kernel_that_this_device_does_not_have_is_an_error() -> Result<()> {
+    assert_refused(
+        kernel!(elsewhere).build(&Queue::best()?),
+        ErrorKind::Mismatch,
+        &["no kernel `elsewhere`"],
+    );
+    Ok(())
+}
+
+// Every driver defines `as_float` as a macro, which the parser has no way to know.
+macro_rules! misread {
+    ($($declaration:tt)*) => {
+        #[cl_kernel(source = "
+            #ifdef as_float
+            typedef struct { int a; long b; } Pair;
+            #else
+            typedef struct { int a; int b; } Pair;
+            #endif
+            kernel void misread(global Pair *pair) {}
+            kernel void innocent(global int *out) {}")]
+        $($declaration)*
+    };
+}
+
+#[derive(Clone, Copy, ClStruct)]
+#[repr(C)]
+struct Pair(i32, i32);
+
+misread!(
+    unsafe fn misread(pair: &mut [Pair]);
+);
+misread!(
+    unsafe fn innocent(out: &mut [i32]);
+);
+
+#[test]
+fn the_device_has_the_last_word_on_a_struct_that_the_parser_misread() -> Result<()> {
+    let queue = Queue::best()?;
+    assert_refused(kernel!(misread).build(&queue), ErrorKind::Mismatch, &["Pair.b"]);
+    kernel!(innocent).build(&queue)
+}

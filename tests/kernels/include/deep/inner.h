@@ -1,0 +1,2 @@
+typedef int number;
+#define DEEP 21

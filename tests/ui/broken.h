@@ -1,0 +1,3 @@
+#define DECLARE(name) kernel void name(global float *x float y)
+
+DECLARE(scale) {}

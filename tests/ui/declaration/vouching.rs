@@ -1,0 +1,15 @@
+use cl_runtime::prelude::*;
+
+#[cl_kernel("$UI/kernels.cl")]
+fn smooth(data: &mut [f32], tile: Local<f32>);
+
+#[cl_kernel("$UI/kernels.cl", name = "smooth", unsafe(in_bounds))]
+unsafe fn both(data: &mut [f32], tile: Local<f32>);
+
+#[forbid(unsafe_code)]
+mod careful {
+    #[cl_runtime::cl_kernel(source = "kernel void vouched() {}", unsafe(in_bounds))]
+    fn vouched();
+}
+
+fn main() {}

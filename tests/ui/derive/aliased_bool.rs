@@ -1,0 +1,11 @@
+use cl_runtime::prelude::*;
+
+type Flag = bool;
+
+#[derive(Clone, Copy, ClStruct)]
+#[repr(C)]
+struct Switch {
+    on: Flag,
+}
+
+fn main() {}
