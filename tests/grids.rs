@@ -100,7 +100,7 @@ fn a_group_size_must_divide_the_grid_and_keep_to_the_limits() -> Result<()> {
 
     let widest = queue.device().limits().max_group_extent[0];
     refused(launch!(queue, (2 * widest, 2 * widest), idle()), &[&format!("exceeds {widest}")]);
-    let most = kernel!(idle_plane).limits(&queue)?.max_group_size;
+    let most = queue.device().limits().max_group_size;
     launch!(queue, ([most / 2, 2], [most / 2, 2]), idle_plane())?;
     refused(
         launch!(queue, ([most / 2, 4], [most / 2, 4]), idle_plane()),

@@ -179,3 +179,14 @@ fn a_build_error_points_into_the_users_file_and_is_not_repeated() -> Result<()> 
     assert_eq!(queue.context().builds(), builds);
     Ok(())
 }
+
+#[cl_kernel(source = "kernel void shadowed(global int *out) { *out = 3; }
+    #define shadowed(out) 1 + 1")]
+unsafe fn shadowed(out: &mut [i32]);
+
+#[test]
+fn a_macro_with_a_kernels_name_does_not_upset_the_checks_after_it() -> Result<()> {
+    let queue = Queue::best()?;
+    assert_eq!(written!(queue, 1, shadowed()), [3]);
+    Ok(())
+}

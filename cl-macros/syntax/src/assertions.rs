@@ -15,8 +15,7 @@ pub fn assertions<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> String {
     for kernel in kernels {
         let parameters: Vec<String> = kernel.parameters.iter().map(abstract_declarator).collect();
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
-        // The parentheses keep a macro of the same name from expanding.
-        let _ = writeln!(text, "kernel void ({})({parameters});", kernel.name);
+        let _ = writeln!(text, "kernel void {}({parameters});", kernel.name);
         for parameter in &*kernel.parameters {
             parameter.element().any(&mut |ty| {
                 if let Type::Record(record) = ty

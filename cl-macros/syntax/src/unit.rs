@@ -22,7 +22,7 @@ pub struct Unit {
     pub foreign: Vec<(Foreign, Place)>,
     /// For each identifier, the offset of the first declaration that holds it, body included.
     pub mentions: HashMap<Rc<str>, usize>,
-    /// The macros without parameters that are defined at the end, less the predefined ones.
+    /// The macros that are defined at the end, less the predefined ones.
     pub macros: Vec<Rc<str>>,
     pub(crate) bodies: Vec<Range<u32>>,
 }

@@ -180,6 +180,11 @@ impl Device {
         &self.0.standards
     }
 
+    /// Whether its kernels run in larger work-groups than the driver says that they do.
+    pub(crate) fn understates_group_size(&self) -> bool {
+        self.platform().name() == "NVIDIA CUDA"
+    }
+
     /// The same device, claiming not to have an extension.
     #[cfg(test)]
     pub(crate) fn without_extension(&self, name: &str) -> Self {

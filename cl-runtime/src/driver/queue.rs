@@ -6,7 +6,7 @@ use opencl3::command_queue::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 use opencl3::event::{CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS};
 use opencl3::types::{cl_command_queue, cl_event};
 
-use super::{Context, DeviceId, query};
+use super::{Context, DeviceId, check, query};
 use crate::Result;
 
 handle!(Queue, clReleaseCommandQueue);
@@ -33,14 +33,21 @@ impl Event {
         run!(clRetainEvent(self.0)).map(|()| Self(self.0))
     }
 
-    /// Waits, and tells whether the command succeeded. No other call tells that on every driver.
+    /// Waits, and tells whether the command succeeded.
+    ///
+    /// CPU drivers tell of a failure only through the wait, and NVIDIA's only through the status.
     pub fn wait(&self) -> Result<()> {
-        run!(clWaitForEvents(1, &self.0))
+        run!(clWaitForEvents(1, &self.0))?;
+        check("the command", self.status()?.min(CL_COMPLETE))
     }
 
     /// Whether the command has ended, well or badly.
     pub fn has_ended(&self) -> Result<bool> {
-        let status: i32 = query(|size, status| {
+        Ok(self.status()? <= CL_COMPLETE)
+    }
+
+    fn status(&self) -> Result<i32> {
+        query(|size, status| {
             run!(clGetEventInfo(
                 self.0,
                 CL_EVENT_COMMAND_EXECUTION_STATUS,
@@ -48,8 +55,7 @@ impl Event {
                 status,
                 ptr::null_mut()
             ))
-        })?;
-        Ok(status <= CL_COMPLETE)
+        })
     }
 
     pub fn is(&self, other: &Self) -> bool {

@@ -15,7 +15,10 @@ use crate::{Device, Error, ErrorKind, Queue, Result, driver};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct KernelLimits {
-    /// The most work-items in a work-group.
+    /// The most work-items in a work-group that are sure to fit.
+    ///
+    /// NVIDIA's driver says 256 of kernels that run with more. There a launch may ask for up to
+    /// the device's limit, and is refused if the kernel has too few registers for it.
     pub max_group_size: usize,
     /// The number that a work-group's size is best a multiple of.
     pub preferred_multiple: usize,

@@ -44,7 +44,8 @@ pub(super) fn signature(declaration: &Declaration, signature: &Signature) -> Str
         parameters.push(declarator);
     }
     let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
-    format!("kernel void ({})({parameters});\n{assertions}", signature.name)
+    // NVIDIA's compiler takes a name in parentheses for another kernel's.
+    format!("kernel void {}({parameters});\n{assertions}", signature.name)
 }
 
 /// Asserts that the C type `name`, which was read as `c`, is laid out as `rust` is.

@@ -4,7 +4,7 @@ use super::KernelLimits;
 use super::declaration::Declaration;
 use crate::driver::{self, Command};
 use crate::error::fail;
-use crate::{Device, Result};
+use crate::{Device, Error, ErrorKind, Result};
 
 /// How many work-items a launch has in each of one to three dimensions, and how they are grouped.
 ///
@@ -275,13 +275,33 @@ impl Grid {
             group = group.saturating_mul(size);
         }
         if group > kernel.max_group_size {
-            let limit = kernel.max_group_size;
+            let limit = match device.understates_group_size() {
+                true if group <= limits.max_group_size => return Ok(()),
+                true => limits.max_group_size,
+                false => kernel.max_group_size,
+            };
             fail!(
                 Grid,
                 "the work-group size {local:?} has {group} work-items, and on {device} this kernel allows {limit}"
             );
         }
         Ok(())
+    }
+
+    /// Names the work-group size as the likely cause of a refusal, if it was not sure to fit.
+    #[cold]
+    pub(super) fn blame(&self, error: Error, kernel: &KernelLimits) -> Error {
+        let sure = kernel.max_group_size;
+        match self.local() {
+            Some(local) if local.iter().product::<usize>() > sure => {
+                let message = format!(
+                    "the work-group size {local:?} needs more registers than the device has; \
+                     this kernel is sure to run with {sure} work-items ({error})"
+                );
+                Error::new(ErrorKind::Grid, message).with_code(error.code())
+            }
+            _ => error,
+        }
     }
 
     /// # Safety

@@ -108,6 +108,7 @@ impl Call<'_, '_> {
                     // SAFETY: the arguments are set, the grid is accepted and `requires` holds. For
                     // that case the caller vouches.
                     unsafe { grid.launch(command, &bound.kernel) }
+                        .map_err(|error| grid.blame(error, &bound.limits))
                 },
             );
         }

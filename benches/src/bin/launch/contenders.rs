@@ -43,7 +43,13 @@ struct Ours {
 impl Ours {
     fn new(device: &Device) -> Result<Self> {
         let queue = Queue::new(&Context::new(device)?)?;
-        Ok(Self { buffers: [Buffer::from_slice(&queue, &[0; ITEMS])?, Buffer::from_slice(&queue, &[0; ITEMS])?], queue })
+        Ok(Self {
+            buffers: [
+                Buffer::from_slice(&queue, &[0; ITEMS])?,
+                Buffer::from_slice(&queue, &[0; ITEMS])?,
+            ],
+            queue,
+        })
     }
 }
 
@@ -88,10 +94,21 @@ impl Ocl {
         let (platform, device) = same_device(device)?;
         let mut program = ocl::Program::builder();
         program.src(SOURCE).cmplr_opt(OPTIONS);
-        let queue = ocl::ProQue::builder().platform(platform).device(device).prog_bldr(program).dims(ITEMS).build()?;
+        let queue = ocl::ProQue::builder()
+            .platform(platform)
+            .device(device)
+            .prog_bldr(program)
+            .dims(ITEMS)
+            .build()?;
         let buffer = || queue.buffer_builder().copy_host_slice(&[0; ITEMS]).build();
         let buffers = [buffer()?, buffer()?];
-        let kernel = queue.kernel_builder("mix_in").arg(&buffers[0]).arg(&buffers[1]).arg(0u32).arg(0u32).build()?;
+        let kernel = queue
+            .kernel_builder("mix_in")
+            .arg(&buffers[0])
+            .arg(&buffers[1])
+            .arg(0u32)
+            .arg(0u32)
+            .build()?;
         Ok(Self { queue, kernel, buffers })
     }
 }
@@ -134,10 +151,18 @@ impl Opencl3 {
     fn new(device: &Device, launch_all: fn(&Self) -> Result<()>) -> Result<Self> {
         let id: *mut c_void = same_device(device)?.1.as_core().as_raw();
         let context = opencl3::context::Context::from_device(&opencl3::device::Device::new(id))?;
-        let program = opencl3::program::Program::create_and_build_from_source(&context, SOURCE, OPTIONS)?;
+        let program =
+            opencl3::program::Program::create_and_build_from_source(&context, SOURCE, OPTIONS)?;
         let mut zeros = [0u32; ITEMS];
         // SAFETY: the pointer is to that many elements, which are copied at once.
-        let mut buffer = || unsafe { opencl3::memory::Buffer::create(&context, CL_MEM_COPY_HOST_PTR, ITEMS, zeros.as_mut_ptr().cast()) };
+        let mut buffer = || unsafe {
+            opencl3::memory::Buffer::create(
+                &context,
+                CL_MEM_COPY_HOST_PTR,
+                ITEMS,
+                zeros.as_mut_ptr().cast(),
+            )
+        };
         Ok(Self {
             launch_all,
             kernel: opencl3::kernel::Kernel::create(&program, "mix_in")?,
@@ -154,10 +179,25 @@ impl Opencl3 {
             // SAFETY: these are the kernel's four parameters, and `n` is at most the length of both buffers.
             let status = unsafe {
                 clSetKernelArg(kernel, 0, size_of::<*mut c_void>(), (&raw const buffers[to]).cast())
-                    | clSetKernelArg(kernel, 1, size_of::<*mut c_void>(), (&raw const buffers[1 - to]).cast())
+                    | clSetKernelArg(
+                        kernel,
+                        1,
+                        size_of::<*mut c_void>(),
+                        (&raw const buffers[1 - to]).cast(),
+                    )
                     | clSetKernelArg(kernel, 2, 4, (&raw const salt).cast())
                     | clSetKernelArg(kernel, 3, 4, (&raw const n).cast())
-                    | clEnqueueNDRangeKernel(queue, kernel, 1, ptr::null(), &global, ptr::null(), 0, ptr::null(), ptr::null_mut())
+                    | clEnqueueNDRangeKernel(
+                        queue,
+                        kernel,
+                        1,
+                        ptr::null(),
+                        &global,
+                        ptr::null(),
+                        0,
+                        ptr::null(),
+                        ptr::null_mut(),
+                    )
             };
             assert_eq!(status, 0);
         }
@@ -194,7 +234,9 @@ impl Contender for Opencl3 {
         let mut results = [vec![0; ITEMS], vec![0; ITEMS]];
         for (buffer, result) in self.buffers.iter().zip(&mut results) {
             // SAFETY: the read blocks, and the lengths are equal.
-            unsafe { self.queue.enqueue_read_buffer(buffer, opencl3::types::CL_BLOCKING, 0, result, &[]) }?;
+            unsafe {
+                self.queue.enqueue_read_buffer(buffer, opencl3::types::CL_BLOCKING, 0, result, &[])
+            }?;
         }
         Ok(results)
     }

@@ -32,7 +32,11 @@ struct Step {
 }
 
 fn steps() -> impl Iterator<Item = Step> {
-    (0..LAUNCHES).map(|index| Step { to: index as usize % 2, salt: index, n: ITEMS as u32 - index % 3 })
+    (0..LAUNCHES).map(|index| Step {
+        to: index as usize % 2,
+        salt: index,
+        n: ITEMS as u32 - index % 3,
+    })
 }
 
 fn expected(turns: usize) -> [Vec<u32>; 2] {
@@ -106,14 +110,25 @@ fn main() -> Result<()> {
             contenders.rotate_left(1);
         }
         for (index, contender) in &contenders {
-            assert!(contender.read()? == expected(TURNS + 1), "{} gives a wrong result", CONTENDERS[*index].0);
+            assert!(
+                contender.read()? == expected(TURNS + 1),
+                "{} gives a wrong result",
+                CONTENDERS[*index].0
+            );
         }
     }
 
-    println!("µs a launch: the median of {} turns of {LAUNCHES} launches. All results are right.", ROUNDS * TURNS);
-    println!("{:24}{:>9}{:>7}{:>14}{:>10}{:>7}{:>13}", "", "enqueued", "ratio", "quartiles", "finished", "ratio", "allocations");
+    println!(
+        "µs a launch: the median of {} turns of {LAUNCHES} launches. All results are right.",
+        ROUNDS * TURNS
+    );
+    println!(
+        "{:24}{:>9}{:>7}{:>14}{:>10}{:>7}{:>13}",
+        "", "enqueued", "ratio", "quartiles", "finished", "ratio", "allocations"
+    );
     let bare = (median(&samples[0].enqueued), median(&samples[0].finished));
-    for ((name, _), Samples { enqueued, finished, allocations }) in CONTENDERS.iter().zip(&samples) {
+    for ((name, _), Samples { enqueued, finished, allocations }) in CONTENDERS.iter().zip(&samples)
+    {
         let quartiles = format!("{:.2}-{:.2}", quantile(enqueued, 0.25), quantile(enqueued, 0.75));
         let allocations = *allocations as f64 / enqueued.len() as f64 / f64::from(LAUNCHES);
         let (enqueued, finished) = (median(enqueued), median(finished));

@@ -59,8 +59,7 @@ pub(crate) fn parse(
             }
         }
     }
-    parser.unit.macros =
-        expander.macros.objects().map(|name| symbols.spelling(name).clone()).collect();
+    parser.unit.macros = expander.macros.own().map(|name| symbols.spelling(name).clone()).collect();
     Ok(parser.finish())
 }
 

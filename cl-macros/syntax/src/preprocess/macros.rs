@@ -135,13 +135,11 @@ impl Macros {
         entry.unknown_presence |= !stays_defined || entry.definition.is_none();
     }
 
-    /// The macros without parameters that the source or its settings define.
-    pub fn objects(&self) -> impl Iterator<Item = Symbol> {
-        let is_object =
-            |entry: &Entry| matches!(entry.definition.as_deref(), Some(Macro::Object(_)));
+    /// The macros that the source or its settings define.
+    pub fn own(&self) -> impl Iterator<Item = Symbol> {
         let entries = (0..).map(Symbol).zip(&self.entries);
         entries
-            .filter(move |(_, entry)| is_object(entry) && !entry.predefined)
+            .filter(|(_, entry)| entry.definition.is_some() && !entry.predefined)
             .map(|(name, _)| name)
     }
 
