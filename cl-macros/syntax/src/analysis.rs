@@ -48,9 +48,10 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
         let fixed = given.len();
         let expander = Expander::new(settings, &mut symbols)?;
         let mut preprocessor = Preprocessor::new(&source, expander, Assumptions::new(given));
-        let unit = preprocessor
-            .run(&tokens)
-            .and_then(|output| parse::parse(&output, &preprocessor, &source, settings));
+        let unit = preprocessor.run(&tokens).and_then(|output| {
+            let macros = preprocessor.expander.short_macros();
+            parse::parse(&output, &macros, &preprocessor, &source, settings)
+        });
         effort += tokens.len() + preprocessor.expander.spent;
 
         let assumptions = preprocessor.assumptions.answers;

@@ -23,6 +23,7 @@
 mod analysis;
 mod assertions;
 mod builtin;
+mod comment;
 mod constant;
 mod cursor;
 mod embed;
@@ -50,4 +51,4 @@ pub use source::{Origin, Source};
 pub use types::{
     Access, Enum, Field, Foreign, Length, Qualified, Record, Scalar, Space, Tag, Type,
 };
-pub use unit::{Definition, Kernel, Parameter, Unit};
+pub use unit::{Definition, Integer, Kernel, Parameter, Unit};

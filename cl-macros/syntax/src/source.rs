@@ -44,6 +44,11 @@ impl Source {
         &self.origins
     }
 
+    /// The comment just above the declaration at byte `offset`, or nothing.
+    pub fn comment(&self, offset: usize) -> String {
+        crate::comment::above(&self.text, offset)
+    }
+
     /// Every file that was read.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.snapshot.read.iter().map(|(path, _)| path.as_path())

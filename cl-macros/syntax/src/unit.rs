@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::{Enum, Foreign, Length, Place, Qualified, Type};
+use crate::{Enum, Foreign, Length, Place, Qualified, Scalar, Type};
 
 /// What a source declares. Offsets are bytes into [`Source::text`](crate::Source::text).
 #[derive(Debug, Default)]
@@ -24,6 +24,8 @@ pub struct Unit {
     pub mentions: HashMap<Rc<str>, usize>,
     /// The macros that are defined at the end, less the predefined ones.
     pub macros: Vec<Rc<str>>,
+    /// Those of them that stand for an integer whose value is known.
+    pub integers: Vec<Integer>,
     pub(crate) bodies: Vec<Range<u32>>,
 }
 
@@ -38,6 +40,17 @@ pub struct Definition {
     pub place: Place,
     /// The offset of the declaration.
     pub offset: usize,
+}
+
+/// A macro that stands for an integer constant expression.
+#[derive(Debug, PartialEq)]
+pub struct Integer {
+    /// Its name.
+    pub name: Rc<str>,
+    /// The type that C gives the expression.
+    pub ty: Scalar,
+    /// The value.
+    pub value: i128,
 }
 
 /// A kernel's signature.

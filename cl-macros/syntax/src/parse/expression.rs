@@ -6,9 +6,20 @@ use super::Parser;
 use crate::constant::{self, Int, Scope, Value};
 use crate::cursor::Cursor;
 use crate::error::Fault;
-use crate::{Length, Qualified, Space, Type, limits};
+use crate::token::{Symbol, Token};
+use crate::{Integer, Length, Qualified, Scalar, Space, Type, limits};
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    /// The macro `name`, if `tokens`, which it expands to, are an integer.
+    pub(super) fn integer(&mut self, name: Symbol, tokens: &'a [Token]) -> Option<Integer> {
+        self.cursor = Cursor::new(tokens, self.cursor.symbols);
+        let int = constant::evaluate(self).ok()?.filter(|_| self.cursor.is_at_end())?;
+        let ty = Scalar::ALL.into_iter().find(|scalar| {
+            (8 * scalar.size(), scalar.signed_integer()) == (int.bits.into(), Some(int.signed))
+        })?;
+        Some(Integer { name: self.cursor.symbols.spelling(name).clone(), ty, value: int.value })
+    }
+
     /// Reads an expression up to the next of `stops`. One that cannot be evaluated is unknown.
     pub(super) fn constant(&mut self, stops: &[u8]) -> Result<Value, Fault> {
         let (start, depth) = (self.cursor.position, self.cursor.depth);

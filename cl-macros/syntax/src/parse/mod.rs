@@ -7,7 +7,7 @@ use crate::constant::Value;
 use crate::cursor::Cursor;
 use crate::error::Fault;
 use crate::preprocess::{Expansions, Preprocessor};
-use crate::token::Token;
+use crate::token::{Symbol, Token};
 use crate::{
     Definition, Error, Foreign, Kernel, Length, Place, Qualified, Settings, Source, Type, Unit,
     limits,
@@ -26,6 +26,7 @@ use specifiers::Context;
 
 pub(crate) fn parse(
     tokens: &[Token],
+    macros: &[(Symbol, Vec<Token>)],
     preprocessor: &Preprocessor,
     source: &Source,
     settings: &Settings,
@@ -60,7 +61,9 @@ pub(crate) fn parse(
         }
     }
     parser.unit.macros = expander.macros.own().map(|name| symbols.spelling(name).clone()).collect();
-    Ok(parser.finish())
+    let mut unit = parser.finish();
+    unit.integers.extend(macros.iter().filter_map(|(name, tokens)| parser.integer(*name, tokens)));
+    Ok(unit)
 }
 
 struct Parser<'a> {
@@ -213,7 +216,7 @@ impl Parser<'_> {
     }
 
     /// Resolves the tags that were used before their definitions.
-    fn finish(mut self) -> Unit {
+    fn finish(&mut self) -> Unit {
         let mut unit = std::mem::take(&mut self.unit);
         for definition in &mut unit.definitions {
             definition.ty = self.complete(&definition.ty);

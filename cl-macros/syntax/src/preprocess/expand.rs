@@ -175,6 +175,26 @@ impl<'a> Expander<'a> {
         Ok((!self.met_unknown).then_some(output))
     }
 
+    /// What each of the source's macros expands to on its own, if that is short and the same anywhere.
+    pub fn short_macros(&mut self) -> Vec<(Symbol, Vec<Token>)> {
+        // These may be bombs that the source never sets off, so each has only a little to spend.
+        const EACH: usize = 10_000;
+        let (source, spent) = (self.source.take(), self.spent);
+        let mut left = limits::EXPANDED_TOKENS / 10;
+        let mut found = Vec::new();
+        for symbol in Vec::from_iter(self.macros.own()) {
+            let start = limits::EXPANDED_TOKENS - EACH.min(left);
+            self.spent = start;
+            let call = Token { kind: Kind::Identifier, symbol, ..Token::END };
+            if let Ok(Some(tokens)) = self.expand_if_certain(&[call]) {
+                found.push((symbol, tokens));
+            }
+            left = left.saturating_sub(self.spent - start);
+        }
+        (self.source, self.spent) = (source, spent);
+        found
+    }
+
     /// Appends the expansion of `input` to `output`.
     pub fn expand(&mut self, input: &[Token], output: &mut Vec<Token>) -> Result<(), Fault> {
         if self.depth == limits::NESTING {
