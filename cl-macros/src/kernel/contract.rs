@@ -1,4 +1,4 @@
-//! The closed grammar of `requires(…)` and `#[cl(value = …)]`, turned into trees for the runtime.
+//! The closed grammar of `requires(…)` and `#[cl(value = …)]`, turned into code for the runtime.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -19,7 +19,7 @@ pub struct Contracts {
     pub requires: Vec<(String, TokenStream)>,
     /// For each slot, the `Expr` that computes it.
     pub values: Vec<Option<TokenStream>>,
-    /// The Rust expressions that the trees refer to by index. Each gives a `Number`.
+    /// The Rust expressions that these refer to by index. Each gives a `Number`.
     pub operands: Vec<TokenStream>,
 }
 
@@ -31,6 +31,7 @@ pub fn compile(attribute: &Attribute, function: &Function) -> syn::Result<Contra
         slots: &slots,
         ready: vec![false; slots.len()],
         operands: Vec::new(),
+        leaves: Vec::new(),
         signed: false,
     };
     let mut errors = Errors::default();
@@ -49,18 +50,21 @@ pub fn compile(attribute: &Attribute, function: &Function) -> syn::Result<Contra
                 parameter.value.as_ref().and_then(|value| errors.keep(compiler.number(value)))
             }
         };
-        values[index] = node.map(|node| node.tokens);
+        values[index] = node.map(|node| compiler.finish(node));
         compiler.ready[index] = true;
     }
-    let conditions =
-        attribute.requires.iter().filter_map(|condition| errors.keep(compiler.truth(condition)));
-    let requires = conditions.map(|Node { tokens, text, .. }| (text, tokens)).collect();
+    let requires = attribute.requires.iter().filter_map(|condition| {
+        let node = errors.keep(compiler.truth(condition))?;
+        Some((node.text.clone(), compiler.finish(node)))
+    });
+    let requires = requires.collect();
     errors.finish()?;
     Ok(Contracts { requires, values, operands: compiler.operands })
 }
 
 /// A compiled expression.
 struct Node {
+    /// Code for its `Number`, which may use `?`.
     tokens: TokenStream,
     /// How it is shown in errors.
     text: String,
@@ -80,11 +84,26 @@ struct Compiler<'a> {
     /// Which slots have been computed by the time that this expression is.
     ready: Vec<bool>,
     operands: Vec<TokenStream>,
+    /// The distinct leaves of the expression that is being compiled.
+    leaves: Vec<(String, TokenStream)>,
     /// Inside `signed(…)`.
     signed: bool,
 }
 
 impl<'a> Compiler<'a> {
+    /// The runtime's `Expr` for a whole expression.
+    fn finish(&mut self, Node { tokens, text, .. }: Node) -> TokenStream {
+        let private = &self.private;
+        let leaves = self.leaves.drain(..).map(|(text, leaf)| quote!((#text, #leaf)));
+        quote! {
+            #private::Expr {
+                text: #text,
+                evaluate: |__inputs| ::core::result::Result::Ok(#tokens),
+                leaves: &[#(#leaves),*],
+            }
+        }
+    }
+
     /// An expression that is true or false.
     fn truth(&mut self, expr: &Expr) -> syn::Result<Node> {
         match expr {
@@ -150,7 +169,10 @@ impl<'a> Compiler<'a> {
             {
                 self.check_ready(index, expr)?;
                 match parameter.shape {
-                    Shape::Value => Ok(self.non_negative(self.leaf(tidy(expr), "Computed", index))),
+                    Shape::Value => {
+                        let node = self.leaf(tidy(expr), "Computed", index);
+                        Ok(self.non_negative(node))
+                    }
                     _ => fail(
                         expr,
                         format!("`{0}` is not a number; use `{0}.len()`", parameter.ident),
@@ -300,7 +322,7 @@ impl<'a> Compiler<'a> {
             Lit::Int(int) if !int.suffix().starts_with('f') => self.integer(int.base10_parse()?),
             Lit::Float(float) if float.base10_parse::<f64>()?.is_finite() => {
                 let value = Literal::f64_suffixed(float.base10_parse()?);
-                let tokens = quote!(#private::Expr::Literal(#private::Number::Literal(#value)));
+                let tokens = quote!(#private::Number::Literal(#value));
                 Node { tokens, text: String::new(), signed: false }
             }
             _ => {
@@ -316,19 +338,20 @@ impl<'a> Compiler<'a> {
     fn integer(&self, value: u64) -> Node {
         let (private, wide) = (&self.private, i128::from(value));
         Node {
-            tokens: quote!(#private::Expr::Literal(#private::Number::Integer(#wide))),
+            tokens: quote!(#private::Number::Integer(#wide)),
             text: value.to_string(),
             signed: false,
         }
     }
 
-    fn leaf(&self, text: String, kind: &str, index: usize) -> Node {
+    fn leaf(&mut self, text: String, kind: &str, index: usize) -> Node {
         let (private, kind) = (&self.private, format_ident!("{kind}"));
-        Node {
-            tokens: quote!(#private::Expr::Leaf(#text, #private::Leaf::#kind(#index))),
-            text,
-            signed: false,
+        let leaf = quote!(#private::Leaf::#kind(#index));
+        let tokens = quote!(__inputs.leaf(#text, #leaf)?);
+        if !self.leaves.iter().any(|(known, _)| *known == text) {
+            self.leaves.push((text.clone(), leaf));
         }
+        Node { tokens, text, signed: false }
     }
 
     fn operand(&mut self, expr: &Expr, code: TokenStream) -> Node {
@@ -340,7 +363,12 @@ impl<'a> Compiler<'a> {
     fn binary(&self, operator: &str, left: Node, right: Node) -> Node {
         let (private, operator, a, b) =
             (&self.private, format_ident!("{operator}"), left.tokens, right.tokens);
-        let tokens = quote!(#private::Expr::Binary(#private::Operator::#operator, &#a, &#b));
+        let truth = |holds| quote!(#private::Number::Integer((#holds) as ::core::primitive::i128));
+        let tokens = match () {
+            _ if operator == "And" => truth(quote!(#a.is_true() && #b.is_true())),
+            _ if operator == "Or" => truth(quote!(#a.is_true() || #b.is_true())),
+            _ => quote!(#a.apply(#private::Operator::#operator, #b)?),
+        };
         Node { tokens, text: String::new(), signed: left.signed || right.signed }
     }
 
@@ -349,8 +377,8 @@ impl<'a> Compiler<'a> {
         if self.signed || node.signed {
             return node;
         }
-        let (private, Node { tokens, text, .. }) = (&self.private, &node);
-        Node { tokens: quote!(#private::Expr::NonNegative(#text, &#tokens)), ..node }
+        let Node { tokens, text, .. } = &node;
+        Node { tokens: quote!(#tokens.non_negative(#text)?), ..node }
     }
 }
 
@@ -371,7 +399,7 @@ fn is_logical(expr: &Expr) -> bool {
     }
 }
 
-/// The name of the runtime's `Operator`.
+/// The name of the runtime's `Operator`, or `And` or `Or`.
 fn operator(operator: &BinOp) -> Option<&'static str> {
     Some(match operator {
         BinOp::Add(_) => "Add",

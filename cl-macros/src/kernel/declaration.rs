@@ -44,10 +44,7 @@ pub fn expand(
     let parameters = writer.parameters(function, contracts);
     // A form for another device is left out if it needs a type that nobody has supplied.
     let signatures = binding.kernels().filter_map(|kernel| writer.signature(kernel).ok());
-    let requires = contracts
-        .requires
-        .iter()
-        .map(|(text, tree)| quote!(#private::Condition { text: #text, expr: #tree }));
+    let requires = contracts.requires.iter().map(|(_, expr)| expr);
     let is_safe = function.unsafety.is_none();
     let (least, most) =
         attribute.dims.clone().unwrap_or(if is_safe { 1..=1 } else { 1..=3 }).into_inner();
@@ -281,7 +278,7 @@ impl Writer<'_> {
                 _ => quote_spanned!(element.span()=> <#element as #krate::ClType>::LAYOUT),
             };
             let value = match value {
-                Some(tree) => quote!(::core::option::Option::Some(&#tree)),
+                Some(expr) => quote!(::core::option::Option::Some(#expr)),
                 None => quote!(::core::option::Option::None),
             };
             let with_offset = parameter.with_offset;

@@ -1,9 +1,8 @@
 //! Evaluates `requires(…)` and `#[cl(value = …)]`.
 //!
-//! The macro turns each into a tree, so that no user code runs here and a failure can show every
-//! number that went into it.
+//! The macro turns each into a function that calls only this module, so no user code runs here.
+//! With its operators inlined, a usual condition costs a few instructions.
 
-use std::fmt::Write;
 use std::ops::Range;
 
 use super::Grid;
@@ -13,27 +12,21 @@ use super::number::Number;
 use crate::Result;
 use crate::error::fail;
 
-/// One condition of `requires`.
-pub struct Condition {
+/// A condition of `requires`, or a `value`.
+pub struct Expr {
     /// As it is written.
     pub text: &'static str,
-    /// Its tree.
-    pub expr: Expr,
+    /// Works out its value.
+    pub evaluate: fn(&Inputs) -> Outcome,
+    /// The numbers that go into it, as they are written, for a failure to show.
+    pub leaves: &'static [(&'static str, Leaf)],
 }
 
-/// An expression. Each text is the expression as it is written.
-pub enum Expr {
-    /// A literal.
-    Literal(Number),
-    /// Something that the launch supplies.
-    Leaf(&'static str, Leaf),
-    /// Fails if the operand is a negative integer.
-    NonNegative(&'static str, &'static Expr),
-    /// An operator and its operands.
-    Binary(Operator, &'static Expr, &'static Expr),
-}
+/// The value of an expression, or why it has none.
+pub type Outcome = Result<Number, Fault>;
 
 /// A number that the launch supplies.
+#[derive(Clone, Copy)]
 pub enum Leaf {
     /// An entry of the operands: an argument, a field of one, or a constant.
     Operand(usize),
@@ -76,35 +69,38 @@ pub enum Operator {
     Le,
     Gt,
     Ge,
-    And,
-    Or,
 }
 
 /// Why an expression has no value.
-enum Fault {
+pub enum Fault {
+    /// A result does not fit 64 bits.
     Overflow,
+    /// A divisor is 0.
     DivisionByZero,
+    /// An operator for integers met a float.
     NotAnInteger,
+    /// This expression is negative, and not on purpose.
     Negative(&'static str),
+    /// This expression needs the work-group size, and the driver picks that.
     NoGroupSize(&'static str),
 }
 
 /// What the contracts of one launch can see.
-pub(super) struct Inputs<'a, 'm> {
-    pub grid: Grid,
-    pub arguments: &'a mut [Argument<'m>],
-    pub operands: &'a [Number],
+pub struct Inputs<'a, 'm> {
+    pub(super) grid: Grid,
+    pub(super) arguments: &'a mut [Argument<'m>],
+    pub(super) operands: &'a [Number],
 }
 
 impl Inputs<'_, '_> {
     /// Fills in those of the parameters in `range` that have a `value`.
     #[inline]
-    pub fn compute(&mut self, declaration: &Declaration, range: Range<usize>) -> Result<()> {
+    pub(super) fn compute(&mut self, declaration: &Declaration, range: Range<usize>) -> Result<()> {
         for index in range {
             let parameter = &declaration.parameters[index];
-            let Some(expr) = parameter.value else { continue };
+            let Some(expr) = &parameter.value else { continue };
             let name = parameter.name;
-            let number = match self.evaluate(expr) {
+            let number = match (expr.evaluate)(self) {
                 Ok(number) => number,
                 Err(fault) => fail!(
                     Contract,
@@ -125,10 +121,10 @@ impl Inputs<'_, '_> {
     }
 
     #[inline]
-    pub fn require(&self, conditions: &[Condition]) -> Result<()> {
-        for Condition { text, expr } in conditions {
-            match self.evaluate(expr) {
-                Ok(number) if is_true(number) => {}
+    pub(super) fn require(&self, conditions: &[Expr]) -> Result<()> {
+        for expr @ Expr { text, evaluate, .. } in conditions {
+            match evaluate(self) {
+                Ok(number) if number.is_true() => {}
                 Ok(_) => fail!(
                     Contract,
                     "it requires `{text}`, which does not hold{}",
@@ -145,75 +141,63 @@ impl Inputs<'_, '_> {
         Ok(())
     }
 
-    fn evaluate(&self, expr: &Expr) -> Result<Number, Fault> {
-        match *expr {
-            Expr::Literal(number) => Ok(number),
-            Expr::Leaf(text, ref leaf) => self.leaf(leaf).ok_or(Fault::NoGroupSize(text)),
-            Expr::NonNegative(text, inner) => match self.evaluate(inner)? {
-                Number::Integer(..0) => Err(Fault::Negative(text)),
-                number => Ok(number),
-            },
-            Expr::Binary(operator, left, right) => match (operator, self.evaluate(left)?) {
-                (Operator::And, left) if !is_true(left) => Ok(left),
-                (Operator::Or, left) if is_true(left) => Ok(left),
-                (Operator::And | Operator::Or, _) => self.evaluate(right),
-                (_, left) => match (left, self.evaluate(right)?) {
-                    (Number::Integer(a), Number::Integer(b)) => {
-                        integers(operator, a, b).map(Number::Integer)
-                    }
-                    (left, right) => floats(operator, left, right),
-                },
-            },
-        }
-    }
-
-    /// `None` if it needs the work-group size and the driver picks that.
-    #[inline]
-    fn leaf(&self, leaf: &Leaf) -> Option<Number> {
-        let count = match *leaf {
-            Leaf::Operand(index) => return Some(self.operands[index]),
-            Leaf::Computed(index) => return Some(self.arguments[index].number()),
+    /// The number that is written as `text`.
+    #[inline(always)]
+    pub fn leaf(&self, text: &'static str, leaf: Leaf) -> Outcome {
+        let count = match leaf {
+            Leaf::Operand(index) => return Ok(self.operands[index]),
+            Leaf::Computed(index) => return Ok(self.arguments[index].number()),
             Leaf::Len(index) => self.arguments[index].len(),
             Leaf::IsSome(index) => self.arguments[index].region().is_some().into(),
             Leaf::Offset(index) => self.arguments[index].region().map_or(0, |region| region.start),
             Leaf::End(dim) => self.grid.end(dim),
-            Leaf::GroupSize(dim) => self.grid.group_size(dim)?,
-            Leaf::Groups(dim) => self.grid.groups(dim)?,
+            Leaf::GroupSize(dim) => self.grid.group_size(dim).ok_or(Fault::NoGroupSize(text))?,
+            Leaf::Groups(dim) => self.grid.groups(dim).ok_or(Fault::NoGroupSize(text))?,
         };
-        Some(Number::Integer(count as i128))
+        Ok(Number::Integer(count as i128))
     }
 
     /// The value of each leaf of `expr`, as the end of a sentence.
     #[cold]
     fn values(&self, expr: &Expr) -> String {
-        let mut text = String::new();
-        let mut shown = Vec::new();
-        let mut unvisited = vec![expr];
-        while let Some(expr) = unvisited.pop() {
-            match *expr {
-                Expr::Leaf(name, ref leaf) if !shown.contains(&name) => {
-                    if let Some(number) = self.leaf(leaf) {
-                        let _ = write!(
-                            text,
-                            "{}{name} = {number}",
-                            if shown.is_empty() { " (" } else { ", " }
-                        );
-                        shown.push(name);
-                    }
-                }
-                Expr::NonNegative(_, inner) => unvisited.push(inner),
-                Expr::Binary(_, left, right) => unvisited.extend([right, left]),
-                _ => {}
-            }
+        let shown = expr
+            .leaves
+            .iter()
+            .filter_map(|&(text, leaf)| Some(format!("{text} = {}", self.leaf(text, leaf).ok()?)));
+        match Vec::from_iter(shown).join(", ") {
+            list if list.is_empty() => list,
+            list => format!(" ({list})"),
         }
-        if shown.is_empty() { text } else { text + ")" }
     }
 }
 
-fn is_true(number: Number) -> bool {
-    !matches!(number, Number::Integer(0))
+impl Number {
+    /// Whether it is not 0.
+    #[inline(always)]
+    pub fn is_true(self) -> bool {
+        !matches!(self, Self::Integer(0))
+    }
+
+    /// The number that is written as `text`, unless it is a negative integer.
+    #[inline(always)]
+    pub fn non_negative(self, text: &'static str) -> Outcome {
+        match self {
+            Self::Integer(..0) => Err(Fault::Negative(text)),
+            _ => Ok(self),
+        }
+    }
+
+    /// The result of `operator`, with this number on its left.
+    #[inline(always)]
+    pub fn apply(self, operator: Operator, right: Self) -> Outcome {
+        match (self, right) {
+            (Self::Integer(a), Self::Integer(b)) => integers(operator, a, b).map(Self::Integer),
+            _ => floats(operator, self, right),
+        }
+    }
 }
 
+#[inline(always)]
 fn compare<T: PartialOrd>(operator: Operator, a: T, b: T) -> Option<bool> {
     Some(match operator {
         Operator::Eq => a == b,
@@ -226,6 +210,7 @@ fn compare<T: PartialOrd>(operator: Operator, a: T, b: T) -> Option<bool> {
     })
 }
 
+#[inline(always)]
 fn integers(operator: Operator, a: i128, b: i128) -> Result<i128, Fault> {
     let shift = u32::try_from(b).ok().filter(|&shift| shift < 64);
     let value = match operator {
@@ -250,7 +235,7 @@ fn integers(operator: Operator, a: i128, b: i128) -> Result<i128, Fault> {
     value.filter(|value| (i64::MIN.into()..=u64::MAX.into()).contains(value)).ok_or(Fault::Overflow)
 }
 
-fn floats(operator: Operator, left: Number, right: Number) -> Result<Number, Fault> {
+fn floats(operator: Operator, left: Number, right: Number) -> Outcome {
     let round: fn(f64) -> Number = match (left, right) {
         (Number::Double(_), _) | (_, Number::Double(_)) => Number::Double,
         (Number::Single(_), _) | (_, Number::Single(_)) => |value| Number::Single(value as f32),

@@ -1,6 +1,6 @@
 //! Everything that `#[cl_kernel]` has found out about one kernel, as constant data.
 
-use super::contract::{Condition, Expr};
+use super::contract::Expr;
 use super::number::Number;
 use crate::types::compare::compare;
 use crate::types::namespace::Defined;
@@ -53,7 +53,7 @@ pub struct Declaration {
     /// Whether [`Source::checks`] covers this kernel.
     pub is_covered: bool,
     /// What must hold at each launch.
-    pub requires: &'static [Condition],
+    pub requires: &'static [Expr],
     /// The least and the most dimensions of a grid.
     pub dims: (usize, usize),
     /// Whether a grid may have an offset.
@@ -107,7 +107,7 @@ pub struct Parameter {
     /// The type of the value, or of the elements.
     pub layout: &'static Layout,
     /// How it is computed, if the caller does not give it.
-    pub value: Option<&'static Expr>,
+    pub value: Option<Expr>,
     /// The next parameter carries its offset, so the whole allocation is passed.
     pub with_offset: bool,
 }

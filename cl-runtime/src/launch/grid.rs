@@ -6,6 +6,11 @@ use crate::driver::{self, Command};
 use crate::error::fail;
 use crate::{Device, Error, ErrorKind, Result};
 
+/// NVIDIA's driver counts work-groups in 32 bits, and past that silently runs too few.
+const MAX_GROUPS: usize = u32::MAX as usize;
+/// No limit is near if each of three sizes is at most this.
+const SURELY_SMALL: usize = 1 << (usize::BITS / 3);
+
 /// How many work-items a launch has in each of one to three dimensions, and how they are grouped.
 ///
 /// Wherever a grid is wanted, its short forms do too. One that makes no sense, such as a negative
@@ -137,15 +142,14 @@ impl Grid {
         if E::DIMS != self.dims {
             self.flaw = Some(Flaw::Dimensions(E::DIMS as u8));
         }
-        let mut sizes = [neutral; 3];
-        for (dim, size) in sizes.iter_mut().enumerate().take(E::DIMS) {
-            match (usize::try_from(extent.size(dim)), i64::try_from(extent.size(dim))) {
-                (Ok(value), _) => *size = value,
-                (_, Ok(negative @ ..0)) => self.flaw = Some(Flaw::Negative(negative)),
-                _ => self.flaw = Some(Flaw::Overflow),
-            }
-        }
-        sizes
+        std::array::from_fn(|dim| {
+            let size = if dim < E::DIMS { extent.size(dim) } else { neutral as i128 };
+            usize::try_from(size).unwrap_or_else(|_| {
+                self.flaw =
+                    Some(if size < 0 { Flaw::Negative(size as i64) } else { Flaw::Overflow });
+                neutral
+            })
+        })
     }
 
     fn resized(mut self, resize: impl Fn(usize, usize) -> Option<usize>) -> Self {
@@ -160,7 +164,7 @@ impl Grid {
 
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
-        self.global.contains(&0)
+        matches!(self.global, [0, _, _] | [_, 0, _] | [_, _, 0])
     }
 
     /// The sum cannot overflow in a grid that has passed [`Grid::check_shape`].
@@ -244,18 +248,10 @@ impl Grid {
             self.local = Some(required);
         }
 
-        let global = self.global();
-        let items = self.global.iter().try_fold(1usize, |items, &size| items.checked_mul(size));
-        if items.is_none() && !self.is_empty()
-            || (0..3).any(|dim| self.end(dim) > limits.max_global_id)
-        {
-            fail!(
-                Grid,
-                "the grid {global:?} is too large: {device} counts work-items up to {}",
-                limits.max_global_id
-            );
+        if self.offset.is_some() || self.global.iter().any(|&size| size > SURELY_SMALL) {
+            self.fit_large(device, kernel)?;
         }
-        let Some(local) = self.local() else { return Ok(()) };
+        let (global, Some(local)) = (self.global(), self.local()) else { return Ok(()) };
         let mut group = 1usize;
         for dim in 0..dims {
             let (size, limit) = (local[dim], limits.max_group_extent[dim]);
@@ -283,6 +279,37 @@ impl Grid {
             fail!(
                 Grid,
                 "the work-group size {local:?} has {group} work-items, and on {device} this kernel allows {limit}"
+            );
+        }
+        Ok(())
+    }
+
+    /// The checks that only a large grid can fail.
+    fn fit_large(&mut self, device: &Device, kernel: &KernelLimits) -> Result<()> {
+        let limits = device.limits();
+        let items = self.global.iter().try_fold(1usize, |items, &size| items.checked_mul(size));
+        if items.is_none() && !self.is_empty()
+            || (0..3).any(|dim| self.end(dim) > limits.max_global_id)
+        {
+            let (global, limit) = (self.global(), limits.max_global_id);
+            fail!(
+                Grid,
+                "the grid {global:?} is too large: {device} counts work-items up to {limit}"
+            );
+        }
+        let longest = (0..3).max_by_key(|&dim| self.global[dim]).unwrap_or(0);
+        if self.local.is_none() && self.global[longest] > MAX_GROUPS {
+            // The driver might pick a size that makes too many groups.
+            let most = kernel.max_group_size.min(limits.max_group_extent[longest]);
+            let size = (1..=most).rfind(|&size| self.global[longest].is_multiple_of(size));
+            self.local.insert([1; 3])[longest] = size.unwrap_or(1);
+        }
+        if !self.is_empty() && (0..3).any(|dim| self.groups(dim) > Some(MAX_GROUPS)) {
+            fail!(
+                Grid,
+                "the grid {:?} has more than {MAX_GROUPS} work-groups in one dimension; \
+                 `Grid::covering` rounds it up to larger groups",
+                self.global()
             );
         }
         Ok(())

@@ -8,6 +8,7 @@ use crate::types::typedef::integer_literal;
 
 /// A value in a contract. Truth is 0 or 1.
 #[derive(Clone, Copy)]
+#[repr(u64)] // With a short tag, copies straddle the fields, which stalls the processor.
 pub enum Number {
     /// An integer that fits an `i64` or a `u64`.
     Integer(i128),

@@ -1,6 +1,7 @@
 //! One queue's commands: each is put after those that it conflicts with, and watched for failure.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::history::Use;
@@ -16,6 +17,8 @@ const SWEEP_THRESHOLD: usize = 64;
 
 pub(crate) struct Timeline {
     in_order: bool,
+    /// Whether commands leave events. It is never switched off.
+    tracked: AtomicBool,
     failure: Arc<Failure>,
     state: Mutex<State>,
     queue: driver::Queue,
@@ -23,7 +26,6 @@ pub(crate) struct Timeline {
 
 #[derive(Default)]
 struct State {
-    tracked: bool,
     /// Commands whose outcome has not been looked at, oldest first.
     pending: VecDeque<Event>,
     /// Kept for its capacity.
@@ -38,19 +40,35 @@ impl Timeline {
         failure: Arc<Failure>,
     ) -> Arc<Self> {
         let pending = VecDeque::with_capacity(if tracked { USUAL_BACKLOG } else { 0 });
-        let state = Mutex::new(State { tracked, pending, wait_list: Vec::new() });
-        Arc::new(Self { in_order, failure, state, queue })
+        let state = Mutex::new(State { pending, wait_list: Vec::new() });
+        Arc::new(Self { in_order, tracked: tracked.into(), failure, state, queue })
     }
 
     /// Returns the event that ends the untracked work.
     pub(super) fn start_tracking(&self) -> Result<Option<Event>> {
-        let mut state = lock(&self.state);
+        lock(&self.state).pending.reserve(USUAL_BACKLOG);
+        // This comes first, so a command that the driver gets after the barrier sees it.
+        self.tracked.store(true, Ordering::SeqCst);
         let mut handover = None;
         Command::new(&self.queue, &[], Some(&mut handover)).barrier()?;
         self.queue.flush()?;
-        state.tracked = true;
-        state.pending.reserve(USUAL_BACKLOG);
         Ok(handover)
+    }
+
+    #[inline]
+    fn is_tracked(&self) -> bool {
+        self.tracked.load(Ordering::SeqCst)
+    }
+
+    /// Enqueues a command without an event, and without a lock.
+    #[inline]
+    fn untracked<T>(&self, enqueue: impl FnOnce(Command) -> Result<T>) -> Result<T> {
+        let outcome = enqueue(Command::new(&self.queue, &[], None));
+        // If a second queue has arrived meanwhile, the handover may not cover this command.
+        if self.is_tracked() {
+            self.report(self.queue.finish())?;
+        }
+        outcome
     }
 
     /// Whether a new command here runs after `earlier` without being told to.
@@ -67,10 +85,15 @@ impl Timeline {
     ) -> Result<()> {
         // PoCL can hang on a command that waits for a failed one.
         self.failure.check()?;
+        if self.is_tracked() { self.tracked(touched, enqueue) } else { self.untracked(enqueue) }
+    }
+
+    fn tracked<'a>(
+        self: &Arc<Self>,
+        touched: impl Iterator<Item = (&'a History, Access)> + Clone,
+        enqueue: impl FnOnce(Command) -> Result<()>,
+    ) -> Result<()> {
         let state = &mut *lock(&self.state);
-        if !state.tracked {
-            return enqueue(Command::new(&self.queue, &[], None));
-        }
 
         state.wait_list.clear();
         for (history, access) in touched.clone() {
@@ -112,16 +135,9 @@ impl Timeline {
         enqueue: impl FnOnce(Command) -> Result<T>,
     ) -> Result<T> {
         self.failure.check()?;
-        if !lock(&self.state).tracked {
-            let value = enqueue(Command::new(&self.queue, &[], None))?;
-            // A blocking write can return before the device has the data. If a second queue has
-            // arrived meanwhile, the handover may not have covered it.
-            if lock(&self.state).tracked {
-                self.queue.finish()?;
-            }
-            return Ok(value);
+        if !self.is_tracked() {
+            return self.untracked(enqueue);
         }
-
         // The waiting is done here and not in a wait list, where PoCL would hang behind a failure.
         let mut conflicts = Vec::new();
         history.conflicts(access, |earlier| {
