@@ -73,15 +73,13 @@ fn a_kernel_that_this_device_does_not_have_is_an_error() -> Result<()> {
     Ok(())
 }
 
-// Every driver defines `as_float` as a macro, which the parser has no way to know.
+// Compilers that are built on clang obey this pragma of Apple's, and the parser does not.
 macro_rules! misread {
     ($($declaration:tt)*) => {
         #[cl_kernel(source = "
-            #ifdef as_float
-            typedef struct { int a; long b; } Pair;
-            #else
-            typedef struct { int a; int b; } Pair;
-            #endif
+            #pragma options align=packed
+            typedef struct { char a; int b; } Pair;
+            #pragma options align=reset
             kernel void misread(global Pair *pair) {}
             kernel void innocent(global int *out) {}")]
         $($declaration)*
@@ -90,7 +88,7 @@ macro_rules! misread {
 
 #[derive(Clone, Copy, ClStruct)]
 #[repr(C)]
-struct Pair(i32, i32);
+struct Pair(i8, i32);
 
 misread!(
     unsafe fn misread(pair: &mut [Pair]);

@@ -137,6 +137,6 @@ fn numbers_that_make_no_grid_are_errors() -> Result<()> {
     refused(Grid::from(2).with_offset(usize::MAX), "overflows");
     refused([usize::MAX / 2; 2].into(), "too large");
     let prime = 4_294_967_311u64;
-    assert_refused(launch!(queue, prime, idle()), ErrorKind::Grid, &["4294967295 work-groups"]);
+    assert_refused(launch!(queue, prime, idle()), ErrorKind::Grid, &["2147483647 work-groups"]);
     Ok(())
 }

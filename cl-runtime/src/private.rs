@@ -2,7 +2,7 @@
 
 pub use crate::launch::argument::Argument;
 pub use crate::launch::check::{check_parameter, check_primitive, check_types};
-pub use crate::launch::contract::{Expr, Leaf, Operator};
+pub use crate::launch::contract::{Expr, Inputs, Leaf, Operator, Outcome};
 pub use crate::launch::declaration::{
     CParameter, Declaration, Declared, Define, Describe, Parameter, Signature, Source, Supplied,
 };

@@ -98,7 +98,13 @@ impl<'a> Compiler<'a> {
         quote! {
             #private::Expr {
                 text: #text,
-                evaluate: |__inputs| ::core::result::Result::Ok(#tokens),
+                evaluate: {
+                    #[inline(always)]
+                    fn evaluate(__inputs: &#private::Inputs<'_, '_>) -> #private::Outcome {
+                        ::core::result::Result::Ok(#tokens)
+                    }
+                    evaluate
+                },
                 leaves: &[#(#leaves),*],
             }
         }

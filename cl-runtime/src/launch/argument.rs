@@ -10,7 +10,7 @@ use crate::error::fail;
 use crate::memory::Region;
 use crate::ordering::{Access, History};
 use crate::types::layout::{Kind, Scalar};
-use crate::{ClType, Layout, Queue, Readable, Result, Writable};
+use crate::{ClType, Device, Layout, Queue, Readable, Result, Writable, driver};
 
 /// Local memory for each work-group: the argument of a `local T*` parameter.
 ///
@@ -166,7 +166,7 @@ impl<'a> Argument<'a> {
 /// # Safety
 ///
 /// Each argument has the form and the type of its parameter, in the declaration and in the kernel.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn set_all(
     bound: &mut Bound,
     declaration: &Declaration,
@@ -217,7 +217,7 @@ fn check_local(queue: &Queue, len: usize, bytes: u128, total: u128) -> Result<()
 /// # Safety
 ///
 /// The parameter is a `global` or `constant` pointer.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 unsafe fn set_region(
     bound: &mut Bound,
     index: u32,
@@ -227,33 +227,43 @@ unsafe fn set_region(
 ) -> Result<()> {
     let is_constant = bound.is_constant[index as usize];
     let mut memory = &region.allocation.raw;
-    if is_constant || region.start > 0 && !parameter.with_offset {
-        let (device, size) = (queue.device(), parameter.layout.size);
-        let first = if parameter.with_offset || region.len == 0 { 0 } else { region.start };
-        let end = if region.len == 0 { 1 } else { region.start + region.len };
-        let (offset, bytes) = (first * size, (end - first) * size);
-
-        let (alignment, limit) =
-            (device.limits().slice_alignment, device.limits().max_constant_buffer);
-        if !offset.is_multiple_of(alignment) {
-            let elements = alignment >> alignment.trailing_zeros().min(size.trailing_zeros());
-            fail!(
-                InvalidInput,
-                "the slice starts at element {first}, and {device} takes one only at a multiple of {elements} \
-                 elements ({alignment} bytes); start it there, or declare the parameter with `#[cl(offset)]`"
-            );
-        }
-        if is_constant && bytes > limit {
-            fail!(
-                OutOfMemory,
-                "it has {bytes} bytes, and {device} allows {limit} behind a `constant` pointer; make it `global const`"
-            );
-        }
-        if offset > 0 || region.allocation.size > limit && is_constant {
-            memory = bound.sub_buffers.push_mut(memory.part(offset, bytes)?);
-        }
+    if (is_constant || region.start > 0 && !parameter.with_offset)
+        && let Some(part) = sub_buffer(parameter, is_constant, region, queue.device())?
+    {
+        memory = bound.sub_buffers.push_mut(part);
     }
     // SAFETY: the caller vouches for the parameter. The allocation is borrowed and a sub-buffer
     // kept until the launch is enqueued.
     unsafe { bound.kernel.set_memory(index, Some(memory)) }
+}
+
+/// The part of its allocation that stands for `region`, unless the whole will do.
+fn sub_buffer(
+    parameter: &Parameter,
+    is_constant: bool,
+    region: Region,
+    device: &Device,
+) -> Result<Option<driver::Memory>> {
+    let size = parameter.layout.size;
+    let first = if parameter.with_offset || region.len == 0 { 0 } else { region.start };
+    let end = if region.len == 0 { 1 } else { region.start + region.len };
+    let (offset, bytes) = (first * size, (end - first) * size);
+
+    let (alignment, limit) = (device.limits().slice_alignment, device.limits().max_constant_buffer);
+    if !offset.is_multiple_of(alignment) {
+        let elements = alignment >> alignment.trailing_zeros().min(size.trailing_zeros());
+        fail!(
+            InvalidInput,
+            "the slice starts at element {first}, and {device} takes one only at a multiple of {elements} \
+                 elements ({alignment} bytes); start it there, or declare the parameter with `#[cl(offset)]`"
+        );
+    }
+    if is_constant && bytes > limit {
+        fail!(
+            OutOfMemory,
+            "it has {bytes} bytes, and {device} allows {limit} behind a `constant` pointer; make it `global const`"
+        );
+    }
+    let is_needed = offset > 0 || is_constant && region.allocation.size > limit;
+    is_needed.then(|| region.allocation.raw.part(offset, bytes)).transpose()
 }

@@ -1,8 +1,6 @@
 //! A declared kernel made ready for one queue: built, checked by the device, and measured.
 
-use std::any::TypeId;
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::assemble::Assembly;
 use super::declaration::{Declaration, Signature};
@@ -28,40 +26,6 @@ pub struct KernelLimits {
     pub local_memory: usize,
     /// The bytes of private memory that each work-item takes.
     pub private_memory: usize,
-}
-
-/// The kernels of one queue. Programs are shared by the context; kernel objects hold arguments,
-/// so with one for each queue, threads on different queues never wait for each other.
-#[derive(Default)]
-pub(super) struct Kernels(pub Mutex<Table>);
-
-#[derive(Default)]
-pub(super) struct Table {
-    /// By declaration, and then by the values of its `#[cl(define)]` parameters.
-    kernels: BTreeMap<TypeId, BTreeMap<Vec<i128>, Bound>>,
-    /// Kept for its capacity.
-    key: Vec<i128>,
-}
-
-impl Table {
-    /// The kernel, or else the values under which to insert it.
-    #[inline]
-    pub fn find(
-        &mut self,
-        id: TypeId,
-        values: impl Iterator<Item = i128>,
-    ) -> Result<&mut Bound, Vec<i128>> {
-        self.key.clear();
-        self.key.extend(values);
-        self.kernels
-            .get_mut(&id)
-            .and_then(|builds| builds.get_mut(&self.key))
-            .ok_or_else(|| self.key.clone())
-    }
-
-    pub fn insert(&mut self, id: TypeId, values: Vec<i128>, bound: Bound) {
-        self.kernels.entry(id).or_default().entry(values).or_insert(bound);
-    }
 }
 
 pub(super) struct Bound {

@@ -94,7 +94,7 @@ pub struct Inputs<'a, 'm> {
 
 impl Inputs<'_, '_> {
     /// Fills in those of the parameters in `range` that have a `value`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn compute(&mut self, declaration: &Declaration, range: Range<usize>) -> Result<()> {
         for index in range {
             let parameter = &declaration.parameters[index];
@@ -120,7 +120,7 @@ impl Inputs<'_, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn require(&self, conditions: &[Expr]) -> Result<()> {
         for expr @ Expr { text, evaluate, .. } in conditions {
             match evaluate(self) {

@@ -6,8 +6,8 @@ use crate::driver::{self, Command};
 use crate::error::fail;
 use crate::{Device, Error, ErrorKind, Result};
 
-/// NVIDIA's driver counts work-groups in 32 bits, and past that silently runs too few.
-const MAX_GROUPS: usize = u32::MAX as usize;
+/// NVIDIA's driver silently runs too few work-groups when their number nears 2^32.
+const MAX_GROUPS: usize = i32::MAX as usize;
 /// No limit is near if each of three sizes is at most this.
 const SURELY_SMALL: usize = 1 << (usize::BITS / 3);
 
@@ -128,11 +128,13 @@ impl Grid {
     }
 
     /// The number of work-items in each dimension.
+    #[inline]
     pub fn global(&self) -> &[usize] {
         &self.global[..self.dims]
     }
 
     /// The work-group size in each dimension, if it is given.
+    #[inline]
     pub fn local(&self) -> Option<&[usize]> {
         self.local.as_ref().map(|local| &local[..self.dims])
     }
@@ -184,7 +186,7 @@ impl Grid {
     }
 
     /// The checks that need no device.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn check_shape(&self, declaration: &Declaration) -> Result<()> {
         let (dims, global, (least, most)) = (self.dims, self.global(), declaration.dims);
         match self.flaw {
@@ -230,7 +232,7 @@ impl Grid {
     }
 
     /// Takes on the kernel's own work-group size if it has one, and checks against the limits.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn fit(&mut self, device: &Device, kernel: &KernelLimits) -> Result<()> {
         let (dims, limits) = (self.dims, device.limits());
         if let Some(required) = kernel.required_group_size {

@@ -4,11 +4,10 @@ use std::any::TypeId;
 use std::fmt;
 
 use super::assemble::Assembly;
-use super::bound::{Bound, Kernels};
 use super::declaration::{Declaration, Declared};
+use super::table::Kernels;
 use super::{KernelLimits, Queue, Result};
 use crate::error::fail;
-use crate::sync::lock;
 
 /// The [`Kernel`] handle of a function that [`#[cl_kernel]`](crate::cl_kernel) has declared.
 #[macro_export]
@@ -93,14 +92,9 @@ impl Kernel {
                 "it has a build for each value of {names:?}, and `with_defines` was given {given} values"
             );
         }
-        let kernels = &queue.attachments().get::<Kernels>().0;
-        if let Ok(bound) = lock(kernels).find(self.id, self.values.iter().copied()) {
-            return Ok(bound.limits.clone());
-        }
-        let bound = Bound::new(self.declaration, queue, &self.values)?;
-        let limits = bound.limits.clone();
-        lock(kernels).insert(self.id, self.values.clone(), bound);
-        Ok(limits)
+        let values = self.values.iter().copied();
+        let (table, index) = Kernels::of(queue).find(self.id, self.declaration, queue, values)?;
+        Ok(table.bound[index].limits.clone())
     }
 }
 

@@ -1,0 +1,106 @@
+//! The kernels of one queue.
+//!
+//! Programs are shared by the context. Kernel objects hold arguments, so with one for each queue,
+//! threads on different queues never wait for each other.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+use std::sync::{Mutex, MutexGuard};
+
+use super::bound::Bound;
+use super::declaration::Declaration;
+use crate::sync::lock;
+use crate::{Queue, Result};
+
+#[derive(Default)]
+pub(super) struct Kernels(Mutex<Table>);
+
+#[derive(Default)]
+pub(super) struct Table {
+    pub bound: Vec<Bound>,
+    builds: HashMap<TypeId, Builds, BuildHasherDefault<Prehashed>>,
+}
+
+/// The values of one declaration's `#[cl(define)]` parameters, sorted, each with its kernel's index.
+type Builds = Vec<(Vec<i128>, usize)>;
+
+impl Kernels {
+    #[inline]
+    pub fn of(queue: &Queue) -> &Self {
+        queue.attachments().get()
+    }
+
+    /// The locked table and the kernel's index in it. The kernel is built if it is not there.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn find(
+        &self,
+        id: TypeId,
+        declaration: &'static Declaration,
+        queue: &Queue,
+        values: impl ExactSizeIterator<Item = i128> + Clone,
+    ) -> Result<(MutexGuard<'_, Table>, usize)> {
+        let table = lock(&self.0);
+        if let Some(builds) = table.builds.get(&id)
+            && let Ok(position) = search(builds, values.clone())
+        {
+            let index = builds[position].1;
+            return Ok((table, index));
+        }
+        // A build is slow, and other kernels can be launched meanwhile.
+        drop(table);
+        self.add(id, declaration, queue, values.collect())
+    }
+
+    #[cold]
+    fn add(
+        &self,
+        id: TypeId,
+        declaration: &'static Declaration,
+        queue: &Queue,
+        values: Vec<i128>,
+    ) -> Result<(MutexGuard<'_, Table>, usize)> {
+        let built = Bound::new(declaration, queue, &values)?;
+        let mut table = lock(&self.0);
+        let Table { bound, builds } = &mut *table;
+        let builds = builds.entry(id).or_default();
+        let position = search(builds, values.iter().copied()).unwrap_or_else(|position| {
+            builds.insert(position, (values, bound.len()));
+            bound.push(built);
+            position
+        });
+        let index = builds[position].1;
+        Ok((table, index))
+    }
+}
+
+#[inline]
+fn search(
+    builds: &Builds,
+    values: impl ExactSizeIterator<Item = i128> + Clone,
+) -> Result<usize, usize> {
+    if values.len() == 0 && !builds.is_empty() {
+        return Ok(0);
+    }
+    builds.binary_search_by(|(known, _)| known.iter().copied().cmp(values.clone()))
+}
+
+/// Passes on a `TypeId`, which is a hash already.
+#[derive(Default)]
+struct Prehashed(u64);
+
+impl Hasher for Prehashed {
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    #[inline]
+    fn write_u64(&mut self, hash: u64) {
+        self.0 ^= hash;
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().fold(self.0, |hash, &byte| hash.rotate_left(8) ^ u64::from(byte));
+    }
+}
