@@ -100,7 +100,7 @@ impl<'a> Compiler<'a> {
                 text: #text,
                 evaluate: {
                     #[inline(always)]
-                    fn evaluate(__inputs: &#private::Inputs<'_, '_>) -> #private::Outcome {
+                    fn evaluate(__inputs: #private::Inputs<'_>) -> #private::Outcome {
                         ::core::result::Result::Ok(#tokens)
                     }
                     evaluate

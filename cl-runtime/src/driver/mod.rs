@@ -7,6 +7,7 @@
 
 use std::ffi::c_void;
 use std::ptr;
+use std::sync::OnceLock;
 
 use opencl3::error_codes::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_SUCCESS, error_text,
@@ -79,10 +80,18 @@ const HOW_TO_INSTALL: &str = if cfg!(target_os = "linux") {
     "install your GPU or CPU vendor's OpenCL driver"
 };
 
+static API: OnceLock<&cl3::OpenCl> = OnceLock::new();
+
 #[inline]
 fn api() -> Result<&'static cl3::OpenCl> {
+    // cl3 keeps it too, but behind a call that cannot be inlined.
+    API.get().map_or_else(load, |api| Ok(api))
+}
+
+#[cold]
+fn load() -> Result<&'static cl3::OpenCl> {
     match cl3::load_library() {
-        Ok(library) => Ok(library),
+        Ok(library) => Ok(API.get_or_init(|| library)),
         Err(why) => {
             fail!(NoLibrary, "the OpenCL library could not be loaded ({why}); {HOW_TO_INSTALL}")
         }

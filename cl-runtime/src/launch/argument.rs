@@ -196,7 +196,7 @@ pub(super) unsafe fn set_all(
                 }
             }
         };
-        outcome.map_err(|error| error.during(format_args!("argument `{}`", parameter.name)))?;
+        outcome.map_err(|error| parameter.blame(error))?;
     }
     Ok(())
 }

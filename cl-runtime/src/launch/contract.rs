@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::Grid;
 use super::argument::Argument;
-use super::declaration::Declaration;
+use super::declaration::{Declaration, Parameter};
 use super::number::Number;
 use crate::Result;
 use crate::error::fail;
@@ -17,7 +17,7 @@ pub struct Expr {
     /// As it is written.
     pub text: &'static str,
     /// Works out its value.
-    pub evaluate: fn(&Inputs) -> Outcome,
+    pub evaluate: fn(Inputs) -> Outcome,
     /// The numbers that go into it, as they are written, for a failure to show.
     pub leaves: &'static [(&'static str, Leaf)],
 }
@@ -72,6 +72,7 @@ pub enum Operator {
 }
 
 /// Why an expression has no value.
+#[derive(Clone, Copy)]
 pub enum Fault {
     /// A result does not fit 64 bits.
     Overflow,
@@ -85,65 +86,70 @@ pub enum Fault {
     NoGroupSize(&'static str),
 }
 
+/// Fills in those of the parameters in `range` that have a `value`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn compute(
+    declaration: &Declaration,
+    range: Range<usize>,
+    grid: &Grid,
+    arguments: &mut [Argument],
+    operands: &[Number],
+) -> Result<()> {
+    for index in range {
+        let Parameter { name, text, layout, value: Some(expr), .. } =
+            &declaration.parameters[index]
+        else {
+            continue;
+        };
+        let outcome = (expr.evaluate)(Inputs { grid, arguments, operands });
+        if outcome.is_ok_and(|number| arguments[index].complete(number, layout)) {
+            continue;
+        }
+        let values = Inputs { grid, arguments, operands }.values(expr);
+        match outcome {
+            Ok(number) => fail!(
+                Contract,
+                "the argument `{name}` would be {number}, which does not fit `{text}`{values}"
+            ),
+            Err(fault) => {
+                fail!(Contract, "cannot compute the argument `{name}`: {}{values}", fault.explain())
+            }
+        }
+    }
+    Ok(())
+}
+
 /// What the contracts of one launch can see.
-pub struct Inputs<'a, 'm> {
-    pub(super) grid: Grid,
-    pub(super) arguments: &'a mut [Argument<'m>],
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    pub(super) grid: &'a Grid,
+    pub(super) arguments: &'a [Argument<'a>],
     pub(super) operands: &'a [Number],
 }
 
-impl Inputs<'_, '_> {
-    /// Fills in those of the parameters in `range` that have a `value`.
+impl Inputs<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn compute(&mut self, declaration: &Declaration, range: Range<usize>) -> Result<()> {
-        for index in range {
-            let parameter = &declaration.parameters[index];
-            let Some(expr) = &parameter.value else { continue };
-            let name = parameter.name;
-            let number = match (expr.evaluate)(self) {
-                Ok(number) => number,
-                Err(fault) => fail!(
-                    Contract,
-                    "cannot compute the argument `{name}`: {}{}",
-                    fault.explain(),
-                    self.values(expr)
-                ),
-            };
-            if !self.arguments[index].complete(number, parameter.layout) {
-                let (text, values) = (parameter.text, self.values(expr));
-                fail!(
-                    Contract,
-                    "the argument `{name}` would be {number}, which does not fit `{text}`{values}"
-                );
+    pub(super) fn require(self, conditions: &[Expr]) -> Result<()> {
+        for condition in conditions {
+            if !(condition.evaluate)(self).is_ok_and(Number::is_true) {
+                return self.broken(condition);
             }
         }
         Ok(())
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn require(&self, conditions: &[Expr]) -> Result<()> {
-        for expr @ Expr { text, evaluate, .. } in conditions {
-            match evaluate(self) {
-                Ok(number) if number.is_true() => {}
-                Ok(_) => fail!(
-                    Contract,
-                    "it requires `{text}`, which does not hold{}",
-                    self.values(expr)
-                ),
-                Err(fault) => fail!(
-                    Contract,
-                    "it requires `{text}`, but {}{}",
-                    fault.explain(),
-                    self.values(expr)
-                ),
-            }
-        }
-        Ok(())
+    #[cold]
+    fn broken(self, condition: &Expr) -> Result<()> {
+        let why = match (condition.evaluate)(self) {
+            Ok(_) => "which does not hold".into(),
+            Err(fault) => format!("but {}", fault.explain()),
+        };
+        fail!(Contract, "it requires `{}`, {why}{}", condition.text, self.values(condition))
     }
 
     /// The number that is written as `text`.
     #[inline(always)]
-    pub fn leaf(&self, text: &'static str, leaf: Leaf) -> Outcome {
+    pub fn leaf(self, text: &'static str, leaf: Leaf) -> Outcome {
         let count = match leaf {
             Leaf::Operand(index) => return Ok(self.operands[index]),
             Leaf::Computed(index) => return Ok(self.arguments[index].number()),
@@ -159,7 +165,7 @@ impl Inputs<'_, '_> {
 
     /// The value of each leaf of `expr`, as the end of a sentence.
     #[cold]
-    fn values(&self, expr: &Expr) -> String {
+    fn values(self, expr: &Expr) -> String {
         let shown = expr
             .leaves
             .iter()
@@ -260,7 +266,7 @@ fn floats(operator: Operator, left: Number, right: Number) -> Outcome {
 
 impl Fault {
     #[cold]
-    fn explain(&self) -> String {
+    fn explain(self) -> String {
         match self {
             Self::Overflow => "the arithmetic overflows 64 bits".into(),
             Self::DivisionByZero => "it divides by zero".into(),

@@ -161,3 +161,11 @@ impl Declaration {
         error.during(format_args!("kernel `{}`", self.name))
     }
 }
+
+impl Parameter {
+    /// Puts the parameter's name in front of an error.
+    #[cold]
+    pub(crate) fn blame(&self, error: Error) -> Error {
+        error.during(format_args!("argument `{}`", self.name))
+    }
+}

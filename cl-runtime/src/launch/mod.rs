@@ -18,6 +18,7 @@ mod device_check;
 mod grid;
 mod kernel;
 mod line_map;
+mod lock;
 mod measure;
 pub(crate) mod number;
 mod table;
@@ -44,16 +45,15 @@ use table::Kernels;
 /// Each argument has the form and the type that its parameter declares. If the grid is accepted
 /// and `requires` holds, the kernel has no undefined behaviour, and writes only what is passed as
 /// writable.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub unsafe fn launch<K: Declared>(
     queue: &Queue,
     grid: Grid,
     arguments: &mut [Argument],
     operands: &[Number],
 ) -> Result<()> {
-    let inputs = Inputs { grid, arguments, operands };
     // SAFETY: the caller's promise is the same.
-    unsafe { run(TypeId::of::<K>(), K::DECLARATION, queue, inputs) }
+    unsafe { run(TypeId::of::<K>(), K::DECLARATION, queue, grid, arguments, operands) }
         .map_err(|error| K::DECLARATION.blame(error))
 }
 
@@ -65,21 +65,23 @@ unsafe fn run(
     id: TypeId,
     declaration: &'static Declaration,
     queue: &Queue,
-    mut inputs: Inputs,
+    mut grid: Grid,
+    arguments: &mut [Argument],
+    operands: &[Number],
 ) -> Result<()> {
-    inputs.grid.check_shape(declaration)?;
+    grid.check_shape(declaration)?;
     // The values of macros choose the program, so they come first.
     let (count, all) = (declaration.c_parameters(), declaration.parameters.len());
-    inputs.compute(declaration, count..all)?;
-    let values = inputs.arguments[count..all].iter().map(Argument::integer);
+    contract::compute(declaration, count..all, &grid, arguments, operands)?;
+    let values = arguments[count..all].iter().map(Argument::integer);
     // Arguments are set on a shared object, so it stays locked until the launch is enqueued.
     let (mut table, index) = Kernels::of(queue).find(id, declaration, queue, values)?;
     let bound = &mut table.bound[index];
 
-    inputs.grid.fit(queue.device(), &bound.limits)?;
-    inputs.compute(declaration, 0..count)?;
-    inputs.require(declaration.requires)?;
-    let (grid, arguments) = (&inputs.grid, &inputs.arguments[..count]);
+    grid.fit(queue.device(), &bound.limits)?;
+    contract::compute(declaration, 0..count, &grid, arguments, operands)?;
+    Inputs { grid: &grid, arguments, operands }.require(declaration.requires)?;
+    let arguments = &arguments[..count];
     // SAFETY: the arguments have the declared types, which `Bound::new` has matched with the kernel's.
     let mut outcome = unsafe { argument::set_all(bound, declaration, arguments, queue) };
     if outcome.is_ok() && !grid.is_empty() {

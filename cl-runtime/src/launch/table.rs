@@ -6,15 +6,14 @@
 use std::any::TypeId;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
-use std::sync::{Mutex, MutexGuard};
 
 use super::bound::Bound;
 use super::declaration::Declaration;
-use crate::sync::lock;
+use super::lock::{Guard, Lock};
 use crate::{Queue, Result};
 
 #[derive(Default)]
-pub(super) struct Kernels(Mutex<Table>);
+pub(super) struct Kernels(Lock<Table>);
 
 #[derive(Default)]
 pub(super) struct Table {
@@ -39,8 +38,8 @@ impl Kernels {
         declaration: &'static Declaration,
         queue: &Queue,
         values: impl ExactSizeIterator<Item = i128> + Clone,
-    ) -> Result<(MutexGuard<'_, Table>, usize)> {
-        let table = lock(&self.0);
+    ) -> Result<(Guard<'_, Table>, usize)> {
+        let table = self.0.lock();
         if let Some(builds) = table.builds.get(&id)
             && let Ok(position) = search(builds, values.clone())
         {
@@ -59,9 +58,9 @@ impl Kernels {
         declaration: &'static Declaration,
         queue: &Queue,
         values: Vec<i128>,
-    ) -> Result<(MutexGuard<'_, Table>, usize)> {
+    ) -> Result<(Guard<'_, Table>, usize)> {
         let built = Bound::new(declaration, queue, &values)?;
-        let mut table = lock(&self.0);
+        let mut table = self.0.lock();
         let Table { bound, builds } = &mut *table;
         let builds = builds.entry(id).or_default();
         let position = search(builds, values.iter().copied()).unwrap_or_else(|position| {

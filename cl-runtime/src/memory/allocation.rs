@@ -30,6 +30,18 @@ impl Allocation {
         })
     }
 
+    /// The error for a command on a queue of another context.
+    #[cold]
+    pub fn refuse(&self, queue: &Queue) -> Result<()> {
+        fail!(
+            Context,
+            "the buffer belongs to another context (on {}) than the queue (on {}); \
+             make both from one `Context`, or copy the data through the host",
+            self.context.devices()[0].name(),
+            queue.device().name()
+        )
+    }
+
     fn create<T>(
         queue: &Queue,
         len: usize,

@@ -72,11 +72,13 @@ impl Allocation {
     /// Refuses a command that OpenCL forbids while the maps are in force.
     #[inline]
     pub fn check_maps(&self, access: Access) -> Result<()> {
+        if self.mappings.any.load(Ordering::Acquire) { self.check_each_map(access) } else { Ok(()) }
+    }
+
+    fn check_each_map(&self, access: Access) -> Result<()> {
         let conflicts =
             |mapping: &Mapping| mapping.access == Access::Write || access == Access::Write;
-        if self.mappings.any.load(Ordering::Acquire)
-            && lock(&self.mappings.list).iter().any(conflicts)
-        {
+        if lock(&self.mappings.list).iter().any(conflicts) {
             fail!(
                 Mapped,
                 "the buffer is still mapped, by a guard that was forgotten or is held through an alias; \

@@ -32,13 +32,7 @@ impl Region<'_> {
     #[inline]
     pub(crate) fn admit(self, queue: &Queue, access: Access) -> Result<()> {
         if self.allocation.context != *queue.context() {
-            fail!(
-                Context,
-                "the buffer belongs to another context (on {}) than the queue (on {}); \
-                 make both from one `Context`, or copy the data through the host",
-                self.allocation.context.devices()[0].name(),
-                queue.device().name()
-            );
+            return self.allocation.refuse(queue);
         }
         self.allocation.check_maps(access)
     }
