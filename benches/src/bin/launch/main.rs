@@ -2,7 +2,9 @@
 //!
 //! All four arguments change from each launch to the next. The contenders take turns in a
 //! rotating order, each on a context of its own that is made anew for every round, since two
-//! contexts of one driver can differ by a few percent. Each result is checked against Rust.
+//! contexts of one driver can differ by a few percent. A shared host drifts by far more, so a
+//! ratio is the median of the ratios to the bare calls' turn in the same pass. Each result is
+//! checked against Rust.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -42,8 +44,9 @@ fn steps() -> impl Iterator<Item = Step> {
 fn expected(turns: usize) -> [Vec<u32>; 2] {
     let mut buffers = [vec![0u32; ITEMS], vec![0; ITEMS]];
     for Step { to, salt, n } in (0..turns).flat_map(|_| steps()) {
-        for index in 0..n as usize {
-            buffers[to][index] = buffers[1 - to][index].wrapping_mul(31).wrapping_add(salt);
+        let [to, from] = buffers.get_disjoint_mut([to, 1 - to]).unwrap();
+        for (to, from) in to.iter_mut().zip(from).take(n as usize) {
+            *to = from.wrapping_mul(31).wrapping_add(salt);
         }
     }
     buffers
@@ -126,16 +129,20 @@ fn main() -> Result<()> {
         "{:24}{:>9}{:>7}{:>14}{:>10}{:>7}{:>13}",
         "", "enqueued", "ratio", "quartiles", "finished", "ratio", "allocations"
     );
-    let bare = (median(&samples[0].enqueued), median(&samples[0].finished));
+    let ratios = |own: &[f64], bare: &[f64]| -> Vec<f64> {
+        own.iter().zip(bare).map(|(own, bare)| own / bare).collect()
+    };
     for ((name, _), Samples { enqueued, finished, allocations }) in CONTENDERS.iter().zip(&samples)
     {
-        let quartiles = format!("{:.2}-{:.2}", quantile(enqueued, 0.25), quantile(enqueued, 0.75));
+        let paired = ratios(enqueued, &samples[0].enqueued);
+        let quartiles = format!("{:.3}-{:.3}", quantile(&paired, 0.25), quantile(&paired, 0.75));
         let allocations = *allocations as f64 / enqueued.len() as f64 / f64::from(LAUNCHES);
-        let (enqueued, finished) = (median(enqueued), median(finished));
         println!(
-            "{name:24}{enqueued:9.3}{:7.3}{quartiles:>14}{finished:10.3}{:7.3}{allocations:13}",
-            enqueued / bare.0,
-            finished / bare.1
+            "{name:24}{:9.3}{:7.3}{quartiles:>14}{:10.3}{:7.3}{allocations:13}",
+            median(enqueued),
+            median(&paired),
+            median(finished),
+            median(&ratios(finished, &samples[0].finished)),
         );
     }
     Ok(())
