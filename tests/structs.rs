@@ -85,7 +85,6 @@ typedef struct scene_t {
     assert_eq!(typedef::<Scene>(), expected);
 }
 
-// SAFETY: it touches only the first element, and only the first work-item does.
 #[cl_kernel(
     source = "kernel void edit(scene_t given, global scene_t *out) {
         if (get_global_id(0) > 0) return;
@@ -98,6 +97,7 @@ typedef struct scene_t {
         out->type._1 += given.type._0;
     }",
     requires(!out.is_empty()),
+    // SAFETY: it touches only the first element, and only the first work-item does.
     unsafe(in_bounds)
 )]
 fn edit(given: Scene, out: &mut [Scene]);

@@ -28,3 +28,8 @@ fn main() -> cl_runtime::Result<()> {
     println!("{}", particles.map(&queue)?[0].velocity.y);
     Ok(())
 }
+
+#[test]
+fn it_runs() -> cl_runtime::Result<()> {
+    main()
+}

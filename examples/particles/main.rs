@@ -105,3 +105,8 @@ fn main() -> cl_runtime::Result<()> {
     println!("All agree with Rust, to within {worst:.1e}.");
     Ok(())
 }
+
+#[test]
+fn it_runs() -> cl_runtime::Result<()> {
+    main()
+}

@@ -100,6 +100,7 @@ impl<'a> Compiler<'a> {
                 text: #text,
                 evaluate: {
                     #[inline(always)]
+                    #[allow(clippy::needless_question_mark)]
                     fn evaluate(__inputs: #private::Inputs<'_>) -> #private::Outcome {
                         ::core::result::Result::Ok(#tokens)
                     }

@@ -1,0 +1,17 @@
+//! Runs the examples in the README and the manual as tests.
+
+#![cfg(doctest)]
+
+macro_rules! pages {
+    ($($name:ident = $path:literal),+ $(,)?) => {$(
+        #[doc = include_str!($path)]
+        mod $name {}
+    )+};
+}
+
+pages! {
+    readme = "../README.md",
+    kernels = "kernels.md",
+    runtime = "runtime.md",
+    structs = "structs.md",
+}
