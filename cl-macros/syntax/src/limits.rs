@@ -9,6 +9,8 @@ pub const INCLUDE_DEPTH: usize = 200;
 /// `#include` lines followed in one source.
 pub const INCLUDES: usize = 20_000;
 /// Brackets, macro arguments, operators or types inside one another.
+///
+/// A declaration inside another counts twice, for the stack that it takes.
 pub const NESTING: usize = 256;
 /// Tokens that macros take in and give out.
 pub const EXPANDED_TOKENS: usize = 10_000_000;

@@ -108,6 +108,7 @@ impl Parser<'_> {
 
     /// Reads parameters up to and including the `)`.
     fn parameters(&mut self) -> Result<Rc<[Parameter]>, Fault> {
+        self.cursor.descend()?;
         let mut parameters = Vec::new();
         let mut more = !self.cursor.eat(b')');
         while more {
@@ -133,6 +134,7 @@ impl Parser<'_> {
                 self.end_of(&specifiers, b')')?;
             }
         }
+        self.cursor.ascend();
         Ok(parameters.into())
     }
 

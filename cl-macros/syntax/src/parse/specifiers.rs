@@ -95,6 +95,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn specifiers(&mut self, context: Context) -> Result<Specifiers, Fault> {
+        self.cursor.descend()?;
         let start = self.cursor.position;
         let mut found = Specifiers {
             ty: Type::Void.into(),
@@ -125,7 +126,7 @@ impl Parser<'_> {
                         || tag(word).is_some()
                         || matches!(word, "float" | "void")) =>
                 {
-                    return self.end_of(&found, b';').map(|()| found);
+                    self.end_of(&found, b';')?;
                 }
                 _ if has_type => break,
                 _ => {
@@ -143,6 +144,7 @@ impl Parser<'_> {
         }
         let ty = named.unwrap_or_else(|| arithmetic(&words));
         found.ty.ty = if is_pipe { Type::Pipe(ty.into()) } else { ty };
+        self.cursor.ascend();
         Ok(found)
     }
 
