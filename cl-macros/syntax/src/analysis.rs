@@ -60,9 +60,8 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
             forks.flat_map(|fork| fork.questions.iter().copied()).collect();
         questions.sort_unstable();
         questions.dedup();
-        for question in
-            questions.into_iter().filter(|&question| question >= fixed).take(limits::READINGS)
-        {
+        let room = limits::READINGS.saturating_sub(attempt + 1 + untried.len());
+        for question in questions.into_iter().filter(|&question| question >= fixed).take(room) {
             let mut other = assumptions[..=question].to_vec();
             other[question].1 ^= true;
             untried.push_back(other);

@@ -10,6 +10,7 @@ use crate::token::{Kind, Token};
 /// An integer with its C type.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Int {
+    /// For an unsigned type of 128 bits, its bits.
     pub value: i128,
     pub bits: u32,
     pub signed: bool,
@@ -148,23 +149,29 @@ fn apply<'a, S: Scope<'a>>(operator: &str, left: Int, right: Int) -> Int {
     let count = right.value as u32 % left.bits;
     let (common, right) = left.balance(right);
     let (a, b) = (common.value, right.value);
+    let (unsigned_a, unsigned_b) = (a as u128, b as u128);
+    let order = if common.signed { a.cmp(&b) } else { unsigned_a.cmp(&unsigned_b) };
     match operator {
-        "<<" => left.with(left.value.wrapping_shl(count)),
-        ">>" => left.with(left.value >> count),
-        "==" => truth::<S>(a == b),
-        "!=" => truth::<S>(a != b),
-        "<" => truth::<S>(a < b),
-        ">" => truth::<S>(a > b),
-        "<=" => truth::<S>(a <= b),
-        ">=" => truth::<S>(a >= b),
+        "<<" => left.with(left.value << count),
+        ">>" if left.signed => left.with(left.value >> count),
+        ">>" => left.with((left.value as u128 >> count) as i128),
+        "==" => truth::<S>(order.is_eq()),
+        "!=" => truth::<S>(order.is_ne()),
+        "<" => truth::<S>(order.is_lt()),
+        ">" => truth::<S>(order.is_gt()),
+        "<=" => truth::<S>(order.is_le()),
+        ">=" => truth::<S>(order.is_ge()),
         "|" => common.with(a | b),
         "^" => common.with(a ^ b),
         "&" => common.with(a & b),
-        "+" => common.with(a + b),
-        "-" => common.with(a - b),
+        "+" => common.with(a.wrapping_add(b)),
+        "-" => common.with(a.wrapping_sub(b)),
         "*" => common.with(a.wrapping_mul(b)),
-        "/" => common.with(a.checked_div(b).unwrap_or(0)),
-        _ => common.with(a.checked_rem(b).unwrap_or(0)),
+        _ if b == 0 => common.with(0),
+        "/" if common.signed => common.with(a.wrapping_div(b)),
+        "/" => common.with((unsigned_a / unsigned_b) as i128),
+        _ if common.signed => common.with(a.wrapping_rem(b)),
+        _ => common.with((unsigned_a % unsigned_b) as i128),
     }
 }
 
@@ -186,7 +193,7 @@ pub(crate) fn unary<'a, S: Scope<'a>>(scope: &mut S, evaluated: bool) -> Result<
         scope.cursor().advance();
         unary(scope, evaluated)?.map(|int| match word {
             "+" => int,
-            "-" => int.with(-int.value),
+            "-" => int.with(int.value.wrapping_neg()),
             "~" => int.with(!int.value),
             _ => truth::<S>(int.value == 0),
         })
@@ -202,7 +209,7 @@ fn literal<'a, S: Scope<'a>>(token: Token, text: &str) -> Result<Value, Fault> {
         return Ok(None);
     }
     let int = match token.kind {
-        Kind::Number => number(&text.to_ascii_lowercase(), S::INT_BITS),
+        Kind::Number => number(text, S::INT_BITS),
         _ => character(text).map(|value| Int::new(value, S::INT_BITS, true)),
     };
     match int {
@@ -211,7 +218,9 @@ fn literal<'a, S: Scope<'a>>(token: Token, text: &str) -> Result<Value, Fault> {
     }
 }
 
-fn number(text: &str, int_bits: u32) -> Option<Int> {
+/// The integer that a literal spells, where `int` has `int_bits`.
+pub(crate) fn number(text: &str, int_bits: u32) -> Option<Int> {
+    let text = text.to_ascii_lowercase();
     let digits = text.trim_end_matches(['u', 'l']);
     let suffix = &text[digits.len()..];
     let (radix, digits) = match digits.as_bytes() {
@@ -221,8 +230,11 @@ fn number(text: &str, int_bits: u32) -> Option<Int> {
         _ => (10, digits),
     };
     let value = u64::from_str_radix(digits, radix).ok()?;
-    let least = if suffix.contains('l') { 64 } else { int_bits };
     let unsigned = suffix.contains('u');
+    if int_bits > 64 {
+        return Some(Int::new(value.into(), int_bits, !unsigned));
+    }
+    let least = if suffix.contains('l') { 64 } else { int_bits };
     let allowed = |bits, signed: bool| {
         bits >= least && if signed { !unsigned } else { unsigned || radix != 10 }
     };
@@ -230,16 +242,40 @@ fn number(text: &str, int_bits: u32) -> Option<Int> {
 }
 
 fn character(text: &str) -> Option<i128> {
-    let inside = text.strip_prefix('\'')?.strip_suffix('\'')?;
-    let byte = match inside.as_bytes() {
-        [byte] => *byte,
-        [b'\\', b'x', ..] => u8::from_str_radix(&inside[2..], 16).ok()?,
-        [b'\\', b'0'..=b'7', ..] => u8::from_str_radix(&inside[1..], 8).ok()?,
-        [b'\\', letter] => match b"abtnvfr".iter().position(|known| known == letter) {
-            Some(index) => 7 + index as u8,
-            None => *letter,
-        },
-        _ => return None,
-    };
-    Some((byte as i8).into())
+    let (prefix, inside) = text.strip_suffix('\'')?.split_once('\'')?;
+    match (prefix, &unescape(inside)?[..]) {
+        (_, []) => None,
+        ("", &[byte]) => Some((byte as i8).into()),
+        ("", bytes) => Some(bytes.iter().fold(0, |all, &byte| all << 8 | i32::from(byte)).into()),
+        (_, &[byte]) => Some(byte.into()),
+        _ => None,
+    }
+}
+
+/// The bytes that the inside of a string or character literal stands for.
+pub(crate) fn unescape(mut text: &str) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while let Some((plain, escape)) = text.split_once('\\') {
+        let digits = |text: &str, radix| text.chars().take_while(|c| c.is_digit(radix)).count();
+        let (byte, length) = match *escape.as_bytes().first()? {
+            b'x' => {
+                let length = 1 + digits(&escape[1..], 16);
+                (u8::from_str_radix(&escape[1..length], 16).ok()?, length)
+            }
+            b'0'..=b'7' => {
+                let length = digits(escape, 8).min(3);
+                (u8::from_str_radix(&escape[..length], 8).ok()?, length)
+            }
+            b'u' | b'U' | 0x80.. => return None,
+            b'e' | b'E' => (0x1b, 1),
+            letter => match b"abtnvfr".iter().position(|&known| known == letter) {
+                Some(index) => (7 + index as u8, 1),
+                None => (letter, 1),
+            },
+        };
+        bytes.extend(plain.bytes().chain([byte]));
+        text = &escape[length..];
+    }
+    bytes.extend(text.bytes());
+    Some(bytes)
 }

@@ -1,13 +1,13 @@
 //! Finds and reads files, and remembers what it saw so that a result can be reused.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::lex::Lexer;
+use crate::lex::{self, Lexer};
 use crate::token::{Symbols, Token};
 use crate::{Directory, Error, Place, encoding, limits};
 
@@ -41,7 +41,7 @@ impl File {
 #[derive(Default)]
 pub(crate) struct Snapshot {
     pub read: Vec<(PathBuf, Vec<u8>)>,
-    absent: Vec<PathBuf>,
+    absent: HashSet<PathBuf>,
 }
 
 impl Snapshot {
@@ -109,6 +109,9 @@ impl Files {
                 if in_directive {
                     let span = lexer.token(lexeme, symbols).offset as usize..lexer.end(lexeme);
                     file.directives.push(Directive { tokens: Vec::new(), span });
+                } else if lexer.spelling(lexeme) == "_Pragma" {
+                    let start = lexer.token(lexeme, symbols).offset as usize;
+                    file.directives.extend(once_operator(&file.text, start, symbols));
                 }
             } else if in_directive && let Some(directive) = file.directives.last_mut() {
                 directive.tokens.push(lexer.token(lexeme, symbols));
@@ -134,12 +137,22 @@ impl Files {
                 return Ok((path, name.display().to_string()));
             }
             if !tried.contains(&path) {
-                self.snapshot.absent.push(path.clone());
+                self.snapshot.absent.insert(path.clone());
                 tried.push(path);
             }
         }
         Err(tried)
     }
+}
+
+/// The `#pragma once` that the line at `start` amounts to, if it is `_Pragma("once")`.
+fn once_operator(text: &str, start: usize, symbols: &mut Symbols) -> Option<Directive> {
+    let mut rest = &text[start..];
+    for word in ["_Pragma", "(", "\"once\"", ")"] {
+        rest = rest.trim_start_matches([' ', '\t']).strip_prefix(word)?;
+    }
+    let tokens = lex::synthesize("pragma once", symbols)?;
+    Some(Directive { tokens, span: start..text.len() - rest.len() })
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {

@@ -48,8 +48,11 @@ impl Lexer {
                     starts_line = true;
                     1
                 }
-                b'/' | 0xC2 => match &bytes[start..] {
-                    b if b.starts_with("\u{a0}".as_bytes()) => 2,
+                0x80.. => match wide_space(&bytes[start..]) {
+                    Some(length) => length,
+                    None => break,
+                },
+                b'/' => match &bytes[start..] {
                     [b'/', b'/', ..] => line_length(&self.text[start..]),
                     [b'/', b'*', ..] => match self.text[start + 2..].find("*/") {
                         Some(length) => length + 4,
@@ -131,6 +134,12 @@ pub(crate) fn synthesize(text: &str, symbols: &mut Symbols) -> Option<Vec<Token>
     Some(tokens)
 }
 
+/// The text that the string operand of `_Pragma` stands for.
+pub(crate) fn unquote(string: &str) -> String {
+    let inside = string.split_once('"').and_then(|(_, rest)| rest.strip_suffix('"'));
+    inside.unwrap_or_default().replace("\\\"", "\"")
+}
+
 fn line_length(text: &str) -> usize {
     text.find('\n').unwrap_or(text.len())
 }
@@ -141,7 +150,7 @@ pub(crate) fn measure(bytes: &[u8]) -> (Kind, usize) {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number(bytes)),
         [b'"' | b'\'', ..] => quoted(bytes, 0),
         [b'L', b'"' | b'\'', ..] => quoted(bytes, 1),
-        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.., ..] => {
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.., ..] | [b'\\', b'u' | b'U', ..] => {
             (Kind::Identifier, word(bytes, 1))
         }
         [b'%', b':', b'%', b':', ..] => (Kind::Punctuator, 4),
@@ -163,10 +172,17 @@ pub(crate) fn measure(bytes: &[u8]) -> (Kind, usize) {
     }
 }
 
+/// The length of the non-ASCII space that `bytes` starts with. Compilers take these for blanks.
+fn wide_space(bytes: &[u8]) -> Option<usize> {
+    let first = bytes[..bytes.len().min(3)].utf8_chunks().next()?.valid().chars().next()?;
+    first.is_whitespace().then(|| first.len_utf8())
+}
+
 fn word(bytes: &[u8], mut end: usize) -> usize {
     while end < bytes.len() {
         match bytes[end] {
-            0xC2 if bytes.get(end + 1) == Some(&0xA0) => break,
+            0x80.. if wide_space(&bytes[end..]).is_some() => break,
+            b'\\' if matches!(bytes.get(end + 1), Some(b'u' | b'U')) => end += 2,
             b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80.. => end += 1,
             _ => break,
         }

@@ -92,6 +92,11 @@ impl Source {
         self.trace(offset).0
     }
 
+    /// A number that is the same throughout one inclusion of one file, and nowhere else.
+    pub(crate) fn inclusion(&self, offset: u32) -> usize {
+        self.trace(offset).1.as_ptr().addr()
+    }
+
     /// Shows a fault where its token is spelled, with the macros and includes that led there.
     pub(crate) fn explain(
         &self,

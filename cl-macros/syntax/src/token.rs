@@ -8,7 +8,8 @@ use std::rc::Rc;
 pub(crate) struct Symbol(pub u32);
 
 /// Spellings that the hot loops look for, interned in this order after ASCII.
-const KNOWN: [&str; 5] = ["##", "...", "defined", "_Pragma", "__VA_ARGS__"];
+const KNOWN: [&str; 7] =
+    ["##", "...", "defined", "_Pragma", "__VA_ARGS__", "__VA_OPT__", "__has_include"];
 
 impl Symbol {
     pub const PASTE: Self = Self(128);
@@ -16,6 +17,8 @@ impl Symbol {
     pub const DEFINED: Self = Self(130);
     pub const PRAGMA: Self = Self(131);
     pub const VA_ARGS: Self = Self(132);
+    pub const VA_OPT: Self = Self(133);
+    pub const HAS_INCLUDE: Self = Self(134);
 }
 
 pub(crate) struct Symbols {

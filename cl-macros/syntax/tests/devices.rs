@@ -53,7 +53,10 @@ fn a_version_is_open_only_where_devices_differ() {
 
 #[test]
 fn no_device_defines_the_users_macros_or_another_languages() {
-    assert_eq!(any_device(&choice("defined FAST || defined __CUDACC__")), ["k(float x)"]);
+    assert_eq!(
+        any_device(&choice("defined FAST || defined DBL_PRECISION || defined __CUDACC__")),
+        ["k(float x)"]
+    );
 }
 
 #[test]

@@ -41,7 +41,13 @@ fn variadic_macros_take_any_number_of_arguments() {
 #[test]
 fn a_comma_pasted_to_no_arguments_is_dropped() {
     let macros = "#define F(a, ...) (a, ## __VA_ARGS__)";
-    assert_eq!(expansion(macros, "F(1) F(1, 2)"), "( 1 ) ( 1 , 2 )");
+    assert_eq!(expansion(macros, "F(1) F(1,) F(1, 2)"), "( 1 ) ( 1 , ) ( 1 , 2 )");
+}
+
+#[test]
+fn va_opt_is_there_only_if_the_rest_expands_to_something() {
+    let macros = "#define NIL\n#define F(a, ...) a ## __VA_OPT__(s (a),) __VA_ARGS__;";
+    assert_eq!(expansion(macros, "F(x) F(x, NIL) F(x, 2)"), "x ; x ; xs ( x ) , 2 ;");
 }
 
 #[test]
@@ -103,7 +109,7 @@ fn line_file_and_counter_count() {
 }
 
 #[test]
-fn conditions_follow_c_arithmetic_in_64_bits() {
+fn conditions_follow_c_arithmetic_in_the_widest_type() {
     for condition in [
         "1 + 2 * 3 == 7",
         "-7 / 2 == -3 && -7 % 2 == -1",
@@ -242,6 +248,76 @@ fn an_include_in_a_branch_not_taken_need_not_exist() {
 #[test]
 fn has_include_looks_at_the_files() {
     let text = "#if __has_include(\"k.h\") && !__has_include(<no.h>)\n#include \"k.h\"\n#endif";
+    let folder = Folder::new(&[("a.cl", text), ("k.h", "kernel void k() {}")]);
+    assert_eq!(folder.signatures(), "k()");
+}
+
+#[test]
+fn elifdef_and_elifndef_open_sides() {
+    let macros = "#if 0\n#elifdef A\n#elifndef A\n#define X 1\n#else\n#define X 2\n#endif";
+    assert_eq!(expansion(macros, "X"), "1");
+}
+
+#[test]
+fn a_definition_may_stand_inside_a_macros_arguments() {
+    let call = "X F(1, (2,\n#undef X\n#define X new\nX))";
+    assert_eq!(expansion("#define X old\n#define F(a, b) a b", call), "old 1 ( 2 , new )");
+}
+
+#[test]
+fn the_pragma_operator_restores_a_definition() {
+    let macros = r#"#define T 1
+        _Pragma("push_macro(\"T\")")
+        #undef T"#;
+    assert_eq!(expansion(macros, r#"T _Pragma("pop_macro(\"T\")") T"#), "T 1");
+}
+
+#[test]
+fn a_line_directive_renumbers_its_own_file_alone() {
+    assert_eq!(expansion("#line 70 \"b.cl\"\n", "__LINE__ __FILE__"), "71 \"b.cl\"");
+    let folder = Folder::new(&[
+        ("a.cl", "#include \"b.h\"\nkernel void k(global int (*a)[__LINE__]) {}"),
+        ("b.h", "#line 70"),
+    ]);
+    assert_eq!(folder.signatures(), "k(global int[2]* a)");
+}
+
+#[test]
+fn fence_and_sampler_flags_are_defined_but_have_no_known_value() {
+    assert!(holds("", "defined CLK_LOCAL_MEM_FENCE && defined CLK_FILTER_LINEAR"));
+    assert_eq!(unit("#define FLAGS (CLK_FILTER_LINEAR | 1)").integers, []);
+}
+
+#[test]
+fn once_holds_in_either_spelling_and_only_where_it_is_reached() {
+    for (start, expected) in [
+        ("_Pragma(\"once\")", "a()"),
+        ("#if 1\n#pragma once\n#endif", "a()"),
+        ("#ifdef _MSC_VER\n#pragma once\n#endif", "a()\nb()"),
+    ] {
+        let folder = Folder::new(&[
+            ("a.cl", "#define K a\n#include \"k.h\"\n#undef K\n#define K b\n#include \"k.h\""),
+            ("k.h", &format!("{start}\nkernel void K() {{}}")),
+        ]);
+        assert_eq!(folder.signatures(), expected);
+    }
+}
+
+#[test]
+fn include_next_goes_on_along_the_search_path() {
+    let folder = Folder::new(&[
+        ("a.cl", "#include <k.h>"),
+        ("one/k.h", "#include_next <k.h>\nkernel void first() {}"),
+        ("two/k.h", "kernel void second() {}"),
+    ]);
+    let analysis = folder.read(&folder.searching(&["one", "two"])).unwrap();
+    assert_eq!(kernels(&analysis.readings[0].unit), "second()\nfirst()");
+}
+
+#[test]
+fn has_include_works_through_a_macro() {
+    let text =
+        "#define HAS(x) __has_include(x)\n#if HAS(<k.h>) && !HAS(\"no.h\")\n#include <k.h>\n#endif";
     let folder = Folder::new(&[("a.cl", text), ("k.h", "kernel void k() {}")]);
     assert_eq!(folder.signatures(), "k()");
 }

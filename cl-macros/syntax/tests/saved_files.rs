@@ -88,3 +88,10 @@ fn folders_may_have_spaces_and_accents() {
     ]);
     assert_eq!(folder.signatures(), SIGNATURE);
 }
+
+#[test]
+fn a_space_from_a_web_page_or_an_asian_keyboard_is_a_space() {
+    for space in ["\u{a0}", "\u{2003}", "\u{3000}"] {
+        assert_eq!(Folder::new(&[("a.cl", CLEAN.replace(' ', space))]).signatures(), SIGNATURE);
+    }
+}

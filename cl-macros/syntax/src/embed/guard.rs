@@ -11,8 +11,26 @@ pub(super) fn is_pragma_once(directive: &Directive, symbols: &Symbols) -> bool {
     directive.tokens.len() == 2 && words(directive, symbols) == ["pragma", "once"]
 }
 
-pub(super) fn has_pragma_once(file: &File, symbols: &Symbols) -> bool {
-    file.directives.iter().any(|directive| is_pragma_once(directive, symbols))
+/// Where a file says `#pragma once`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Once {
+    Nowhere,
+    InConditional,
+    Always,
+}
+
+pub(super) fn once(file: &File, symbols: &Symbols) -> Once {
+    let (mut found, mut depth) = (Once::Nowhere, 0);
+    for directive in &file.directives {
+        match directive.tokens.first().map(|&keyword| symbols.text(keyword)) {
+            Some("if" | "ifdef" | "ifndef") => depth += 1,
+            Some("endif") => depth -= 1,
+            _ if !is_pragma_once(directive, symbols) => {}
+            _ if depth == 0 => return Once::Always,
+            _ => found = Once::InConditional,
+        }
+    }
+    found
 }
 
 /// `NAME`, if the directives start with `#ifndef NAME` and `#define NAME`.
@@ -37,7 +55,7 @@ pub(super) fn of_file(file: &File, symbols: &Symbols) -> Option<Symbol> {
     for (index, directive) in file.directives.iter().enumerate() {
         match directive.tokens.first().map(|&keyword| symbols.text(keyword)) {
             Some("if" | "ifdef" | "ifndef") => depth += 1,
-            Some("else" | "elif") if depth == 1 => return None,
+            Some("else" | "elif" | "elifdef" | "elifndef") if depth == 1 => return None,
             Some("endif") if depth == 1 => {
                 return (index + 1 == file.directives.len()).then_some(guard);
             }

@@ -7,19 +7,22 @@
 //!
 //! Mistakes in directives are left in the text for the preprocessor to report.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::path::Path;
 use std::rc::Rc;
 
 use crate::files::{Directive, File, Files};
 use crate::preprocess::{Expander, Undecided, condition};
 use crate::source::include_notes;
-use crate::token::{Kind, Symbol, Symbols, Token};
+use crate::token::{Symbol, Symbols, Token};
 use crate::{Directory, Error, Input, Place, Settings, Source, encoding, lex, limits};
 
 mod branches;
 mod guard;
+mod include;
 
 use branches::Branches;
+use guard::Once;
 
 pub(crate) fn embed(
     inputs: &[Input],
@@ -33,6 +36,8 @@ pub(crate) fn embed(
         branches: Branches::default(),
         source: Source::default(),
         includes: 0,
+        guards: HashMap::new(),
+        wraps_has_include: false,
     };
     for input in inputs {
         let symbols = &mut *embedder.expander.symbols;
@@ -92,34 +97,44 @@ struct Embedder<'a> {
     branches: Branches,
     source: Source,
     includes: usize,
+    /// By file number, as a header may be included thousands of times.
+    guards: HashMap<usize, (Option<Symbol>, Once)>,
+    /// Some macro's body holds a `__has_include` whose operand comes from its caller.
+    wraps_has_include: bool,
 }
 
 /// What takes the place of a directive.
 enum Replacement {
     Line(String),
+    /// The definition of the guard that stands in for `#pragma once`.
+    Once,
     File(Visit),
     Refusal(Error),
+}
+
+fn once_name(file: &File) -> String {
+    format!("__cl_once_{}", file.number)
 }
 
 impl Embedder<'_> {
     fn inline(&mut self, visit: &Visit) -> Result<(), Error> {
         let file = &*visit.file;
-        let guard = guard::of_file(file, self.expander.symbols);
+        let symbols = &*self.expander.symbols;
+        let recognize = || (guard::of_file(file, symbols), guard::once(file, symbols));
+        let (guard, once) = *self.guards.entry(file.number).or_insert_with(recognize);
         if guard.is_some_and(|guard| self.expander.macros.is_surely_defined(guard)) {
             return Ok(());
         }
         // `#pragma once` means nothing once files are one text, so it becomes a guard.
-        let once = guard::has_pragma_once(file, self.expander.symbols);
-        if once {
-            let name = format!("__cl_once_{}", file.number);
+        if once != Once::Nowhere {
+            let name = once_name(file);
             let symbol = self.expander.symbols.intern(&name);
             self.claim(symbol);
             if self.expander.macros.is_surely_defined(symbol) {
                 return Ok(());
             }
-            self.branches.open(Some(symbol));
+            self.branches.open(Some(symbol).filter(|_| once == Once::Always));
             self.write_and_follow(visit, 0, &format!("ifndef {name}"));
-            self.write_and_follow(visit, 0, &format!("define {name}"));
         }
 
         let mut copied = 0;
@@ -134,6 +149,9 @@ impl Embedder<'_> {
             copied += usize::from(file.text[copied..].starts_with('\n'));
             match replacement {
                 Replacement::Line(line) => self.write(visit, start, &line),
+                Replacement::Once => {
+                    self.write_and_follow(visit, start, &format!("define {}", once_name(file)));
+                }
                 Replacement::File(header) => self.inline(&header)?,
                 Replacement::Refusal(error) => {
                     self.source.refusals.push((self.source.text().len(), error));
@@ -142,7 +160,7 @@ impl Embedder<'_> {
             }
         }
         self.write(visit, copied, &file.text[copied..]);
-        if once {
+        if once != Once::Nowhere {
             self.write_and_follow(visit, file.text.len(), "endif");
         }
         if self.source.text().len() > limits::SOURCE_SIZE {
@@ -182,7 +200,7 @@ impl Embedder<'_> {
                 return self.include(visit, directive).map(Some);
             }
             "pragma" if guard::is_pragma_once(directive, self.expander.symbols) => {
-                return Ok(Some(Replacement::Line(String::new())));
+                return Ok(Some(Replacement::Once));
             }
             "if" | "ifdef" | "ifndef" => {
                 if let Some(guard) = guard
@@ -194,7 +212,7 @@ impl Embedder<'_> {
             }
             _ => {}
         }
-        let resolved = self.resolve_has_include(visit, &directive.tokens);
+        let resolved = self.without_has_include(visit, &directive.tokens);
         self.follow(resolved.as_ref().unwrap_or(&directive.tokens));
         Ok(resolved
             .map(|tokens| Replacement::Line(format!("#{}", self.expander.symbols.spell(&tokens)))))
@@ -204,7 +222,7 @@ impl Embedder<'_> {
     fn follow(&mut self, line: &[Token]) {
         let keyword = self.expander.symbols.spelling(line[0].symbol).clone();
         match &*keyword {
-            "if" | "ifdef" | "ifndef" | "elif" | "else" => {
+            "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" => {
                 let mut holds = Some(false);
                 if self.branches.leave_side(&mut self.expander.macros) {
                     holds = condition(line, &mut self.expander, &mut Undecided).unwrap_or(None);
@@ -219,92 +237,5 @@ impl Embedder<'_> {
             }
             _ => {}
         }
-    }
-
-    /// Answers each `__has_include(…)` here, since the driver will have no files to look at.
-    fn resolve_has_include(&mut self, visit: &Visit, line: &[Token]) -> Option<Vec<Token>> {
-        let has_include = self.expander.symbols.intern("__has_include");
-        let asks = |pair: &[Token]| pair[0].symbol == has_include && pair[1].is(b'(');
-        let mut resolved: Option<Vec<Token>> = None;
-        let mut rest = line;
-        while let Some(start) = rest.windows(2).position(asks)
-            && let Some(length) = rest[start..].iter().position(|token| token.is(b')'))
-            && let Some(header) = self.header(&rest[start + 2..start + length])
-        {
-            let digit = if self.find(visit, &header).is_ok() { b'1' } else { b'0' };
-            let tokens = resolved.get_or_insert_default();
-            tokens.extend(&rest[..start]);
-            tokens.push(Token {
-                kind: Kind::Number,
-                symbol: Symbol(digit.into()),
-                spaced: true,
-                ..rest[start]
-            });
-            rest = &rest[start + length + 1..];
-        }
-        resolved.map(|tokens| [&tokens, rest].concat())
-    }
-
-    fn include(&mut self, visit: &Visit, directive: &Directive) -> Result<Replacement, Error> {
-        if !self.branches.is_reachable() {
-            let line = "#error this include was not embedded: no device was expected to reach it";
-            return Ok(Replacement::Line(line.into()));
-        }
-        self.includes += 1;
-        for (what, count, limit) in [
-            ("include depth", visit.included_from.len() + 1, limits::INCLUDE_DEPTH),
-            ("includes", self.includes, limits::INCLUDES),
-        ] {
-            if count > limit {
-                return Err(visit.error(directive, &limits::exceeded(what, limit), Vec::new()));
-            }
-        }
-        let refuse =
-            |message: &str, notes| Ok(Replacement::Refusal(visit.error(directive, message, notes)));
-        let Some(header) = self.header(&directive.tokens[1..]) else {
-            let message = "an include needs \"file\", <file>, or a macro that gives one of them \
-                           and does not depend on the device or on a Rust value";
-            return refuse(message, Vec::new());
-        };
-        let (path, name) = match self.find(visit, &header) {
-            Ok(found) => found,
-            Err(tried) => {
-                let notes = tried.iter().map(|path| format!("tried {}", path.display()));
-                return refuse(&format!("cannot find the header {header}"), notes.collect());
-            }
-        };
-        let chain = visit.included_from.iter().cloned();
-        let chain: Rc<[Place]> = chain.chain([visit.place(directive.span.start)]).collect();
-        Ok(match self.files.open(&path, &name, self.expander.symbols) {
-            Ok(file) => Replacement::File(Visit::of_file(file, &path, &name, chain)),
-            Err(error) => Replacement::Refusal(error.with_notes(include_notes(&chain))),
-        })
-    }
-
-    /// The header that `tokens` name, with its quotes or angle brackets.
-    fn header(&mut self, tokens: &[Token]) -> Option<String> {
-        let tokens = match tokens.first()? {
-            first if first.is_identifier() => self.expander.expand_if_certain(tokens).ok()??,
-            _ => tokens.to_vec(),
-        };
-        let length = match tokens.first()? {
-            first if first.is(b'<') => tokens.iter().position(|token| token.is(b'>'))? + 1,
-            first
-                if self.expander.symbols.text(*first).starts_with('"')
-                    && first.kind == Kind::String =>
-            {
-                1
-            }
-            _ => return None,
-        };
-        Some(self.expander.symbols.spell(&tokens[..length]))
-    }
-
-    fn find(&mut self, visit: &Visit, header: &str) -> Result<(PathBuf, String), Vec<PathBuf>> {
-        // `<file>` is also looked for beside its includer, last: hosts commonly pass `-I.`.
-        let own = &visit.directory;
-        let first = header.starts_with('"').then_some(own);
-        let directories = first.into_iter().chain(&self.settings.include_dirs).chain([own]);
-        self.files.find(&header[1..header.len() - 1], directories)
     }
 }

@@ -33,15 +33,10 @@ pub(crate) fn condition(
     let mut tokens = line[1..].to_vec();
     match &*keyword {
         "else" => return Ok(Some(true)),
-        "if" | "elif" => {
-            expander.in_condition = true;
-            let expanded = expander.expand_if_certain(&tokens);
-            expander.in_condition = false;
-            match expanded? {
-                Some(expanded) => tokens = expanded,
-                None => return Ok(None),
-            }
-        }
+        "if" | "elif" => match expander.expand_condition(&tokens)? {
+            Some(expanded) => tokens = expanded,
+            None => return Ok(None),
+        },
         _ => {}
     }
     if tokens.is_empty() {
@@ -55,8 +50,8 @@ pub(crate) fn condition(
         device_version: 0,
     };
     match &*keyword {
-        "ifdef" => test.is_defined(),
-        "ifndef" => Ok(test.is_defined()?.map(|defined| !defined)),
+        "ifdef" | "elifdef" => test.is_defined(),
+        "ifndef" | "elifndef" => Ok(test.is_defined()?.map(|defined| !defined)),
         _ => test.holds(),
     }
 }
@@ -98,7 +93,10 @@ impl Test<'_> {
         let entry = self.macros.entry(self.cursor.advance().symbol);
         Ok(if entry.unknown_presence {
             None
-        } else if entry.definition.is_some() || predefined::is_feature_test(name) {
+        } else if entry.definition.is_some()
+            || predefined::is_feature_test(name)
+            || !entry.claimed && predefined::is_flag(name)
+        {
             Some(true)
         } else if !entry.claimed
             && self.target == Target::AnyDevice
@@ -131,7 +129,8 @@ impl Test<'_> {
 }
 
 impl<'a> Scope<'a> for Test<'a> {
-    const INT_BITS: u32 = 64;
+    /// `intmax_t` is `long long`, which OpenCL C reserves for 128 bits, and clang computes so.
+    const INT_BITS: u32 = 128;
 
     fn cursor(&mut self) -> &mut Cursor<'a> {
         &mut self.cursor
@@ -151,7 +150,7 @@ impl<'a> Scope<'a> for Test<'a> {
             }
             DEVICE_VERSION => {
                 self.cursor.advance();
-                return Ok(Some(Int::new(self.device_version.into(), 64, true)));
+                return Ok(Some(Int::new(self.device_version.into(), Self::INT_BITS, true)));
             }
             _ if predefined::is_feature_test(name) => self.has_feature()?,
             _ if name == "true" || name.contains(OPEN) => {

@@ -9,7 +9,9 @@
 use std::rc::Rc;
 
 use super::macros::{Macro, Macros};
+use super::position::Position;
 use super::predefined;
+use super::substitute::Rest;
 use crate::error::Fault;
 use crate::token::{Kind, Symbol, Symbols, Token};
 use crate::{Error, Settings, Source, Target, lex, limits};
@@ -93,10 +95,12 @@ pub(crate) struct Expander<'a> {
     pub(super) spelled: usize,
     pub(super) target: Target,
     /// The operand of `defined` is left alone.
-    pub(super) in_condition: bool,
-    met_unknown: bool,
+    in_condition: bool,
+    pub(super) met_unknown: bool,
+    pub(super) position: Position,
     depth: usize,
-    counter: usize,
+    /// The call in whose arguments the input last ended.
+    unfinished: Vec<Token>,
 }
 
 impl<'a> Expander<'a> {
@@ -112,7 +116,8 @@ impl<'a> Expander<'a> {
             in_condition: false,
             met_unknown: false,
             depth: 0,
-            counter: 0,
+            position: Position::default(),
+            unfinished: Vec::new(),
         };
         for (name, dynamic) in
             [("__LINE__", Macro::Line), ("__FILE__", Macro::File), ("__COUNTER__", Macro::Counter)]
@@ -175,15 +180,24 @@ impl<'a> Expander<'a> {
         Ok((!self.met_unknown).then_some(output))
     }
 
+    /// Like [`Expander::expand_if_certain`], for what follows an `#if`.
+    pub fn expand_condition(&mut self, input: &[Token]) -> Result<Option<Vec<Token>>, Fault> {
+        self.in_condition = true;
+        let expanded = self.expand_if_certain(input);
+        self.in_condition = false;
+        expanded
+    }
+
     /// What each of the source's macros expands to on its own, if that is short and the same anywhere.
     pub fn short_macros(&mut self) -> Vec<(Symbol, Vec<Token>)> {
         // These may be bombs that the source never sets off, so each has only a little to spend.
         const EACH: usize = 10_000;
+        const AT_LEAST: usize = 100;
         let (source, spent) = (self.source.take(), self.spent);
         let mut left = limits::EXPANDED_TOKENS / 10;
         let mut found = Vec::new();
         for symbol in Vec::from_iter(self.macros.own()) {
-            let start = limits::EXPANDED_TOKENS - EACH.min(left);
+            let start = limits::EXPANDED_TOKENS - left.clamp(AT_LEAST, EACH);
             self.spent = start;
             let call = Token { kind: Kind::Identifier, symbol, ..Token::END };
             if let Ok(Some(tokens)) = self.expand_if_certain(&[call]) {
@@ -193,6 +207,19 @@ impl<'a> Expander<'a> {
         }
         (self.source, self.spent) = (source, spent);
         found
+    }
+
+    /// Like [`Expander::expand`], but a call that `input` leaves open is handed back.
+    pub(super) fn expand_part(
+        &mut self,
+        input: &[Token],
+        output: &mut Vec<Token>,
+    ) -> Result<Vec<Token>, Fault> {
+        self.unfinished.clear();
+        match self.expand(input, output) {
+            Err(fault) if self.unfinished.is_empty() => Err(fault),
+            _ => Ok(std::mem::take(&mut self.unfinished)),
+        }
     }
 
     /// Appends the expansion of `input` to `output`.
@@ -215,6 +242,9 @@ impl<'a> Expander<'a> {
         while let Some(token) = stream.read(&mut self.macros) {
             let Some(definition) = self.definition(token) else {
                 output.push(token);
+                if let Kind::String = token.kind {
+                    self.macro_pragma(output)?;
+                }
                 if self.in_condition && token.symbol == Symbol::DEFINED {
                     for _ in 0..1 + usize::from(stream.is_at_parenthesis()) {
                         let operand = stream.read(&mut self.macros);
@@ -224,10 +254,11 @@ impl<'a> Expander<'a> {
                 continue;
             };
             let replacement = match &*definition {
-                Macro::Object(body) => self.substitute(token, body, &[], false)?,
+                Macro::Object(body) => self.substitute(token, body, &[], Rest::Absent)?,
                 Macro::Function { parameters, variadic, body } if stream.is_at_parenthesis() => {
-                    let arguments = self.arguments(stream, token, *parameters, *variadic)?;
-                    self.substitute(token, body, &arguments, *variadic)?
+                    let (arguments, rest) =
+                        self.arguments(stream, token, *parameters, *variadic)?;
+                    self.substitute(token, body, &arguments, rest)?
                 }
                 Macro::Function { .. } => {
                     output.push(token);
@@ -246,6 +277,21 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
+    /// Carries out a `_Pragma` that `output` ends in, if the text after it needs it done first.
+    fn macro_pragma(&mut self, output: &[Token]) -> Result<(), Fault> {
+        if let [.., operator, _, text] = *output
+            && operator.symbol == Symbol::PRAGMA
+            && self.depth == 1
+            && self.source.is_some()
+        {
+            let line = format!("pragma {}", lex::unquote(self.symbols.text(text)));
+            if let Some(line) = lex::synthesize(&line, self.symbols) {
+                self.change_macros(&line)?;
+            }
+        }
+        Ok(())
+    }
+
     fn definition(&mut self, token: Token) -> Option<Rc<Macro>> {
         if !token.is_identifier() || token.painted {
             return None;
@@ -255,22 +301,6 @@ impl<'a> Expander<'a> {
         entry.definition.clone()
     }
 
-    fn dynamic(&mut self, which: &Macro, call: Token) -> Token {
-        self.met_unknown |= self.source.is_none();
-        let place = self.source.map(|source| source.place(self.expansions.site(call)));
-        let (kind, text) = match (which, place) {
-            (Macro::File, place) => {
-                (Kind::String, format!("{:?}", place.map(|place| place.file).unwrap_or_default()))
-            }
-            (Macro::Line, place) => (Kind::Number, place.map_or(0, |place| place.line).to_string()),
-            _ => {
-                self.counter += 1;
-                (Kind::Number, (self.counter - 1).to_string())
-            }
-        };
-        Token { kind, symbol: self.symbols.intern(&text), ..call }
-    }
-
     /// Reads the parenthesized arguments of `call`.
     fn arguments(
         &mut self,
@@ -278,13 +308,19 @@ impl<'a> Expander<'a> {
         call: Token,
         parameters: usize,
         variadic: bool,
-    ) -> Result<Vec<Vec<Token>>, Fault> {
+    ) -> Result<(Vec<Vec<Token>>, Rest), Fault> {
         let mut arguments = Vec::new();
         let mut current = Vec::new();
         let mut depth = 0;
-        stream.read(&mut self.macros);
+        let opening = stream.read(&mut self.macros).unwrap_or(call);
         loop {
             let Some(token) = stream.read(&mut self.macros) else {
+                self.spend(call, current.len())?;
+                if self.depth == 1 {
+                    arguments.push(current);
+                    let comma = Token { symbol: Symbol(b','.into()), ..opening };
+                    self.unfinished = [vec![call, opening], arguments.join(&comma)].concat();
+                }
                 return Fault::at(call, "the arguments of this macro are never closed");
             };
             let is_last = variadic && arguments.len() + 1 == parameters;
@@ -302,10 +338,12 @@ impl<'a> Expander<'a> {
             }
             current.push(token);
         }
+        let mut rest = if variadic { Rest::Given } else { Rest::Absent };
         if parameters == 0 && arguments.len() == 1 && arguments[0].is_empty() {
             arguments.clear();
         } else if variadic && arguments.len() + 1 == parameters {
             arguments.push(Vec::new());
+            rest = Rest::Omitted;
         }
         if arguments.len() != parameters {
             let (name, given) = (self.symbols.text(call), arguments.len());
@@ -314,7 +352,7 @@ impl<'a> Expander<'a> {
                 format!("the macro `{name}` takes {parameters} arguments, not {given}"),
             );
         }
-        Ok(arguments)
+        Ok((arguments, rest))
     }
 
     pub(super) fn spend(&mut self, call: Token, tokens: usize) -> Result<(), Fault> {

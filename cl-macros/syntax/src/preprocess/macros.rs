@@ -1,5 +1,6 @@
 //! Macro definitions, and the table of those in force.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::cursor::Cursor;
@@ -16,6 +17,8 @@ pub(super) enum Piece {
     Stringified(Token, usize),
     /// `##`.
     Paste,
+    /// `__VA_OPT__`, and how many of the next pieces are inside it.
+    Optional(usize),
 }
 
 pub(super) enum Macro {
@@ -31,9 +34,9 @@ impl Macro {
     pub fn parse(tokens: &[Token], symbols: &Symbols) -> Result<Self, Fault> {
         let mut cursor = Cursor::new(tokens, symbols);
         if cursor.peek().spaced || !cursor.eat(b'(') {
-            return Ok(Self::Object(pieces(cursor, None)?));
+            return Ok(Self::Object(pieces(cursor, None, false)?));
         }
-        let mut names = Vec::new();
+        let mut names = HashMap::new();
         let mut variadic = false;
         while !cursor.eat(b')') {
             if !names.is_empty() {
@@ -46,18 +49,33 @@ impl Macro {
             } else if name.is_none() {
                 return cursor.expected("the name of a parameter");
             }
-            names.push(name.unwrap_or(Symbol::VA_ARGS));
+            if names.insert(name.unwrap_or(Symbol::VA_ARGS), names.len()).is_some() {
+                return Fault::at(tokens[cursor.position - 1], "two parameters have this name");
+            }
         }
-        let body = pieces(cursor, Some(&names))?;
+        let body = pieces(cursor, Some(&names), variadic)?;
         Ok(Self::Function { parameters: names.len(), variadic, body })
     }
 }
 
-fn pieces(mut cursor: Cursor, parameters: Option<&[Symbol]>) -> Result<Vec<Piece>, Fault> {
-    let index = |token: Token| parameters?.iter().position(|&name| name == token.symbol);
+fn pieces(
+    mut cursor: Cursor,
+    parameters: Option<&HashMap<Symbol, usize>>,
+    variadic: bool,
+) -> Result<Vec<Piece>, Fault> {
+    let index =
+        |token: Token| parameters.filter(|_| token.is_identifier())?.get(&token.symbol).copied();
     let mut body = Vec::new();
     while !cursor.is_at_end() {
         let token = cursor.advance();
+        if variadic && token.symbol == Symbol::VA_OPT {
+            cursor.expect(b'(')?;
+            let inside = Cursor::new(parenthesized(&mut cursor)?, cursor.symbols);
+            let inside = pieces(inside, parameters, false)?;
+            body.push(Piece::Optional(inside.len()));
+            body.extend(inside);
+            continue;
+        }
         body.push(if token.symbol == Symbol::PASTE {
             if body.is_empty() || cursor.is_at_end() {
                 return Fault::at(token, "`##` needs a token on each side");
@@ -73,6 +91,19 @@ fn pieces(mut cursor: Cursor, parameters: Option<&[Symbol]>) -> Result<Vec<Piece
         });
     }
     Ok(body)
+}
+
+/// Reads past the `)` of an open parenthesis, and returns what came before it.
+fn parenthesized<'a>(cursor: &mut Cursor<'a>) -> Result<&'a [Token], Fault> {
+    let (start, mut depth) = (cursor.position, 1);
+    while depth > 0 {
+        if cursor.is_at_end() {
+            cursor.expect(b')')?;
+        }
+        let token = cursor.advance();
+        depth = depth + usize::from(token.is(b'(')) - usize::from(token.is(b')'));
+    }
+    Ok(&cursor.tokens[start..cursor.position - 1])
 }
 
 /// What is known about one name.
@@ -95,7 +126,7 @@ pub(crate) struct Macros {
     /// Indexed by symbol.
     pub(super) entries: Vec<Entry>,
     /// What `#pragma push_macro` has set aside.
-    saved: Vec<(Symbol, Entry)>,
+    saved: HashMap<Symbol, Vec<Entry>>,
 }
 
 impl Macros {
@@ -113,13 +144,13 @@ impl Macros {
     }
 
     pub(super) fn save(&mut self, name: Symbol) {
-        let entry = self.entry(name).clone();
-        self.saved.push((name, entry));
+        let entry = Entry { active: false, ..self.entry(name).clone() };
+        self.saved.entry(name).or_default().push(entry);
     }
 
     pub(super) fn restore(&mut self, name: Symbol) {
-        if let Some(index) = self.saved.iter().rposition(|(saved, _)| *saved == name) {
-            *self.entry(name) = self.saved.remove(index).1;
+        if let Some(entry) = self.saved.get_mut(&name).and_then(Vec::pop) {
+            *self.entry(name) = entry;
         }
     }
 

@@ -1,5 +1,6 @@
 //! C99's preprocessor, over a [`Source`] whose includes are already inlined.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::error::Fault;
@@ -9,6 +10,7 @@ use crate::{Error, Source, lex};
 mod condition;
 mod expand;
 mod macros;
+mod position;
 mod predefined;
 mod substitute;
 
@@ -21,20 +23,21 @@ pub(crate) use predefined::is_device_macro;
 #[derive(Clone, Default)]
 pub(crate) struct Assumptions {
     pub answers: Vec<(String, bool)>,
+    indices: HashMap<String, usize>,
     /// The questions asked since this was last emptied, as indices into `answers`.
     asked: Vec<usize>,
 }
 
 impl Assumptions {
     pub fn new(answers: Vec<(String, bool)>) -> Self {
-        Self { answers, asked: Vec::new() }
+        let indices = answers.iter().map(|(question, _)| question.clone()).zip(0..).collect();
+        Self { answers, indices, asked: Vec::new() }
     }
 }
 
 impl Oracle for Assumptions {
     fn answer(&mut self, question: &str, typical: bool) -> Option<bool> {
-        let known = self.answers.iter().position(|(asked, _)| asked == question);
-        let index = known.unwrap_or_else(|| {
+        let index = *self.indices.entry(question.into()).or_insert_with(|| {
             self.answers.push((question.into(), typical));
             self.answers.len() - 1
         });
@@ -142,6 +145,8 @@ impl<'a> Preprocessor<'a> {
             return Fault::at(group.opening, "this conditional has no `#endif`");
         }
         self.flush()?;
+        // Whatever is left is a call that is never closed, and this reports it.
+        self.expander.expand(&self.unexpanded, &mut self.output)?;
         Ok(std::mem::take(&mut self.output))
     }
 
@@ -172,7 +177,9 @@ impl<'a> Preprocessor<'a> {
                 });
                 self.next_side(line, false)
             }
-            ("elif" | "else", _) => self.next_side(line, &*keyword == "else"),
+            ("elif" | "elifdef" | "elifndef" | "else", _) => {
+                self.next_side(line, &*keyword == "else")
+            }
             ("endif", _) => self.close(first),
             ("define" | "undef", _) | (_, Some("push_macro" | "pop_macro")) => {
                 if self.takes_effect() {
@@ -188,8 +195,12 @@ impl<'a> Preprocessor<'a> {
                 }
                 Ok(())
             }
-            ("pragma" | "warning" | "line" | "ident", _) => Ok(()),
-            _ if first.kind == Kind::Number || !self.is_active() => Ok(()),
+            ("pragma" | "warning" | "ident" | "sccs", _) => Ok(()),
+            _ if !self.is_active() => Ok(()),
+            _ if first.kind == Kind::Number || &*keyword == "line" => {
+                self.flush()?;
+                self.expander.renumber(hash, &line[usize::from(first.is_identifier())..])
+            }
             ("error", _) => Fault::at(hash, format!("#{}", self.expander.symbols.spell(line))),
             _ => Fault::at(first, format!("`#{keyword}` is not a directive")),
         }
@@ -238,8 +249,7 @@ impl<'a> Preprocessor<'a> {
 
     fn flush(&mut self) -> Result<(), Fault> {
         let mut next = self.output.len();
-        self.expander.expand(&self.unexpanded, &mut self.output)?;
-        self.unexpanded.clear();
+        self.unexpanded = self.expander.expand_part(&self.unexpanded, &mut self.output)?;
 
         // Pragmas are taken out, so that the parser meets none in the middle of a declaration.
         let mut kept = next;
@@ -276,8 +286,8 @@ impl<'a> Preprocessor<'a> {
             }
             _ => return Fault::at(operator, "`_Pragma` takes one string in parentheses"),
         };
-        let text = self.expander.symbols.spelling(text.symbol).clone();
-        let Some(rest) = text.trim_matches('"').trim_start().strip_prefix("pack") else {
+        let text = lex::unquote(self.expander.symbols.text(text));
+        let Some(rest) = text.trim_start().strip_prefix("pack") else {
             return Ok(None);
         };
         let tokens = lex::synthesize(rest, self.expander.symbols).unwrap_or_default();

@@ -5,6 +5,7 @@ use crate::{OPEN, Settings, Target};
 /// From the OpenCL C specification. Of the floating-point ones, only being defined matters here.
 const LANGUAGE: &str = "\
 __STDC__ 1; __STDC_VERSION__ 199901L; NULL ((void*)0);
+__DATE__ \"Jan  1 1970\"; __TIME__ \"00:00:00\";
 CL_VERSION_1_0 100; CL_VERSION_1_1 110; CL_VERSION_1_2 120; CL_VERSION_2_0 200; CL_VERSION_3_0 300;
 CHAR_BIT 8; CHAR_MAX 127; CHAR_MIN (-127-1); SCHAR_MAX 127; SCHAR_MIN (-127-1); UCHAR_MAX 255;
 SHRT_MAX 32767; SHRT_MIN (-32767-1); USHRT_MAX 65535;
@@ -40,7 +41,7 @@ pub(super) fn definitions(settings: &Settings) -> impl Iterator<Item = String> {
 
 /// Whether some device's compiler might define `name`.
 pub(crate) fn is_device_macro(name: &str) -> bool {
-    const PREFIXES: &str = "_ cl_ cles_ CL_ CLK_ FP_FAST_FMA DBL_ HALF_ HUGE_VAL POCL_";
+    const PREFIXES: &str = "_ cl_ cles_ CL_ CLK_ FP_FAST_FMA HUGE_VAL POCL_";
     const DOUBLES: &str = "M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2";
     // Headers shared with the host test these to find out that they are not in OpenCL.
     const OTHER_LANGUAGES: &str =
@@ -49,6 +50,8 @@ pub(crate) fn is_device_macro(name: &str) -> bool {
         |prefixes: &str| prefixes.split(' ').any(|prefix| name.starts_with(prefix));
     !name.contains(OPEN)
         && (starts_with_any(PREFIXES) && !starts_with_any(OTHER_LANGUAGES)
+            || is_limit_of("DBL_", name)
+            || is_limit_of("HALF_", name)
             || DOUBLES.split(' ').any(|constant| constant == name))
 }
 
@@ -59,7 +62,26 @@ pub(super) fn is_typical(name: &str) -> bool {
         "cl_khr_fp64" | "cl_khr_byte_addressable_store" | "__IMAGE_SUPPORT__" | "__ENDIAN_LITTLE__"
     ) || name.starts_with("cl_khr_") && name.ends_with("_atomics")
         || name.starts_with("M_")
-        || name.starts_with("DBL_")
+        || name == "HUGE_VAL"
+        || is_limit_of("DBL_", name)
+}
+
+/// Whether `name` is one of the limits of a floating-point type, such as `DBL_MAX`.
+fn is_limit_of(prefix: &str, name: &str) -> bool {
+    const LIMITS: &str = "DIG MANT_DIG MAX_10_EXP MAX_EXP MIN_10_EXP MIN_EXP RADIX MAX MIN EPSILON";
+    name.strip_prefix(prefix).is_some_and(|limit| LIMITS.split(' ').any(|known| known == limit))
+}
+
+/// Whether `name` is a constant that every device defines, each with a value of its own choice.
+pub(super) fn is_flag(name: &str) -> bool {
+    const FLAGS: &str = "LOCAL_MEM_FENCE GLOBAL_MEM_FENCE NORMALIZED_COORDS_TRUE \
+        NORMALIZED_COORDS_FALSE ADDRESS_NONE ADDRESS_CLAMP ADDRESS_CLAMP_TO_EDGE ADDRESS_REPEAT \
+        ADDRESS_MIRRORED_REPEAT FILTER_NEAREST FILTER_LINEAR \
+        R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx \
+        SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_SHORT_565 UNORM_SHORT_555 \
+        UNORM_INT_101010 SIGNED_INT8 SIGNED_INT16 SIGNED_INT32 UNSIGNED_INT8 UNSIGNED_INT16 \
+        UNSIGNED_INT32 HALF_FLOAT FLOAT";
+    name.strip_prefix("CLK_").is_some_and(|flag| FLAGS.split(' ').any(|known| known == flag))
 }
 
 /// Whether `name` is one of the compiler's own tests, such as `__has_builtin`.

@@ -9,16 +9,26 @@ use crate::{lex, limits};
 /// What a call costs beside its tokens, so that a bomb of empty macros is also stopped in time.
 const CALL_COST: usize = 4;
 
+/// What a call gives for the `...` of its macro.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rest {
+    /// The macro has none.
+    Absent,
+    /// Not even the comma before it.
+    Omitted,
+    Given,
+}
+
 impl Expander<'_> {
     pub(super) fn substitute(
         &mut self,
         call: Token,
         body: &[Piece],
         arguments: &[Vec<Token>],
-        variadic: bool,
+        rest: Rest,
     ) -> Result<Vec<Token>, Fault> {
         self.spend(call, CALL_COST + body.len())?;
-        let mut expanded: Vec<Option<Vec<Token>>> = Vec::new();
+        let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len()];
         let mut output: Vec<Token> = Vec::with_capacity(body.len());
         // Where the operand to the left of a `##` starts. It may be empty.
         let mut left = 0;
@@ -33,27 +43,28 @@ impl Expander<'_> {
                     pasting = true;
                     continue;
                 }
+                Piece::Optional(length) => {
+                    let last = arguments.len() - 1;
+                    let is_empty =
+                        self.expand_once(&arguments[last], &mut expanded[last])?.is_empty();
+                    if !is_empty && length > 0 {
+                        continue;
+                    }
+                    index += length;
+                }
                 Piece::Token(token) => output.push(token),
                 Piece::Stringified(hash, parameter) => {
                     output.push(self.stringify(hash, &arguments[parameter])?)
                 }
                 Piece::Parameter(name, parameter) => {
-                    let mut argument = &arguments[parameter];
-                    let is_rest = variadic && parameter + 1 == arguments.len();
+                    let mut argument = &*arguments[parameter];
+                    let is_rest = rest != Rest::Absent && parameter + 1 == arguments.len();
                     if pasting && is_rest && start > left && output[start - 1].is(b',') {
                         // GNU's `, ## __VA_ARGS__` pastes nothing, and drops a comma left over.
                         pasting = false;
-                        output.truncate(start - usize::from(argument.is_empty()));
+                        output.truncate(start - usize::from(rest == Rest::Omitted));
                     } else if !pasting && !matches!(body.get(index), Some(Piece::Paste)) {
-                        expanded.resize(arguments.len(), None);
-                        argument = match &mut expanded[parameter] {
-                            Some(tokens) => tokens,
-                            slot => {
-                                let tokens = slot.insert(Vec::new());
-                                self.expand(argument, tokens)?;
-                                tokens
-                            }
-                        };
+                        argument = self.expand_once(argument, &mut expanded[parameter])?;
                     }
                     self.spend(call, argument.len())?;
                     output.extend_from_slice(argument);
@@ -79,6 +90,19 @@ impl Expander<'_> {
             first.spaced = call.spaced;
         }
         Ok(output)
+    }
+
+    fn expand_once<'t>(
+        &mut self,
+        argument: &[Token],
+        slot: &'t mut Option<Vec<Token>>,
+    ) -> Result<&'t [Token], Fault> {
+        if let Some(tokens) = slot {
+            return Ok(tokens);
+        }
+        let tokens = slot.insert(Vec::new());
+        self.expand(argument, tokens)?;
+        Ok(tokens)
     }
 
     fn paste(&mut self, call: Token, left: Token, right: Token) -> Result<Token, Fault> {

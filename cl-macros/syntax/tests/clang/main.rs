@@ -30,7 +30,7 @@ fn constant_expressions_agree() {
 
 #[test]
 fn kernels_made_by_macros_agree() {
-    assert_agrees_on("macros", 13);
+    assert_agrees_on("macros", 18);
 }
 
 #[test]

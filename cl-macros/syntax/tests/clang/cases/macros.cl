@@ -48,3 +48,17 @@ kernel void conditional(int a
 
 ker\
 nel void digraphs(global int (*a)<:2:>) <% %>
+
+#define OPTIONAL(name, ...) kernel void name(int a __VA_OPT__(, ) __VA_ARGS__) {}
+OPTIONAL(without, NOTHING)
+OPTIONAL(with, float b)
+
+#define ARGUMENTS(...) FOURTH(0, ##__VA_ARGS__, 2, 1, 0, 0)
+kernel void CAT(none_counts_as_, ARGUMENTS())() {}
+
+#if 1 << 63 > 0 && 0xffffffffffffffff != -1 && -1 / 2u > 1 << 100 && ~0u >> 127 == 1 && L'a' == 97
+kernel void conditions_have_128_bits() {}
+#endif
+
+#line 500
+kernel void CAT(line_, __LINE__)() {}
