@@ -87,7 +87,9 @@ fn resolved(ty: &Type) -> Result<String, String> {
             let lengths = ty.dimensions().into_iter().map(|length| format!("[{length}]"));
             resolved(ty.innermost())? + &String::from_iter(lengths)
         }
-        Type::Foreign(_) | Type::Unknown(_) => return Err(unknown_part(ty)),
+        Type::Foreign(_) | Type::Unknown(_) | Type::Unportable(_, 0) => {
+            return Err(unknown_part(ty));
+        }
         other => other.to_string(),
     })
 }

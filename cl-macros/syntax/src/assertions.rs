@@ -1,6 +1,8 @@
 //! C text that compiles only where a compiler reads a source as this crate did.
 
+use std::collections::HashSet;
 use std::fmt::Write;
+use std::rc::Rc;
 
 use crate::{Kernel, Length, Parameter, Record, Type};
 
@@ -11,26 +13,29 @@ use crate::{Kernel, Length, Parameter, Record, Type};
 /// assertions.
 pub fn assertions<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> String {
     let mut text = String::new();
-    let mut asserted = Vec::new();
+    let mut asserted = HashSet::new();
     for kernel in kernels {
         let parameters: Vec<String> = kernel.parameters.iter().map(abstract_declarator).collect();
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
         let _ = writeln!(text, "kernel void {}({parameters});", kernel.name);
         for parameter in &*kernel.parameters {
-            parameter.element().any(&mut |ty| {
-                if let Type::Record(record) = ty
-                    && let Some((name, (layout, _))) = record.spelling().zip(record.layout.as_ref())
-                    && !asserted.contains(&name)
-                {
-                    assert(&mut text, &format!("sizeof({name}) == {}", layout.size), &name);
-                    fields(&mut text, &name, record, "", 0);
-                    asserted.push(name);
-                }
-                false
-            });
+            records(&mut text, parameter.element(), &mut asserted);
         }
     }
     text
+}
+
+/// Asserts each struct in `ty` that is not among those `asserted`.
+fn records(text: &mut String, ty: &Type, asserted: &mut HashSet<*const Record>) {
+    let Type::Record(record) = ty.innermost() else { return };
+    if !asserted.insert(Rc::as_ptr(record)) {
+        return;
+    }
+    if let Some((name, (layout, _))) = record.spelling().zip(record.layout.as_ref()) {
+        assert(text, &format!("sizeof({name}) == {}", layout.size), &name);
+        fields(text, &name, record, "", 0);
+    }
+    record.fields.iter().for_each(|field| records(text, &field.ty, asserted));
 }
 
 impl Parameter {

@@ -18,7 +18,9 @@ const IMAGES: [&str; 12] = [
 ];
 
 /// Types whose size is up to the device, with the size that a 64-bit one gives them.
-const UNPORTABLE: [(&str, u64); 22] = [
+const UNPORTABLE: [(&str, u64); 24] = [
+    ("_Float16", 2),
+    ("__fp16", 2),
     ("bool", 1),
     ("_Bool", 1),
     ("size_t", 8),

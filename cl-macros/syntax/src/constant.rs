@@ -3,6 +3,7 @@
 //! A value is `None` when it rests on something that is not known yet. Logic still decides what
 //! it can: `0 && unknown` is 0.
 
+use crate::Scalar;
 use crate::cursor::Cursor;
 use crate::error::Fault;
 use crate::token::{Kind, Token};
@@ -35,6 +36,14 @@ impl Int {
             .map(|(bits, signed)| Self::new(value, bits, signed))
             .find(|int| int.value == value)
             .unwrap_or(Self::new(value, 64, false))
+    }
+
+    /// Its type.
+    pub fn scalar(self) -> Option<Scalar> {
+        let wanted = (self.bits.into(), Some(self.signed));
+        Scalar::ALL
+            .into_iter()
+            .find(|scalar| (8 * scalar.size(), scalar.signed_integer()) == wanted)
     }
 
     fn with(self, value: i128) -> Self {

@@ -172,3 +172,34 @@ fn an_undefined_length_is_not_guessed() {
     let unit = unit("typedef struct { int a[WIDTH + 1]; } S;");
     assert_eq!(unit.definitions[0].ty.layout(), None);
 }
+
+#[test]
+fn a_struct_that_points_to_itself_leaves_no_type_undefined() {
+    let text = "struct Hidden; typedef struct N { global struct N *next; struct Hidden *h; } N;
+                kernel void k(global N *n) {}";
+    assert_eq!(unit(text).foreign, []);
+}
+
+#[test]
+fn an_opaque_struct_is_undefined_only_if_a_kernel_takes_it() {
+    let unit =
+        unit("struct A; struct B; void f(struct A *a); kernel void k(global struct B *b) {}");
+    assert_eq!(Vec::from_iter(unit.foreign.iter().map(|(foreign, _)| &*foreign.name)), ["B"]);
+}
+
+#[test]
+fn a_size_that_is_not_plain_is_not_guessed() {
+    for (variable, length) in [
+        ("constant int t[] = {[7] = 1};", "sizeof t"),
+        ("constant int t[][2] = {1, 2, 3, 4};", "sizeof t"),
+        ("extern constant int t[];", "sizeof t"),
+        ("constant char t = 1;", "sizeof(t + t)"),
+        ("constant float4 t = 1;", "sizeof t.xy"),
+        ("", "sizeof 1.0"),
+        ("", "(char)300.0f"),
+        ("typedef int V __attribute__((vector_size(32)));", "sizeof(V)"),
+    ] {
+        let unit = unit(&format!("{variable} typedef char T[{length}];"));
+        assert_eq!(unit.definitions.last().unwrap().ty.layout(), None, "{variable} {length}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::error::Fault;
-use crate::{Length, Scalar, Type};
+use crate::{Length, Scalar, Space, Type};
 
 /// What a bare `aligned` means to clang.
 const DEFAULT_ALIGNMENT: u64 = 16;
@@ -11,6 +11,8 @@ const DEFAULT_ALIGNMENT: u64 = 16;
 pub(super) struct Attributes {
     pub packed: bool,
     pub aligned: Option<Length>,
+    /// From `opencl_global` and its kin.
+    pub space: Option<Space>,
     /// From `ext_vector_type`.
     lanes: Option<Length>,
     /// Some attribute makes a type that is not modelled.
@@ -43,7 +45,7 @@ impl Attributes {
             {
                 Type::Vector(scalar, lanes as u8)
             }
-            _ => Type::Unportable("a compiler's own vector or mode", 0),
+            _ => Type::UNMODELLED,
         }
     }
 }
@@ -61,6 +63,10 @@ impl Parser<'_> {
             self.cursor.advance();
             match keyword {
                 "__declspec" => self.cursor.skip_tree()?,
+                // Unlike the attribute, it takes 0 for no change.
+                "_Alignas" if self.cursor.ahead(1).is(b'0') && self.cursor.ahead(2).is(b')') => {
+                    self.cursor.skip_tree()?
+                }
                 "_Alignas" => found.align_to(self.alignment()?),
                 _ => self.attribute_list(found)?,
             }
@@ -83,6 +89,9 @@ impl Parser<'_> {
             let has_arguments = self.cursor.peek().is(b'(');
             match name {
                 "packed" => found.packed = true,
+                "opencl_global" => found.space = Some(Space::Global),
+                "opencl_constant" => found.space = Some(Space::Constant),
+                "opencl_local" => found.space = Some(Space::Local),
                 "aligned" if has_arguments => found.align_to(self.alignment()?),
                 "aligned" => found.align_to(Length::Known(DEFAULT_ALIGNMENT)),
                 "ext_vector_type" => {
@@ -93,7 +102,8 @@ impl Parser<'_> {
                 _ if has_arguments => self.cursor.skip_tree()?,
                 _ => {}
             }
-            found.exotic |= matches!(name, "vector_size" | "mode");
+            found.exotic |=
+                matches!(name, "vector_size" | "mode" | "address_space" | "matrix_type");
         }
         self.cursor.expect(b')')
     }
@@ -103,7 +113,7 @@ impl Parser<'_> {
         let token = self.cursor.peek();
         let alignment = match self.is_at_type(0) {
             true => {
-                let ty = self.type_name()?;
+                let ty = self.type_name()?.ty;
                 let unknown = || Length::Unknown(format!("_Alignof({ty})").into());
                 ty.layout().map_or_else(unknown, |layout| Length::Known(layout.align))
             }

@@ -1,5 +1,6 @@
 //! Declarators: a name, and the pointers, arrays and parameter lists around it.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::specifiers::{Context, Specifiers, qualify};
@@ -36,6 +37,7 @@ impl Parser<'_> {
 
         let mut ty = specifiers.ty.clone();
         ty.ty = attributes.retype(ty.ty);
+        ty.space = ty.space.or(specifiers.attributes.space);
         for step in steps {
             ty = match step {
                 Step::Pointer(qualifiers) => {
@@ -109,8 +111,9 @@ impl Parser<'_> {
     /// Reads parameters up to and including the `)`.
     fn parameters(&mut self) -> Result<Rc<[Parameter]>, Fault> {
         self.cursor.descend()?;
-        let mut parameters = Vec::new();
-        let mut more = !self.cursor.eat(b')');
+        let old_style = self.old_style_parameters()?;
+        let mut more = old_style.is_none() && !self.cursor.eat(b')');
+        let mut parameters = old_style.unwrap_or_default();
         while more {
             let first = self.cursor.peek();
             if first.symbol == Symbol::ELLIPSIS {
@@ -119,15 +122,9 @@ impl Parser<'_> {
                 break;
             }
             let specifiers = self.specifiers(Context::Parameter)?;
-            let Declarator { name, mut ty, .. } = self.declarator(&specifiers)?;
-            if let Type::Array(element, _) = ty.ty.unaligned() {
-                let pointee = Qualified { ty: Type::clone(element), ..ty };
-                ty = Type::Pointer(pointee.into()).into();
-            }
-            if name.is_some() || ty.ty != Type::Void {
-                let place = self.place(name.unwrap_or(first));
-                let name = name.map(|name| self.name(name)).unwrap_or_default();
-                parameters.push(Parameter { name, ty, place });
+            let parameter = self.parameter(&specifiers, first)?;
+            if !parameter.name.is_empty() || parameter.ty.ty != Type::Void {
+                parameters.push(parameter);
             }
             more = self.cursor.eat(b',');
             if !more {
@@ -138,12 +135,72 @@ impl Parser<'_> {
         Ok(parameters.into())
     }
 
+    /// Reads the declarator of a parameter whose first token is `first`.
+    fn parameter(&mut self, specifiers: &Specifiers, first: Token) -> Result<Parameter, Fault> {
+        let Declarator { name, mut ty, .. } = self.declarator(specifiers)?;
+        if let Type::Array(element, _) = ty.ty.unaligned() {
+            let pointee = Qualified { ty: Type::clone(element), ..ty };
+            ty = Type::Pointer(pointee.into()).into();
+        }
+        let place = self.place(name.unwrap_or(first));
+        let name = name.map(|name| self.name(name)).unwrap_or_default();
+        self.parameters.insert(name.clone(), ty.clone());
+        Ok(Parameter { name, ty, place })
+    }
+
+    /// Reads `a, b) int a; float b;` up to the body, if the parameters are written that way.
+    fn old_style_parameters(&mut self) -> Result<Option<Vec<Parameter>>, Fault> {
+        let mut names = Vec::new();
+        loop {
+            let next = 2 * names.len();
+            let (name, after) = (self.cursor.ahead(next), self.cursor.ahead(next + 1));
+            if !(name.is_identifier() && (after.is(b',') || after.is(b')')))
+                || self.is_at_type(next)
+            {
+                return Ok(None);
+            }
+            names.push(name);
+            if after.is(b')') {
+                break;
+            }
+        }
+        if !self.is_at_type(2 * names.len()) {
+            return Ok(None);
+        }
+        self.cursor.position += 2 * names.len();
+        self.cursor.descend()?;
+        let mut declared = HashMap::new();
+        while !self.cursor.peek().is(b'{') {
+            let first = self.cursor.peek();
+            let specifiers = self.specifiers(Context::File)?;
+            loop {
+                let parameter = self.parameter(&specifiers, first)?;
+                declared.insert(parameter.name.clone(), parameter);
+                if !self.cursor.eat(b',') {
+                    break;
+                }
+            }
+            self.end_of(&specifiers, b';')?;
+        }
+        self.cursor.ascend();
+        let parameters = names.into_iter().map(|name| match declared.remove(&self.name(name)) {
+            Some(parameter) => Ok(parameter),
+            None => Fault::at(name, "this parameter is given no type"),
+        });
+        parameters.collect::<Result<_, _>>().map(Some)
+    }
+
     /// Reads a type as it stands in a cast or in `sizeof`.
-    pub(super) fn type_name(&mut self) -> Result<Type, Fault> {
+    pub(super) fn type_name(&mut self) -> Result<Qualified, Fault> {
         self.cursor.descend()?;
         let specifiers = self.specifiers(Context::Parameter)?;
-        let ty = self.declarator(&specifiers)?.ty.ty;
+        let Declarator { name, ty, attributes } = self.declarator(&specifiers)?;
+        if let Some(name) = name {
+            return Fault::at(name, "a type here takes no name");
+        }
         self.cursor.ascend();
-        Ok(self.complete(&ty))
+        let ty = Qualified { ty: self.complete(&ty.ty), ..ty };
+        // Compilers disagree on whether such an attribute counts.
+        Ok(if attributes.aligned.is_some() { Type::UNMODELLED.into() } else { ty })
     }
 }

@@ -3,20 +3,19 @@
 use std::rc::Rc;
 
 use super::Parser;
+use super::operand::float;
 use crate::constant::{self, Int, Scope, Value};
 use crate::cursor::Cursor;
 use crate::error::Fault;
-use crate::token::{Symbol, Token};
-use crate::{Integer, Length, Qualified, Scalar, Space, Type, limits};
+use crate::token::{Kind, Symbol, Token};
+use crate::{Integer, Layout, Length, Qualified, Space, Type, limits};
 
 impl<'a> Parser<'a> {
     /// The macro `name`, if `tokens`, which it expands to, are an integer.
     pub(super) fn integer(&mut self, name: Symbol, tokens: &'a [Token]) -> Option<Integer> {
         self.cursor = Cursor::new(tokens, self.cursor.symbols);
         let int = constant::evaluate(self).ok()?.filter(|_| self.cursor.is_at_end())?;
-        let ty = Scalar::ALL.into_iter().find(|scalar| {
-            (8 * scalar.size(), scalar.signed_integer()) == (int.bits.into(), Some(int.signed))
-        })?;
+        let ty = int.scalar()?;
         Some(Integer { name: self.cursor.symbols.spelling(name).clone(), ty, value: int.value })
     }
 
@@ -54,25 +53,27 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads what follows the `=` of the variable `name`.
-    pub(super) fn initializer(&mut self, name: Rc<str>, ty: &Qualified) -> Result<(), Fault> {
-        let value = self.constant(b";,")?;
-        if ty.is_const || ty.space == Some(Space::Constant) {
-            self.constants.insert(name, convert(value, &ty.ty));
+    /// Reads the initializer of the variable `name`, if it has one.
+    pub(super) fn variable(&mut self, name: Rc<str>, mut ty: Qualified) -> Result<(), Fault> {
+        ty.ty = self.complete(&ty.ty);
+        if self.cursor.eat(b'=') {
+            let start = self.cursor.position;
+            let value = self.constant(b";,")?;
+            if ty.is_const || ty.space == Some(Space::Constant) {
+                self.constants.insert(name.clone(), convert(value, &ty.ty));
+            }
+            if let Type::Array(_, Length::Missing) = ty.ty {
+                self.initializers.insert(name.clone(), start);
+            }
         }
+        self.unit.variables.push(name.clone());
+        self.variables.insert(name, ty);
         Ok(())
     }
 
-    /// Reads the operand of `sizeof` or its kin, and returns it if it is a type.
-    fn type_operand(&mut self) -> Result<Option<Type>, Fault> {
-        if !self.cursor.peek().is(b'(') || !self.is_at_type(1) {
-            self.cursor.skip_tree()?;
-            return Ok(None);
-        }
-        self.cursor.advance();
-        let ty = self.type_name()?;
-        self.cursor.expect(b')')?;
-        Ok(Some(ty))
+    fn operand_layout(&mut self) -> Result<Option<Layout>, Fault> {
+        let ty = self.operand()?.ty;
+        Ok(ty.layout().filter(|_| !matches!(ty.unaligned(), Type::Array(_, Length::Missing))))
     }
 }
 
@@ -83,7 +84,11 @@ fn convert(value: Value, ty: &Type) -> Value {
         Type::Enum(definition) => {
             (definition.underlying.size(), definition.underlying.signed_integer()?)
         }
-        Type::Unportable("size_t", size) => (*size, false),
+        Type::Unportable("size_t" | "uintptr_t", size) => (*size, false),
+        Type::Unportable("ptrdiff_t" | "intptr_t", size) => (*size, true),
+        Type::Unportable("bool" | "_Bool", _) => {
+            return Some(constant::truth::<Parser>(value?.value != 0));
+        }
         _ => return None,
     };
     let narrow = Int::new(value?.value, 8 * size as u32, signed);
@@ -102,15 +107,20 @@ impl<'a> Scope<'a> for Parser<'a> {
         self.cursor.advance();
         let size_t = |number: u64| Int::new(number.into(), 64, false);
         Ok(match word {
-            "sizeof" => self.type_operand()?.and_then(|ty| Some(size_t(ty.layout()?.size))),
+            "sizeof" => self.operand_layout()?.map(|layout| size_t(layout.size)),
             "_Alignof" | "__alignof" | "__alignof__" => {
-                self.type_operand()?.and_then(|ty| Some(size_t(ty.layout()?.align)))
+                // That of an expression also rests on where its object lies.
+                let Some(ty) = self.parenthesized_type()? else {
+                    return self.cursor.skip_tree().map(|()| None);
+                };
+                ty.ty.layout().map(|layout| size_t(layout.align))
             }
-            "vec_step" => match self.type_operand()? {
-                Some(Type::Vector(_, lanes)) => {
+            "__builtin_offsetof" => self.offset_of()?.map(size_t),
+            "vec_step" => match self.operand()?.ty.unaligned() {
+                Type::Vector(_, lanes) => {
                     Some(Int::new(lanes.next_power_of_two().into(), 32, true))
                 }
-                Some(Type::Scalar(_)) => Some(Int::new(1, 32, true)),
+                Type::Scalar(_) => Some(Int::new(1, 32, true)),
                 _ => None,
             },
             "true" | "false" => Some(constant::truth::<Self>(word == "true")),
@@ -119,11 +129,20 @@ impl<'a> Scope<'a> for Parser<'a> {
     }
 
     fn cast(&mut self, evaluated: bool) -> Result<Option<Value>, Fault> {
-        if !self.cursor.peek().is(b'(') || !self.is_at_type(1) {
+        let Some(ty) = self.parenthesized_type()? else {
             return Ok(None);
-        }
-        let ty = self.type_operand()?;
-        let value = constant::unary(self, evaluated)?;
-        Ok(Some(ty.and_then(|ty| convert(value, &ty))))
+        };
+        let is_number = self.cursor.peek().kind == Kind::Number;
+        let value = match float(self.cursor.word()).filter(|_| is_number) {
+            Some(number) => {
+                self.cursor.advance();
+                // Out of range it is undefined, and a `bool` is not truncated.
+                let whole = Int::new(number as i128, 128, true);
+                let fits = |int: &Int| int.value == whole.value && matches!(ty.ty, Type::Scalar(_));
+                convert(Some(whole), &ty.ty).filter(fits)
+            }
+            None => convert(constant::unary(self, evaluated)?, &ty.ty),
+        };
+        Ok(Some(value))
     }
 }

@@ -1,6 +1,6 @@
 //! A parser of top-level declarations. It skips function bodies and initializers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::constant::Value;
@@ -16,6 +16,7 @@ use crate::{
 mod attribute;
 mod declarator;
 mod expression;
+mod operand;
 mod packing;
 mod specifiers;
 mod tagged;
@@ -35,6 +36,7 @@ pub(crate) fn parse(
     let symbols = &*expander.symbols;
     let mut parser = Parser {
         cursor: Cursor::new(tokens, symbols),
+        tokens,
         source,
         expansions: &expander.expansions,
         settings,
@@ -43,7 +45,11 @@ pub(crate) fn parse(
         tags: HashMap::new(),
         tag_attributes: HashMap::new(),
         constants: HashMap::new(),
-        kernel_names: Vec::new(),
+        variables: HashMap::new(),
+        initializers: HashMap::new(),
+        parameters: HashMap::new(),
+        kernel_names: HashSet::new(),
+        foreign: HashSet::new(),
         offset: 0,
         unit: Unit::default(),
     };
@@ -68,6 +74,8 @@ pub(crate) fn parse(
 
 struct Parser<'a> {
     cursor: Cursor<'a>,
+    /// The whole source, while the cursor may be in a macro.
+    tokens: &'a [Token],
     source: &'a Source,
     expansions: &'a Expansions,
     settings: &'a Settings,
@@ -78,8 +86,15 @@ struct Parser<'a> {
     tag_attributes: HashMap<Rc<str>, Attributes>,
     /// Enum constants, and `constant` integers, which compilers fold as if they were.
     constants: HashMap<Rc<str>, Value>,
+    variables: HashMap<Rc<str>, Qualified>,
+    /// Where the initializer of each array without a length starts. Few are ever counted.
+    initializers: HashMap<Rc<str>, usize>,
+    /// The parameters so far of the current declaration, which hide variables.
+    parameters: HashMap<Rc<str>, Qualified>,
     /// Functions that a prototype has made kernels.
-    kernel_names: Vec<Rc<str>>,
+    kernel_names: HashSet<Rc<str>>,
+    /// What [`Unit::foreign`] holds.
+    foreign: HashSet<Foreign>,
     /// Where the current top-level declaration starts.
     offset: usize,
     unit: Unit,
@@ -111,7 +126,6 @@ impl Parser<'_> {
         if self.cursor.eat(b';') {
             // `struct Handle;` says that the struct is opaque on purpose.
             if let Type::Foreign(foreign @ Foreign { tag: Some(_), .. }) = &specifiers.ty.ty {
-                self.unit.foreign.retain(|(used, _)| used != foreign);
                 self.tags.insert(foreign.name.clone(), specifiers.ty.ty.clone());
             }
             return Ok(());
@@ -122,6 +136,7 @@ impl Parser<'_> {
                 return self.cursor.expected("a name");
             };
             let name = self.name(token);
+            self.parameters = HashMap::new();
             if specifiers.is_typedef {
                 self.typedef(token, declarator.ty, declarator.attributes.aligned)?;
             } else if let Type::Function(parameters) = declarator.ty.ty {
@@ -135,10 +150,7 @@ impl Parser<'_> {
                 }
                 self.kernel_names.extend(is_kernel.then_some(name));
             } else {
-                self.unit.variables.push(name.clone());
-                if self.cursor.eat(b'=') {
-                    self.initializer(name, &declarator.ty)?;
-                }
+                self.variable(name, declarator.ty)?;
             }
             if !self.cursor.eat(b',') {
                 return self.end_of(&specifiers, b';');
@@ -167,7 +179,12 @@ impl Parser<'_> {
             Type::Enum(definition) => drop(definition.names.typedef.set(name.clone())),
             _ => {}
         }
-        if let Some(alignment) = aligned {
+        // A repeated typedef keeps the alignment of the first.
+        let earlier = match self.typedefs.get(&name).map(|earlier| &earlier.ty) {
+            Some(Type::Aligned(_, alignment)) => Some(alignment.clone()),
+            _ => None,
+        };
+        if let Some(alignment) = aligned.or(earlier) {
             ty.ty = self.within_limits(Type::Aligned(ty.ty.into(), alignment))?;
         }
         self.define(Foreign { tag: None, name: name.clone() }, ty.ty.clone(), token);
@@ -182,7 +199,7 @@ impl Parser<'_> {
 
     /// A type that is not defined, so far.
     fn foreign(&mut self, foreign: Foreign, token: Token) -> Type {
-        if !self.unit.foreign.iter().any(|(known, _)| *known == foreign) {
+        if self.foreign.insert(foreign.clone()) {
             self.unit.foreign.push((foreign.clone(), self.place(token)));
         }
         Type::Foreign(foreign)
@@ -227,24 +244,33 @@ impl Parser<'_> {
         let is_defined =
             |foreign: &Foreign| foreign.tag.is_some() && self.tags.contains_key(&foreign.name);
         unit.foreign.retain(|(foreign, _)| !is_defined(foreign));
+        self.foreign = unit.foreign.iter().map(|(foreign, _)| foreign.clone()).collect();
         for kernel in &mut unit.kernels {
             for parameter in Rc::make_mut(&mut kernel.parameters) {
-                let element = match &mut parameter.ty.ty {
-                    Type::Pointer(pointee) => &mut Rc::make_mut(pointee).ty,
-                    value => value,
-                };
+                let mut element = &mut parameter.ty.ty;
+                while let Type::Pointer(pointee) = element {
+                    element = &mut Rc::make_mut(pointee).ty;
+                }
                 *element = self.complete(element);
                 // A kernel needs even an opaque struct to be defined.
-                element.any(&mut |ty| {
-                    if let Type::Foreign(foreign) = ty
-                        && !unit.foreign.iter().any(|(known, _)| known == foreign)
-                    {
+                undefined_parts(element, &mut |foreign| {
+                    if self.foreign.insert(foreign.clone()) {
                         unit.foreign.push((foreign.clone(), parameter.place.clone()));
                     }
-                    false
                 });
             }
         }
         unit
+    }
+}
+
+/// Visits the undefined types that a value of `ty` holds. What it only points to is not among them.
+fn undefined_parts(ty: &Type, visit: &mut impl FnMut(&Foreign)) {
+    match ty.innermost() {
+        Type::Foreign(foreign) => visit(foreign),
+        Type::Record(record) if record.layout.is_none() => {
+            record.fields.iter().for_each(|field| undefined_parts(&field.ty, visit));
+        }
+        _ => {}
     }
 }

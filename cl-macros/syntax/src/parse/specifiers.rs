@@ -23,6 +23,17 @@ pub(super) struct Specifiers {
     guessed: Option<Token>,
 }
 
+impl Specifiers {
+    /// Takes on the qualifiers of a type that has been named, and returns the rest of it.
+    fn adopt(&mut self, named: Qualified) -> Type {
+        self.ty.space = self.ty.space.or(named.space);
+        self.ty.access = self.ty.access.or(named.access);
+        self.ty.is_const |= named.is_const;
+        self.ty.is_volatile |= named.is_volatile;
+        named.ty
+    }
+}
+
 /// Applies `word` to `ty` if it is a qualifier.
 pub(super) fn qualify(ty: &mut Qualified, word: &str) -> bool {
     let bare = word.strip_prefix("__").map_or(word, |rest| rest.strip_suffix("__").unwrap_or(rest));
@@ -37,7 +48,8 @@ pub(super) fn qualify(ty: &mut Qualified, word: &str) -> bool {
         (_, "read_only") => ty.access = Some(Access::ReadOnly),
         (_, "write_only") => ty.access = Some(Access::WriteOnly),
         (_, "read_write") => ty.access = Some(Access::ReadWrite),
-        ("restrict", _) | (_, "private" | "generic") => {}
+        ("restrict" | "_Nonnull" | "_Nullable" | "_Null_unspecified", _)
+        | (_, "private" | "generic") => {}
         _ => return false,
     }
     true
@@ -55,6 +67,7 @@ fn is_arithmetic(word: &str) -> bool {
             | "int"
             | "long"
             | "double"
+            | "__int128"
     )
 }
 
@@ -71,6 +84,7 @@ fn arithmetic(words: &[&str]) -> Type {
     let has = |word| words.contains(&word);
     let pick = |signed, unsigned| Type::Scalar(if has("unsigned") { unsigned } else { signed });
     match words.iter().filter(|&&word| word == "long").count() {
+        _ if has("__int128") => Type::Unportable("__int128", 16),
         0 if has("double") => Type::Scalar(Scalar::Double),
         _ if has("double") => Type::Unportable("long double", 16),
         0 if has("char") && words.len() > 1 => pick(Scalar::SignedChar, Scalar::Uchar),
@@ -106,7 +120,7 @@ impl Parser<'_> {
         };
         let mut named: Option<Type> = None;
         let mut words = Vec::new();
-        let mut is_pipe = false;
+        let (mut is_pipe, mut is_complex) = (false, false);
         loop {
             self.attributes(&mut found.attributes)?;
             let (token, word) = (self.cursor.peek(), self.cursor.word());
@@ -116,7 +130,8 @@ impl Parser<'_> {
                 "typedef" => found.is_typedef = true,
                 "kernel" | "__kernel" => found.is_kernel = true,
                 "static" | "extern" | "auto" | "register" | "inline" | "__inline"
-                | "__inline__" | "_Noreturn" | "__extension__" => {}
+                | "__inline__" | "_Noreturn" | "__extension__" | "__cdecl" | "__stdcall" => {}
+                "_Complex" | "__complex__" => is_complex = true,
                 // Before OpenCL C 2.0 it is an ordinary name.
                 "pipe" if !has_type && !self.typedefs.contains_key(word) => is_pipe = true,
                 _ if qualify(&mut found.ty, word) => {}
@@ -143,6 +158,7 @@ impl Parser<'_> {
             self.implicit_int()?;
         }
         let ty = named.unwrap_or_else(|| arithmetic(&words));
+        let ty = if is_complex { Type::UNMODELLED } else { ty };
         found.ty.ty = if is_pipe { Type::Pipe(ty.into()) } else { ty };
         self.cursor.ascend();
         Ok(found)
@@ -177,14 +193,10 @@ impl Parser<'_> {
             return self.tagged(tag).map(Some);
         }
         if is_typeof(word) {
-            return self.type_of().map(Some);
+            return Ok(Some(found.adopt(self.type_of()?)));
         }
         let ty = if let Some(typedef) = self.typedefs.get(word) {
-            found.ty.space = found.ty.space.or(typedef.space);
-            found.ty.access = found.ty.access.or(typedef.access);
-            found.ty.is_const |= typedef.is_const;
-            found.ty.is_volatile |= typedef.is_volatile;
-            typedef.ty.clone()
+            found.adopt(typedef.clone())
         } else if let Some(builtin) = builtin::named(word) {
             builtin
         } else if context == Context::File && !self.is_followed_by_declarator() {
@@ -207,16 +219,17 @@ impl Parser<'_> {
         next.is_identifier() || next.is(b'*') || next.is(b'(') && after.is(b'*')
     }
 
-    fn type_of(&mut self) -> Result<Type, Fault> {
+    fn type_of(&mut self) -> Result<Qualified, Fault> {
         self.cursor.advance();
-        if !self.is_at_type(1) {
-            self.cursor.skip_tree()?;
-            return Ok(Type::Unportable("the type of an expression", 0));
+        if let Some(ty) = self.parenthesized_type()? {
+            return Ok(ty);
         }
-        self.cursor.expect(b'(')?;
-        let ty = self.type_name()?;
-        self.cursor.expect(b')')?;
-        Ok(ty)
+        let (start, depth) = (self.cursor.position, self.cursor.depth);
+        self.cursor.skip_tree()?;
+        let end = std::mem::replace(&mut self.cursor.position, start);
+        let ty = self.operand().ok().filter(|_| self.cursor.position == end);
+        (self.cursor.position, self.cursor.depth) = (end, depth);
+        Ok(ty.unwrap_or(Type::UNMODELLED.into()))
     }
 
     /// Expects `punctuator`. If it is missing, a name that was taken for a type is the likely cause.

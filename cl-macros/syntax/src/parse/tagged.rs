@@ -24,7 +24,7 @@ impl Parser<'_> {
         let mut underlying = None;
         if kind == Tag::Enum && self.cursor.peek().is(b':') && self.is_at_type(1) {
             self.cursor.advance();
-            if let Type::Scalar(scalar) = self.type_name()? {
+            if let Type::Scalar(scalar) = self.type_name()?.ty {
                 underlying = Some(scalar);
             }
         }
@@ -162,6 +162,14 @@ impl Parser<'_> {
             constants,
             names,
         });
+        // Once the enum is complete, a constant that is no `int` has the enum's own type.
+        for (name, value) in &definition.constants {
+            if let Some(value) = value.filter(|&value| i32::try_from(value).is_err()) {
+                let bits = 8 * definition.underlying.size() as u32;
+                let signed = definition.underlying.signed_integer() == Some(true);
+                self.constants.insert(name.clone(), Some(Int::new(value, bits, signed)));
+            }
+        }
         self.unit.enums.push(definition.clone());
         Ok(match attributes.aligned {
             Some(alignment) => Type::Aligned(Type::Enum(definition).into(), alignment),

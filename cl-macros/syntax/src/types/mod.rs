@@ -52,6 +52,9 @@ pub enum Type {
 }
 
 impl Type {
+    /// What an attribute or a `__typeof__` that this crate cannot follow makes.
+    pub(crate) const UNMODELLED: Self = Self::Unportable("a compiler's own type", 0);
+
     /// What is left under every array and alignment.
     pub fn innermost(&self) -> &Self {
         match self {

@@ -7,7 +7,7 @@ use super::{Length, Type};
 use crate::{Layout, Place, Scalar};
 
 /// The keyword in front of a tag.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each is the keyword of that name")]
 pub enum Tag {
     Struct,
@@ -23,7 +23,7 @@ impl Tag {
 }
 
 /// The name of a type that has no definition.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Foreign {
     /// The keyword, if the name is a tag.
     pub tag: Option<Tag>,

@@ -26,6 +26,28 @@ enum {
     LIMITS = CHAR_BIT + FLT_MANT_DIG + (INT_MAX >> 28),
 };
 
+constant short TABLE[] = {1, (2), 3,};
+constant float2 POINTS[] = {(float2)(0, 1), {2, 3}};
+constant S ONE = {0}, SEVERAL[] = {{1}, {2}, {3}};
+constant char TEXT[] = "a\n" "\x41\1012", BRACED[] = {"ab"};
+
+enum {
+    COUNTED = sizeof TABLE / sizeof *TABLE + 10 * sizeof(SEVERAL) / sizeof(SEVERAL[0]),
+    LITERAL_VECTORS = sizeof(POINTS),
+    STRINGS = sizeof(TEXT) + 10 * sizeof BRACED + 100 * sizeof("é"),
+    MEMBERS = sizeof(((S *)0)->b) + sizeof ONE.f.e[1] + sizeof((*(S *)0).c),
+    LITERALS = sizeof 1 + sizeof 1L + sizeof(1.0f) + sizeof('a') + sizeof((char)1) + sizeof(BINARY),
+    OFFSETS = __builtin_offsetof(S, b[1]) + 100 * __builtin_offsetof(S, f.e[2]),
+    STEP_OF_A_VALUE = vec_step(ONE.b[0]),
+    TRUNCATED = (int)2.9f + (uchar)1e2,
+    OTHER_CASTS = (bool)256 + ((ptrdiff_t)-1 < 0),
+    SEVERAL_CHARACTERS = 'ab' + L'c' + '\e',
+};
+
+enum { HIGH = 0x80000000, LOW = -1 };
+enum { HIGH_BECAME_LONG = HIGH + HIGH > 0 };
+
+#define TABLE_BYTES sizeof(TABLE)
 #define ALL_BITS (~0u)
 #define LOWEST LONG_MIN
 #define ROUNDED ((sizeof(S) + 63) / 64 * 64)

@@ -41,7 +41,16 @@ struct Uncapped { char a; long b; };
 #define CAP 4
 #pragma pack(CAP)
 struct CapFromMacro { char a; long b; };
+#pragma pack(0x2)
+struct HexCap { char a; long b; };
 #pragma pack()
+#pragma pack(push, 1);
+#pragma pack(shove, 1)
+struct MalformedIgnored { char a; long b; };
+_Pragma(L"pack(1)") struct WideString { char a; long b; }; _Pragma("pack()")
+
+typedef short Strict;
+struct Repeated { char a; Strict b; _Alignas(0) char c; };
 
 enum __attribute__((packed)) Tiny { TINY = 255 };
 enum Negative { NEGATIVE = -129 } __attribute__((packed));

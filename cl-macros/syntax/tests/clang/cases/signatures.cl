@@ -45,3 +45,10 @@ __attribute__((overloadable)) int twice(int kernel_) { typedef int real; return 
 _Static_assert(sizeof(real) == 4, "kernel void asserted() {}");
 
 kernel void after_a_local_typedef(real a) {}
+
+constant float scale = 2, caf\u00e9 = 3;
+kernel void type_of_values(__typeof__(scale) *a, global __typeof__(const int) *b) {}
+kernel void hidden_variable(char scale, global int (*a)[sizeof scale]) {}
+kernel void spelled_by_clang(__attribute__((opencl_local)) int *_Nonnull a) {}
+kernel void old_style(a, b, c) global float *c, b[]; uint a; {}
+float _Complex conjugate(_Complex float z);
