@@ -6,6 +6,8 @@ use crate::token::Symbol;
 #[derive(Default)]
 pub(super) struct Branches {
     groups: Vec<Group>,
+    /// The macros that the open sides have changed, less those that are wholly unknown already.
+    changed: Vec<Symbol>,
 }
 
 /// One `#if` with its `#elif`s and `#else`.
@@ -16,8 +18,8 @@ struct Group {
     reachable: bool,
     /// This side or an earlier one has an unknown condition.
     doubtful: bool,
-    /// The macros that the current side has changed.
-    changed: Vec<Symbol>,
+    /// Where the current side's part of [`Branches::changed`] starts.
+    first_change: usize,
     /// The macro that the group defines unless it is defined already.
     guard: Option<Symbol>,
 }
@@ -32,15 +34,13 @@ impl Branches {
             exhausted: !self.is_reachable(),
             reachable: false,
             doubtful: false,
-            changed: Vec::new(),
+            first_change: self.changed.len(),
             guard,
         });
     }
 
     pub fn changed(&mut self, name: Symbol) {
-        if let Some(group) = self.groups.last_mut() {
-            group.changed.push(name);
-        }
+        self.changed.push(name);
     }
 
     /// Ends the current side, and says whether another can still be taken.
@@ -48,18 +48,16 @@ impl Branches {
         let Some(group) = self.groups.last_mut() else {
             return false;
         };
-        let changed = std::mem::take(&mut group.changed);
         if group.doubtful {
-            for &name in &changed {
+            for name in self.changed.split_off(group.first_change) {
                 // Taken or not, a guard leaves its macro defined, though with an unknown body.
-                macros.doubt(name, group.guard == Some(name));
+                let is_guard = group.guard == Some(name);
+                macros.doubt(name, is_guard);
+                self.changed.extend(is_guard.then_some(name));
             }
         }
-        let exhausted = group.exhausted;
-        if let [.., outer, _] = &mut self.groups[..] {
-            outer.changed.extend(changed);
-        }
-        !exhausted
+        group.first_change = self.changed.len();
+        !group.exhausted
     }
 
     pub fn enter_side(&mut self, holds: Option<bool>) {

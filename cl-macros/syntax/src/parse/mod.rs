@@ -9,8 +9,8 @@ use crate::error::Fault;
 use crate::preprocess::{Expansions, Preprocessor};
 use crate::token::{Symbol, Token};
 use crate::{
-    Definition, Error, Foreign, Kernel, Length, Place, Qualified, Settings, Source, Type, Unit,
-    limits,
+    Definition, Error, Foreign, Kernel, Length, Place, Qualified, Record, Settings, Source, Type,
+    Unit, limits,
 };
 
 mod attribute;
@@ -245,6 +245,7 @@ impl Parser<'_> {
             |foreign: &Foreign| foreign.tag.is_some() && self.tags.contains_key(&foreign.name);
         unit.foreign.retain(|(foreign, _)| !is_defined(foreign));
         self.foreign = unit.foreign.iter().map(|(foreign, _)| foreign.clone()).collect();
+        let mut searched = HashSet::new();
         for kernel in &mut unit.kernels {
             for parameter in Rc::make_mut(&mut kernel.parameters) {
                 let mut element = &mut parameter.ty.ty;
@@ -253,7 +254,7 @@ impl Parser<'_> {
                 }
                 *element = self.complete(element);
                 // A kernel needs even an opaque struct to be defined.
-                undefined_parts(element, &mut |foreign| {
+                undefined_parts(element, &mut searched, &mut |foreign| {
                     if self.foreign.insert(foreign.clone()) {
                         unit.foreign.push((foreign.clone(), parameter.place.clone()));
                     }
@@ -265,11 +266,15 @@ impl Parser<'_> {
 }
 
 /// Visits the undefined types that a value of `ty` holds. What it only points to is not among them.
-fn undefined_parts(ty: &Type, visit: &mut impl FnMut(&Foreign)) {
+fn undefined_parts(
+    ty: &Type,
+    searched: &mut HashSet<*const Record>,
+    visit: &mut impl FnMut(&Foreign),
+) {
     match ty.innermost() {
         Type::Foreign(foreign) => visit(foreign),
-        Type::Record(record) if record.layout.is_none() => {
-            record.fields.iter().for_each(|field| undefined_parts(&field.ty, visit));
+        Type::Record(record) if searched.insert(Rc::as_ptr(record)) => {
+            record.fields.iter().for_each(|field| undefined_parts(&field.ty, searched, visit));
         }
         _ => {}
     }
