@@ -38,13 +38,13 @@ impl Error {
     pub(crate) fn at(message: &str, place: &Place, text: &str, offset: usize) -> Self {
         let (before, after) = text.split_at(offset);
         let on_line = |c: &char| *c != '\n';
-        let untab = |c| if c == '\t' { ' ' } else { c };
         let before = before.chars().rev().take_while(on_line).take(CONTEXT);
-        let mut line: Vec<char> = before.map(untab).collect();
+        let mut line: Vec<char> = before.map(printable).collect();
         let indent = " ".repeat(line.len());
         line.reverse();
-        line.extend(after.chars().take_while(on_line).take(CONTEXT).map(untab));
+        line.extend(after.chars().take_while(on_line).take(CONTEXT).map(printable));
         let line = String::from_iter(line);
+        let message: String = message.chars().map(printable).collect();
         Self(format!("{place}: {message}\n  | {line}\n  | {indent}^"))
     }
 
@@ -57,6 +57,15 @@ impl Error {
             let _ = write!(self.0, "\n  = and {rest} more");
         }
         self
+    }
+}
+
+/// Keeps the caret under its column, and a file's escape codes from the terminal.
+fn printable(c: char) -> char {
+    match c {
+        '\t' | '\x0b' | '\x0c' => ' ',
+        '\0'..' ' => char::from_u32(0x2400 + c as u32).unwrap_or(c),
+        _ => c,
     }
 }
 

@@ -203,3 +203,9 @@ fn a_size_that_is_not_plain_is_not_guessed() {
         assert_eq!(unit.definitions.last().unwrap().ty.layout(), None, "{variable} {length}");
     }
 }
+
+#[test]
+fn a_pipe_may_carry_a_struct_that_is_defined_later() {
+    let text = "typedef struct T P; struct T { int a; }; kernel void k(write_only pipe P p) {}";
+    assert_eq!(signatures(text), "k(write_only pipe P p)");
+}

@@ -127,3 +127,8 @@ fn a_define_cannot_reach_past_its_own_line() {
     assert_eq!(why("1 \\"), "cannot define `A`: it has a backslash outside quotes");
     assert_eq!(Define::new("A", "1 // one\n+ 2").unwrap().body(), "1 + 2");
 }
+
+#[test]
+fn a_control_character_is_shown_as_its_symbol() {
+    assert_eq!(error("\x1b[32m"), "a.cl:1: expected a declaration, found `␛`\n  | ␛[32m\n  | ^");
+}

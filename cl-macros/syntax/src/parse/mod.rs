@@ -174,11 +174,7 @@ impl Parser<'_> {
     ) -> Result<(), Fault> {
         let name = self.name(token);
         ty.ty = self.complete(&ty.ty);
-        match &ty.ty {
-            Type::Record(record) => drop(record.names.typedef.set(name.clone())),
-            Type::Enum(definition) => drop(definition.names.typedef.set(name.clone())),
-            _ => {}
-        }
+        ty.lend_name(&name, aligned.is_some());
         // A repeated typedef keeps the alignment of the first.
         let earlier = match self.typedefs.get(&name).map(|earlier| &earlier.ty) {
             Some(Type::Aligned(_, alignment)) => Some(alignment.clone()),
@@ -228,6 +224,7 @@ impl Parser<'_> {
             Type::Aligned(inner, alignment) => {
                 Type::Aligned(self.complete(inner).into(), alignment.clone())
             }
+            Type::Pipe(packet) => Type::Pipe(self.complete(packet).into()),
             _ => ty.clone(),
         }
     }
@@ -237,8 +234,9 @@ impl Parser<'_> {
         let mut unit = std::mem::take(&mut self.unit);
         for definition in &mut unit.definitions {
             definition.ty = self.complete(&definition.ty);
-            if let (Type::Record(record), None) = (&definition.ty, definition.name.tag) {
-                let _ = record.names.typedef.set(definition.name.name.clone());
+            let Foreign { tag, name } = &definition.name;
+            if let (None, Some(typedef)) = (tag, self.typedefs.get(name)) {
+                Qualified { ty: definition.ty.clone(), ..*typedef }.lend_name(name, false);
             }
         }
         let is_defined =
@@ -277,5 +275,21 @@ fn undefined_parts(
             record.fields.iter().for_each(|field| undefined_parts(&field.ty, searched, visit));
         }
         _ => {}
+    }
+}
+
+impl Qualified {
+    /// Makes `typedef` the name of this struct or enum, unless it has a better one.
+    fn lend_name(&self, typedef: &Rc<str>, is_aligned: bool) {
+        let names = match &self.ty {
+            Type::Record(record) => &record.names,
+            Type::Enum(definition) => &definition.names,
+            _ => return,
+        };
+        // A typedef that adds anything is another type than the tag, and cannot stand for it.
+        let adds = is_aligned || self.is_const || self.is_volatile || self.space.is_some();
+        if !adds || names.tag.is_none() {
+            let _ = names.typedef.set(typedef.clone());
+        }
     }
 }

@@ -15,7 +15,7 @@ fn assert_agrees_on(case: &str, kernels: usize) {
 
 #[test]
 fn unusual_signatures_agree() {
-    assert_agrees_on("signatures", 22);
+    assert_agrees_on("signatures", 23);
 }
 
 #[test]

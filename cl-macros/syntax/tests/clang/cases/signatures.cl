@@ -52,3 +52,10 @@ kernel void hidden_variable(char scale, global int (*a)[sizeof scale]) {}
 kernel void spelled_by_clang(__attribute__((opencl_local)) int *_Nonnull a) {}
 kernel void old_style(a, b, c) global float *c, b[]; uint a; {}
 float _Complex conjugate(_Complex float z);
+
+struct Tagged { int a; };
+typedef const struct Tagged Frozen;
+typedef local struct Tagged Shared;
+typedef const struct Later FrozenEarly;
+struct Later { int a; };
+kernel void beside_qualified_typedefs(global struct Tagged *a, global struct Later *b, Shared *c) {}
