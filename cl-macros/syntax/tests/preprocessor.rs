@@ -321,3 +321,9 @@ fn has_include_works_through_a_macro() {
     let folder = Folder::new(&[("a.cl", text), ("k.h", "kernel void k() {}")]);
     assert_eq!(folder.signatures(), "k()");
 }
+
+#[test]
+fn a_file_may_include_itself_as_a_template() {
+    let text = "#ifndef T\n#define T int\n#include __FILE__\n#else\nkernel void k(T a) {}\n#endif";
+    assert_eq!(Folder::new(&[("lib/a.cl", text)]).signatures(), "k(int a)");
+}

@@ -1,6 +1,6 @@
 //! Works out which file an `#include` or a `__has_include` means.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Embedder, Replacement, Visit};
@@ -30,7 +30,7 @@ impl Embedder<'_> {
         }
         let refuse =
             |message: &str, notes| Ok(Replacement::Refusal(visit.error(directive, message, notes)));
-        let Some(header) = self.header(&directive.tokens[1..]) else {
+        let Some(header) = self.header(visit, &directive.tokens[1..]) else {
             let message = "an include needs \"file\", <file>, or a macro that gives one of them \
                            and does not depend on the device or on a Rust value";
             return refuse(message, Vec::new());
@@ -94,7 +94,7 @@ impl Embedder<'_> {
         let mut rest = line;
         while let Some(start) = rest.windows(2).position(asks)
             && let Some(length) = rest[start..].iter().position(|token| token.is(b')'))
-            && let Some(header) = self.header(&rest[start + 2..start + length])
+            && let Some(header) = self.header(visit, &rest[start + 2..start + length])
         {
             let digit = if self.find(visit, &header, false).is_ok() { b'1' } else { b'0' };
             let tokens = resolved.get_or_insert_default();
@@ -111,8 +111,11 @@ impl Embedder<'_> {
     }
 
     /// The header that `tokens` name, with its quotes or angle brackets.
-    fn header(&mut self, tokens: &[Token]) -> Option<String> {
+    fn header(&mut self, visit: &Visit, tokens: &[Token]) -> Option<String> {
         let tokens = match tokens.first()? {
+            first if self.expander.symbols.text(*first) == "__FILE__" => {
+                return Some(format!("\"{}\"", Path::new(&*visit.name).file_name()?.display()));
+            }
             first if first.is_identifier() => self.expander.expand_if_certain(tokens).ok()??,
             _ => tokens.to_vec(),
         };
