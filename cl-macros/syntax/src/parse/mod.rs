@@ -1,6 +1,6 @@
 //! A parser of top-level declarations. It skips function bodies and initializers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::constant::Value;
@@ -9,13 +9,14 @@ use crate::error::Fault;
 use crate::preprocess::{Expansions, Preprocessor};
 use crate::token::{Symbol, Token};
 use crate::{
-    Definition, Error, Foreign, Kernel, Length, Place, Qualified, Settings, Source, Type, Unit,
-    limits,
+    Definition, Error, Foreign, Kernel, Length, Place, Qualified, Record, Settings, Source, Type,
+    Unit, limits,
 };
 
 mod attribute;
 mod declarator;
 mod expression;
+mod operand;
 mod packing;
 mod specifiers;
 mod tagged;
@@ -35,6 +36,7 @@ pub(crate) fn parse(
     let symbols = &*expander.symbols;
     let mut parser = Parser {
         cursor: Cursor::new(tokens, symbols),
+        tokens,
         source,
         expansions: &expander.expansions,
         settings,
@@ -43,7 +45,11 @@ pub(crate) fn parse(
         tags: HashMap::new(),
         tag_attributes: HashMap::new(),
         constants: HashMap::new(),
-        kernel_names: Vec::new(),
+        variables: HashMap::new(),
+        initializers: HashMap::new(),
+        parameters: HashMap::new(),
+        kernel_names: HashSet::new(),
+        foreign: HashSet::new(),
         offset: 0,
         unit: Unit::default(),
     };
@@ -68,6 +74,8 @@ pub(crate) fn parse(
 
 struct Parser<'a> {
     cursor: Cursor<'a>,
+    /// The whole source, while the cursor may be in a macro.
+    tokens: &'a [Token],
     source: &'a Source,
     expansions: &'a Expansions,
     settings: &'a Settings,
@@ -78,8 +86,15 @@ struct Parser<'a> {
     tag_attributes: HashMap<Rc<str>, Attributes>,
     /// Enum constants, and `constant` integers, which compilers fold as if they were.
     constants: HashMap<Rc<str>, Value>,
+    variables: HashMap<Rc<str>, Qualified>,
+    /// Where the initializer of each array without a length starts. Few are ever counted.
+    initializers: HashMap<Rc<str>, usize>,
+    /// The parameters so far of the current declaration, which hide variables.
+    parameters: HashMap<Rc<str>, Qualified>,
     /// Functions that a prototype has made kernels.
-    kernel_names: Vec<Rc<str>>,
+    kernel_names: HashSet<Rc<str>>,
+    /// What [`Unit::foreign`] holds.
+    foreign: HashSet<Foreign>,
     /// Where the current top-level declaration starts.
     offset: usize,
     unit: Unit,
@@ -111,7 +126,6 @@ impl Parser<'_> {
         if self.cursor.eat(b';') {
             // `struct Handle;` says that the struct is opaque on purpose.
             if let Type::Foreign(foreign @ Foreign { tag: Some(_), .. }) = &specifiers.ty.ty {
-                self.unit.foreign.retain(|(used, _)| used != foreign);
                 self.tags.insert(foreign.name.clone(), specifiers.ty.ty.clone());
             }
             return Ok(());
@@ -122,6 +136,7 @@ impl Parser<'_> {
                 return self.cursor.expected("a name");
             };
             let name = self.name(token);
+            self.parameters = HashMap::new();
             if specifiers.is_typedef {
                 self.typedef(token, declarator.ty, declarator.attributes.aligned)?;
             } else if let Type::Function(parameters) = declarator.ty.ty {
@@ -135,10 +150,7 @@ impl Parser<'_> {
                 }
                 self.kernel_names.extend(is_kernel.then_some(name));
             } else {
-                self.unit.variables.push(name.clone());
-                if self.cursor.eat(b'=') {
-                    self.initializer(name, &declarator.ty)?;
-                }
+                self.variable(name, declarator.ty)?;
             }
             if !self.cursor.eat(b',') {
                 return self.end_of(&specifiers, b';');
@@ -162,12 +174,13 @@ impl Parser<'_> {
     ) -> Result<(), Fault> {
         let name = self.name(token);
         ty.ty = self.complete(&ty.ty);
-        match &ty.ty {
-            Type::Record(record) => drop(record.names.typedef.set(name.clone())),
-            Type::Enum(definition) => drop(definition.names.typedef.set(name.clone())),
-            _ => {}
-        }
-        if let Some(alignment) = aligned {
+        ty.lend_name(&name, aligned.is_some());
+        // A repeated typedef keeps the alignment of the first.
+        let earlier = match self.typedefs.get(&name).map(|earlier| &earlier.ty) {
+            Some(Type::Aligned(_, alignment)) => Some(alignment.clone()),
+            _ => None,
+        };
+        if let Some(alignment) = aligned.or(earlier) {
             ty.ty = self.within_limits(Type::Aligned(ty.ty.into(), alignment))?;
         }
         self.define(Foreign { tag: None, name: name.clone() }, ty.ty.clone(), token);
@@ -182,7 +195,7 @@ impl Parser<'_> {
 
     /// A type that is not defined, so far.
     fn foreign(&mut self, foreign: Foreign, token: Token) -> Type {
-        if !self.unit.foreign.iter().any(|(known, _)| *known == foreign) {
+        if self.foreign.insert(foreign.clone()) {
             self.unit.foreign.push((foreign.clone(), self.place(token)));
         }
         Type::Foreign(foreign)
@@ -211,6 +224,7 @@ impl Parser<'_> {
             Type::Aligned(inner, alignment) => {
                 Type::Aligned(self.complete(inner).into(), alignment.clone())
             }
+            Type::Pipe(packet) => Type::Pipe(self.complete(packet).into()),
             _ => ty.clone(),
         }
     }
@@ -220,31 +234,62 @@ impl Parser<'_> {
         let mut unit = std::mem::take(&mut self.unit);
         for definition in &mut unit.definitions {
             definition.ty = self.complete(&definition.ty);
-            if let (Type::Record(record), None) = (&definition.ty, definition.name.tag) {
-                let _ = record.names.typedef.set(definition.name.name.clone());
+            let Foreign { tag, name } = &definition.name;
+            if let (None, Some(typedef)) = (tag, self.typedefs.get(name)) {
+                Qualified { ty: definition.ty.clone(), ..*typedef }.lend_name(name, false);
             }
         }
         let is_defined =
             |foreign: &Foreign| foreign.tag.is_some() && self.tags.contains_key(&foreign.name);
         unit.foreign.retain(|(foreign, _)| !is_defined(foreign));
+        self.foreign = unit.foreign.iter().map(|(foreign, _)| foreign.clone()).collect();
+        let mut searched = HashSet::new();
         for kernel in &mut unit.kernels {
             for parameter in Rc::make_mut(&mut kernel.parameters) {
-                let element = match &mut parameter.ty.ty {
-                    Type::Pointer(pointee) => &mut Rc::make_mut(pointee).ty,
-                    value => value,
-                };
+                let mut element = &mut parameter.ty.ty;
+                while let Type::Pointer(pointee) = element {
+                    element = &mut Rc::make_mut(pointee).ty;
+                }
                 *element = self.complete(element);
                 // A kernel needs even an opaque struct to be defined.
-                element.any(&mut |ty| {
-                    if let Type::Foreign(foreign) = ty
-                        && !unit.foreign.iter().any(|(known, _)| known == foreign)
-                    {
+                undefined_parts(element, &mut searched, &mut |foreign| {
+                    if self.foreign.insert(foreign.clone()) {
                         unit.foreign.push((foreign.clone(), parameter.place.clone()));
                     }
-                    false
                 });
             }
         }
         unit
+    }
+}
+
+/// Visits the undefined types that a value of `ty` holds. What it only points to is not among them.
+fn undefined_parts(
+    ty: &Type,
+    searched: &mut HashSet<*const Record>,
+    visit: &mut impl FnMut(&Foreign),
+) {
+    match ty.innermost() {
+        Type::Foreign(foreign) => visit(foreign),
+        Type::Record(record) if searched.insert(Rc::as_ptr(record)) => {
+            record.fields.iter().for_each(|field| undefined_parts(&field.ty, searched, visit));
+        }
+        _ => {}
+    }
+}
+
+impl Qualified {
+    /// Makes `typedef` the name of this struct or enum, unless it has a better one.
+    fn lend_name(&self, typedef: &Rc<str>, is_aligned: bool) {
+        let names = match &self.ty {
+            Type::Record(record) => &record.names,
+            Type::Enum(definition) => &definition.names,
+            _ => return,
+        };
+        // A typedef that adds anything is another type than the tag, and cannot stand for it.
+        let adds = is_aligned || self.is_const || self.is_volatile || self.space.is_some();
+        if !adds || names.tag.is_none() {
+            let _ = names.typedef.set(typedef.clone());
+        }
     }
 }
