@@ -136,3 +136,14 @@ fn every_command_refuses_a_queue_of_another_context() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_cast_views_the_same_bytes_as_whole_elements_of_another_type() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut numbers = Buffer::from_slice(&queue, &[1u32, 2, 3, 4, 5])?;
+    numbers.slice_mut(2..4).cast_mut()?.fill(&queue, Uint2::new(30, 40))?;
+    assert_eq!(numbers.slice(..4).cast::<[u32; 2]>()?.to_vec(&queue)?, [[1, 2], [30, 40]]);
+    assert_refused(numbers.cast::<Uint2>(), ErrorKind::InvalidInput, &["20 bytes", "`Uint2`", "8"]);
+    assert_refused(numbers.slice(1..).cast::<Uint2>(), ErrorKind::InvalidInput, &["offset 4"]);
+    Ok(())
+}

@@ -190,3 +190,13 @@ fn a_macro_with_a_kernels_name_does_not_upset_the_checks_after_it() -> Result<()
     assert_eq!(written!(queue, 1, shadowed()), [3]);
     Ok(())
 }
+
+#[cl_kernel(source = "kernel void step(global int *out) { *out = 4; }")]
+unsafe fn step(out: &mut [i32]);
+
+#[test]
+fn a_kernel_can_have_the_name_of_a_built_in_function() -> Result<()> {
+    let queue = Queue::best()?;
+    assert_eq!(written!(queue, 1, step()), [4]);
+    Ok(())
+}

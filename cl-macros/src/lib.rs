@@ -8,6 +8,7 @@ mod derive;
 mod errors;
 mod kernel;
 mod launch;
+mod module;
 mod spelling;
 
 /// Gives a struct or a union its OpenCL C typedef, and proves that both have the same layout.
@@ -63,6 +64,14 @@ pub fn derive_cl_enum(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn cl_kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
     kernel::expand(attribute.into(), item.into()).into()
+}
+
+#[doc = include_str!("cl_module.md")]
+#[proc_macro_attribute]
+pub fn cl_module(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    module::expand(attribute.into(), item.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 /// `launch!(queue, grid, kernel(a, b))` is `kernel(&queue, grid, a, b)`.

@@ -1,8 +1,9 @@
-//! Reads and prints the bits of Rust syntax that both macros meet.
+//! Reads and prints the bits of Rust syntax that several macros meet.
 
 use cl_syntax::names;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::{GenericArgument, Ident, LitStr, PathArguments, Type};
 
 use crate::errors::fail;
@@ -88,6 +89,16 @@ pub fn has_identifier(tokens: TokenStream, test: &impl Fn(&Ident, &[TokenTree]) 
     })
 }
 
+/// Every identifier in `tokens`.
+pub fn identifiers(tokens: TokenStream) -> Vec<String> {
+    let each = tokens.into_iter().flat_map(|token| match token {
+        TokenTree::Ident(ident) => vec![ident.unraw().to_string()],
+        TokenTree::Group(group) => identifiers(group.stream()),
+        _ => Vec::new(),
+    });
+    each.collect()
+}
+
 /// A type or a path as a person would write it. `to_string` puts a space around every token.
 pub fn tidy(tokens: impl ToTokens) -> String {
     let mut text = String::new();
@@ -111,4 +122,18 @@ pub fn tidy(tokens: impl ToTokens) -> String {
         text.push_str(&piece);
     }
     text
+}
+
+/// Markdown that shows `text` as it is, so that a C comment cannot become a link or a doctest.
+pub fn prose(text: &str) -> String {
+    let mut markdown = String::new();
+    for c in text.chars().filter(|c| !c.is_control() || c.is_ascii_whitespace()) {
+        match c {
+            // Rustdoc warns of a bare URL and of a tag, even if they are escaped with a backslash.
+            ':' | '<' | '[' => markdown += &format!("&#{};", u32::from(c)),
+            _ if c.is_ascii_punctuation() => markdown.extend(['\\', c]),
+            _ => markdown.push(c),
+        }
+    }
+    markdown
 }

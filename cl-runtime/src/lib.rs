@@ -4,7 +4,8 @@
 //! - [`#[derive(ClStruct)]`](macro@ClStruct) gives a struct its C typedef, with verified offsets.
 //! - [`#[cl_kernel]`](cl_kernel) checks a declaration against the real OpenCL C, and turns it into
 //!   a function.
-//! - [`launch!`] calls that function on a [`Queue`], over a [`Grid`], with [`Buffer`]s.
+//! - [`#[cl_module]`](cl_module) declares all the kernels, structs and constants of a file.
+//! - [`launch!`] calls such a function on a [`Queue`], over a [`Grid`], with [`Buffer`]s.
 //!
 //! ```
 //! use cl_runtime::prelude::*;
@@ -60,19 +61,26 @@ mod types;
 pub mod __private;
 
 pub use bytemuck;
-pub use cl_macros::{ClEnum, ClStruct, cl_kernel, launch};
+pub use cl_macros::{ClEnum, ClStruct, cl_kernel, cl_module, launch};
 #[cfg(feature = "half")]
 pub use half;
 
 pub use context::Context;
-pub use device::{Device, DeviceKind, DeviceLimits, Platform};
+pub use device::{Device, DeviceKind, DeviceLimits, ImageLimits, Platform};
+pub use driver::Addressing;
 pub use error::{Error, ErrorKind, Result};
-pub use launch::{Extent, Grid, Kernel, KernelLimits, Local, MeasuredLayout, verify_layout};
+pub use launch::{
+    Extent, Grid, Kernel, KernelLimits, Local, MeasuredLayout, Stored, verify_layout,
+};
+pub use memory::image::{
+    ChannelOrder, ChannelType, Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray,
+    Image3d, ImageFormat, Sampler, kind as image_kind,
+};
 pub use memory::{Buffer, Map, MapMut, Mapped, Readable, Slice, SliceMut, Writable};
 pub use queue::{Queue, QueueBuilder};
 pub use types::vector::aliases::*;
 pub use types::vector::{Lane, Vector, Xy, Xyz, Xyzw};
-pub use types::{Bool, ClEnum, ClType, Enum, Layout, Unaligned, typedef};
+pub use types::{AlignTo, Bool, ClEnum, ClType, Enum, Layout, Unaligned, typedef};
 
 /// What nearly every program needs: `use cl_runtime::prelude::*;`.
 pub mod prelude {
@@ -81,6 +89,6 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Buffer, ClEnum, ClStruct, ClType, Context, Device, Grid, Local, Queue, Vector, cl_kernel,
-        kernel, launch,
+        cl_module, kernel, launch,
     };
 }

@@ -4,13 +4,15 @@ pub use crate::launch::argument::Argument;
 pub use crate::launch::check::{check_parameter, check_primitive, check_types};
 pub use crate::launch::contract::{Expr, Inputs, Leaf, Operator, Outcome};
 pub use crate::launch::declaration::{
-    CParameter, Declaration, Declared, Define, Describe, Parameter, Signature, Source, Supplied,
+    CParameter, Declaration, Declared, Define, Describe, Parameter, Passing, Signature, Source,
+    Supplied,
 };
 pub use crate::launch::launch;
 pub use crate::launch::number::{Computable, Integer, Number, Operand};
+pub use crate::types::align_to::{Marker, widest};
 pub use crate::types::derived::{
     Aligned, Alignment, HasGetter, Member, SameAlignment, deny_padding, is_always_initialized,
-    require_getter, verified,
+    require_getter, verified, zeroed,
 };
 pub use crate::types::layout::{Constant, Field, Name, Record, Scalar};
 pub use crate::types::namespace::Defined;

@@ -14,8 +14,10 @@ pub struct Record<'a> {
     pub c_name: String,
     pub repr: Repr,
     pub pod: bool,
-    /// Without any `PhantomData`.
+    /// Without the markers, which are `PhantomData` and `AlignTo`.
     pub fields: Vec<Field<'a>>,
+    /// The markers that stand before no field.
+    pub markers: Vec<&'a Type>,
 }
 
 pub struct Field<'a> {
@@ -24,6 +26,8 @@ pub struct Field<'a> {
     pub c_name: String,
     pub ty: &'a Type,
     pub vis: &'a Visibility,
+    /// The markers just before it.
+    pub markers: Vec<&'a Type>,
 }
 
 impl<'a> Record<'a> {
@@ -54,10 +58,19 @@ impl<'a> Record<'a> {
         }
         let mut fields: Vec<Field> = Vec::new();
         let is_marker = |field: &syn::Field| {
-            last_segment(&field.ty).is_some_and(|(name, _)| name == "PhantomData")
+            last_segment(&field.ty)
+                .is_some_and(|(name, _)| name == "PhantomData" || name == "AlignTo")
         };
-        for (index, field) in declared.iter().enumerate().filter(|(_, field)| !is_marker(field)) {
-            let Some(field) = errors.keep(Field::parse(index, field, &repr)) else { continue };
+        let mut markers = Vec::new();
+        for (index, field) in declared.iter().enumerate() {
+            if is_marker(field) {
+                markers.push(&field.ty);
+                continue;
+            }
+            let Some(mut field) = errors.keep(Field::parse(index, field, &repr)) else { continue };
+            if !repr.transparent {
+                field.markers = std::mem::take(&mut markers);
+            }
             if !field.c_name.is_empty()
                 && fields.iter().any(|earlier| earlier.c_name == field.c_name)
             {
@@ -75,11 +88,16 @@ impl<'a> Record<'a> {
         if let Some(lifetime) = input.generics.lifetimes().next() {
             return fail(lifetime, "what lives on a device cannot borrow; remove the lifetime");
         }
-        Ok(Self { input, krate: options.krate(), c_name, repr, pod: options.pod, fields })
+        Ok(Self { input, krate: options.krate(), c_name, repr, pod: options.pod, fields, markers })
     }
 
     pub fn is_union(&self) -> bool {
         matches!(self.input.data, Data::Union(_))
+    }
+
+    pub fn has_align_to(&self) -> bool {
+        let mut markers = self.fields.iter().flat_map(|field| &field.markers).chain(&self.markers);
+        markers.any(|ty| last_segment(ty).is_some_and(|(name, _)| name == "AlignTo"))
     }
 
     pub fn is_generic(&self) -> bool {
@@ -115,6 +133,6 @@ impl<'a> Field<'a> {
             None => options.c_name(format!("_{index}"), field)?,
         };
         let member = field.ident.clone().map_or_else(|| index.into(), Member::Named);
-        Ok(Self { member, c_name, ty: &field.ty, vis: &field.vis })
+        Ok(Self { member, c_name, ty: &field.ty, vis: &field.vis, markers: Vec::new() })
     }
 }

@@ -73,6 +73,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 
         #[automatically_derived]
         impl #krate::__private::Describe for #ident {
+            type Stored = #krate::Enum<Self>;
             const LAYOUT: &'static #krate::Layout = <#krate::Enum<Self> as #krate::ClType>::LAYOUT;
         }
     })

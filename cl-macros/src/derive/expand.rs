@@ -3,7 +3,7 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Generics, Ident, parse_quote};
+use syn::{Data, DeriveInput, Generics, Ident, Type, parse_quote};
 
 use super::ast::{Field, Record};
 use super::attr::Options;
@@ -118,13 +118,24 @@ fn layout(record: &Record) -> TokenStream {
             values: &[#(#values as ::core::primitive::i128),*],
         }
     };
+    let alignments = |markers: &[&Type]| {
+        let each = markers
+            .iter()
+            .map(|ty| quote_spanned!(ty.span()=> <#ty as #krate::__private::Marker>::ALIGN,));
+        TokenStream::from_iter(each)
+    };
+    let own = alignments(&record.markers);
     if repr.transparent {
         let inner = layout_of(record, &record.fields[0]);
-        return quote!(#krate::Layout::alias(#name, #inner, &[]));
+        return quote!((#krate::Layout::alias(#name, #inner, &[]), #own).0);
     }
     let fields = record.fields.iter().map(|field| {
         let (c_name, layout) = (&field.c_name, layout_of(record, field));
-        quote!(#krate::__private::Field::new(#c_name, #layout))
+        let markers = alignments(&field.markers);
+        match markers.is_empty() {
+            true => quote!(#krate::__private::Field::new(#c_name, #layout)),
+            false => quote!(#krate::__private::Field::new(#c_name, #layout).after(&[#markers])),
+        }
     });
     let is_union = record.is_union();
     let pack = repr.packed.map_or(quote!(::core::primitive::usize::MAX), |pack| quote!(#pack));
@@ -135,7 +146,7 @@ fn layout(record: &Record) -> TokenStream {
             is_union: #is_union,
             fields: &[#(#fields),*],
             pack: #pack,
-            aligned: #aligned,
+            aligned: #krate::__private::widest(&[#own #aligned]),
             place: "",
         })
     }

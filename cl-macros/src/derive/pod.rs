@@ -33,7 +33,7 @@ pub fn expand(record: &Record, mut generics: Generics) -> TokenStream {
             quote!(#krate::__private::Alignment<{ ::core::mem::align_of::<#ident>() }>),
             None,
         ));
-    } else if record.is_union() || repr.align.is_some() {
+    } else if record.is_union() || repr.align.is_some() || record.has_align_to() {
         let message = "`#[cl(pod)]` cannot prove that every instance of a generic union, \
                        or of a generic struct with `align`, has no padding";
         return syn::Error::new_spanned(ident, message).into_compile_error();

@@ -8,6 +8,7 @@ use syn::{
 };
 
 use super::attr::Attribute;
+use super::image::Image;
 use crate::errors::{Errors, fail};
 use crate::spelling::{c_identifier, last_segment, unfit, ungrouped};
 
@@ -38,8 +39,17 @@ pub struct Parameter {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
     Value,
-    Memory { mutable: bool, optional: bool },
+    Memory {
+        mutable: bool,
+        optional: bool,
+    },
     Local,
+    Image {
+        image: &'static Image,
+        mutable: bool,
+    },
+    /// A value, until the C shows that `Sampler` is not a struct of the user's.
+    Sampler,
 }
 
 /// A parameter of the runtime's: one that is declared, or the offset that goes with one.
@@ -156,6 +166,21 @@ impl Function {
 }
 
 impl Parameter {
+    /// One without attributes.
+    pub fn new(ident: Ident, c_name: String, shape: Shape, ty: Type, element: Type) -> Self {
+        Self {
+            ident,
+            ty,
+            element,
+            shape,
+            c_name,
+            value: None,
+            is_define: false,
+            read_only: false,
+            with_offset: false,
+        }
+    }
+
     fn parse(input: FnArg, errors: &mut Errors) -> syn::Result<Self> {
         let FnArg::Typed(typed) = input else {
             return fail(input, "a kernel is a free function; it has no `self`");
@@ -164,17 +189,8 @@ impl Parameter {
             return fail(typed.pat, "a parameter needs a name, which is matched with the one in C");
         };
         let (shape, element) = shape(&typed.ty);
-        let mut parameter = Self {
-            c_name: pattern.ident.unraw().to_string(),
-            ident: pattern.ident,
-            element: element.clone(),
-            shape,
-            ty: *typed.ty,
-            value: None,
-            is_define: false,
-            read_only: false,
-            with_offset: false,
-        };
+        let (c_name, element) = (pattern.ident.unraw().to_string(), element.clone());
+        let mut parameter = Self::new(pattern.ident, c_name, shape, *typed.ty, element);
         for attribute in &typed.attrs {
             errors.keep(parameter.read_attribute(attribute));
         }
@@ -208,13 +224,16 @@ impl Parameter {
     }
 
     fn check_type(&self) -> syn::Result<()> {
-        let named = last_segment(&self.ty).map(|(name, _)| name.to_string());
+        // Without an argument, `Vec` is a struct of the user's.
+        let named =
+            last_segment(&self.ty).and_then(|(name, inner)| inner.map(|_| name.to_string()));
         match (self.shape, ungrouped(&self.ty), named.as_deref()) {
             _ if self.is_define => Ok(()),
             (Shape::Value, Type::Reference(_) | Type::Ptr(_), _)
             | (Shape::Value, _, Some("Option" | "Buffer" | "Vec")) => fail(
                 &self.ty,
-                "a pointer is declared as `&[T]`, `&mut [T]`, an `Option` of one, or `Local<T>`; the caller then passes a buffer",
+                "a pointer is declared as `&[T]`, `&mut [T]`, an `Option` of one, or `Local<T>`; the caller then passes a buffer. \
+                 An image is declared as `&Image2d`, `&mut Image3d` and so on",
             ),
             _ => unfit(&self.element).map_or(Ok(()), |why| fail(&self.element, why)),
         }
@@ -225,8 +244,12 @@ impl Parameter {
 fn shape(ty: &Type) -> (Shape, &Type) {
     fn memory(ty: &Type, optional: bool) -> Option<(Shape, &Type)> {
         let Type::Reference(reference) = ungrouped(ty) else { return None };
-        let Type::Slice(slice) = ungrouped(&reference.elem) else { return None };
-        Some((Shape::Memory { mutable: reference.mutability.is_some(), optional }, &slice.elem))
+        let mutable = reference.mutability.is_some();
+        if let Type::Slice(slice) = ungrouped(&reference.elem) {
+            return Some((Shape::Memory { mutable, optional }, &slice.elem));
+        }
+        let image = Image::named(&last_segment(&reference.elem)?.0.to_string())?;
+        (!optional).then_some((Shape::Image { image, mutable }, &reference.elem))
     }
     let shaped = match last_segment(ty) {
         Some((name, Some(inner))) if name == "Option" => memory(inner, true),

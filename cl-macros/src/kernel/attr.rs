@@ -8,8 +8,8 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{
-    AngleBracketedGenericArguments, Block, Expr, Ident, Lit, LitInt, LitStr, Path, Token, Type,
-    parenthesized, token,
+    AngleBracketedGenericArguments, Block, Expr, Generics, Ident, Lit, LitInt, LitStr, Path, Token,
+    Type, parenthesized, token,
 };
 
 use super::options::Options;
@@ -31,6 +31,8 @@ pub struct Attribute {
     pub include_dirs: Vec<LitStr>,
     pub options: Options,
     pub instances: Vec<AngleBracketedGenericArguments>,
+    /// Only a module has these.
+    pub generics: Generics,
     krate: Option<Path>,
 }
 
@@ -56,17 +58,20 @@ pub struct TypeEntry {
 }
 
 const EXPECTED: &str = "expected a path in quotes, or one of `source`, `name`, `requires`, `unsafe(in_bounds)`, `dims`, \
-                        `offset`, `define`, `types`, `include_dir`, `options`, `instances` and `crate`";
+                        `offset`, `define`, `types`, `include_dir`, `options`, `generic`, `instances` and `crate`";
 
 impl Parse for Attribute {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let mut attribute = Self::default();
-        separated(input, |input| attribute.setting(input))?;
-        Ok(attribute)
+        Self::default().extended(input)
     }
 }
 
 impl Attribute {
+    /// These settings and those in `input`.
+    pub fn extended(mut self, input: ParseStream) -> syn::Result<Self> {
+        separated(input, |input| self.setting(input)).map(|()| self)
+    }
+
     pub fn krate(&self) -> TokenStream {
         self.krate.as_ref().map_or_else(|| quote!(::cl_runtime), ToTokens::to_token_stream)
     }
@@ -105,6 +110,9 @@ impl Attribute {
             "instances" => {
                 list(input, |input| input.parse().map(|instance| self.instances.push(instance)))?
             }
+            "generic" => list(input, |input| {
+                input.parse().map(|parameter| self.generics.params.push(parameter))
+            })?,
             "options" => list(input, |input| self.options.add(&input.parse()?))?,
             "define" => list(input, |input| self.define(input))?,
             "types" => list(input, |input| self.type_entry(input))?,

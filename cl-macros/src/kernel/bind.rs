@@ -1,16 +1,18 @@
 //! Finds the declared kernel in the source, and compares names, counts and address spaces.
 
 use cl_syntax::names::{self, Found};
-use cl_syntax::{Kernel, OPEN, Reading, Space, Type, Unit};
+use cl_syntax::{Access, Kernel, OPEN, Reading, Space, Type, Unit};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 
 use super::ast::{Function, Parameter, Shape, Slot};
 use super::attr::Attribute;
-use super::load::Loaded;
+use super::image::{Image, obstacle};
+use super::load::{Loaded, Source, spellings};
 use super::macros::Meaning;
 use crate::errors::{Errors, fail};
-use crate::spelling::tidy;
+use crate::spelling::{last_segment, tidy};
 
 /// A source in which the declared kernel has been found.
 pub struct Binding {
@@ -34,33 +36,58 @@ impl Binding {
         self.found.iter().map(|&(reading, index)| &self.readings()[reading].unit.kernels[index])
     }
 
+    /// Whether [`Binding::unit`] is the source's first reading.
+    pub fn is_usual(&self) -> bool {
+        self.found[0].0 == 0
+    }
+
     pub fn kernel(&self) -> &Kernel {
         &self.unit().kernels[self.found[0].1]
     }
 }
 
-pub fn bind(attribute: &Attribute, function: &Function, loaded: Loaded) -> syn::Result<Binding> {
-    let analysis = &loaded.source.analysis;
-    let (name, written) = match &attribute.name {
+/// A kernel, after the index of its reading and its index in that.
+type Candidate<'a> = (usize, usize, &'a Kernel);
+
+/// The name of the declared kernel in C, and the tokens that give it.
+pub fn wanted(attribute: &Attribute, function: &Function) -> (String, TokenStream) {
+    match &attribute.name {
         Some(literal) => (literal.value(), literal.to_token_stream()),
         None => (function.ident.unraw().to_string(), function.ident.to_token_stream()),
-    };
-    let mut candidates: Vec<(usize, usize, &Kernel)> = Vec::new();
-    for (number, reading) in analysis.readings.iter().enumerate() {
-        let kernels = &reading.unit.kernels;
-        match find_kernel(&name, kernels) {
-            Found::One(index) => candidates.push((number, index, &kernels[index])),
-            Found::Nothing => {}
-            Found::Ambiguous(a, b) => {
-                let [a, b] = [a, b]
-                    .map(|index| format!("`{}` ({})", kernels[index].name, kernels[index].place));
-                return fail(
-                    written,
-                    format!("`{name}` could be {a} or {b}; choose with `name = \"…\"`"),
-                );
+    }
+}
+
+/// The kernel that `name` stands for in each reading that has one, or why that is not clear.
+pub fn candidates<'a>(source: &'a Source, name: &str) -> Result<Vec<Candidate<'a>>, String> {
+    let mut candidates = Vec::new();
+    for alike in Vec::from_iter(source.kernels_like(name)).chunk_by(|a, b| a.0 == b.0) {
+        let find = |form: usize| {
+            let names: Vec<_> = alike.iter().map(|(.., kernel)| spellings(&kernel.name)).collect();
+            names::find(name, &names.iter().map(|forms| &*forms[form]).collect::<Vec<_>>())
+        };
+        match [0, 1].map(find) {
+            [Found::One(index), _] | [Found::Nothing, Found::One(index)] => {
+                candidates.push(alike[index])
             }
+            [Found::Ambiguous(a, b), _] | [_, Found::Ambiguous(a, b)] => {
+                let [a, b] =
+                    [alike[a].2, alike[b].2].map(|one| format!("`{}` ({})", one.name, one.place));
+                return Err(format!("`{name}` could be {a} or {b}; choose with `name = \"…\"`"));
+            }
+            _ => {}
         }
     }
+    Ok(candidates)
+}
+
+/// Takes what [`wanted`] returns.
+pub fn bind(
+    (name, written): (String, TokenStream),
+    function: &mut Function,
+    loaded: Loaded,
+) -> syn::Result<Binding> {
+    let analysis = &loaded.source.analysis;
+    let candidates = candidates(&loaded.source, &name).or_else(|why| fail(&written, why))?;
     // If the kernel is missing only because of an error, that error is the thing to report.
     if candidates.is_empty() {
         let message = analysis
@@ -70,9 +97,10 @@ pub fn bind(attribute: &Attribute, function: &Function, loaded: Loaded) -> syn::
         return fail(written, message);
     }
     check_arguments_have_no_say(function, &loaded, &candidates)?;
+    find_samplers(function, candidates[0].2);
 
     let mut first_error = None;
-    let mut fitting: Vec<(usize, usize, &Kernel)> = Vec::new();
+    let mut fitting: Vec<Candidate> = Vec::new();
     for candidate @ (.., kernel) in candidates {
         let is_known = fitting
             .iter()
@@ -86,18 +114,6 @@ pub fn bind(attribute: &Attribute, function: &Function, loaded: Loaded) -> syn::
     match first_error {
         Some(error) if found.is_empty() => Err(error),
         _ => Ok(Binding { loaded, found }),
-    }
-}
-
-/// A kernel that a macro names `sum_ ## T` answers to `sum_T` and to `sum`.
-fn find_kernel(name: &str, kernels: &[Kernel]) -> Found {
-    let find = |spell: fn(&str) -> String| {
-        let names: Vec<String> = kernels.iter().map(|kernel| spell(&kernel.name)).collect();
-        names::find(name, &names.iter().map(String::as_str).collect::<Vec<_>>())
-    };
-    match find(|name| name.replace(OPEN, "")) {
-        Found::Nothing => find(|name| name.split(OPEN).step_by(2).collect()),
-        found => found,
     }
 }
 
@@ -121,7 +137,7 @@ fn not_found(name: &str, readings: &[Reading]) -> String {
 fn check_arguments_have_no_say(
     function: &Function,
     loaded: &Loaded,
-    candidates: &[(usize, usize, &Kernel)],
+    candidates: &[Candidate],
 ) -> syn::Result<()> {
     let arguments = loaded.macros.iter().filter(|one| matches!(one.meaning, Meaning::Argument));
     for (parameter, name) in function.defines().zip(arguments.map(|one| &one.name)) {
@@ -157,6 +173,19 @@ fn check_arguments_have_no_say(
     Ok(())
 }
 
+fn find_samplers(function: &mut Function, kernel: &Kernel) {
+    let names: Vec<&str> = kernel.parameters.iter().map(|c| &*c.name).collect();
+    for rust in &mut function.parameters {
+        if rust.shape == Shape::Value
+            && last_segment(&rust.ty).is_some_and(|(name, _)| name == "Sampler")
+            && let Found::One(index) = names::find(&rust.c_name, &names)
+            && kernel.parameters[index].ty.ty == Type::Sampler
+        {
+            rust.shape = Shape::Sampler;
+        }
+    }
+}
+
 fn declared(parameter: &Parameter) -> String {
     format!("`{}: {}`", parameter.ident, tidy(&parameter.ty))
 }
@@ -167,12 +196,12 @@ fn compare(function: &Function, kernel: &Kernel) -> syn::Result<()> {
     let mut errors = Errors::default();
     for (&slot, c) in slots.iter().zip(&*kernel.parameters) {
         let rust = slot.parameter();
-        if let Some(why) = c.obstacle() {
+        if let Some(why) = obstacle(c) {
             errors.at(
                 &rust.ident,
                 format!("`{c}` at {} cannot be passed from a host: {why}", c.place),
             );
-        } else if let Some(remedy) = shape_remedy(slot, c) {
+        } else if let Some(remedy) = remedy(slot, c) {
             let (name, ty) = (&rust.ident, tidy(&rust.ty));
             errors.at(
                 &rust.ty,
@@ -260,15 +289,27 @@ fn compare_names(function: &Function, slots: &[Slot], kernel: &Kernel) -> syn::R
 }
 
 /// What to do about it, if the outer shapes differ.
-fn shape_remedy(slot: Slot, c: &cl_syntax::Parameter) -> Option<&'static str> {
+fn remedy(slot: Slot, c: &cl_syntax::Parameter) -> Option<String> {
+    let (shape, declared) = match c.ty.ty {
+        Type::Sampler => (Shape::Sampler, "Sampler".into()),
+        Type::Image(name) => {
+            let (image, mutable) =
+                (Image::named(name)?, c.ty.access.unwrap_or_default() != Access::ReadOnly);
+            let borrow = if mutable { "&mut " } else { "&" };
+            (Shape::Image { image, mutable }, format!("{borrow}{}", image.alias))
+        }
+        _ => return data_remedy(slot, c).map(Into::into),
+    };
+    (slot.parameter().shape != shape).then(|| format!("declare it as `{declared}`"))
+}
+
+fn data_remedy(slot: Slot, c: &cl_syntax::Parameter) -> Option<&'static str> {
     let Slot::Declared(rust) = slot else {
         let is_integer = matches!(c.ty.ty.unaligned(), Type::Scalar(scalar) if scalar.signed_integer().is_some());
         return (!is_integer)
             .then_some("the offset that `#[cl(offset)]` passes must be an integer");
     };
-    if let Type::Image(_) | Type::Sampler = c.ty.ty {
-        return Some("images and samplers are not supported");
-    }
+
     let Some(pointee) = c.pointee() else {
         return (rust.shape != Shape::Value)
             .then_some("it is passed by value, so declare it as a plain `T`");

@@ -5,12 +5,12 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::macros::{Macro, Meaning};
+use super::supply::Supplied;
 
 pub struct Layouts<'a> {
     pub krate: &'a TokenStream,
     pub macros: &'a [Macro],
-    /// The types that Rust supplies, by their C names.
-    pub supplied: &'a [(&'a str, &'a TokenStream)],
+    pub supplied: &'a [Supplied],
 }
 
 /// The macro that `text` starts with, if it is an open one, and the text after it.
@@ -93,8 +93,10 @@ impl Layouts<'_> {
                 quote!(&#krate::Layout::realigned(#inner, #alignment))
             }
             Type::Foreign(foreign) => {
-                match self.supplied.iter().find(|(name, _)| *name == &*foreign.name) {
-                    Some((_, layout)) => spelled(quote!(#layout), quote!()),
+                let is_it =
+                    |one: &&Supplied| one.c_name.as_ref().is_some_and(|c| c.name == foreign.name);
+                match self.supplied.iter().find(is_it) {
+                    Some(Supplied { layout, .. }) => spelled(quote!(#layout), quote!()),
                     None => return Err(ty.to_string()),
                 }
             }

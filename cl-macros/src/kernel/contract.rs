@@ -11,7 +11,7 @@ use crate::errors::{Errors, fail};
 use crate::spelling::tidy;
 
 const GRAMMAR: &str = "a contract is made of arguments, their fields, constants, `len()`, `is_empty()`, `is_some()`, `is_none()`, \
-    arithmetic, `min`, `max`, `div_ceil`, `is_multiple_of`, comparisons, logic, `signed(…)`, \
+    an image's `width()`, `height()`, `depth()` and `layers()`, arithmetic, `min`, `max`, `div_ceil`, `is_multiple_of`, comparisons, logic, `signed(…)`, \
     and `grid.end(d)`, `grid.group_size(d)` and `grid.groups(d)`";
 
 pub struct Contracts {
@@ -200,7 +200,7 @@ impl<'a> Compiler<'a> {
         let arguments: Vec<&Expr> = call.args.iter().collect();
         match (method.as_str(), &arguments[..]) {
             ("end" | "group_size" | "groups", [dimension]) if tidy(&call.receiver) == "grid" => {
-                let Ok(dimension @ 0..3) = tidy(dimension).parse() else {
+                let Ok(dimension @ 0..3) = tidy(dimension).parse::<usize>() else {
                     return fail(dimension, "a dimension is 0, 1 or 2");
                 };
                 let leaf = match method.as_str() {
@@ -211,9 +211,10 @@ impl<'a> Compiler<'a> {
                 Ok(self.leaf(text, leaf, dimension))
             }
             ("len" | "is_empty" | "is_some" | "is_none", []) => {
-                let Some((index, parameter)) = self
-                    .parameter(&call.receiver)
-                    .filter(|(_, parameter)| parameter.shape != Shape::Value)
+                let Some((index, parameter)) =
+                    self.parameter(&call.receiver).filter(|(_, parameter)| {
+                        matches!(parameter.shape, Shape::Memory { .. } | Shape::Local)
+                    })
                 else {
                     return fail(
                         call,
@@ -237,6 +238,18 @@ impl<'a> Compiler<'a> {
                 } else {
                     self.binary("Eq", node, self.integer(0)).shown_as(text)
                 })
+            }
+            (_, [])
+                if let Some((index, parameter)) = self.parameter(&call.receiver)
+                    && let Shape::Image { image, .. } = parameter.shape =>
+            {
+                match image.axes.iter().position(|axis| *axis == method) {
+                    Some(axis) => Ok(self.leaf(text, "Extent", quote!(#index, #axis))),
+                    None => fail(
+                        &call.method,
+                        format!("an `{}` has `{}()`", image.alias, image.axes.join("()`, `")),
+                    ),
+                }
             }
             ("min" | "max" | "div_ceil" | "is_multiple_of", [argument]) => {
                 let (left, right) = (self.number(&call.receiver)?, self.number(argument)?);
@@ -351,7 +364,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn leaf(&mut self, text: String, kind: &str, index: usize) -> Node {
+    fn leaf(&mut self, text: String, kind: &str, index: impl ToTokens) -> Node {
         let (private, kind) = (&self.private, format_ident!("{kind}"));
         let leaf = quote!(#private::Leaf::#kind(#index));
         let tokens = quote!(__inputs.leaf(#text, #leaf)?);

@@ -1,7 +1,8 @@
 //! The function that launches a kernel, and the type of the same name that stands for it.
 
+use cl_syntax::OPEN;
 use proc_macro2::{Delimiter, Group, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Generics, Ident, parse_quote};
 
@@ -10,7 +11,7 @@ use super::attr::Attribute;
 use super::bind::Binding;
 use super::contract::Contracts;
 use super::declaration;
-use crate::spelling::{tidy, unfit};
+use crate::spelling::{prose, tidy, unfit};
 
 pub fn expand(
     attribute: &Attribute,
@@ -38,9 +39,16 @@ pub fn expand(
     let mut block = Group::new(Delimiter::Brace, call);
     block.set_span(keyword.span);
 
-    let (kernel, place) = (binding.kernel(), &binding.kernel().place);
-    let mut documentation =
-        format!("\n\nLaunches this kernel of `{}`:\n\n```text\n{kernel}\n```", place.file);
+    let kernel = binding.kernel();
+    let mut documentation = String::new();
+    if !function.attributes.iter().any(|attribute| attribute.path().is_ident("doc")) {
+        documentation = prose(&binding.loaded.source.analysis.source.comment(kernel.offset));
+    }
+    let (place, signature) =
+        (prose(&kernel.place.to_string()), kernel.to_string().replace(OPEN, ""));
+    documentation += &format!(
+        "\n\nLaunches this kernel, from {place}:\n\n```text\nkernel void {signature}\n```"
+    );
     if !attribute.requires.is_empty() {
         documentation += "\n\nIt requires:\n";
         documentation.extend(contracts.requires.iter().map(|(text, _)| format!("\n- `{text}`")));
@@ -80,9 +88,11 @@ pub fn bounded(attribute: &Attribute, function: &Function) -> Generics {
     generics
 }
 
-/// Names that no parameter of the kernel can clash with.
+/// The function's own variables. No parameter of the kernel can clash with them, but a constant can.
+pub const LOCALS: [&str; 4] = ["queue", "grid", "operands", "arguments"];
+
 fn locals() -> [Ident; 4] {
-    ["queue", "grid", "operands", "arguments"].map(|name| Ident::new(name, Span::mixed_site()))
+    LOCALS.map(|name| Ident::new(name, Span::mixed_site()))
 }
 
 fn items(
@@ -164,6 +174,19 @@ fn argument(krate: &TokenStream, slot: Slot) -> TokenStream {
         (Shape::Value, None) => quote!(#constructor::value::<#ty>(&#ident)),
         (Shape::Local, Some(_)) => quote!(#constructor::local::<#element>(<#ty>::new(0))),
         (Shape::Local, None) => quote!(#constructor::local::<#element>(#ident)),
+        (Shape::Sampler, _) => quote!(#constructor::sampler(#ident)),
+        (Shape::Image { image, mutable }, _) => {
+            // The name was taken at its word, and this fails if it is shadowed by another kind.
+            let alias = format_ident!("{}", image.alias);
+            match mutable {
+                true => {
+                    quote!(#constructor::write_image({ let __image: &mut #krate::#alias = #ident; __image }))
+                }
+                false => {
+                    quote!(#constructor::read_image({ let __image: &#krate::#alias = #ident; __image }))
+                }
+            }
+        }
         (Shape::Memory { mutable, optional }, _) => {
             let memory = if optional {
                 quote!(#ident)

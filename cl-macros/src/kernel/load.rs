@@ -1,25 +1,28 @@
 //! Reads a kernel's source, once for all the declarations that share it.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::env;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use cl_syntax::{Analysis, Define, Directory, Input, Settings, Target};
+use cl_syntax::{Analysis, Define, Directory, Input, Kernel, OPEN, Settings, Target};
 use proc_macro2::Span;
 use syn::LitStr;
 
 use super::ast::Function;
 use super::attr::{Attribute, Part};
 use super::macros::{self, Macro};
+use super::source::Survey;
 use crate::errors::fail;
 
 /// How many sources are remembered. An editor's macro server runs for days.
 const REMEMBERED: usize = 16;
 
+#[derive(Clone)]
 pub struct Loaded {
     pub source: Rc<Source>,
-    pub macros: Vec<Macro>,
+    pub macros: Rc<[Macro]>,
     /// The environment variables that the paths start with.
     pub variables: Vec<String>,
 }
@@ -28,8 +31,41 @@ pub struct Source {
     inputs: Vec<Input>,
     settings: Settings,
     pub analysis: Analysis,
-    /// The device's checks on the kernels of these names, which are slow to write for a large file.
-    pub checks: OnceCell<(Vec<Rc<str>>, String)>,
+    /// Each kernel's reading and its index in that, under the letters of its name.
+    kernels: HashMap<String, Vec<(usize, usize)>>,
+    pub survey: OnceCell<Survey>,
+}
+
+impl Source {
+    fn new(inputs: Vec<Input>, settings: Settings, analysis: Analysis) -> Self {
+        let mut kernels: HashMap<_, Vec<_>> = HashMap::new();
+        for (number, reading) in analysis.readings.iter().enumerate() {
+            for (index, kernel) in reading.unit.kernels.iter().enumerate() {
+                let mut keys = spellings(&kernel.name).map(|name| letters(&name)).to_vec();
+                keys.dedup();
+                keys.into_iter()
+                    .for_each(|key| kernels.entry(key).or_default().push((number, index)));
+            }
+        }
+        Self { inputs, settings, analysis, kernels, survey: OnceCell::new() }
+    }
+
+    /// The kernels that `name` could stand for, each after its reading and its index, in that order.
+    pub fn kernels_like(&self, name: &str) -> impl Iterator<Item = (usize, usize, &Kernel)> {
+        let found = self.kernels.get(&letters(name)).into_iter().flatten();
+        found.map(|&(reading, index)| {
+            (reading, index, &self.analysis.readings[reading].unit.kernels[index])
+        })
+    }
+}
+
+/// A kernel that a macro names `sum_ ## T` answers to `sum_T` and to `sum_`.
+pub fn spellings(name: &str) -> [String; 2] {
+    [name.replace(OPEN, ""), name.split(OPEN).step_by(2).collect()]
+}
+
+fn letters(name: &str) -> String {
+    name.replace(['_', OPEN], "").to_ascii_lowercase()
 }
 
 thread_local! {
@@ -134,19 +170,14 @@ impl Reader {
             None => {
                 let analysis = cl_syntax::analyze(&self.inputs, &self.settings)
                     .map_err(|error| self.blame(error))?;
-                Rc::new(Source {
-                    inputs: self.inputs,
-                    settings: self.settings,
-                    analysis,
-                    checks: OnceCell::new(),
-                })
+                Rc::new(Source::new(self.inputs, self.settings, analysis))
             }
         };
         RECENT.with_borrow_mut(|recent| {
             recent.truncate(REMEMBERED);
             recent.insert(0, source.clone());
         });
-        Ok(Loaded { source, macros, variables: self.variables })
+        Ok(Loaded { source, macros: macros.into(), variables: self.variables })
     }
 
     fn blame(&self, error: cl_syntax::Error) -> syn::Error {

@@ -2,56 +2,99 @@
 //!
 //! [`attr`] and [`ast`] read the attribute and the declaration, and [`load`] the C. [`bind`]
 //! compares the two as far as syntax can. Types may be aliases, so comparing those is left to
-//! constant evaluation: [`declaration`] writes both sides down for it, and [`function`] writes the
+//! constant evaluation: [`source`] and [`declaration`] write both sides down for it,
+//! and [`function`] writes the
 //! function that launches.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
-mod ast;
-mod attr;
-mod bind;
-mod c_layout;
+pub mod ast;
+pub mod attr;
+pub mod bind;
+pub mod c_layout;
 mod contract;
 mod declaration;
-mod function;
-mod load;
-mod macros;
+pub mod function;
+pub mod image;
+pub mod load;
+pub mod macros;
 mod options;
-mod supply;
+pub mod source;
+pub mod supply;
 
 use ast::Function;
 use attr::Attribute;
+use bind::Binding;
+use c_layout::Layouts;
+use contract::Contracts;
+
+use crate::errors::{Errors, fail};
 
 pub fn expand(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let (function, mut errors) = match Function::parse(item) {
         Ok(parsed) => parsed,
         Err(error) => return error.into_compile_error(),
     };
-    let attribute: Option<Attribute> = errors.keep(syn::parse2(attribute));
-    let attribute = attribute.unwrap_or_default();
-    match errors.finish().and_then(|()| bound(&attribute, &function)) {
-        Ok(tokens) => tokens,
-        Err(error) => {
-            let (error, stub) = (error.into_compile_error(), function::stub(&attribute, &function));
-            quote!(#error #stub)
-        }
-    }
+    let attribute = errors.keep(syn::parse2(attribute)).unwrap_or_default();
+    declared(&attribute, function, errors)
 }
 
-fn bound(attribute: &Attribute, function: &Function) -> syn::Result<TokenStream> {
-    let mut errors = crate::errors::Errors::default();
+/// The items for a declaration that a user has written, in which `errors` were found so far.
+pub fn declared(attribute: &Attribute, mut function: Function, errors: Errors) -> TokenStream {
+    errors.finish().and_then(|()| checked(attribute, &mut function)).unwrap_or_else(|error| {
+        let (error, stub) = (error.into_compile_error(), function::stub(attribute, &function));
+        quote!(#error #stub)
+    })
+}
+
+fn checked(attribute: &Attribute, function: &mut Function) -> syn::Result<TokenStream> {
+    if let Some(parameter) = attribute.generics.params.first() {
+        return fail(
+            parameter,
+            "`generic(…)` is for a module; a kernel has its generics after its name",
+        );
+    }
+    let mut errors = Errors::default();
     errors.keep(function.check_vouching(attribute));
     let contracts = errors.keep(contract::compile(attribute, function));
+    let name = bind::wanted(attribute, function);
     let binding = errors.keep(
-        load::load(attribute, function).and_then(|loaded| bind::bind(attribute, function, loaded)),
+        load::load(attribute, function).and_then(|loaded| bind::bind(name, function, loaded)),
     );
     errors.finish()?;
     let Some((contracts, binding)) = contracts.zip(binding) else {
         unreachable!("each has left an error")
     };
+    let items = items(attribute, function, &binding, &contracts, |layouts| {
+        source::expand(attribute, &binding, layouts)
+    })?;
+    let dependencies = source::dependencies(&binding.loaded);
+    Ok(quote!(#items #dependencies))
+}
 
-    let declaration = declaration::expand(attribute, function, &binding, &contracts)?;
-    let function = function::expand(attribute, function, &binding, &contracts);
+/// The items for a bound kernel without contracts. `source` gives the code for its `Source`.
+pub fn generated(
+    attribute: &Attribute,
+    function: &Function,
+    binding: &Binding,
+    source: impl FnOnce(&Layouts) -> TokenStream,
+) -> syn::Result<TokenStream> {
+    items(attribute, function, binding, &contract::compile(attribute, function)?, source)
+}
+
+fn items(
+    attribute: &Attribute,
+    function: &Function,
+    binding: &Binding,
+    contracts: &Contracts,
+    source: impl FnOnce(&Layouts) -> TokenStream,
+) -> syn::Result<TokenStream> {
+    let supplied = supply::supplied(attribute, function, binding)?;
+    let layouts =
+        Layouts { krate: &attribute.krate(), macros: &binding.loaded.macros, supplied: &supplied };
+    let declaration =
+        declaration::expand(attribute, function, binding, contracts, &layouts, &source(&layouts));
+    let function = function::expand(attribute, function, binding, contracts);
     Ok(quote!(#declaration #function))
 }

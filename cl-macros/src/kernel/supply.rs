@@ -84,7 +84,7 @@ pub fn supplied(
         unclaimed.into_iter().map(|index| (&attribute.types[index], &listed[index]))
     {
         let is_defined = unit.definitions.iter().any(|definition| *definition.name.name == **name);
-        if entry.c_name.is_none() || !is_defined {
+        if !is_defined {
             add(
                 entry.c_name.as_deref().map(|name| Foreign { tag: None, name: name.into() }),
                 name,
@@ -92,7 +92,7 @@ pub fn supplied(
             );
         }
     }
-    for one in &binding.loaded.macros {
+    for one in &*binding.loaded.macros {
         if let Meaning::Type(ty) = &one.meaning {
             add(None, &format!("{OPEN}{}{OPEN}", one.name), describe(ty));
         }

@@ -27,6 +27,37 @@ pub struct DeviceLimits {
     pub max_argument_bytes: usize,
     /// What the offset of a slice must be a multiple of, for a plain pointer parameter.
     pub slice_alignment: usize,
+    /// Its images, unless it has none.
+    pub images: Option<ImageLimits>,
+}
+
+/// The largest images of a [`Device`](crate::Device), in pixels.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ImageLimits {
+    /// The width and height of a 2D image. The width also holds for a 1D one.
+    pub max_2d: [usize; 2],
+    /// The width, height and depth of a 3D image.
+    pub max_3d: [usize; 3],
+    /// The layers of an array.
+    pub max_layers: usize,
+    /// The width of an image over a buffer.
+    pub max_buffer: usize,
+}
+
+impl ImageLimits {
+    fn of(device: DeviceId) -> Result<Self> {
+        Ok(Self {
+            max_2d: [device.max_image_width()?, device.max_image_height()?],
+            max_3d: [
+                device.max_volume_width()?,
+                device.max_volume_height()?,
+                device.max_volume_depth()?,
+            ],
+            max_layers: device.max_image_layers()?,
+            max_buffer: device.max_image_buffer()?,
+        })
+    }
 }
 
 impl DeviceLimits {
@@ -43,6 +74,7 @@ impl DeviceLimits {
             max_constant_buffer: clamp(device.max_constant_buffer()?),
             max_argument_bytes: device.max_argument_bytes()?,
             slice_alignment: clamp((device.base_alignment_in_bits()? / 8).max(1).into()),
+            images: device.has_images()?.then(|| ImageLimits::of(device)).transpose()?,
         })
     }
 }

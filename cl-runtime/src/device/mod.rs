@@ -10,7 +10,7 @@ use crate::error::fail;
 mod filter;
 mod limits;
 
-pub use limits::DeviceLimits;
+pub use limits::{DeviceLimits, ImageLimits};
 
 /// The variable whose filter [`Device::best`] obeys.
 const DEVICE_VARIABLE: &str = "CL_RUNTIME_DEVICE";
@@ -178,6 +178,14 @@ impl Device {
 
     pub(crate) fn standards(&self) -> &[u32] {
         &self.0.standards
+    }
+
+    /// The limits on its images, or an error if it has none.
+    pub(crate) fn images(&self) -> Result<&ImageLimits> {
+        match &self.limits().images {
+            Some(limits) => Ok(limits),
+            None => fail!(Unsupported, "{self} has no images; use a buffer, or another device"),
+        }
     }
 
     /// Whether its kernels run in larger work-groups than the driver says that they do.

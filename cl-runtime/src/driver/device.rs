@@ -82,6 +82,14 @@ impl DeviceId {
         local_memory: value(CL_DEVICE_LOCAL_MEM_SIZE) -> u64;
         max_allocation: value(CL_DEVICE_MAX_MEM_ALLOC_SIZE) -> u64;
         max_constant_buffer: value(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) -> u64;
+        max_image_width: value(CL_DEVICE_IMAGE2D_MAX_WIDTH) -> usize;
+        max_image_height: value(CL_DEVICE_IMAGE2D_MAX_HEIGHT) -> usize;
+        max_volume_width: value(CL_DEVICE_IMAGE3D_MAX_WIDTH) -> usize;
+        max_volume_height: value(CL_DEVICE_IMAGE3D_MAX_HEIGHT) -> usize;
+        max_volume_depth: value(CL_DEVICE_IMAGE3D_MAX_DEPTH) -> usize;
+        max_image_layers: value(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE) -> usize;
+        max_image_buffer: value(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE) -> usize;
+        has_images: flag(CL_DEVICE_IMAGE_SUPPORT) -> bool;
         is_available: flag(CL_DEVICE_AVAILABLE) -> bool;
         is_little_endian: flag(CL_DEVICE_ENDIAN_LITTLE) -> bool;
         shares_host_memory: flag(CL_DEVICE_HOST_UNIFIED_MEMORY) -> bool;

@@ -64,11 +64,14 @@ macro_rules! handle {
 }
 
 mod device;
+mod image;
 mod memory;
 mod program;
 mod queue;
 
 pub(crate) use device::{Context, DeviceId, PlatformId};
+pub use image::Addressing;
+pub(crate) use image::{Format, ImageType, Sampler, Window};
 pub(crate) use memory::{MapAccess, Memory};
 pub(crate) use program::{Kernel, Program};
 pub(crate) use queue::{Command, Event, Queue};

@@ -10,7 +10,7 @@ use opencl3::kernel::{
 };
 use opencl3::program::CL_PROGRAM_BUILD_LOG;
 
-use super::{Command, Context, DeviceId, Memory, query, text};
+use super::{Command, Context, DeviceId, Memory, Sampler, query, text};
 use crate::Result;
 use crate::error::fail;
 
@@ -92,12 +92,19 @@ impl Kernel {
 
     /// # Safety
     ///
-    /// The parameter is a `global` or `constant` pointer. The kernel does not retain `memory`, so
-    /// it lives until the launch is enqueued.
+    /// The parameter is a `global` or `constant` pointer for a buffer, and of the image's type for an
+    /// image. The kernel does not retain `memory`, so it lives until the launch is enqueued.
     #[inline]
     pub unsafe fn set_memory(&mut self, index: u32, memory: Option<&Memory>) -> Result<()> {
         let handle = memory.map_or(ptr::null_mut(), |memory| memory.0);
         run!(clSetKernelArg(self.0, index, size_of::<*mut c_void>(), (&raw const handle).cast()))
+    }
+
+    /// # Safety
+    ///
+    /// The parameter is a `sampler_t`, and `sampler` lives until the launch is enqueued.
+    pub unsafe fn set_sampler(&mut self, index: u32, sampler: &Sampler) -> Result<()> {
+        run!(clSetKernelArg(self.0, index, size_of::<*mut c_void>(), (&raw const sampler.0).cast()))
     }
 
     /// # Safety

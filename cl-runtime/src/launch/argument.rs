@@ -7,10 +7,12 @@ use super::bound::Bound;
 use super::declaration::{Declaration, Parameter};
 use super::number::{Computable, Integer, Number};
 use crate::error::fail;
+use crate::image_kind::ImageKind;
 use crate::memory::Region;
+use crate::memory::image::Pixels;
 use crate::ordering::{Access, History};
 use crate::types::layout::{Kind, Scalar};
-use crate::{ClType, Device, Layout, Queue, Readable, Result, Writable, driver};
+use crate::{ClType, Device, Image, Layout, Queue, Readable, Result, Sampler, Writable, driver};
 
 /// Local memory for each work-group: the argument of a `local T*` parameter.
 ///
@@ -52,6 +54,8 @@ enum Form<'a> {
     Value(*const u8, PhantomData<&'a u8>),
     Memory(Region<'a>, Access),
     Null,
+    Image(Pixels<'a>, Access),
+    Sampler(Sampler),
     Local(usize),
     /// A number, and its bytes in the parameter's type.
     Number(Number, [u8; 8]),
@@ -74,6 +78,21 @@ impl<'a> Argument<'a> {
     #[inline]
     pub fn write<T: ClType>(memory: Option<&'a mut (dyn Writable<T> + '_)>) -> Self {
         Self(memory.map_or(Form::Null, |memory| Form::Memory(memory.region_mut(), Access::Write)))
+    }
+
+    /// A `read_only` image.
+    pub fn read_image<K: ImageKind>(image: &'a Image<K>) -> Self {
+        Self(Form::Image(image.pixels(), Access::Read))
+    }
+
+    /// A `write_only` or `read_write` image.
+    pub fn write_image<K: ImageKind>(image: &'a mut Image<K>) -> Self {
+        Self(Form::Image(image.pixels(), Access::Write))
+    }
+
+    /// A `sampler_t`.
+    pub fn sampler(sampler: Sampler) -> Self {
+        Self(Form::Sampler(sampler))
     }
 
     /// A `Local<T>` parameter.
@@ -136,6 +155,15 @@ impl<'a> Argument<'a> {
         }
     }
 
+    /// An image's size along one axis.
+    #[inline]
+    pub(super) fn extent(&self, axis: usize) -> usize {
+        match self.0 {
+            Form::Image(pixels, _) => pixels.description.size[axis],
+            _ => 0,
+        }
+    }
+
     #[inline]
     pub(super) fn number(&self) -> Number {
         match self.0 {
@@ -155,7 +183,8 @@ impl<'a> Argument<'a> {
     #[inline]
     pub(super) fn touches(&self) -> Option<(&'a History, Access)> {
         match self.0 {
-            Form::Memory(region, access) => Some((&region.allocation.history, access)),
+            Form::Memory(Region { allocation, .. }, access)
+            | Form::Image(Pixels { allocation, .. }, access) => Some((&allocation.history, access)),
             _ => None,
         }
     }
@@ -178,7 +207,8 @@ pub(super) unsafe fn set_all(
         (0..).zip(arguments.iter().zip(declaration.parameters))
     {
         let Layout { size, align, .. } = *parameter.layout;
-        // SAFETY: the form is the parameter's, and a value is borrowed and has the parameter's size.
+        // SAFETY: the form is the parameter's, and a value has the parameter's size. Values and
+        // memory are borrowed, and a sampler lives as long as the context.
         let outcome = unsafe {
             match form {
                 Form::Value(value, _) => bound.kernel.set_value(index, *value, size),
@@ -187,6 +217,12 @@ pub(super) unsafe fn set_all(
                 Form::Memory(region, access) => region
                     .admit(queue, *access)
                     .and_then(|()| set_region(bound, index, parameter, *region, queue)),
+                Form::Image(pixels, access) => pixels
+                    .admit_to_kernel(queue, *access)
+                    .and_then(|()| bound.kernel.set_memory(index, Some(pixels.raw))),
+                Form::Sampler(sampler) => sampler
+                    .object(queue.context())
+                    .and_then(|object| bound.kernel.set_sampler(index, object)),
                 Form::Local(len) => {
                     // A size of 0 is an error to OpenCL.
                     let bytes = (*len).max(1) as u128 * size as u128;

@@ -24,10 +24,14 @@ pub(super) struct Assembly {
 impl Assembly {
     /// `values` are those of the `#[cl(define)]` parameters. One that is left out stays undefined.
     pub fn new(declaration: &'static Declaration, values: &[i128]) -> Self {
-        let (argument_names, arguments) = declaration.type_arguments;
-        let mut typedefs = Typedefs::new(declaration.defined, arguments, true);
-        typedefs.wanted =
-            declaration.supplied.iter().filter_map(|one| Some((one.wanted?, one.layout))).collect();
+        let (argument_names, arguments) = declaration.source.type_arguments;
+        let mut typedefs = Typedefs::new(declaration.source.defined, arguments, true);
+        typedefs.wanted = declaration
+            .source
+            .supplied
+            .iter()
+            .filter_map(|one| Some((one.wanted?, one.layout)))
+            .collect();
 
         let mut macros: Vec<(&str, String)> = argument_names
             .iter()
@@ -35,7 +39,7 @@ impl Assembly {
             .map(|(name, layout)| (*name, typedefs.token(layout)))
             .collect();
         let mut insertions = Vec::new();
-        for (number, supplied) in declaration.supplied.iter().enumerate() {
+        for (number, supplied) in declaration.source.supplied.iter().enumerate() {
             match supplied.wanted {
                 Some(wanted) => typedefs.supply(wanted, supplied.layout),
                 None => drop(typedefs.token(supplied.layout)),
@@ -53,7 +57,7 @@ impl Assembly {
             }
         }
         insertions.sort_by_key(|(offset, _)| *offset);
-        for (head, define) in declaration.defines {
+        for (head, define) in declaration.source.defines {
             macros.push(match define {
                 Define::Text(text) => (head, (*text).into()),
                 Define::Constant(value) => (head, value().literal()),
@@ -71,13 +75,13 @@ impl Assembly {
         let layouts = arguments
             .iter()
             .copied()
-            .chain(declaration.supplied.iter().map(|supplied| supplied.layout));
+            .chain(declaration.source.supplied.iter().map(|supplied| supplied.layout));
         let mut program =
             device_check::extensions(layouts, declaration.source.standard) + &typedefs.early;
         for (head, body) in &macros {
             let _ = writeln!(program, "#define {head} {body}");
         }
-        let lines = LineMap::append(&mut program, &declaration.source, &insertions);
+        let lines = LineMap::append(&mut program, declaration.source, &insertions);
 
         let mut borrowed_checks = String::new();
         for (defined, rust) in typedefs.borrowed {

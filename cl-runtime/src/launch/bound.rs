@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::assemble::Assembly;
-use super::declaration::{Declaration, Signature};
+use super::declaration::{Declaration, Passing, Signature};
 use crate::error::fail;
 use crate::program::Rejection;
 use crate::types::layout::{Kind, Scalar};
@@ -47,7 +47,9 @@ impl Bound {
         let (program, signature) = build(&assembly, queue)?;
 
         let name = assembly.close(signature.name);
-        let kernel = program.kernel(&name).map_err(|error| {
+        // PoCL renames each built-in function with a macro, and with it a kernel called `step`.
+        let renamed = |error| program.kernel(&format!("_cl_{name}")).map_err(|_| error);
+        let kernel = program.kernel(&name).or_else(renamed).map_err(|error: Error| {
             let message = format!(
                 "{device} finds no kernel `{name}` in the source; is it under an `#if`? ({error})"
             );
@@ -70,7 +72,7 @@ impl Bound {
             );
         }
         let is_constant =
-            signature.parameters.iter().map(|c| c.qualifiers.starts_with("constant")).collect();
+            signature.parameters.iter().map(|c| c.passing == Passing::Constant).collect();
         Ok(Self { kernel, limits, is_constant, sub_buffers: Vec::new() })
     }
 }
@@ -90,7 +92,10 @@ fn check_support(declaration: &Declaration, device: &Device) -> Result<()> {
 
     let mut argument_bytes = 0;
     for (parameter, c) in declaration.parameters.iter().zip(declaration.signatures[0].parameters) {
-        let (layout, by_value) = (parameter.layout, c.qualifiers.is_empty());
+        if c.passing == Passing::Opaque {
+            device.images().map_err(|error| parameter.blame(error))?;
+        }
+        let (layout, by_value) = (parameter.layout, c.passing == Passing::Value);
         let computes_in_half = layout.has_half_vector
             || by_value && matches!(layout.bare().kind, Kind::Scalar(Scalar::Half));
         for (needed, what, extension) in [

@@ -2,7 +2,7 @@
 //!
 //! Names, counts and address spaces have been checked by the macro.
 
-use super::declaration::Declaration;
+use super::declaration::{Declaration, Passing, Source};
 use crate::Layout;
 use crate::types::compare::compare;
 use crate::types::layout::{Kind, Name, Scalar, each};
@@ -13,7 +13,7 @@ use crate::types::namespace::Namespace;
 #[track_caller]
 pub const fn check_parameter(declaration: &Declaration, index: usize) {
     let (rust, c) = (&declaration.parameters[index], &declaration.signatures[0].parameters[index]);
-    if let (Kind::Array(..), true) = (rust.layout.bare().kind, c.qualifiers.is_empty())
+    if let (Kind::Array(..), Passing::Value) = (rust.layout.bare().kind, c.passing)
         && !is_type_argument(declaration, c.spelling)
     {
         let mut message = Message::new();
@@ -57,7 +57,7 @@ const fn is_type_argument(declaration: &Declaration, spelling: &str) -> bool {
         return false;
     };
     let name = spelling.split_at(spelling.len() - 1).0.split_at(1).1;
-    each!(argument in declaration.type_arguments.0 => {
+    each!(argument in declaration.source.type_arguments.0 => {
         if equal(argument, name) {
             return true;
         }
@@ -67,10 +67,10 @@ const fn is_type_argument(declaration: &Declaration, spelling: &str) -> bool {
 
 /// Stops the compilation if the types that Rust supplies clash with each other or with the source's.
 #[track_caller]
-pub const fn check_types(declaration: &Declaration) {
-    let mut namespace = Namespace::new(declaration.defined, declaration.type_arguments.1);
+pub const fn check_types(source: &Source) {
+    let mut namespace = Namespace::new(source.defined, source.type_arguments.1);
     // A type that has a name in the source does not take up its own as well.
-    each!(supplied in declaration.supplied => {
+    each!(supplied in source.supplied => {
         if let Some(wanted) = &supplied.wanted {
             namespace.claim(&Name::new(wanted.name), supplied.layout);
             if let Some(tag) = wanted.tag {
@@ -78,7 +78,7 @@ pub const fn check_types(declaration: &Declaration) {
             }
         }
     });
-    each!(supplied in declaration.supplied => {
+    each!(supplied in source.supplied => {
         namespace.first_use = if let [first, ..] = supplied.first_uses { *first } else { usize::MAX };
         if supplied.wanted.is_some() {
             namespace.add_inside(supplied.layout, &Name::new(""));

@@ -34,6 +34,8 @@ pub enum Leaf {
     Computed(usize),
     /// The length of a parameter, which is 0 for `None`.
     Len(usize),
+    /// The size of an image parameter along an axis.
+    Extent(usize, usize),
     /// Whether an optional parameter is given.
     IsSome(usize),
     /// Where a parameter starts in its allocation.
@@ -154,6 +156,7 @@ impl Inputs<'_> {
             Leaf::Operand(index) => return Ok(self.operands[index]),
             Leaf::Computed(index) => return Ok(self.arguments[index].number()),
             Leaf::Len(index) => self.arguments[index].len(),
+            Leaf::Extent(index, axis) => self.arguments[index].extent(axis),
             Leaf::IsSome(index) => self.arguments[index].region().is_some().into(),
             Leaf::Offset(index) => self.arguments[index].region().map_or(0, |region| region.start),
             Leaf::End(dim) => self.grid.end(dim),

@@ -23,29 +23,27 @@ pub trait Declared: 'static {
     note = "derive `ClStruct` or `ClEnum` for it, or name another type with `types(c_name = RustType)` or `define(NAME = RustType)`"
 )]
 pub trait Describe {
+    /// What holds one on a device.
+    type Stored: ClType;
     /// The layout.
     const LAYOUT: &'static Layout;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: ClType> Describe for T {
+    type Stored = T;
     const LAYOUT: &'static Layout = T::LAYOUT;
 }
+
+/// How a [`#[cl_module]`](crate::cl_module) names a type of yours: `Enum<T>` for a `ClEnum`, and else `T`.
+pub type Stored<T> = <T as Describe>::Stored;
 
 /// One declared kernel.
 pub struct Declaration {
     /// Its name in Rust.
     pub name: &'static str,
     /// Its source.
-    pub source: Source,
-    /// The macros that go in front of the source, each with its name and any parameter list.
-    pub defines: &'static [(&'static str, Define)],
-    /// The type arguments, each with the name of its macro.
-    pub type_arguments: (&'static [&'static str], &'static [&'static Layout]),
-    /// The types that the source gets from Rust, in the order of their first use.
-    pub supplied: &'static [Supplied],
-    /// The types that the source defines, if Rust supplies any that could hold one of them.
-    pub defined: &'static [Defined],
+    pub source: &'static Source,
     /// The C parameters in order, and then those that become macros.
     pub parameters: &'static [Parameter],
     /// Each way in which a device may read the kernel. There is at least one.
@@ -60,7 +58,9 @@ pub struct Declaration {
     pub offset: bool,
 }
 
-/// OpenCL C with its includes inlined. An open macro `T` is written `$T$` outside `text`.
+/// OpenCL C with its includes inlined, and what Rust gives it. A module's kernels share one.
+///
+/// An open macro `T` is written `$T$` outside `text`.
 pub struct Source {
     /// The C.
     pub text: &'static str,
@@ -76,6 +76,14 @@ pub struct Source {
     pub checks: &'static str,
     /// The structs that `checks` leaves out because Rust has a say in their layout, by their C names.
     pub unchecked: &'static [(&'static str, &'static Layout)],
+    /// The macros that go in front of the source, each with its name and any parameter list.
+    pub defines: &'static [(&'static str, Define)],
+    /// The type arguments, each with the name of its macro.
+    pub type_arguments: (&'static [&'static str], &'static [&'static Layout]),
+    /// The types that the source gets from Rust, in the order of their first use.
+    pub supplied: &'static [Supplied],
+    /// The types that the source defines, if Rust supplies any that could hold one of them.
+    pub defined: &'static [Defined],
 }
 
 /// What a macro stands for.
@@ -128,12 +136,27 @@ pub struct CParameter {
     pub text: &'static str,
     /// Its file and line.
     pub place: &'static str,
-    /// The qualifiers that a prototype repeats, or none for a value.
+    /// How it is passed.
+    pub passing: Passing,
+    /// The qualifiers that a prototype repeats.
     pub qualifiers: &'static str,
     /// C text for the innermost element type.
     pub spelling: &'static str,
     /// The type of the value, or of what the pointer points to.
     pub layout: &'static Layout,
+}
+
+/// How a [`CParameter`] is passed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passing {
+    /// By value.
+    Value,
+    /// As a `global` or `local` pointer.
+    Pointer,
+    /// As a `constant` pointer.
+    Constant,
+    /// It is an image or a sampler. The macro has compared its type, and it has no layout.
+    Opaque,
 }
 
 impl Declaration {

@@ -3,7 +3,7 @@
 //! Names come from the C side and numbers from Rust's, so the text also covers lengths and types
 //! that could not be known at compile time.
 
-use super::declaration::{Declaration, Signature};
+use super::declaration::{Declaration, Passing, Signature};
 use crate::Layout;
 use crate::types::layout::Kind;
 use crate::types::typedef::{assert, assert_member, c_name};
@@ -27,17 +27,17 @@ pub(super) fn signature(declaration: &Declaration, signature: &Signature) -> Str
     let mut parameters = Vec::new();
     for (c, rust) in signature.parameters.iter().zip(declaration.parameters) {
         let (element, rust, lengths) = elements(c.layout, rust.layout);
-        let is_void = c.spelling == "void";
-        let spelling = if is_void {
+        let has_no_layout = c.spelling == "void" || c.passing == Passing::Opaque;
+        let spelling = if has_no_layout {
             c.spelling.into()
         } else {
             spelling(element, rust).unwrap_or(c.spelling.into())
         };
         let mut declarator = format!("{}{spelling}", c.qualifiers);
-        if !c.qualifiers.is_empty() {
+        if let Passing::Pointer | Passing::Constant = c.passing {
             declarator.push_str(" (*)");
         }
-        if !is_void {
+        if !has_no_layout {
             declarator.extend(lengths.iter().map(|length| format!("[{length}]")));
             layout(&mut assertions, &spelling, element, rust);
         }

@@ -25,6 +25,7 @@ mod table;
 
 pub use argument::Local;
 pub use bound::KernelLimits;
+pub use declaration::Stored;
 pub use grid::{Extent, Grid};
 pub use kernel::Kernel;
 pub use measure::{MeasuredLayout, verify_layout};

@@ -2,7 +2,7 @@
 
 use super::mapping::Mappings;
 use crate::error::fail;
-use crate::ordering::History;
+use crate::ordering::{Access, History};
 use crate::{Context, Queue, Result, driver};
 
 /// What a buffer and all its slices share. OpenCL's rules on mapping hold per allocation.
@@ -18,40 +18,54 @@ pub(crate) struct Allocation {
 impl Allocation {
     /// Room for `len` elements, with undefined contents.
     pub fn new<T>(queue: &Queue, len: usize) -> Result<Self> {
-        Self::create::<T>(queue, len, |size| driver::Memory::new(queue.context().raw(), size))
+        Self::buffer::<T>(queue, len, |size| driver::Memory::new(queue.context().raw(), size))
     }
 
     pub fn with_copy_of<T: Copy>(queue: &Queue, data: &[T]) -> Result<Self> {
         if data.is_empty() {
             return Self::new::<T>(queue, 0);
         }
-        Self::create::<T>(queue, data.len(), |_| {
+        Self::buffer::<T>(queue, data.len(), |_| {
             driver::Memory::with_copy_of(queue.context().raw(), data)
         })
     }
 
-    /// The error for a command on a queue of another context.
+    /// Checks that a command on `queue` may use it.
+    #[inline]
+    pub fn admit(&self, queue: &Queue, access: Access) -> Result<()> {
+        if self.context == *queue.context() { self.check_maps(access) } else { self.refuse(queue) }
+    }
+
     #[cold]
-    pub fn refuse(&self, queue: &Queue) -> Result<()> {
+    fn refuse(&self, queue: &Queue) -> Result<()> {
         fail!(
             Context,
-            "the buffer belongs to another context (on {}) than the queue (on {}); \
+            "the memory belongs to another context (on {}) than the queue (on {}); \
              make both from one `Context`, or copy the data through the host",
             self.context.devices()[0].name(),
             queue.device().name()
         )
     }
 
-    fn create<T>(
+    fn buffer<T>(
         queue: &Queue,
         len: usize,
         create: impl FnOnce(usize) -> Result<driver::Memory>,
     ) -> Result<Self> {
-        let (device, each) = (queue.device(), size_of::<T>());
-        let request =
-            || format!("a buffer of {len} `{}` of {each} bytes each", std::any::type_name::<T>());
+        let (name, each) = (std::any::type_name::<T>(), size_of::<T>());
+        let request = || format!("a buffer of {len} `{name}` of {each} bytes each");
         // OpenCL has no empty buffers, and a kernel must be able to tell `Some(&empty)` from `None`.
-        let Some(size) = len.max(1).checked_mul(each) else {
+        Self::create(queue, len.max(1).checked_mul(each), request, create)
+    }
+
+    /// Has `create` make the object that `request` describes. `size` is `None` if it overflows.
+    pub(super) fn create(
+        queue: &Queue,
+        size: Option<usize>,
+        request: impl Fn() -> String,
+        create: impl FnOnce(usize) -> Result<driver::Memory>,
+    ) -> Result<Self> {
+        let (device, Some(size)) = (queue.device(), size) else {
             fail!(OutOfMemory, "the size of {} overflows", request());
         };
         let limit = device.limits().max_allocation;

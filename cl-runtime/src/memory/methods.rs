@@ -5,6 +5,8 @@
 use std::mem::MaybeUninit;
 use std::ops::RangeBounds;
 
+use bytemuck::Pod;
+
 use super::access::sealed::{Read, Write};
 use super::{Buffer, Map, MapMut, Readable, Slice, SliceMut, Writable};
 use crate::driver::MapAccess;
@@ -21,6 +23,18 @@ macro_rules! reading_methods {
         #[track_caller]
         pub fn slice(&self, range: impl RangeBounds<usize>) -> Slice<$borrow, T> {
             Slice::new($region(self).slice(range))
+        }
+
+        /// The same bytes as elements of `U`, without a copy.
+        ///
+        /// # Errors
+        ///
+        /// If they do not start and end at a multiple of the size of `U`.
+        pub fn cast<U: ClType + Pod>(&self) -> Result<Slice<$borrow, U>>
+        where
+            T: Pod,
+        {
+            $region(self).cast::<T, U>().map(Slice::new)
         }
 
         /// Copies the elements to the host, once the commands that write them have ended.
@@ -71,6 +85,18 @@ macro_rules! writing_methods {
         #[track_caller]
         pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> SliceMut<'_, T> {
             SliceMut::new(self.region_mut().slice(range))
+        }
+
+        /// The same bytes as elements of `U`, for writing, without a copy.
+        ///
+        /// # Errors
+        ///
+        /// As for [`Buffer::cast`].
+        pub fn cast_mut<U: ClType + Pod>(&mut self) -> Result<SliceMut<'_, U>>
+        where
+            T: Pod,
+        {
+            self.region_mut().cast::<T, U>().map(SliceMut::new)
         }
 
         /// Copies `data` over the elements.

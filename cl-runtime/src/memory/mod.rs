@@ -1,9 +1,10 @@
-//! Buffers, their slices, and the host's ways into them.
+//! Buffers, their slices, images, and the host's ways into them.
 
 mod access;
 mod allocation;
 mod buffer;
 mod guards;
+pub(crate) mod image;
 mod mapping;
 mod methods;
 mod region;

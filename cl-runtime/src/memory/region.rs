@@ -31,10 +31,7 @@ impl Region<'_> {
     /// Checks that a command on `queue` may use the region.
     #[inline]
     pub(crate) fn admit(self, queue: &Queue, access: Access) -> Result<()> {
-        if self.allocation.context != *queue.context() {
-            return self.allocation.refuse(queue);
-        }
-        self.allocation.check_maps(access)
+        self.allocation.admit(queue, access)
     }
 
     #[track_caller]
@@ -46,6 +43,19 @@ impl Region<'_> {
         let len = units[bounds].len();
         let skipped = self.len - units[(bounds.0, Bound::Unbounded)].len();
         Self { start: self.start + skipped, len, ..self }
+    }
+
+    /// The same bytes as elements of `U`.
+    pub(super) fn cast<T: ClType, U: ClType>(self) -> Result<Self> {
+        let (offset, bytes, each) = (self.offset::<T>(), self.len * size_of::<T>(), size_of::<U>());
+        if !offset.is_multiple_of(each) || !bytes.is_multiple_of(each) {
+            fail!(
+                InvalidInput,
+                "cannot cast {bytes} bytes at offset {offset} to `{:?}`: both must be multiples of its size, {each}",
+                U::LAYOUT
+            );
+        }
+        Ok(Self { start: offset / each, len: bytes / each, ..self })
     }
 
     fn offset<T>(self) -> usize {
@@ -93,15 +103,7 @@ impl Region<'_> {
     }
 
     pub(super) fn to_vec<T: ClType>(self, queue: &Queue) -> Result<Vec<T>> {
-        let mut elements = Vec::new();
-        if elements.try_reserve_exact(self.len).is_err() {
-            fail!(
-                OutOfMemory,
-                "the host has no room for {} elements of {} bytes",
-                self.len,
-                size_of::<T>()
-            );
-        }
+        let mut elements = reserve(self.len)?;
         // SAFETY: the room is reserved, and a read that succeeds has filled it.
         unsafe {
             self.read_to(queue, elements.as_mut_ptr())?;
@@ -210,4 +212,13 @@ impl Region<'_> {
         };
         Ok(NonNull::slice_from_raw_parts(first, self.len))
     }
+}
+
+/// An empty `Vec` with room for `len` elements. A device can have more memory than its host.
+pub(super) fn reserve<T>(len: usize) -> Result<Vec<T>> {
+    let mut elements = Vec::new();
+    if elements.try_reserve_exact(len).is_err() {
+        fail!(OutOfMemory, "the host has no room for {len} elements of {} bytes", size_of::<T>());
+    }
+    Ok(elements)
 }

@@ -88,6 +88,12 @@ pub const fn require_getter(union: &Layout, member: &Layout) {
     );
 }
 
+/// The value whose bytes are all 0.
+pub const fn zeroed<T: super::ClType>() -> T {
+    // SAFETY: every bit pattern is a valid `ClType`.
+    unsafe { std::mem::zeroed() }
+}
+
 /// An alignment, as a type.
 pub struct Alignment<const BYTES: usize>;
 

@@ -136,6 +136,11 @@ impl Field {
     pub const fn new(name: &'static str, layout: &'static Layout) -> Self {
         Self { name, layout, packed: false, aligned: 1 }
     }
+
+    /// The same field, after markers that have these alignments.
+    pub const fn after(self, markers: &[usize]) -> Self {
+        Self { aligned: super::align_to::widest(markers), ..self }
+    }
 }
 
 impl Record {
@@ -358,7 +363,7 @@ const fn min(a: usize, b: usize) -> usize {
     if a < b { a } else { b }
 }
 
-const fn max(a: usize, b: usize) -> usize {
+pub(super) const fn max(a: usize, b: usize) -> usize {
     if a > b { a } else { b }
 }
 

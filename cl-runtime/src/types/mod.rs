@@ -1,5 +1,6 @@
 //! The types that can live on a device, and their layout. Nothing here needs a device.
 
+pub(crate) mod align_to;
 mod checked;
 mod cl_type;
 pub(crate) mod compare;
@@ -11,6 +12,7 @@ pub(crate) mod typedef;
 mod unaligned;
 pub mod vector;
 
+pub use align_to::AlignTo;
 pub use checked::{Bool, ClEnum, Enum};
 pub use cl_type::ClType;
 pub use layout::Layout;

@@ -1,0 +1,50 @@
+//! A source's enum constants and integer macros, as Rust constants.
+
+use std::collections::HashMap;
+
+use cl_syntax::{Reading, Scalar, Type, Unit};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use super::names::Names;
+use super::types::{Types, enum_scalar, primitive};
+
+/// Leaves out a constant whose value depends on the device or on a generic parameter.
+pub fn expand(readings: &[Reading], types: &mut Types, names: &mut Names) -> TokenStream {
+    let all: Vec<HashMap<_, _>> = readings
+        .iter()
+        .map(|reading| constants(&reading.unit).map(|(name, value, ..)| (name, value)).collect())
+        .collect();
+    let mut written = Names::default();
+    let mut items = TokenStream::new();
+    for (name, value, scalar, enumeration) in constants(&readings[0].unit) {
+        if all.iter().any(|values| values.get(name) != Some(&value)) || written.contains(name) {
+            continue;
+        }
+        written.reserve(name);
+        let alias =
+            enumeration.and_then(|ty| types.of(&ty, "").ok()).filter(|rust| !rust.facts.has_users);
+        let ty = alias.map_or_else(|| primitive(scalar), |rust| rust.tokens);
+        let (ident, value) = (names.fresh(name), Literal::i128_unsuffixed(value));
+        let documentation = format!("`{name}` in OpenCL C.");
+        items.extend(quote! {
+            #[doc = #documentation]
+            #[allow(dead_code, non_upper_case_globals, clippy::unreadable_literal)]
+            pub const #ident: #ty = #value;
+        });
+    }
+    items
+}
+
+/// Each constant's name, value and integer type, and its enum if it has one.
+fn constants(unit: &Unit) -> impl Iterator<Item = (&str, i128, Scalar, Option<Type>)> {
+    let of_enums = unit.enums.iter().flat_map(|definition| {
+        let scalar = enum_scalar(definition);
+        definition.constants.iter().filter_map(move |(name, value)| {
+            Some((&**name, (*value)?, scalar, Some(Type::Enum(definition.clone()))))
+        })
+    });
+    let macros =
+        unit.integers.iter().map(|integer| (&*integer.name, integer.value, integer.ty, None));
+    of_enums.chain(macros).filter(|(name, ..)| cl_syntax::names::is_identifier(name))
+}

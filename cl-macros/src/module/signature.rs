@@ -1,0 +1,136 @@
+//! Writes the declaration that a user would for a kernel, or a stand-in if there can be none.
+
+use cl_syntax::{Access, Kernel, OPEN, Space, Type};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Generics, Ident, parse_quote};
+
+use super::names::{Names, snake_case};
+use super::types::{Facts, Types};
+use crate::kernel::ast::{Function, Parameter, Shape};
+use crate::kernel::image::{Image, obstacle};
+use crate::spelling::prose;
+
+pub struct Signature {
+    parameters: Vec<Parameter>,
+    /// A type parameter for each `void*`.
+    pub elements: Vec<Ident>,
+    pub facts: Facts,
+}
+
+impl Signature {
+    /// `values` are the module's constants, which a parameter cannot be named after.
+    pub fn of(kernel: &Kernel, types: &mut Types, values: &Names) -> Result<Self, String> {
+        let mut signature =
+            Self { parameters: Vec::new(), elements: Vec::new(), facts: Facts::default() };
+        let mut names = Names::default();
+        for c in &*kernel.parameters {
+            let blame = |why| format!("`{c}` at {} cannot be passed from a host: {why}", c.place);
+            obstacle(c).map_or(Ok(()), Err).map_err(blame)?;
+            let (shape, element) = signature.shape(c, types).map_err(blame)?;
+            let krate = &types.krate;
+            let ty = match shape {
+                Shape::Memory { mutable: true, .. } => quote!(&mut [#element]),
+                Shape::Memory { .. } => quote!(&[#element]),
+                Shape::Image { mutable: true, .. } => quote!(&mut #element),
+                Shape::Image { .. } => quote!(&#element),
+                Shape::Local => quote!(#krate::Local<#element>),
+                Shape::Value | Shape::Sampler => element.clone(),
+            };
+            let ident = names.fresh_beside(&snake_case(&c.name.replace(OPEN, "")), values);
+            let (ty, element) = (syn::Type::Verbatim(ty), syn::Type::Verbatim(element));
+            signature.parameters.push(Parameter::new(
+                ident,
+                c.name.to_string(),
+                shape,
+                ty,
+                element,
+            ));
+        }
+        Ok(signature)
+    }
+
+    fn shape(
+        &mut self,
+        c: &cl_syntax::Parameter,
+        types: &mut Types,
+    ) -> Result<(Shape, TokenStream), String> {
+        let krate = &types.krate;
+        let element = match c.element() {
+            Type::Sampler => return Ok((Shape::Sampler, quote!(#krate::Sampler))),
+            Type::Image(name) if let Some(image) = Image::named(name) => {
+                let (alias, mutable) = (
+                    format_ident!("{}", image.alias),
+                    c.ty.access.unwrap_or_default() != Access::ReadOnly,
+                );
+                return Ok((Shape::Image { image, mutable }, quote!(#krate::#alias)));
+            }
+            Type::Void => {
+                let name = format!("Element{}", self.elements.len());
+                let ident =
+                    self.elements.push_mut(Names::default().fresh_beside(&name, &types.names));
+                quote!(#ident)
+            }
+            element => {
+                let rust = types.of(element, &c.name)?;
+                self.facts.add(&rust.facts);
+                rust.tokens
+            }
+        };
+        let shape = match c.pointee().map(|pointee| (pointee.space, pointee.is_const)) {
+            None => Shape::Value,
+            Some((Some(Space::Local), _)) => Shape::Local,
+            Some(qualifiers) => Shape::Memory {
+                mutable: qualifiers == (Some(Space::Global), false),
+                optional: false,
+            },
+        };
+        Ok((shape, element))
+    }
+
+    /// `generics` are the module's.
+    pub fn into_function(self, ident: Ident, mut generics: Generics) -> Function {
+        generics
+            .params
+            .extend(self.elements.into_iter().map(|ident| syn::GenericParam::Type(ident.into())));
+        Function {
+            attributes: vec![
+                parse_quote!(#[allow(dead_code, private_interfaces, clippy::many_single_char_names, clippy::similar_names, clippy::large_types_passed_by_value, clippy::used_underscore_binding)]),
+            ],
+            vis: syn::Visibility::Public(Default::default()),
+            unsafety: Some(Default::default()),
+            ident,
+            generics,
+            parameters: self.parameters,
+        }
+    }
+}
+
+/// A function that is an error to call, and says why. The module's other kernels still work.
+pub fn unbindable(
+    krate: &TokenStream,
+    ident: &Ident,
+    kernel: &Kernel,
+    generics: &Generics,
+    why: &str,
+) -> TokenStream {
+    let name = kernel.name.replace(OPEN, "");
+    let reason = format_ident!("__{}_can_be_bound", ident);
+    let message = format!("the kernel `{name}` cannot be bound: {why}");
+    let documentation = prose(&format!("Not available: {why}"));
+    let message = message.replace('{', "{{").replace('}', "}}");
+    let parameters =
+        (0..kernel.parameters.len() + 2).map(|_| quote!(_: impl ::core::marker::Sized));
+    quote! {
+        #[doc(hidden)]
+        #[allow(non_camel_case_types)]
+        #[diagnostic::on_unimplemented(message = #message, label = "not available")]
+        pub trait #reason {}
+
+        #[doc = #documentation]
+        #[allow(dead_code, non_snake_case, clippy::all, clippy::pedantic)]
+        pub unsafe fn #ident #generics(#(#parameters),*) -> #krate::Result<()> where for<'__cl> (): #reason {
+            ::core::unreachable!()
+        }
+    }
+}

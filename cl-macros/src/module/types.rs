@@ -1,0 +1,317 @@
+//! The Rust type for each C type.
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use cl_syntax::names::{self, Found};
+use cl_syntax::{Enum, Length, OPEN, Scalar, Type};
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{GenericParam, Generics, Ident, parse_quote};
+
+use super::names::Names;
+use crate::kernel::attr::Attribute;
+use crate::kernel::c_layout::open_type;
+use crate::kernel::load::Loaded;
+use crate::kernel::macros::{Macro, Meaning};
+use crate::kernel::supply::entry_name;
+
+/// A Rust type, or why C's has none.
+pub type Outcome = Result<Rust, String>;
+
+#[derive(Clone, Default)]
+pub struct Rust {
+    pub tokens: TokenStream,
+    pub facts: Facts,
+    /// It has `repr(align)` in it, in a way that keeps it out of a packed struct.
+    pub resists_packing: bool,
+}
+
+/// What a struct inherits from the types of its fields.
+#[derive(Clone, Default)]
+pub struct Facts {
+    /// The module's generic parameters in it, each with 1 or with the lanes of a vector of it.
+    pub generics: BTreeSet<(String, usize)>,
+    /// Some type in it is the user's, and may lack any trait.
+    pub has_users: bool,
+    pub has_union: bool,
+    pub may_have_padding: bool,
+}
+
+impl Facts {
+    pub fn add(&mut self, other: &Self) {
+        self.generics.extend(other.generics.iter().cloned());
+        self.has_users |= other.has_users;
+        self.has_union |= other.has_union;
+        self.may_have_padding |= other.may_have_padding;
+    }
+}
+
+pub struct Types<'a> {
+    pub krate: TokenStream,
+    pub attribute: &'a Attribute,
+    macros: &'a [Macro],
+    pub names: Names,
+    /// The definitions so far.
+    pub items: TokenStream,
+    /// The structs and enums that have been met, under the place or the name that each has.
+    known: HashMap<String, Vec<(Type, Outcome)>>,
+    /// The source's further names for each struct and enum, under its first.
+    aliases: HashMap<&'a str, Vec<&'a str>>,
+    /// The names of the items that are written inside the module.
+    written: &'a Names,
+}
+
+impl<'a> Types<'a> {
+    pub fn new(
+        attribute: &'a Attribute,
+        loaded: &'a Loaded,
+        names: Names,
+        written: &'a Names,
+    ) -> Self {
+        let mut aliases: HashMap<_, Vec<_>> = HashMap::new();
+        for definition in &loaded.source.analysis.readings[0].unit.definitions {
+            if let Some(first) =
+                first_name(&definition.ty).filter(|first| **first != *definition.name.name)
+            {
+                aliases.entry(first).or_default().push(&*definition.name.name);
+            }
+        }
+        let (krate, macros) = (attribute.krate(), &*loaded.macros);
+        Self {
+            krate,
+            attribute,
+            macros,
+            names,
+            items: TokenStream::new(),
+            known: HashMap::new(),
+            aliases,
+            written,
+        }
+    }
+
+    /// The type for `ty`, which has no obstacle. A struct that has no name in C is called `hint`.
+    pub fn of(&mut self, ty: &Type, hint: &str) -> Outcome {
+        let krate = &self.krate;
+        let plain = |tokens| Ok(Rust { tokens, ..Rust::default() });
+        match ty {
+            Type::Scalar(Scalar::Half)
+            | Type::Vector(Scalar::Half, _)
+            | Type::Atomic(_, Scalar::Half)
+                if !cfg!(feature = "half") =>
+            {
+                Err("`half` needs the feature `half` of cl-runtime".into())
+            }
+            Type::Scalar(Scalar::Half) | Type::Atomic(_, Scalar::Half) => {
+                plain(quote!(#krate::half::f16))
+            }
+            Type::Scalar(scalar) | Type::Atomic(_, scalar) => plain(primitive(*scalar)),
+            Type::Vector(scalar, lanes) => {
+                let (initial, rest) = scalar.name().split_at(1);
+                let alias = format_ident!("{}{rest}{lanes}", initial.to_uppercase());
+                plain(quote!(#krate::#alias))
+            }
+            Type::Aligned(inner, _) => self.of(inner, hint),
+            Type::Array(element, length) => {
+                let Rust { tokens, mut facts, .. } = self.of(element, hint)?;
+                let length = self.length(length, &mut facts).ok_or_else(|| {
+                    format!("Rust cannot work out the length `{length}`; supply the type with `types(…)`")
+                })?;
+                Ok(Rust { tokens: quote!([#tokens; #length]), facts, resists_packing: false })
+            }
+            Type::Record(record) => {
+                self.once(ty, record.place.to_string(), |types| types.record(record, hint))
+            }
+            Type::Enum(definition) => {
+                self.once(ty, definition.name().unwrap_or_default().into(), |types| {
+                    types.enumeration(definition)
+                })
+            }
+            Type::Foreign(foreign) => match self.listed(&foreign.name) {
+                Some(listed) => Ok(self.users(listed)),
+                None => Ok(self.users(Names::default().fresh(&foreign.name))),
+            },
+            Type::Unknown(text) if let Some((rust, lanes)) = open_type(self.macros, text) => {
+                let name = text.split(OPEN).nth(1).unwrap_or_default();
+                let is_generic = self.attribute.generics.type_params().any(|one| one.ident == name);
+                let generics =
+                    is_generic.then(|| (name.to_owned(), lanes.unwrap_or(1))).into_iter().collect();
+                let tokens = match lanes.map(Literal::usize_unsuffixed) {
+                    Some(lanes) => quote!(#krate::Vector<#rust, #lanes>),
+                    None if is_generic => rust,
+                    None => return Ok(self.users(rust)),
+                };
+                Ok(Rust {
+                    tokens,
+                    facts: Facts { generics, ..Facts::default() },
+                    resists_packing: false,
+                })
+            }
+            _ => Err(format!(
+                "only the device knows what `{ty}` is; declare the kernel inside the module"
+            )),
+        }
+    }
+
+    /// The module's generic parameters that are `needed`, with the bounds that their vectors need.
+    pub fn generics(&self, needed: &BTreeSet<(String, usize)>) -> Generics {
+        let krate = &self.krate;
+        let mut generics = Generics::default();
+        for mut parameter in self.attribute.generics.params.iter().cloned() {
+            let name = parameter_name(&parameter);
+            let mut lanes =
+                needed.iter().filter(|(one, _)| *one == name).map(|(_, lanes)| *lanes).peekable();
+            if lanes.peek().is_none() {
+                continue;
+            }
+            if let GenericParam::Type(parameter) = &mut parameter {
+                let lanes = lanes.filter(|&lanes| lanes > 1).map(Literal::usize_unsuffixed);
+                parameter.bounds.push(parse_quote!(#krate::ClType));
+                parameter.bounds.extend(
+                    lanes.map::<syn::TypeParamBound, _>(|n| parse_quote!(#krate::Lane<#n>)),
+                );
+            }
+            generics.params.push(parameter);
+        }
+        generics
+    }
+
+    /// Defines a struct or an enum with its aliases, unless that is done or the user supplies it.
+    fn once(
+        &mut self,
+        ty: &Type,
+        key: String,
+        define: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
+        if let Some((_, outcome)) =
+            self.known.get(&key).into_iter().flatten().find(|(known, _)| is_same(known, ty))
+        {
+            return outcome.clone();
+        }
+        let first = first_name(ty);
+        let aliases = first.and_then(|first| self.aliases.remove(first)).unwrap_or_default();
+        let mut names = first.into_iter().chain(aliases.iter().copied());
+        let outcome = match names.find_map(|name| self.listed(name)) {
+            Some(listed) => Ok(self.users(listed)),
+            None => define(self)
+                .inspect(|rust| aliases.iter().for_each(|alias| self.alias(alias, rust))),
+        };
+        self.known.entry(key).or_default().push((ty.clone(), outcome.clone()));
+        outcome
+    }
+
+    /// Gives `rust` one more name, if that is free.
+    fn alias(&mut self, name: &str, Rust { tokens, facts, .. }: &Rust) {
+        if !self.names.contains(name) && names::is_identifier(name) {
+            let (ident, generics) = (self.names.fresh(name), self.generics(&facts.generics));
+            let documentation = format!("`{name}` in OpenCL C.");
+            self.items.extend(quote! {
+                #[doc = #documentation]
+                #[allow(dead_code, non_camel_case_types, type_alias_bounds, clippy::upper_case_acronyms)]
+                pub type #ident #generics = #tokens;
+            });
+        }
+    }
+
+    /// A C enum is an integer that can hold any number, and so is an alias here.
+    fn enumeration(&mut self, definition: &Enum) -> Outcome {
+        let mut rust = Rust { tokens: primitive(enum_scalar(definition)), ..Rust::default() };
+        if let Some(name) = definition
+            .name()
+            .filter(|name| !self.names.contains(name) && names::is_identifier(name))
+        {
+            self.alias(name, &rust);
+            let ident = Names::default().fresh(name);
+            rust.tokens = quote!(#ident);
+        }
+        Ok(rust)
+    }
+
+    /// The type that the user gives for `name`: in `types(…)`, or as an item of the module.
+    fn listed(&self, name: &str) -> Option<TokenStream> {
+        let listed: Vec<String> = self.attribute.types.iter().map(entry_name).collect();
+        match names::find(name, &listed.iter().map(String::as_str).collect::<Vec<_>>()) {
+            Found::One(index) => Some(self.attribute.types[index].ty.to_token_stream()),
+            _ => self
+                .written
+                .contains(name)
+                .then(|| Names::default().fresh(name).into_token_stream()),
+        }
+    }
+
+    fn users(&self, ty: impl ToTokens) -> Rust {
+        let krate = &self.krate;
+        let facts = Facts { has_users: true, may_have_padding: true, ..Facts::default() };
+        Rust { tokens: quote!(#krate::Stored<#ty>), facts, resists_packing: false }
+    }
+
+    /// A number, a const generic, or arithmetic on Rust constants that means the same in both languages.
+    fn length(&self, length: &Length, facts: &mut Facts) -> Option<TokenStream> {
+        let text = match length {
+            Length::Known(number) => {
+                return Some(Literal::u64_unsuffixed(*number).into_token_stream());
+            }
+            Length::Unknown(text) => text,
+            Length::Missing => return None,
+        };
+        let bare = text.trim_matches(['(', ')', ' ']);
+        let is_it = |ident: &&Ident| bare == format!("{OPEN}{ident}{OPEN}");
+        if let Some(ident) =
+            self.attribute.generics.const_params().map(|one| &one.ident).find(is_it)
+        {
+            facts.generics.insert((ident.to_string(), 1));
+            return Some(quote!(#ident));
+        }
+        let (mut constants, mut code) = (Vec::new(), String::new());
+        for word in text.split(' ') {
+            let is_decimal = word.parse::<u32>().is_ok_and(|number| number.to_string() == word);
+            if is_decimal || ["+", "-", "*", "/", "%", "<<", ">>", "(", ")"].contains(&word) {
+                code += word;
+                continue;
+            }
+            let one = self.macros.iter().find(|one| word == format!("{OPEN}{}{OPEN}", one.name))?;
+            let is_generic = self.attribute.generics.const_params().any(|p| p.ident == one.name);
+            let (Meaning::Constant(constant), false) = (&one.meaning, is_generic) else {
+                return None;
+            };
+            code += &format!(" __constants[{}] ", constants.len());
+            constants.push(quote!((#constant) as ::core::primitive::i64));
+        }
+        let code: syn::Expr = syn::parse_str(&code).ok()?;
+        Some(quote!({ let __constants = [#(#constants),*]; (#code) as ::core::primitive::usize }))
+    }
+}
+
+pub fn parameter_name(parameter: &GenericParam) -> String {
+    match parameter {
+        GenericParam::Type(parameter) => parameter.ident.to_string(),
+        GenericParam::Const(parameter) => parameter.ident.to_string(),
+        GenericParam::Lifetime(parameter) => parameter.lifetime.to_string(),
+    }
+}
+
+pub fn primitive(scalar: Scalar) -> TokenStream {
+    let name = format_ident!("{}", scalar.rust_name());
+    quote!(::core::primitive::#name)
+}
+
+/// `int`, as for its constants in C, wherever that has the enum's size and holds them.
+pub fn enum_scalar(definition: &Enum) -> Scalar {
+    let mut values = definition.constants.iter().filter_map(|(_, value)| *value);
+    let is_int =
+        definition.underlying.size() == 4 && values.all(|value| i32::try_from(value).is_ok());
+    if is_int { Scalar::Int } else { definition.underlying }
+}
+
+fn first_name(ty: &Type) -> Option<&str> {
+    match ty.unaligned() {
+        Type::Record(record) => record.name(),
+        Type::Enum(definition) => definition.name(),
+        _ => None,
+    }
+}
+
+/// Each reading has a copy of its own of a struct. Within one, the addresses tell at once.
+fn is_same(a: &Type, b: &Type) -> bool {
+    matches!((a, b), (Type::Record(a), Type::Record(b)) if Rc::ptr_eq(a, b)) || a == b
+}

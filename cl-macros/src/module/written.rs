@@ -1,0 +1,98 @@
+//! What the user has written inside a module's braces.
+
+use proc_macro2::TokenStream;
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::{GenericParam, Generics, Item, Meta};
+
+use super::names::Names;
+use super::types::parameter_name;
+use crate::errors::Errors;
+use crate::kernel::ast::Function;
+use crate::kernel::attr::Attribute;
+
+#[derive(Default)]
+pub struct Written {
+    pub declarations: Vec<Declaration>,
+    /// All other items, which stay as they are.
+    pub others: Vec<Item>,
+    pub type_names: Names,
+    pub value_names: Names,
+}
+
+/// A function without a body.
+pub struct Declaration {
+    /// The module's settings, and those of its own `#[cl_kernel]` if it has one.
+    pub attribute: Attribute,
+    pub function: Function,
+    pub errors: Errors,
+}
+
+impl Written {
+    pub fn read(items: Vec<Item>, module: &Attribute) -> Self {
+        let mut written = Self::default();
+        for item in items {
+            if let Item::Verbatim(tokens) = &item
+                && let Ok((function, errors)) = Function::parse(tokens.clone())
+            {
+                written.value_names.reserve(function.ident.unraw().to_string());
+                written.declarations.push(Declaration::new(function, errors, module));
+                continue;
+            }
+            let (names, ident) = match &item {
+                Item::Struct(item) => (&mut written.type_names, Some(&item.ident)),
+                Item::Union(item) => (&mut written.type_names, Some(&item.ident)),
+                Item::Enum(item) => (&mut written.type_names, Some(&item.ident)),
+                Item::Type(item) => (&mut written.type_names, Some(&item.ident)),
+                Item::Const(item) => (&mut written.value_names, Some(&item.ident)),
+                Item::Static(item) => (&mut written.value_names, Some(&item.ident)),
+                Item::Fn(item) => (&mut written.value_names, Some(&item.sig.ident)),
+                _ => (&mut written.value_names, None),
+            };
+            ident.into_iter().for_each(|ident| names.reserve(ident.unraw().to_string()));
+            written.others.push(item);
+        }
+        written
+    }
+}
+
+impl Declaration {
+    fn new(mut function: Function, mut errors: Errors, module: &Attribute) -> Self {
+        let mut attribute = module.clone();
+        (attribute.generics, attribute.instances) = Default::default();
+        let is_own = |attribute: &mut syn::Attribute| {
+            attribute.path().segments.last().is_some_and(|last| last.ident == "cl_kernel")
+        };
+        for own in function.attributes.extract_if(.., is_own) {
+            let settings =
+                if let Meta::List(list) = own.meta { list.tokens } else { TokenStream::new() };
+            let extended =
+                (|input: ParseStream| attribute.clone().extended(input)).parse2(settings);
+            attribute = errors.keep(extended).unwrap_or(attribute);
+        }
+        Self { attribute, function, errors }
+    }
+
+    /// Puts the module's `generics` before the function's own, but for those that it defines as macros.
+    pub fn inherit(&mut self, generics: &Generics, module: &Attribute) {
+        let own = &mut self.function.generics.params;
+        let mut rest: Vec<GenericParam> = std::mem::take(own).into_iter().collect();
+        for mut parameter in generics.params.iter().cloned() {
+            let name = parameter_name(&parameter);
+            for repeated in rest.extract_if(.., |one| parameter_name(one) == name) {
+                if let (GenericParam::Type(parameter), GenericParam::Type(repeated)) =
+                    (&mut parameter, repeated)
+                {
+                    parameter.bounds.extend(repeated.bounds);
+                }
+            }
+            if !self.attribute.defines.iter().any(|(defined, _)| *defined == name) {
+                own.push(parameter);
+            }
+        }
+        if rest.is_empty() && own.len() == generics.params.len() {
+            self.attribute.instances.extend(module.instances.iter().cloned());
+        }
+        own.extend(rest);
+    }
+}

@@ -1,0 +1,194 @@
+//! Images and samplers. An origin or a size is in pixels, with an array's layers as its last axis.
+
+use std::ptr;
+
+use opencl3::memory::{
+    CL_ADDRESS_CLAMP, CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_MIRRORED_REPEAT, CL_ADDRESS_REPEAT,
+    CL_FILTER_LINEAR, CL_FILTER_NEAREST, CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE1D_ARRAY,
+    CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE2D_ARRAY,
+    CL_MEM_OBJECT_IMAGE3D, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+};
+use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
+
+use super::{Command, Context, Memory};
+use crate::Result;
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+pub enum ImageType {
+    Dim1 = CL_MEM_OBJECT_IMAGE1D,
+    Dim1Array = CL_MEM_OBJECT_IMAGE1D_ARRAY,
+    Dim1Buffer = CL_MEM_OBJECT_IMAGE1D_BUFFER,
+    Dim2 = CL_MEM_OBJECT_IMAGE2D,
+    Dim2Array = CL_MEM_OBJECT_IMAGE2D_ARRAY,
+    Dim3 = CL_MEM_OBJECT_IMAGE3D,
+}
+
+/// OpenCL's numbers for a channel order and a channel type.
+pub(crate) type Format = [u32; 2];
+
+/// The origin and the size of a box of pixels.
+pub(crate) type Window = ([usize; 3], [usize; 3]);
+
+fn flags(writable: bool) -> u64 {
+    if writable { CL_MEM_READ_WRITE } else { CL_MEM_READ_ONLY }
+}
+
+impl Context {
+    /// The formats that kernels can read, and also write if `writable`.
+    pub fn image_formats(&self, ty: ImageType, writable: bool) -> Result<Vec<Format>> {
+        let list = |room: &mut [Format]| {
+            let (mut count, size) = (0, room.len() as u32);
+            let room = if room.is_empty() { ptr::null_mut() } else { room.as_mut_ptr().cast() };
+            run!(clGetSupportedImageFormats(
+                self.0,
+                flags(writable),
+                ty as u32,
+                size,
+                room,
+                &mut count
+            ))?;
+            Ok(count as usize)
+        };
+        let mut formats = vec![[0; 2]; list(&mut [])?];
+        list(&mut formats).map(|_| formats)
+    }
+}
+
+impl Memory {
+    /// An image with undefined contents, or one whose pixels are the bytes of `buffer`.
+    pub fn image(
+        context: &Context,
+        ty: ImageType,
+        [order, data]: Format,
+        [width, height, depth]: [usize; 3],
+        writable: bool,
+        buffer: Option<&Self>,
+    ) -> Result<Self> {
+        let format = cl_image_format { image_channel_order: order, image_channel_data_type: data };
+        let description = cl_image_desc {
+            image_type: ty as u32,
+            image_width: width,
+            image_height: if ty == ImageType::Dim1Array { 1 } else { height },
+            image_depth: if ty == ImageType::Dim3 { depth } else { 1 },
+            image_array_size: match ty {
+                ImageType::Dim1Array => height,
+                ImageType::Dim2Array => depth,
+                _ => 0,
+            },
+            image_row_pitch: 0,
+            image_slice_pitch: 0,
+            num_mip_levels: 0,
+            num_samples: 0,
+            buffer: buffer.map_or(ptr::null_mut(), |buffer| buffer.0),
+        };
+        create!(clCreateImage(context.0, flags(writable), &format, &description, ptr::null_mut()))
+            .map(Self)
+    }
+}
+
+impl Command<'_> {
+    /// Reads, and waits until that is done.
+    ///
+    /// # Safety
+    ///
+    /// `to` is valid for writing the window's pixels, one after the other.
+    pub unsafe fn read_image(
+        self,
+        image: &Memory,
+        (origin, size): Window,
+        to: *mut u8,
+    ) -> Result<()> {
+        let (origin, size, to) = (origin.as_ptr(), size.as_ptr(), to.cast());
+        self.enqueue(|queue, count, after, event| {
+            run!(clEnqueueReadImage(
+                queue,
+                image.0,
+                CL_BLOCKING,
+                origin,
+                size,
+                0,
+                0,
+                to,
+                count,
+                after,
+                event
+            ))
+        })
+    }
+
+    /// Writes, and waits until `from` is no longer needed.
+    ///
+    /// # Safety
+    ///
+    /// `from` is valid for reading the window's pixels, one after the other.
+    pub unsafe fn write_image(
+        self,
+        image: &Memory,
+        (origin, size): Window,
+        from: *const u8,
+    ) -> Result<()> {
+        let (origin, size, from) = (origin.as_ptr(), size.as_ptr(), from.cast_mut().cast());
+        self.enqueue(|queue, count, after, event| {
+            run!(clEnqueueWriteImage(
+                queue,
+                image.0,
+                CL_BLOCKING,
+                origin,
+                size,
+                0,
+                0,
+                from,
+                count,
+                after,
+                event
+            ))
+        })
+    }
+
+    pub fn zero_image(self, image: &Memory, size: [usize; 3]) -> Result<()> {
+        // These bits are 0 as floats too.
+        let (color, origin) = ([0u32; 4], [0; 3]);
+        let (color, origin, size) = (color.as_ptr().cast(), origin.as_ptr(), size.as_ptr());
+        self.enqueue(|queue, count, after, event| {
+            run!(clEnqueueFillImage(queue, image.0, color, origin, size, count, after, event))
+        })
+    }
+
+    pub fn copy_image(self, from: &Memory, to: &Memory, size: [usize; 3]) -> Result<()> {
+        let origin = [0; 3];
+        let (origin, size) = (origin.as_ptr(), size.as_ptr());
+        self.enqueue(|queue, count, after, event| {
+            run!(clEnqueueCopyImage(queue, from.0, to.0, origin, origin, size, count, after, event))
+        })
+    }
+}
+
+/// What a [`Sampler`](crate::Sampler) reads outside the image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[repr(u32)]
+pub enum Addressing {
+    /// The nearest pixel at the edge.
+    ClampToEdge = CL_ADDRESS_CLAMP_TO_EDGE,
+    /// Black, which is transparent if the format has alpha.
+    Border = CL_ADDRESS_CLAMP,
+    /// The image again. It needs normalized coordinates.
+    Repeat = CL_ADDRESS_REPEAT,
+    /// The image again, flipped every other time. It needs normalized coordinates.
+    MirroredRepeat = CL_ADDRESS_MIRRORED_REPEAT,
+}
+
+handle!(Sampler, clReleaseSampler);
+
+impl Sampler {
+    pub fn new(
+        context: &Context,
+        normalized: bool,
+        outside: Addressing,
+        linear: bool,
+    ) -> Result<Self> {
+        let filter = if linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
+        create!(clCreateSampler(context.0, normalized.into(), outside as u32, filter)).map(Self)
+    }
+}

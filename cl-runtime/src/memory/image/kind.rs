@@ -1,0 +1,117 @@
+//! The kinds of [`Image`](crate::Image). Each has an alias, such as [`Image2d`](crate::Image2d).
+
+use std::fmt::Debug;
+
+use crate::driver::{self, ImageType};
+use crate::memory::allocation::Allocation;
+
+/// One of OpenCL's six types of image. It is sealed.
+pub trait ImageKind: sealed::Storage + Send + Sync {
+    /// A size or a position: x, then y and z as far as there are any, and then an array's layer.
+    type Size: sealed::Axes + Copy + Debug;
+}
+
+/// A kind of image that has memory of its own, which is all but [`Dim1Buffer`].
+pub trait OwningKind: ImageKind + sealed::Owner {}
+
+pub(super) mod sealed {
+    use super::{Allocation, ImageType, driver};
+
+    #[expect(private_interfaces, reason = "no other crate can name this trait")]
+    pub trait Storage {
+        const TYPE: ImageType;
+        const C_NAME: &'static str;
+
+        /// The memory that holds the pixels, and the image object.
+        fn memory(&self) -> (&Allocation, &driver::Memory);
+    }
+
+    #[expect(private_interfaces, reason = "no other crate can name this trait")]
+    pub trait Owner {
+        fn new(allocation: Allocation) -> Self;
+    }
+
+    pub trait Axes {
+        /// All three axes, with `neutral` for those that it lacks.
+        fn padded(self, neutral: usize) -> [usize; 3];
+        fn cut(axes: [usize; 3]) -> Self;
+    }
+
+    impl Axes for usize {
+        fn padded(self, neutral: usize) -> [usize; 3] {
+            [self].padded(neutral)
+        }
+
+        fn cut(axes: [usize; 3]) -> Self {
+            axes[0]
+        }
+    }
+
+    impl<const N: usize> Axes for [usize; N] {
+        fn padded(self, neutral: usize) -> [usize; 3] {
+            std::array::from_fn(|axis| self.get(axis).copied().unwrap_or(neutral))
+        }
+
+        fn cut(axes: [usize; 3]) -> Self {
+            std::array::from_fn(|axis| axes[axis])
+        }
+    }
+}
+
+macro_rules! owning_kinds {
+    ($($name:ident $c_name:literal $size:ty;)+) => {$(
+        #[doc = concat!("`", $c_name, "`.")]
+        pub struct $name(Box<Allocation>);
+
+        impl ImageKind for $name {
+            type Size = $size;
+        }
+
+        impl OwningKind for $name {}
+
+        #[expect(private_interfaces, reason = "as for the trait")]
+        impl sealed::Storage for $name {
+            const TYPE: ImageType = ImageType::$name;
+            const C_NAME: &'static str = $c_name;
+
+            fn memory(&self) -> (&Allocation, &driver::Memory) {
+                (&self.0, &self.0.raw)
+            }
+        }
+
+        #[expect(private_interfaces, reason = "as for the trait")]
+        impl sealed::Owner for $name {
+            fn new(allocation: Allocation) -> Self {
+                Self(Box::new(allocation))
+            }
+        }
+    )+};
+}
+
+owning_kinds! {
+    Dim1 "image1d_t" usize;
+    Dim1Array "image1d_array_t" [usize; 2];
+    Dim2 "image2d_t" [usize; 2];
+    Dim2Array "image2d_array_t" [usize; 3];
+    Dim3 "image3d_t" [usize; 3];
+}
+
+/// `image1d_buffer_t`, which borrows its buffer for `'a`.
+pub struct Dim1Buffer<'a> {
+    pub(super) buffer: &'a Allocation,
+    pub(super) image: driver::Memory,
+}
+
+impl ImageKind for Dim1Buffer<'_> {
+    type Size = usize;
+}
+
+#[expect(private_interfaces, reason = "as for the trait")]
+impl sealed::Storage for Dim1Buffer<'_> {
+    const TYPE: ImageType = ImageType::Dim1Buffer;
+    const C_NAME: &'static str = "image1d_buffer_t";
+
+    fn memory(&self) -> (&Allocation, &driver::Memory) {
+        (self.buffer, &self.image)
+    }
+}

@@ -1,0 +1,156 @@
+//! An image of any kind, and the commands that move its pixels.
+
+use std::iter;
+
+use bytemuck::Pod;
+
+use super::ImageFormat;
+use crate::driver::{self, Window};
+use crate::error::fail;
+use crate::memory::allocation::Allocation;
+use crate::ordering::Access;
+use crate::{ClType, Queue, Result};
+
+pub(crate) struct Description {
+    /// It has 1 for an axis that the image lacks.
+    pub size: [usize; 3],
+    pub format: ImageFormat,
+    /// Whether kernels can write this format.
+    pub(super) is_writable: bool,
+    /// It lies over a buffer that is only borrowed for reading.
+    pub(super) is_shared: bool,
+}
+
+impl Description {
+    /// The size as the driver has it, which allows no empty image.
+    pub(super) fn allocated(&self) -> [usize; 3] {
+        self.size.map(|size| size.max(1))
+    }
+}
+
+/// Like a region of a buffer, it does not know whether it may be written.
+#[derive(Clone, Copy)]
+pub(crate) struct Pixels<'a> {
+    pub allocation: &'a Allocation,
+    pub raw: &'a driver::Memory,
+    pub description: &'a Description,
+}
+
+impl Pixels<'_> {
+    fn admit(self, queue: &Queue, access: Access) -> Result<()> {
+        if access == Access::Write && self.description.is_shared {
+            fail!(
+                InvalidInput,
+                "the image only shares its buffer; make it with `over_mut` to write it"
+            );
+        }
+        self.allocation.admit(queue, access)
+    }
+
+    /// Checks that a kernel on `queue` may use the image.
+    pub fn admit_to_kernel(self, queue: &Queue, access: Access) -> Result<()> {
+        self.admit(queue, access)?;
+        if access == Access::Write && !self.description.is_writable {
+            let (device, format) = (queue.device(), self.description.format);
+            fail!(
+                Unsupported,
+                "on {device}, a kernel can read this kind of image in the format {format}, but not write it"
+            );
+        }
+        Ok(())
+    }
+
+    pub(super) fn whole(self) -> Window {
+        ([0; 3], self.description.size)
+    }
+
+    /// How many `P` the window holds, if it is inside the image.
+    pub(super) fn elements<P: ClType>(self, (origin, size): Window) -> Result<usize> {
+        let Description { size: whole, format, .. } = *self.description;
+        if (0..3)
+            .any(|axis| origin[axis].checked_add(size[axis]).is_none_or(|end| end > whole[axis]))
+        {
+            fail!(
+                InvalidInput,
+                "{size:?} pixels at {origin:?} do not fit in an image of {whole:?}"
+            );
+        }
+        Ok(size.iter().product::<usize>() * format.elements_per_pixel(P::LAYOUT)?)
+    }
+
+    /// Checks a transfer of `len` elements, and says whether there is anything to move.
+    fn prepare<P: ClType>(
+        self,
+        queue: &Queue,
+        access: Access,
+        window: Window,
+        len: usize,
+    ) -> Result<bool> {
+        let needed = self.elements::<P>(window)?;
+        if needed != len {
+            let (size, element) = (window.1, P::LAYOUT);
+            fail!(
+                InvalidInput,
+                "{size:?} pixels are {needed} `{element:?}`, but the slice has {len}"
+            );
+        }
+        self.admit(queue, access).map(|()| len > 0)
+    }
+
+    pub(super) fn read<P: ClType + Pod>(
+        self,
+        queue: &Queue,
+        window: Window,
+        out: &mut [P],
+    ) -> Result<()> {
+        if !self.prepare::<P>(queue, Access::Read, window, out.len())? {
+            return Ok(());
+        }
+        queue.timeline().block_on(&self.allocation.history, Access::Read, |command| {
+            // SAFETY: the slice has the size of the window, and any bytes make a valid `P`.
+            unsafe { command.read_image(self.raw, window, out.as_mut_ptr().cast()) }
+        })
+    }
+
+    pub(super) fn write<P: ClType + Pod>(
+        self,
+        queue: &Queue,
+        window: Window,
+        data: &[P],
+    ) -> Result<()> {
+        if !self.prepare::<P>(queue, Access::Write, window, data.len())? {
+            return Ok(());
+        }
+        queue.timeline().block_on(&self.allocation.history, Access::Write, |command| {
+            // SAFETY: the slice has the size of the window.
+            unsafe { command.write_image(self.raw, window, data.as_ptr().cast()) }
+        })
+    }
+
+    pub(super) fn zero(self, queue: &Queue) -> Result<()> {
+        let touched = iter::once((&self.allocation.history, Access::Write));
+        let size = self.description.allocated();
+        queue.timeline().submit(touched, |command| command.zero_image(self.raw, size))
+    }
+
+    pub(super) fn copy_from(self, queue: &Queue, source: Pixels) -> Result<()> {
+        let (to, from) = (self.description, source.description);
+        if (to.size, to.format) != (from.size, from.format) {
+            fail!(
+                InvalidInput,
+                "the image has {:?} pixels of {}, but the source has {:?} of {}",
+                to.size,
+                to.format,
+                from.size,
+                from.format
+            );
+        }
+        self.admit(queue, Access::Write)?;
+        source.admit(queue, Access::Read)?;
+        let touched =
+            [(&source.allocation.history, Access::Read), (&self.allocation.history, Access::Write)];
+        queue.timeline().submit(touched.into_iter(), |command| {
+            command.copy_image(source.raw, self.raw, to.allocated())
+        })
+    }
+}
