@@ -42,7 +42,7 @@ impl Parameter {
     /// Every qualifier that a prototype has to repeat, each with a space after it.
     pub fn qualifiers(&self) -> String {
         let Some(pointee) = self.pointee() else {
-            let is_image = matches!(self.ty.ty, Type::Image(_));
+            let is_image = matches!(self.ty.ty.unaligned(), Type::Image(_));
             return if is_image { self.ty.prefix() } else { String::new() };
         };
         let words = [

@@ -133,3 +133,15 @@ fn a_source_is_stale_once_a_header_changes_or_is_shadowed() {
         assert!(!source.is_current());
     }
 }
+
+#[test]
+fn a_feature_macro_is_one_where_it_is_defined() {
+    assert_eq!(any_device(&choice("__IMAGE_SUPPORT__ == 0")), ["k(float x)", "k(double x)"]);
+}
+
+#[test]
+fn a_default_for_a_feature_macro_is_not_taken_for_a_guard() {
+    let default = "#ifndef __IMAGE_SUPPORT__\n#define __IMAGE_SUPPORT__ 0\n#endif\n";
+    let text = default.to_owned() + &choice("__IMAGE_SUPPORT__");
+    assert_eq!(any_device(&text), ["k(double x)", "k(float x)"]);
+}

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use crate::files::{Directive, File, Files};
-use crate::preprocess::{Expander, Undecided, condition};
+use crate::preprocess::{Expander, Undecided, condition, is_switch};
 use crate::source::include_notes;
 use crate::token::{Symbol, Symbols, Token};
 use crate::{Directory, Error, Input, Place, Settings, Source, encoding, lex, limits};
@@ -204,7 +204,9 @@ impl Embedder<'_> {
             }
             "if" | "ifdef" | "ifndef" => {
                 if let Some(guard) = guard
-                    && self.expander.symbols.spelling(guard).starts_with('_')
+                    && let name = self.expander.symbols.spelling(guard)
+                    && name.starts_with('_')
+                    && !is_switch(name)
                 {
                     self.claim(guard);
                 }

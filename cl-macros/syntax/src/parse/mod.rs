@@ -112,6 +112,7 @@ impl Parser<'_> {
     /// Skips an empty declaration, a static assertion or an `asm`, if one is next.
     fn skip_non_declaration(&mut self) -> Result<bool, Fault> {
         if let "_Static_assert" | "static_assert" | "asm" | "__asm" | "__asm__" = self.cursor.word()
+            && self.cursor.ahead(1).is(b'(')
         {
             self.cursor.skip_to(b";")?;
         }

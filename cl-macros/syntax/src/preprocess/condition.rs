@@ -160,7 +160,7 @@ impl<'a> Scope<'a> for Test<'a> {
             // A name that expansion has left is 0, unless a device gives it a value.
             _ => match self.is_defined()? {
                 Some(true) if self.macros.entry(token.symbol).definition.is_some() => Some(false),
-                Some(true) if !name.starts_with("cl_") => None,
+                Some(true) if !predefined::is_switch(name) => None,
                 defined => defined,
             },
         };

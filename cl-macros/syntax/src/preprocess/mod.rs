@@ -17,7 +17,7 @@ mod substitute;
 pub(crate) use condition::{Oracle, Undecided, condition};
 pub(crate) use expand::{Expander, Expansions};
 pub(crate) use macros::Macros;
-pub(crate) use predefined::is_device_macro;
+pub(crate) use predefined::{is_device_macro, is_switch};
 
 /// The answers given so far to questions that only a device can settle.
 #[derive(Clone, Default)]
@@ -188,9 +188,12 @@ impl<'a> Preprocessor<'a> {
                 }
                 Ok(())
             }
-            (_, Some("pack")) => {
+            (_, Some(name @ ("pack" | "options" | "align"))) => {
                 if self.takes_effect() {
-                    let symbol = self.pack_arguments(&line[2..])?;
+                    let symbol = match name {
+                        "pack" => self.pack_arguments(&line[2..])?,
+                        _ => self.apple_packing(line),
+                    };
                     self.unexpanded.push(Token { kind: Kind::Pack, symbol, ..first });
                 }
                 Ok(())
@@ -292,6 +295,19 @@ impl<'a> Preprocessor<'a> {
         };
         let tokens = lex::synthesize(rest, self.expander.symbols).unwrap_or_default();
         self.pack_arguments(&tokens).map(Some)
+    }
+
+    /// The `#pragma pack` that Apple's `#pragma options align=…` amounts to.
+    fn apple_packing(&mut self, line: &[Token]) -> Symbol {
+        let symbols = &mut *self.expander.symbols;
+        let words: Vec<&str> = line.iter().map(|&token| symbols.text(token)).collect();
+        let pragma = match words[..] {
+            [.., "align", "=", "packed"] => "pack(push, 1)",
+            [.., "align", "=", "natural" | "native" | "power"] => "pack(push, 0)",
+            [.., "align", "=", "reset"] => "pack(pop)",
+            _ => "pack(show)",
+        };
+        symbols.intern(pragma)
     }
 
     /// The expanded arguments of `#pragma pack`, parentheses included, as one spelling.

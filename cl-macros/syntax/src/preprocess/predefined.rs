@@ -66,6 +66,18 @@ pub(super) fn is_typical(name: &str) -> bool {
         || is_limit_of("DBL_", name)
 }
 
+/// Whether the specification says that `name` is either 1 or undefined.
+pub(crate) fn is_switch(name: &str) -> bool {
+    ["cl_", "cles_", "__opencl_c_"].iter().any(|prefix| name.starts_with(prefix))
+        || matches!(
+            name,
+            "__IMAGE_SUPPORT__"
+                | "__ENDIAN_LITTLE__"
+                | "__EMBEDDED_PROFILE__"
+                | "__FAST_RELAXED_MATH__"
+        )
+}
+
 /// Whether `name` is one of the limits of a floating-point type, such as `DBL_MAX`.
 fn is_limit_of(prefix: &str, name: &str) -> bool {
     const LIMITS: &str = "DIG MANT_DIG MAX_10_EXP MAX_EXP MIN_10_EXP MIN_EXP RADIX MAX MIN EPSILON";

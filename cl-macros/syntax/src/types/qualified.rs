@@ -61,7 +61,7 @@ impl From<Type> for Qualified {
 impl Qualified {
     /// The qualifiers that say where it is and whether it can be written, each with a space after it.
     pub fn prefix(&self) -> String {
-        match (&self.ty, self.space) {
+        match (self.ty.unaligned(), self.space) {
             (Type::Image(_) | Type::Pipe(_), _) => {
                 format!("{} ", self.access.unwrap_or_default().keyword())
             }

@@ -49,6 +49,10 @@ struct HexCap { char a; long b; };
 struct MalformedIgnored { char a; long b; };
 _Pragma(L"pack(1)") struct WideString { char a; long b; }; _Pragma("pack()")
 
+#pragma options align=packed
+struct ApplePacked { char a; long b; };
+#pragma options align=reset
+
 typedef short Strict;
 struct Repeated { char a; Strict b; _Alignas(0) char c; };
 

@@ -59,3 +59,6 @@ typedef local struct Tagged Shared;
 typedef const struct Later FrozenEarly;
 struct Later { int a; };
 kernel void beside_qualified_typedefs(global struct Tagged *a, global struct Later *b, Shared *c) {}
+
+typedef int asm;
+asm no_keyword(asm a) { return a; }
