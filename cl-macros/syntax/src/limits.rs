@@ -12,7 +12,7 @@ pub const INCLUDES: usize = 20_000;
 ///
 /// A declaration inside another counts twice, for the stack that it takes.
 pub const NESTING: usize = 256;
-/// Tokens that macros take in and give out.
+/// Tokens that macros take in and give out. A very long one counts as several.
 pub const EXPANDED_TOKENS: usize = 10_000_000;
 /// Bytes that `#` and `##` spell.
 pub const SPELLED_BYTES: usize = 16 << 20;

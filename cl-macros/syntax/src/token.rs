@@ -24,12 +24,14 @@ impl Symbol {
 pub(crate) struct Symbols {
     spellings: Vec<Rc<str>>,
     numbers: HashMap<Rc<str>, Symbol>,
+    /// The length of the longest spelling.
+    pub longest: usize,
 }
 
 impl Symbols {
     pub fn new() -> Self {
         let ascii = (0..128).map(|byte| char::from(byte).to_string().into());
-        let mut symbols = Self { spellings: ascii.collect(), numbers: HashMap::new() };
+        let mut symbols = Self { spellings: ascii.collect(), numbers: HashMap::new(), longest: 1 };
         for spelling in KNOWN {
             symbols.intern(spelling);
         }
@@ -44,6 +46,7 @@ impl Symbols {
             return symbol;
         }
         let symbol = Symbol(self.spellings.len() as u32);
+        self.longest = self.longest.max(spelling.len());
         let spelling: Rc<str> = spelling.into();
         self.spellings.push(spelling.clone());
         self.numbers.insert(spelling, symbol);

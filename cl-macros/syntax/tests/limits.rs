@@ -155,3 +155,9 @@ fn readings_stop_at_their_limit() {
     let analysis = reading::read(&text, &cl_syntax::Settings::default()).unwrap();
     assert_eq!(analysis.readings.len(), limits::READINGS);
 }
+
+#[test]
+fn many_copies_of_a_long_name_meet_the_limit_on_expanded_tokens() {
+    let (name, macros) = ("a".repeat(100_000), tower("#define M@ M$ + M$", 16));
+    assert_refused(format!("#define M0 {name}\n{macros}#if M16\n#endif"), "expanded tokens");
+}

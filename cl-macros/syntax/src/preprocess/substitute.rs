@@ -8,6 +8,8 @@ use crate::{lex, limits};
 
 /// What a call costs beside its tokens, so that a bomb of empty macros is also stopped in time.
 const CALL_COST: usize = 4;
+/// A token counts once more for each of these many bytes, as it may have to be spelled out.
+const TOKEN_BYTES: usize = 32;
 
 /// What a call gives for the `...` of its macro.
 #[derive(Clone, Copy, PartialEq)]
@@ -82,6 +84,10 @@ impl Expander<'_> {
             pasting = false;
         }
 
+        if self.symbols.longest >= TOKEN_BYTES {
+            let extra = output.iter().map(|&token| self.symbols.text(token).len() / TOKEN_BYTES);
+            self.spend(call, extra.sum())?;
+        }
         let expansion = self.expansions.record(call);
         for token in &mut output {
             token.expansion = expansion;
