@@ -1,6 +1,6 @@
 //! Reads a source once for each way in which devices can differ over it.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::rc::Rc;
 
 use crate::preprocess::{Assumptions, Expander, Expansions, Fork, Preprocessor};
@@ -39,13 +39,14 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
     let mut readings = Vec::new();
     let mut usual_error = None;
     // Breadth first, so that devices with one difference come before those with two.
-    let mut untried = VecDeque::from([Vec::new()]);
+    // Each is the first answers, and the indices of those among them that are not the usual ones.
+    let mut untried = VecDeque::from([(Vec::new(), Vec::new())]);
+    let mut queued = HashSet::new();
     let mut effort = 0;
     for attempt in 0..limits::READINGS {
-        let Some(given) = untried.pop_front().filter(|_| effort < EFFORT) else {
+        let Some((given, unusual)) = untried.pop_front().filter(|_| effort < EFFORT) else {
             break;
         };
-        let fixed = given.len();
         let expander = Expander::new(settings, &mut symbols)?;
         let mut preprocessor = Preprocessor::new(&source, expander, Assumptions::new(given));
         let unit = preprocessor.run(&tokens).and_then(|output| {
@@ -60,11 +61,15 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
             forks.flat_map(|fork| fork.questions.iter().copied()).collect();
         questions.sort_unstable();
         questions.dedup();
-        let room = limits::READINGS.saturating_sub(attempt + 1 + untried.len());
-        for question in questions.into_iter().filter(|&question| question >= fixed).take(room) {
-            let mut other = assumptions[..=question].to_vec();
-            other[question].1 ^= true;
-            untried.push_back(other);
+        // An early question may start to matter only now, behind an unusual answer to a later one.
+        for question in questions.into_iter().filter(|question| !unusual.contains(question)) {
+            let earlier = unusual.iter().copied().filter(|&index| index < question);
+            let unusual: Vec<usize> = earlier.chain([question]).collect();
+            if queued.len() + 1 < limits::READINGS && queued.insert(unusual.clone()) {
+                let mut other = assumptions[..=question].to_vec();
+                other[question].1 ^= true;
+                untried.push_back((other, unusual));
+            }
         }
         match unit {
             Ok(unit) => readings.push(Reading { assumptions, unit }),

@@ -145,3 +145,13 @@ fn a_default_for_a_feature_macro_is_not_taken_for_a_guard() {
     let text = default.to_owned() + &choice("__IMAGE_SUPPORT__");
     assert_eq!(any_device(&text), ["k(double x)", "k(float x)"]);
 }
+
+#[test]
+fn a_question_that_matters_only_behind_a_later_one_is_read_both_ways() {
+    let text = format!(
+        "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif
+         #ifdef cl_khr_fp16\n{}\n#endif",
+        choice("defined cl_khr_fp64")
+    );
+    assert_eq!(any_device(&text), ["", "k(double x)", "", "k(float x)"]);
+}
