@@ -4,11 +4,11 @@ pub use crate::launch::argument::Argument;
 pub use crate::launch::check::{check_parameter, check_primitive, check_types};
 pub use crate::launch::contract::{Expr, Inputs, Leaf, Operator, Outcome};
 pub use crate::launch::declaration::{
-    CParameter, Declaration, Declared, Define, Describe, Parameter, Passing, Signature, Source,
-    Supplied,
+    Declaration, Declared, Define, Describe, Signature, Source, Supplied,
 };
 pub use crate::launch::launch;
 pub use crate::launch::number::{Computable, Integer, Number, Operand};
+pub use crate::launch::parameter::{OPAQUE, Parameters};
 pub use crate::types::align_to::{Marker, widest};
 pub use crate::types::derived::{
     Aligned, Alignment, HasGetter, Member, SameAlignment, deny_padding, is_always_initialized,

@@ -34,6 +34,8 @@ pub struct Parameter {
     pub is_define: bool,
     pub read_only: bool,
     pub with_offset: bool,
+    /// Its type has been compared with the same C type for another kernel of its module.
+    pub is_settled: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +52,13 @@ pub enum Shape {
     },
     /// A value, until the C shows that `Sampler` is not a struct of the user's.
     Sampler,
+}
+
+impl Shape {
+    /// Whether it is an image or a sampler, which has no layout.
+    pub fn is_opaque(self) -> bool {
+        matches!(self, Self::Image { .. } | Self::Sampler)
+    }
 }
 
 /// A parameter of the runtime's: one that is declared, or the offset that goes with one.
@@ -178,6 +187,7 @@ impl Parameter {
             is_define: false,
             read_only: false,
             with_offset: false,
+            is_settled: false,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Writes a C type down as a `Layout`, for constant evaluation to compare with Rust's.
 
 use cl_syntax::{Length, OPEN, Record, Scalar, Tag, Type};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::macros::{Macro, Meaning};
@@ -53,9 +53,18 @@ pub fn is_exact(macros: &[Macro], ty: &Type) -> bool {
 
 /// The runtime's `Scalar`.
 pub fn scalar_variant(krate: &TokenStream, scalar: Scalar) -> TokenStream {
-    let (initial, rest) = scalar.name().split_at(1);
-    let variant = format_ident!("{}{rest}", initial.to_uppercase());
+    let variant = format_ident!("{}", capitalized(scalar));
     quote!(#krate::__private::Scalar::#variant)
+}
+
+/// `Float4` and its kin.
+pub fn vector_alias(scalar: Scalar, lanes: u8) -> Ident {
+    format_ident!("{}{lanes}", capitalized(scalar))
+}
+
+fn capitalized(scalar: Scalar) -> String {
+    let (initial, rest) = scalar.name().split_at(1);
+    initial.to_uppercase() + rest
 }
 
 impl Layouts<'_> {
@@ -71,7 +80,15 @@ impl Layouts<'_> {
                 spelled(self.scalar(*scalar), quote!())
             }
             Type::Scalar(scalar) => self.scalar(*scalar),
-            Type::Vector(scalar, lanes) => self.vector(&self.scalar(*scalar), usize::from(*lanes)),
+            Type::Vector(Scalar::Half, lanes) => {
+                self.vector(&self.scalar(Scalar::Half), usize::from(*lanes))
+            }
+            // A named constant is evaluated once, however many parameters have it.
+            Type::Vector(scalar, lanes) => {
+                let alias = vector_alias(*scalar, *lanes);
+                quote!(<#krate::#alias as #krate::ClType>::LAYOUT)
+            }
+            Type::Image(_) | Type::Sampler => quote!(#krate::__private::OPAQUE),
             Type::Enum(definition) if is_exact(self.macros, ty) => {
                 let constants = definition.constants.iter().filter_map(|(name, value)| {
                     let (name, value) = (&**name, (*value)?);

@@ -17,8 +17,8 @@ const GRAMMAR: &str = "a contract is made of arguments, their fields, constants,
 pub struct Contracts {
     /// Each condition as it is written, and its `Expr`.
     pub requires: Vec<(String, TokenStream)>,
-    /// For each slot, the `Expr` that computes it.
-    pub values: Vec<Option<TokenStream>>,
+    /// Each computed slot with its `Expr`, in the order of evaluation.
+    pub values: Vec<TokenStream>,
     /// The Rust expressions that these refer to by index. Each gives a `Number`.
     pub operands: Vec<TokenStream>,
 }
@@ -38,7 +38,7 @@ pub fn compile(attribute: &Attribute, function: &Function) -> syn::Result<Contra
 
     // The runtime computes the macros first, and then the C parameters.
     let c_slots = function.c_slots().len();
-    let mut values = vec![None; slots.len()];
+    let mut values = Vec::new();
     for index in (c_slots..slots.len()).chain(0..c_slots) {
         let node = match slots[index] {
             Slot::OffsetOf(parameter) => Some(compiler.leaf(
@@ -50,7 +50,7 @@ pub fn compile(attribute: &Attribute, function: &Function) -> syn::Result<Contra
                 parameter.value.as_ref().and_then(|value| errors.keep(compiler.number(value)))
             }
         };
-        values[index] = node.map(|node| compiler.finish(node));
+        values.extend(node.map(|node| compiler.finish(node)).map(|expr| quote!((#index, #expr))));
         compiler.ready[index] = true;
     }
     let requires = attribute.requires.iter().filter_map(|condition| {

@@ -9,6 +9,7 @@ use syn::{Generics, Ident, parse_quote};
 use super::ast::{Function, Parameter, Shape, Slot};
 use super::attr::Attribute;
 use super::bind::Binding;
+use super::c_layout::Layouts;
 use super::contract::Contracts;
 use super::declaration;
 use crate::spelling::{prose, tidy, unfit};
@@ -18,16 +19,16 @@ pub fn expand(
     function: &Function,
     binding: &Binding,
     contracts: &Contracts,
+    layouts: &Layouts,
 ) -> TokenStream {
     let krate = attribute.krate();
     let ident = &function.ident;
     let (_, generic_arguments, _) = function.generics.split_for_impl();
     let instance = quote!(#ident #generic_arguments);
     // What depends on a generic parameter can be checked only for each instance.
-    let checks = (!function.generics.params.is_empty()).then(|| {
-        let checks = declaration::checks(attribute, function, binding, &instance);
-        quote!(const #checks;)
-    });
+    let checks = declaration::checks(function, layouts, &instance)
+        .filter(|_| !function.generics.params.is_empty())
+        .map(|checks| quote!(const #checks;));
 
     let [queue, grid, operands, arguments] = locals();
     let operand_list = &contracts.operands;
@@ -177,15 +178,9 @@ fn argument(krate: &TokenStream, slot: Slot) -> TokenStream {
         (Shape::Sampler, _) => quote!(#constructor::sampler(#ident)),
         (Shape::Image { image, mutable }, _) => {
             // The name was taken at its word, and this fails if it is shadowed by another kind.
-            let alias = format_ident!("{}", image.alias);
-            match mutable {
-                true => {
-                    quote!(#constructor::write_image({ let __image: &mut #krate::#alias = #ident; __image }))
-                }
-                false => {
-                    quote!(#constructor::read_image({ let __image: &#krate::#alias = #ident; __image }))
-                }
-            }
+            let kind = format_ident!("Dim{}", image.alias["Image".len()..].replacen('d', "", 1));
+            let method = if mutable { quote!(write_image) } else { quote!(read_image) };
+            quote!(#constructor::#method::<#krate::image_kind::#kind>(#ident))
         }
         (Shape::Memory { mutable, optional }, _) => {
             let memory = if optional {

@@ -95,6 +95,6 @@ fn items(
         Layouts { krate: &attribute.krate(), macros: &binding.loaded.macros, supplied: &supplied };
     let declaration =
         declaration::expand(attribute, function, binding, contracts, &layouts, &source(&layouts));
-    let function = function::expand(attribute, function, binding, contracts);
+    let function = function::expand(attribute, function, binding, contracts, &layouts);
     Ok(quote!(#declaration #function))
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use cl_syntax::{Definition, Kernel, Type};
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::attr::Attribute;
@@ -16,15 +16,18 @@ use super::load::Loaded;
 use super::macros::Meaning;
 use super::supply::{self, Supplied};
 
-/// The device's checks on all the kernels that every device is expected to read alike.
+/// What all the declarations of one source need of it.
 pub struct Survey {
-    /// The names of those kernels.
+    text: LongString,
+    origins: LongString,
+    /// The kernels that every device is expected to read alike, by name.
     pub covered: HashSet<Rc<str>>,
-    checks: String,
+    /// The device's checks on those.
+    checks: LongString,
     /// Their structs whose layout Rust has a say in, by their C names.
     unchecked: Vec<(String, Type)>,
     /// An `#undef` for each of the source's macros.
-    undefine: String,
+    undefine: LongString,
 }
 
 impl Survey {
@@ -35,6 +38,11 @@ impl Survey {
             let kernels = readings[0].unit.kernels.iter();
             let covered: Vec<&Kernel> =
                 kernels.filter(|kernel| is_settled(loaded, kernel)).collect();
+            let source = &loaded.source.analysis.source;
+            let origins = source
+                .origins()
+                .iter()
+                .map(|one| format!("{} {} {}\0", one.line, one.place.line, one.place.file));
             let mut named = HashSet::new();
             let parameters = covered.iter().flat_map(|kernel| &*kernel.parameters);
             let unchecked = parameters.filter_map(|c| match c.element().innermost() {
@@ -49,8 +57,12 @@ impl Survey {
             Self {
                 unchecked: unchecked.collect(),
                 covered: covered.iter().map(|kernel| kernel.name.clone()).collect(),
-                checks: cl_syntax::assertions(covered),
-                undefine: macros.into_iter().flat_map(|name| ["#undef ", name, "\n"]).collect(),
+                text: LongString::new(source.text()),
+                origins: LongString::new(&String::from_iter(origins)),
+                checks: LongString::new(&cl_syntax::assertions(covered)),
+                undefine: LongString::new(&String::from_iter(
+                    macros.into_iter().flat_map(|name| ["#undef ", name, "\n"]),
+                )),
             }
         })
     }
@@ -74,37 +86,69 @@ pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &Layouts) -> To
     let (krate, loaded) = (layouts.krate, &binding.loaded);
     let private = quote!(#krate::__private);
     let writer = Writer { private: &private, layouts, binding };
-    let source = &loaded.source.analysis.source;
-    let text = source.text();
-    let origins = source.origins().iter().map(|origin| {
-        let (first, file, line) = (origin.line, &*origin.place.file, origin.place.line);
-        quote!((#first, #file, #line))
-    });
     let (options, standard) = (attribute.options.text(), u32::from(attribute.options.standard()));
-    let Survey { checks, unchecked, undefine, .. } = Survey::of(loaded);
+    let Survey { text, origins, checks, unchecked, undefine, .. } = Survey::of(loaded);
     let unchecked = unchecked
         .iter()
         .filter_map(|(name, ty)| layouts.of(ty).ok().map(|layout| quote!((#name, #layout))));
+
     let (defines, type_arguments) = (writer.defines(), writer.type_arguments());
     let defined = if layouts.supplied.is_empty() { Vec::new() } else { writer.defined() };
     let supplied = layouts.supplied.iter().map(|Supplied { c_name, layout, first_uses }| {
         let wanted = supply::wanted(krate, binding.unit(), c_name.as_ref());
         quote!(#private::Supplied { wanted: #wanted, layout: #layout, first_uses: &[#(#first_uses),*] })
     });
+    let lists = [
+        list(quote!(unchecked), unchecked),
+        list(quote!(defines), defines),
+        list(quote!(supplied), supplied),
+        list(quote!(defined), defined),
+    ];
     quote! {
         &#private::Source {
             text: #text,
-            origins: &[#(#origins),*],
+            origins: #origins,
             options: #options,
             standard: #standard,
             undefine: #undefine,
             checks: #checks,
-            unchecked: &[#(#unchecked),*],
-            defines: &[#(#defines),*],
-            type_arguments: #type_arguments,
-            supplied: &[#(#supplied),*],
-            defined: &[#(#defined),*],
+            #type_arguments
+            #(#lists)*
+            ..#private::Source::EMPTY
         }
+    }
+}
+
+/// A field that holds a slice. An empty one is left to the default, as rustc is slow with each `&[]`.
+pub fn list(field: TokenStream, entries: impl IntoIterator<Item: ToTokens>) -> Option<TokenStream> {
+    let entries = Vec::from_iter(entries);
+    (!entries.is_empty()).then(|| quote!(#field: &[#(#entries),*],))
+}
+
+/// The code of a string literal that is too long to escape anew for each declaration.
+struct LongString(String);
+
+impl LongString {
+    /// It is raw if it can be, which rustc reads faster.
+    fn new(text: &str) -> Self {
+        // Rustc refuses the characters that turn the direction of text, unless they are escaped.
+        let mut marks = ('\u{202a}'..='\u{202e}').chain('\u{2066}'..='\u{2069}');
+        let is_plain = text.is_ascii() || !marks.any(|mark| text.contains(mark));
+        Self(if is_plain && !text.contains("\"###") {
+            format!("r###\"{text}\"###")
+        } else {
+            format!("{text:?}")
+        })
+    }
+}
+
+impl ToTokens for LongString {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        // proc-macro2 would read it once more, with a lexer of its own.
+        let literal: proc_macro::Literal = self.0.parse().expect("it is a string literal");
+        tokens.extend([TokenStream::from(proc_macro::TokenStream::from(
+            proc_macro::TokenTree::from(literal),
+        ))]);
     }
 }
 
@@ -143,14 +187,14 @@ impl Writer<'_> {
         defines.collect()
     }
 
-    fn type_arguments(&self) -> TokenStream {
+    fn type_arguments(&self) -> Option<TokenStream> {
         let krate = self.layouts.krate;
         let parameters = self.layouts.macros.iter().filter_map(|one| match &one.meaning {
             Meaning::TypeParameter(ident) => Some((&one.name, ident)),
             _ => None,
         });
         let (names, types): (Vec<_>, Vec<_>) = parameters.unzip();
-        quote!((&[#(#names),*], &[#(<#types as #krate::ClType>::LAYOUT),*]))
+        (!names.is_empty()).then(|| quote!(type_arguments: (&[#(#names),*], &[#(<#types as #krate::ClType>::LAYOUT),*]),))
     }
 
     fn defined(&self) -> Vec<TokenStream> {

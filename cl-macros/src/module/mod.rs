@@ -108,7 +108,8 @@ fn generate(attribute: &Attribute, loaded: &Loaded, written: &mut Written) -> To
     let generics = types.generics(&needed);
     items.extend([types.items, source::dependencies(loaded)]);
 
-    let mut binder = Binder { attribute, loaded, generics: &generics, source: None };
+    let mut binder =
+        Binder { attribute, loaded, generics: &generics, source: None, compared: HashSet::new() };
     for ((kernel, ident), signature) in kernels.into_iter().zip(signatures) {
         let Some(ident) = ident else { continue };
         let bound = signature.and_then(|signature| {
@@ -182,6 +183,8 @@ struct Binder<'a> {
     generics: &'a Generics,
     /// The items that hold the `Source` which the kernels share.
     source: Option<TokenStream>,
+    /// The pairs of a C type and a Rust type that some kernel checks.
+    compared: HashSet<(String, String)>,
 }
 
 impl Binder<'_> {
@@ -201,6 +204,11 @@ impl Binder<'_> {
             );
         }
         let mut function = signature.into_function(ident.clone(), self.generics.clone());
+        for (rust, c) in function.parameters.iter_mut().zip(&*kernel.parameters) {
+            rust.is_settled = !self
+                .compared
+                .insert((c.element().to_string(), rust.element.to_token_stream().to_string()));
+        }
         let [name, _] = spellings(&kernel.name);
         let binding =
             bind::bind((name, ident.to_token_stream()), &mut function, self.loaded.clone())?;
@@ -218,7 +226,7 @@ impl Binder<'_> {
                     #[allow(dead_code, nonstandard_style)]
                     struct __Source #parameters(::core::marker::PhantomData<(#(#types,)*)>);
 
-                    #[allow(dead_code, nonstandard_style)]
+                    #[allow(dead_code, nonstandard_style, clippy::needless_update)]
                     impl #parameters __Source #arguments {
                         const SOURCE: &'static #krate::__private::Source = #source;
                     }

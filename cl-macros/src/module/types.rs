@@ -11,7 +11,7 @@ use syn::{GenericParam, Generics, Ident, parse_quote};
 
 use super::names::Names;
 use crate::kernel::attr::Attribute;
-use crate::kernel::c_layout::open_type;
+use crate::kernel::c_layout::{open_type, vector_alias};
 use crate::kernel::load::Loaded;
 use crate::kernel::macros::{Macro, Meaning};
 use crate::kernel::supply::entry_name;
@@ -107,8 +107,7 @@ impl<'a> Types<'a> {
             }
             Type::Scalar(scalar) | Type::Atomic(_, scalar) => plain(primitive(*scalar)),
             Type::Vector(scalar, lanes) => {
-                let (initial, rest) = scalar.name().split_at(1);
-                let alias = format_ident!("{}{rest}{lanes}", initial.to_uppercase());
+                let alias = vector_alias(*scalar, *lanes);
                 plain(quote!(#krate::#alias))
             }
             Type::Aligned(inner, _) => self.of(inner, hint),

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::bound::Bound;
-use super::declaration::{Declaration, Parameter};
+use super::declaration::Declaration;
 use super::number::{Computable, Integer, Number};
 use crate::error::fail;
 use crate::image_kind::ImageKind;
@@ -203,10 +203,10 @@ pub(super) unsafe fn set_all(
     queue: &Queue,
 ) -> Result<()> {
     let mut local_memory = bound.limits.local_memory as u128;
-    for (index, (Argument(form), parameter)) in
-        (0..).zip(arguments.iter().zip(declaration.parameters))
+    for (index, (Argument(form), layout)) in
+        (0..).zip(arguments.iter().zip(declaration.parameters.layouts))
     {
-        let Layout { size, align, .. } = *parameter.layout;
+        let Layout { size, align, .. } = **layout;
         // SAFETY: the form is the parameter's, and a value has the parameter's size. Values and
         // memory are borrowed, and a sampler lives as long as the context.
         let outcome = unsafe {
@@ -216,7 +216,7 @@ pub(super) unsafe fn set_all(
                 Form::Null => bound.kernel.set_memory(index, None),
                 Form::Memory(region, access) => region
                     .admit(queue, *access)
-                    .and_then(|()| set_region(bound, index, parameter, *region, queue)),
+                    .and_then(|()| set_region(bound, index, declaration, *region, queue)),
                 Form::Image(pixels, access) => pixels
                     .admit_to_kernel(queue, *access)
                     .and_then(|()| bound.kernel.set_memory(index, Some(pixels.raw))),
@@ -232,7 +232,7 @@ pub(super) unsafe fn set_all(
                 }
             }
         };
-        outcome.map_err(|error| parameter.blame(error))?;
+        outcome.map_err(|error| declaration.parameters.blame(index as usize, error))?;
     }
     Ok(())
 }
@@ -257,14 +257,15 @@ fn check_local(queue: &Queue, len: usize, bytes: u128, total: u128) -> Result<()
 unsafe fn set_region(
     bound: &mut Bound,
     index: u32,
-    parameter: &Parameter,
+    declaration: &Declaration,
     region: Region,
     queue: &Queue,
 ) -> Result<()> {
     let is_constant = bound.is_constant[index as usize];
     let mut memory = &region.allocation.raw;
-    if (is_constant || region.start > 0 && !parameter.with_offset)
-        && let Some(part) = sub_buffer(parameter, is_constant, region, queue.device())?
+    if (is_constant || region.start > 0)
+        && let Some(part) =
+            sub_buffer(declaration, index as usize, is_constant, region, queue.device())?
     {
         memory = bound.sub_buffers.push_mut(part);
     }
@@ -275,13 +276,15 @@ unsafe fn set_region(
 
 /// The part of its allocation that stands for `region`, unless the whole will do.
 fn sub_buffer(
-    parameter: &Parameter,
+    declaration: &Declaration,
+    index: usize,
     is_constant: bool,
     region: Region,
     device: &Device,
 ) -> Result<Option<driver::Memory>> {
-    let size = parameter.layout.size;
-    let first = if parameter.with_offset || region.len == 0 { 0 } else { region.start };
+    let size = declaration.parameters.layouts[index].size;
+    let first =
+        if declaration.with_offset.contains(&index) || region.len == 0 { 0 } else { region.start };
     let end = if region.len == 0 { 1 } else { region.start + region.len };
     let (offset, bytes) = (first * size, (end - first) * size);
 

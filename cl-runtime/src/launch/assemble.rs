@@ -64,10 +64,9 @@ impl Assembly {
                 Define::Type(layout) => (head, typedefs.token(layout)),
             });
         }
-        let parameters = &declaration.parameters[declaration.c_parameters()..];
+        let parameters = declaration.parameters_from(declaration.c_parameters());
         macros.extend(
             parameters
-                .iter()
                 .zip(values)
                 .map(|(parameter, &value)| (parameter.name, integer_literal(value))),
         );

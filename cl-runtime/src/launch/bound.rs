@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::assemble::Assembly;
-use super::declaration::{Declaration, Passing, Signature};
+use super::declaration::{Declaration, Signature};
+use super::parameter::Passing;
 use crate::error::fail;
 use crate::program::Rejection;
 use crate::types::layout::{Kind, Scalar};
@@ -72,7 +73,7 @@ impl Bound {
             );
         }
         let is_constant =
-            signature.parameters.iter().map(|c| c.passing == Passing::Constant).collect();
+            declaration.pairs(signature).map(|(_, c)| c.passing() == Passing::Constant).collect();
         Ok(Self { kernel, limits, is_constant, sub_buffers: Vec::new() })
     }
 }
@@ -91,11 +92,11 @@ fn check_support(declaration: &Declaration, device: &Device) -> Result<()> {
     }
 
     let mut argument_bytes = 0;
-    for (parameter, c) in declaration.parameters.iter().zip(declaration.signatures[0].parameters) {
-        if c.passing == Passing::Opaque {
-            device.images().map_err(|error| parameter.blame(error))?;
+    for (parameter, c) in declaration.pairs(&declaration.signatures[0]) {
+        if c.passing() == Passing::Opaque {
+            device.images()?;
         }
-        let (layout, by_value) = (parameter.layout, c.passing == Passing::Value);
+        let (layout, by_value) = (parameter.layout, c.passing() == Passing::Value);
         let computes_in_half = layout.has_half_vector
             || by_value && matches!(layout.bare().kind, Kind::Scalar(Scalar::Half));
         for (needed, what, extension) in [
@@ -149,8 +150,7 @@ fn build(assembly: &Assembly, queue: &Queue) -> Result<(Arc<driver::Program>, &'
         })?;
     }
     let declared = declaration
-        .parameters
-        .iter()
+        .parameters_from(0)
         .map(|parameter| format!("{}: {}", parameter.name, parameter.text));
     let (place, declared) = (declaration.signatures[0].place, Vec::from_iter(declared).join(", "));
     let what = format!("on {device}, the kernel at {place} does not take `({declared})`");

@@ -2,7 +2,8 @@
 //!
 //! Names, counts and address spaces have been checked by the macro.
 
-use super::declaration::{Declaration, Passing, Source};
+use super::declaration::{Declaration, Source};
+use super::parameter::Passing;
 use crate::Layout;
 use crate::types::compare::compare;
 use crate::types::layout::{Kind, Name, Scalar, each};
@@ -12,10 +13,18 @@ use crate::types::namespace::Namespace;
 /// Stops the compilation if the parameter's type is wrong, however a device reads the source.
 #[track_caller]
 pub const fn check_parameter(declaration: &Declaration, index: usize) {
-    let (rust, c) = (&declaration.parameters[index], &declaration.signatures[0].parameters[index]);
-    if let (Kind::Array(..), Passing::Value) = (rust.layout.bare().kind, c.passing)
-        && !is_type_argument(declaration, c.spelling)
+    let (rust, c) = (&declaration.parameters, &declaration.signatures[0].parameters);
+    // Constant evaluation is slow, and most parameters are plain numbers.
+    if let (Kind::Scalar(_) | Kind::Vector(..), true) =
+        (c.layouts[index].kind, c.layouts[index].fingerprint == rust.layouts[index].fingerprint)
     {
+        return;
+    }
+    if let Kind::Array(..) = rust.layouts[index].bare().kind
+        && let Passing::Value = c.in_c(index).passing()
+        && !is_type_argument(declaration, c.in_c(index).spelling)
+    {
+        let rust = rust.in_rust(index);
         let mut message = Message::new();
         message
             .text("the parameter ")
@@ -23,7 +32,7 @@ pub const fn check_parameter(declaration: &Declaration, index: usize) {
             .text(" is an array, which C cannot pass by value; ");
         message.text("use a vector, wrap the array in a struct, or pass a buffer").fail();
     }
-    let Some(mismatch) = compare(c.layout, rust.layout) else {
+    let Some(mismatch) = compare(c.layouts[index], rust.layouts[index]) else {
         return;
     };
     each!(signature in declaration.signatures => {
@@ -31,7 +40,7 @@ pub const fn check_parameter(declaration: &Declaration, index: usize) {
             return;
         }
     });
-
+    let (rust, c) = (rust.in_rust(index), c.in_c(index));
     let mut message = Message::new();
     message
         .text("the parameter ")

@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use super::Grid;
 use super::argument::Argument;
-use super::declaration::{Declaration, Parameter};
+use super::declaration::Declaration;
 use super::number::Number;
+use super::parameter::Parameter;
 use crate::Result;
 use crate::error::fail;
 
@@ -97,16 +98,13 @@ pub(super) fn compute(
     arguments: &mut [Argument],
     operands: &[Number],
 ) -> Result<()> {
-    for index in range {
-        let Parameter { name, text, layout, value: Some(expr), .. } =
-            &declaration.parameters[index]
-        else {
-            continue;
-        };
+    for &(index, ref expr) in declaration.values.iter().filter(|(index, _)| range.contains(index)) {
+        let layout = declaration.parameters.layouts[index];
         let outcome = (expr.evaluate)(Inputs { grid, arguments, operands });
         if outcome.is_ok_and(|number| arguments[index].complete(number, layout)) {
             continue;
         }
+        let Parameter { name, text, .. } = declaration.parameters.in_rust(index);
         let values = Inputs { grid, arguments, operands }.values(expr);
         match outcome {
             Ok(number) => fail!(

@@ -2,6 +2,7 @@
 
 use super::contract::Expr;
 use super::number::Number;
+use super::parameter::{CParameter, Parameter, Parameters};
 use crate::types::compare::compare;
 use crate::types::namespace::Defined;
 use crate::types::typedef::Wanted;
@@ -45,7 +46,11 @@ pub struct Declaration {
     /// Its source.
     pub source: &'static Source,
     /// The C parameters in order, and then those that become macros.
-    pub parameters: &'static [Parameter],
+    pub parameters: Parameters,
+    /// The parameters that are computed, in that order, by their indices. Macros come first.
+    pub values: &'static [(usize, Expr)],
+    /// The parameters whose offset the next one carries, so that the whole allocation is passed.
+    pub with_offset: &'static [usize],
     /// Each way in which a device may read the kernel. There is at least one.
     pub signatures: &'static [Signature],
     /// Whether [`Source::checks`] covers this kernel.
@@ -64,8 +69,9 @@ pub struct Declaration {
 pub struct Source {
     /// The C.
     pub text: &'static str,
-    /// For each run of lines: its first line in `text`, and the file and line that it came from.
-    pub origins: &'static [(usize, &'static str, usize)],
+    /// For each run of lines: its first line in `text`, and the line and the file that it came from.
+    /// There are spaces between those, and a NUL after them.
+    pub origins: &'static str,
     /// The build options, `-cl-std` included.
     pub options: &'static str,
     /// That standard, as 120 for 1.2.
@@ -106,20 +112,6 @@ pub struct Supplied {
     pub first_uses: &'static [usize],
 }
 
-/// A parameter as Rust declares it.
-pub struct Parameter {
-    /// Its name. For one that becomes a macro, the macro's.
-    pub name: &'static str,
-    /// Its type as written, for messages.
-    pub text: &'static str,
-    /// The type of the value, or of the elements.
-    pub layout: &'static Layout,
-    /// How it is computed, if the caller does not give it.
-    pub value: Option<Expr>,
-    /// The next parameter carries its offset, so the whole allocation is passed.
-    pub with_offset: bool,
-}
-
 /// A kernel as a device may read it.
 pub struct Signature {
     /// Its name in C.
@@ -127,49 +119,66 @@ pub struct Signature {
     /// Its file and line.
     pub place: &'static str,
     /// Its parameters.
-    pub parameters: &'static [CParameter],
+    pub parameters: Parameters,
 }
 
-/// A parameter as the source declares it.
-pub struct CParameter {
-    /// The declaration, for messages.
-    pub text: &'static str,
-    /// Its file and line.
-    pub place: &'static str,
-    /// How it is passed.
-    pub passing: Passing,
-    /// The qualifiers that a prototype repeats.
-    pub qualifiers: &'static str,
-    /// C text for the innermost element type.
-    pub spelling: &'static str,
-    /// The type of the value, or of what the pointer points to.
-    pub layout: &'static Layout,
-}
-
-/// How a [`CParameter`] is passed.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Passing {
-    /// By value.
-    Value,
-    /// As a `global` or `local` pointer.
-    Pointer,
-    /// As a `constant` pointer.
-    Constant,
-    /// It is an image or a sampler. The macro has compared its type, and it has no layout.
-    Opaque,
+impl Source {
+    /// What the macro starts from.
+    pub const EMPTY: Self = Self {
+        text: "",
+        origins: "",
+        options: "",
+        standard: 0,
+        undefine: "",
+        checks: "",
+        unchecked: &[],
+        defines: &[],
+        type_arguments: (&[], &[]),
+        supplied: &[],
+        defined: &[],
+    };
 }
 
 impl Declaration {
+    /// What the macro starts from.
+    pub const EMPTY: Self = Self {
+        name: "",
+        source: &Source::EMPTY,
+        parameters: Parameters { texts: "", layouts: &[] },
+        values: &[],
+        with_offset: &[],
+        signatures: &[],
+        is_covered: false,
+        requires: &[],
+        dims: (1, 1),
+        offset: false,
+    };
+
     /// How many of the parameters the kernel has in C.
     #[inline]
     pub(crate) const fn c_parameters(&self) -> usize {
         self.signatures[0].parameters.len()
     }
 
+    /// The parameters from the one at `first` on.
+    pub(crate) fn parameters_from(&self, first: usize) -> impl Iterator<Item = Parameter> {
+        (first..self.parameters.len()).map(|index| self.parameters.in_rust(index))
+    }
+
+    /// Each parameter that `signature` has, as Rust declares it and as C does.
+    pub(crate) fn pairs(
+        &self,
+        signature: &Signature,
+    ) -> impl Iterator<Item = (Parameter, CParameter)> {
+        self.parameters_from(0)
+            .zip((0..self.c_parameters()).map(|index| signature.parameters.in_c(index)))
+    }
+
     pub(crate) const fn matches(&self, signature: &Signature) -> bool {
         let mut index = 0;
         while index < signature.parameters.len() {
-            if compare(signature.parameters[index].layout, self.parameters[index].layout).is_some()
+            if compare(signature.parameters.layouts[index], self.parameters.layouts[index])
+                .is_some()
             {
                 return false;
             }
@@ -182,13 +191,5 @@ impl Declaration {
     #[cold]
     pub(crate) fn blame(&self, error: Error) -> Error {
         error.during(format_args!("kernel `{}`", self.name))
-    }
-}
-
-impl Parameter {
-    /// Puts the parameter's name in front of an error.
-    #[cold]
-    pub(crate) fn blame(&self, error: Error) -> Error {
-        error.during(format_args!("argument `{}`", self.name))
     }
 }

@@ -3,7 +3,8 @@
 //! Names come from the C side and numbers from Rust's, so the text also covers lengths and types
 //! that could not be known at compile time.
 
-use super::declaration::{Declaration, Passing, Signature};
+use super::declaration::{Declaration, Signature};
+use super::parameter::Passing;
 use crate::Layout;
 use crate::types::layout::Kind;
 use crate::types::typedef::{assert, assert_member, c_name};
@@ -25,16 +26,16 @@ pub(super) fn extensions<'a>(
 pub(super) fn signature(declaration: &Declaration, signature: &Signature) -> String {
     let mut assertions = String::new();
     let mut parameters = Vec::new();
-    for (c, rust) in signature.parameters.iter().zip(declaration.parameters) {
+    for (rust, c) in declaration.pairs(signature) {
         let (element, rust, lengths) = elements(c.layout, rust.layout);
-        let has_no_layout = c.spelling == "void" || c.passing == Passing::Opaque;
+        let has_no_layout = c.spelling == "void" || c.passing() == Passing::Opaque;
         let spelling = if has_no_layout {
             c.spelling.into()
         } else {
             spelling(element, rust).unwrap_or(c.spelling.into())
         };
         let mut declarator = format!("{}{spelling}", c.qualifiers);
-        if let Passing::Pointer | Passing::Constant = c.passing {
+        if let Passing::Pointer | Passing::Constant = c.passing() {
             declarator.push_str(" (*)");
         }
         if !has_no_layout {

@@ -83,7 +83,8 @@ impl Kernel {
     }
 
     fn bind(&self, queue: &Queue) -> Result<KernelLimits> {
-        let defines = &self.declaration.parameters[self.declaration.c_parameters()..];
+        let defines =
+            Vec::from_iter(self.declaration.parameters_from(self.declaration.c_parameters()));
         if defines.len() != self.values.len() {
             let (names, given): (Vec<_>, _) =
                 (defines.iter().map(|define| define.name).collect(), self.values.len());

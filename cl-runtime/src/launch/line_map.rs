@@ -11,11 +11,18 @@ impl LineMap {
     /// Appends `source` to `program`, with each insertion at its byte, and maps the result.
     pub fn append(program: &mut String, source: &Source, insertions: &[(usize, String)]) -> Self {
         let mut lines = vec![None; program.lines().count()];
+        let origin = |text: &'static str| {
+            let (first, rest) = text.split_once(' ')?;
+            let (line, file) = rest.split_once(' ')?;
+            Some((first.parse().ok()?, file, line.parse().ok()?))
+        };
+        let origins: Vec<(usize, &str, usize)> =
+            source.origins.split('\0').filter_map(origin).collect();
         let (mut copied, mut line) = (0, 1);
         for (offset, inserted) in insertions.iter().chain([&(source.text.len(), String::new())]) {
             for piece in source.text[copied..*offset].split_inclusive('\n') {
-                let run = source.origins.partition_point(|(first, ..)| *first <= line) - 1;
-                let (first, file, in_file) = source.origins[run];
+                let run = origins.partition_point(|(first, ..)| *first <= line) - 1;
+                let (first, file, in_file) = origins[run];
                 lines.push(Some((file, in_file + line - first)));
                 program.push_str(piece);
                 match piece.ends_with('\n') {

@@ -21,6 +21,7 @@ mod line_map;
 mod lock;
 mod measure;
 pub(crate) mod number;
+pub(crate) mod parameter;
 mod table;
 
 pub use argument::Local;
