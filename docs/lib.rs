@@ -11,7 +11,9 @@ macro_rules! pages {
 
 pages! {
     readme = "../README.md",
+    images = "images.md",
     kernels = "kernels.md",
     runtime = "runtime.md",
+    sources = "sources.md",
     structs = "structs.md",
 }

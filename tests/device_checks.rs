@@ -73,13 +73,10 @@ fn a_kernel_that_this_device_does_not_have_is_an_error() -> Result<()> {
     Ok(())
 }
 
-// Compilers that are built on clang obey this pragma of Apple's, and the parser does not.
+// The parser takes `__LINE__` from the user's text. The driver's has a macro's line before that.
 macro_rules! misread {
     ($($declaration:tt)*) => {
-        #[cl_kernel(source = "
-            #pragma options align=packed
-            typedef struct { char a; int b; } Pair;
-            #pragma options align=reset
+        #[cl_kernel(define(FLAG), source = "typedef struct { char a[4 * __LINE__]; int b; } Pair;
             kernel void misread(global Pair *pair) {}
             kernel void innocent(global int *out) {}")]
         $($declaration)*
@@ -88,7 +85,7 @@ macro_rules! misread {
 
 #[derive(Clone, Copy, ClStruct)]
 #[repr(C)]
-struct Pair(i8, i32);
+struct Pair([i8; 4], i32);
 
 misread!(
     unsafe fn misread(pair: &mut [Pair]);
