@@ -53,6 +53,8 @@ pub enum ErrorKind {
     InvalidInput,
     /// More memory was asked for than there is.
     OutOfMemory,
+    /// The buffer's access flags forbid the command.
+    Access,
     /// The command conflicts with a map that is still in force.
     Mapped,
     /// The driver refused a call, or a command failed on the device.

@@ -47,6 +47,7 @@ mod program;
 mod attachments;
 mod context;
 mod device;
+mod event;
 mod ordering;
 mod queue;
 
@@ -69,6 +70,7 @@ pub use context::Context;
 pub use device::{Device, DeviceKind, DeviceLimits, ImageLimits, Platform};
 pub use driver::Addressing;
 pub use error::{Error, ErrorKind, Result};
+pub use event::{Event, EventFuture, Gate};
 pub use launch::{
     Extent, Grid, Kernel, KernelLimits, Local, MeasuredLayout, Stored, verify_layout,
 };
@@ -76,7 +78,10 @@ pub use memory::image::{
     ChannelOrder, ChannelType, Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray,
     Image3d, ImageFormat, Sampler, kind as image_kind,
 };
-pub use memory::{Buffer, Map, MapMut, Mapped, Readable, Slice, SliceMut, Writable};
+pub use memory::{
+    Buffer, BufferOptions, HostAccess, HostMemory, KernelAccess, Map, MapMut, Mapped, Memory,
+    Pending, Readable, Rect, Scope, Slice, SliceMut, Writable, scope,
+};
 pub use queue::{Queue, QueueBuilder};
 pub use types::vector::aliases::*;
 pub use types::vector::{Lane, Vector, Xy, Xyz, Xyzw};

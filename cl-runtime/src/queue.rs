@@ -2,9 +2,11 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::attachments::Attachments;
 use crate::error::fail;
+use crate::event::poll_until;
 use crate::ordering::Timeline;
 use crate::{Context, Device, DeviceKind, Result, driver};
 
@@ -98,7 +100,7 @@ impl Queue {
     ///
     /// If a command of this context has failed.
     pub fn finish(&self) -> Result<()> {
-        self.0.timeline.finish()
+        self.0.finish()
     }
 
     #[inline]
@@ -146,10 +148,24 @@ impl QueueBuilder {
     }
 }
 
+impl Shared {
+    fn finish(&self) -> Result<()> {
+        let outcome = self.timeline.finish();
+        self.context.schedule().free_retired();
+        outcome
+    }
+}
+
 impl Drop for Shared {
     fn drop(&mut self) {
         // A driver that is still compiling or running a kernel when the process exits can crash.
-        let _ = self.timeline.finish();
+        if self.finish().is_err()
+            && let Ok(end) = self.timeline.fence()
+        {
+            // After a failure a driver may never finish, so this wait is bounded.
+            let _ = poll_until(Duration::from_secs(2), || end.has_ended());
+            self.context.schedule().free_retired();
+        }
     }
 }
 

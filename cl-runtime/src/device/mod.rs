@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use crate::Result;
-use crate::driver::{DeviceId, PlatformId};
+use crate::driver::{DeviceId, PlatformId, UsmKind};
 use crate::error::fail;
 
 mod filter;
@@ -38,6 +38,10 @@ struct Facts {
     driver_version: String,
     kind: DeviceKind,
     shares_host_memory: bool,
+    /// Coarse-grained and fine-grained.
+    svm: [bool; 2],
+    /// On the host, on the device, and shared.
+    usm: [bool; 3],
     extensions: String,
     /// The versions of OpenCL C that it compiles, as 120 for 1.2.
     standards: Vec<u32>,
@@ -180,6 +184,19 @@ impl Device {
         &self.0.standards
     }
 
+    pub(crate) fn has_svm(&self, is_fine: bool) -> bool {
+        self.0.svm[usize::from(is_fine)]
+    }
+
+    pub(crate) fn has_usm(&self, kind: UsmKind) -> bool {
+        self.0.usm[kind as usize]
+    }
+
+    /// Whether its memory lies across a bus from the host's.
+    pub(crate) fn is_discrete(&self) -> bool {
+        self.kind() != DeviceKind::Cpu && !self.0.shares_host_memory
+    }
+
     /// The limits on its images, or an error if it has none.
     pub(crate) fn images(&self) -> Result<&ImageLimits> {
         match &self.limits().images {
@@ -219,8 +236,18 @@ impl Device {
                 [100, 110, 120, 200].into_iter().filter(|&standard| standard <= latest).collect()
             }
         };
+        let svm =
+            if version_number(&version) >= 200 { id.svm().unwrap_or_default() } else { [false; 2] };
+        let extensions = id.extensions()?;
+        let usm = if extensions.contains("cl_intel_unified_shared_memory") {
+            id.usm()
+        } else {
+            [false; 3]
+        };
         Ok(Some(Self(Arc::new(Facts {
             id,
+            svm,
+            usm,
             platform: platform.clone(),
             name: id.name()?,
             vendor: id.vendor()?,
@@ -234,7 +261,7 @@ impl Device {
             },
             // OpenCL 2.0 deprecated this query.
             shares_host_memory: id.shares_host_memory().unwrap_or(false),
-            extensions: id.extensions()?,
+            extensions,
             standards,
             limits: DeviceLimits::of(id)?,
         }))))

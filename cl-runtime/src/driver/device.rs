@@ -123,6 +123,23 @@ impl DeviceId {
         Ok(versions.map(|version| (version >> 22, version >> 12 & 0x3FF)).collect())
     }
 
+    /// Whether it has coarse-grained and fine-grained SVM buffers. Needs OpenCL 2.0.
+    pub fn svm(self) -> Result<[bool; 2]> {
+        let bits: u64 = self.value(CL_DEVICE_SVM_CAPABILITIES)?;
+        Ok([CL_DEVICE_SVM_COARSE_GRAIN_BUFFER, CL_DEVICE_SVM_FINE_GRAIN_BUFFER]
+            .map(|grain| bits & grain != 0))
+    }
+
+    /// Whether it has host, device and shared USM. Needs Intel's extension.
+    pub fn usm(self) -> [bool; 3] {
+        // `CL_DEVICE_…_MEM_CAPABILITIES_INTEL`, whose lowest bit allows access.
+        [0x4190, 0x4191, 0x4192].map(|name| self.value::<u64>(name).is_ok_and(|bits| bits & 1 != 0))
+    }
+
+    pub(super) fn platform(self) -> Result<cl_platform_id> {
+        self.value::<usize>(CL_DEVICE_PLATFORM).map(ptr::with_exposed_provenance_mut)
+    }
+
     fn bytes(self, name: u32) -> Result<Vec<u8>> {
         cl3::device::get_device_data(self.0, name)
             .map_err(|status| refusal("clGetDeviceInfo", status))
@@ -144,10 +161,13 @@ impl DeviceId {
 handle!(Context, clReleaseContext);
 
 impl Context {
+    pub(super) fn try_clone(&self) -> Result<Self> {
+        run!(clRetainContext(self.0)).map(|()| Self(self.0))
+    }
+
     /// `devices` are of one platform, and there is at least one.
     pub fn new(devices: &[DeviceId]) -> Result<Self> {
-        let platform: isize = devices[0].value(CL_DEVICE_PLATFORM)?;
-        let properties = [CL_CONTEXT_PLATFORM, platform, 0];
+        let properties = [CL_CONTEXT_PLATFORM, devices[0].platform()? as isize, 0];
         let ids: Vec<cl_device_id> = devices.iter().map(|device| device.0).collect();
         create!(clCreateContext(
             properties.as_ptr(),

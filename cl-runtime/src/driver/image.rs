@@ -8,7 +8,7 @@ use opencl3::memory::{
     CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE2D_ARRAY,
     CL_MEM_OBJECT_IMAGE3D, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
 };
-use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
+use opencl3::types::{cl_image_desc, cl_image_format};
 
 use super::{Command, Context, Memory};
 use crate::Result;
@@ -88,60 +88,38 @@ impl Memory {
 }
 
 impl Command<'_> {
-    /// Reads, and waits until that is done.
-    ///
     /// # Safety
     ///
-    /// `to` is valid for writing the window's pixels, one after the other.
+    /// `to` is valid for writing the window's pixels in a row, until the command has ended.
     pub unsafe fn read_image(
         self,
         image: &Memory,
         (origin, size): Window,
         to: *mut u8,
     ) -> Result<()> {
+        let blocks = self.blocks.into();
         let (origin, size, to) = (origin.as_ptr(), size.as_ptr(), to.cast());
         self.enqueue(|queue, count, after, event| {
             run!(clEnqueueReadImage(
-                queue,
-                image.0,
-                CL_BLOCKING,
-                origin,
-                size,
-                0,
-                0,
-                to,
-                count,
-                after,
-                event
+                queue, image.0, blocks, origin, size, 0, 0, to, count, after, event
             ))
         })
     }
 
-    /// Writes, and waits until `from` is no longer needed.
-    ///
     /// # Safety
     ///
-    /// `from` is valid for reading the window's pixels, one after the other.
+    /// `from` is valid for reading the window's pixels in a row, until the command has ended.
     pub unsafe fn write_image(
         self,
         image: &Memory,
         (origin, size): Window,
         from: *const u8,
     ) -> Result<()> {
+        let blocks = self.blocks.into();
         let (origin, size, from) = (origin.as_ptr(), size.as_ptr(), from.cast_mut().cast());
         self.enqueue(|queue, count, after, event| {
             run!(clEnqueueWriteImage(
-                queue,
-                image.0,
-                CL_BLOCKING,
-                origin,
-                size,
-                0,
-                0,
-                from,
-                count,
-                after,
-                event
+                queue, image.0, blocks, origin, size, 0, 0, from, count, after, event
             ))
         })
     }

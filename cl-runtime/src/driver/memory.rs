@@ -1,14 +1,17 @@
 //! Buffers, and the commands that move their bytes. Every offset and size is in bytes.
 
+use std::ffi::c_void;
 use std::ptr;
+use std::sync::Arc;
 
 use opencl3::memory::{
     CL_BUFFER_CREATE_TYPE_REGION, CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION,
-    CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE,
+    CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+    CL_MEM_USE_HOST_PTR,
 };
-use opencl3::types::{CL_BLOCKING, cl_buffer_region};
+use opencl3::types::cl_buffer_region;
 
-use super::{Command, Context};
+use super::{Command, Context, Usm};
 use crate::Result;
 
 handle!(Memory, clReleaseMemObject);
@@ -21,58 +24,184 @@ pub(crate) enum MapAccess {
     Overwrite,
 }
 
+/// How a buffer is created.
+#[derive(Clone, Copy)]
+pub(crate) struct Flags(u64);
+
+impl Flags {
+    pub const PLAIN: Self = Self(CL_MEM_READ_WRITE);
+
+    pub const READ_ONLY: Self = Self(CL_MEM_READ_ONLY);
+
+    pub fn pinned(self) -> Self {
+        Self(self.0 | CL_MEM_ALLOC_HOST_PTR)
+    }
+}
+
+/// A byte of device memory.
+#[derive(Clone, Copy)]
+pub(crate) enum Place<'a> {
+    Object(&'a Memory, usize),
+    Usm(&'a Usm, usize),
+}
+
+impl Place<'_> {
+    pub fn plus(self, bytes: usize) -> Self {
+        match self {
+            Self::Object(memory, offset) => Self::Object(memory, offset + bytes),
+            Self::Usm(usm, offset) => Self::Usm(usm, offset + bytes),
+        }
+    }
+}
+
 impl Memory {
     /// A buffer with undefined contents.
-    pub fn new(context: &Context, size: usize) -> Result<Self> {
-        create!(clCreateBuffer(context.0, CL_MEM_READ_WRITE, size, ptr::null_mut())).map(Self)
+    pub fn new(context: &Context, flags: Flags, size: usize) -> Result<Self> {
+        create!(clCreateBuffer(context.0, flags.0, size, ptr::null_mut())).map(Self)
     }
 
     /// A buffer with a copy of `data`, which is made before this returns.
-    pub fn with_copy_of<T: Copy>(context: &Context, data: &[T]) -> Result<Self> {
-        let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
-        create!(clCreateBuffer(
-            context.0,
-            flags,
-            size_of_val(data),
-            data.as_ptr().cast_mut().cast()
-        ))
-        .map(Self)
+    pub fn with_copy_of<T: Copy>(context: &Context, flags: Flags, data: &[T]) -> Result<Self> {
+        let (size, data) = (size_of_val(data), data.as_ptr().cast_mut().cast());
+        create!(clCreateBuffer(context.0, flags.0 | CL_MEM_COPY_HOST_PTR, size, data)).map(Self)
+    }
+
+    /// A buffer whose storage is the `size` bytes at `bytes`.
+    ///
+    /// # Safety
+    ///
+    /// They stay valid, and are reached only through the buffer, until the driver has destroyed it.
+    pub unsafe fn over(
+        context: &Context,
+        flags: Flags,
+        bytes: *mut u8,
+        size: usize,
+    ) -> Result<Self> {
+        create!(clCreateBuffer(context.0, flags.0 | CL_MEM_USE_HOST_PTR, size, bytes.cast()))
+            .map(Self)
+    }
+
+    /// Keeps `owner` until the driver destroys the buffer. It may be dropped on the driver's thread.
+    pub fn keep<T: Send + Sync + 'static>(&self, owner: Arc<T>) -> Result<()> {
+        extern "C" fn release<T>(_: *mut c_void, owner: *mut c_void) {
+            // SAFETY: the driver calls this once, with the pointer from `into_raw` below.
+            drop(unsafe { Arc::from_raw(owner.cast::<T>()) });
+        }
+        // If this fails the owner leaks, since nothing will tell when it is free.
+        let owner = Arc::into_raw(owner).cast_mut().cast();
+        run!(clSetMemObjectDestructorCallback(self.0, Some(release::<T>), owner))
     }
 
     /// A sub-buffer.
     pub fn part(&self, origin: usize, size: usize) -> Result<Self> {
         let region = cl_buffer_region { origin, size };
-        create!(clCreateSubBuffer(
-            self.0,
-            0,
-            CL_BUFFER_CREATE_TYPE_REGION,
-            (&raw const region).cast()
-        ))
-        .map(Self)
+        let region = (&raw const region).cast();
+        create!(clCreateSubBuffer(self.0, 0, CL_BUFFER_CREATE_TYPE_REGION, region)).map(Self)
     }
 }
 
+/// A box in a buffer: its first byte, and the bytes from one row and from one slice to the next.
+pub(crate) type Strided<'a> = (&'a Memory, usize, [usize; 2]);
+
 impl Command<'_> {
-    /// Reads, and waits until that is done.
-    ///
     /// # Safety
     ///
-    /// `to` is valid for writing `size` bytes.
-    pub unsafe fn read(
-        self,
-        memory: &Memory,
-        offset: usize,
-        to: *mut u8,
-        size: usize,
-    ) -> Result<()> {
+    /// `to` is valid for writing `size` bytes until the command has ended.
+    pub unsafe fn read(self, from: Place, to: *mut u8, size: usize) -> Result<()> {
+        let blocks = self.blocks.into();
+        match from {
+            Place::Object(memory, offset) => self.enqueue(|queue, count, after, event| {
+                run!(clEnqueueReadBuffer(
+                    queue,
+                    memory.0,
+                    blocks,
+                    offset,
+                    size,
+                    to.cast(),
+                    count,
+                    after,
+                    event
+                ))
+            }),
+            // SAFETY: the caller vouches for the host's side.
+            Place::Usm(usm, offset) => unsafe {
+                self.copy_usm(usm, usm.at(offset, size), to, size)
+            },
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `from` is valid for reading `size` bytes until the command has ended, or has returned if it blocks.
+    pub unsafe fn write(self, to: Place, from: *const u8, size: usize) -> Result<()> {
+        let blocks = self.blocks.into();
+        match to {
+            Place::Object(memory, offset) => self.enqueue(|queue, count, after, event| {
+                run!(clEnqueueWriteBuffer(
+                    queue,
+                    memory.0,
+                    blocks,
+                    offset,
+                    size,
+                    from.cast(),
+                    count,
+                    after,
+                    event
+                ))
+            }),
+            // SAFETY: the caller vouches for the host's side.
+            Place::Usm(usm, offset) => unsafe {
+                self.copy_usm(usm, from, usm.at(offset, size), size)
+            },
+        }
+    }
+
+    /// Repeats `pattern`, whose size is a power of two up to 128 that divides the offset and `size`.
+    pub fn fill<T: Copy>(self, to: Place, size: usize, pattern: &[T]) -> Result<()> {
+        match to {
+            Place::Object(memory, offset) => self.enqueue(|queue, count, after, event| {
+                let (pattern, period) = (pattern.as_ptr().cast(), size_of_val(pattern));
+                run!(clEnqueueFillBuffer(
+                    queue, memory.0, pattern, period, offset, size, count, after, event
+                ))
+            }),
+            Place::Usm(usm, offset) => self.fill_usm(usm, offset, size, pattern),
+        }
+    }
+
+    /// Copies `size` bytes. Between a buffer and USM, the host must be able to reach the USM.
+    pub fn copy(self, from: Place, to: Place, size: usize) -> Result<()> {
+        match (from, to) {
+            (Place::Object(from, source), Place::Object(to, target)) => {
+                self.enqueue(|queue, count, after, event| {
+                    run!(clEnqueueCopyBuffer(
+                        queue, from.0, to.0, source, target, size, count, after, event
+                    ))
+                })
+            }
+            // SAFETY: the bytes are inside the USM, which is freed only after its commands.
+            (_, Place::Usm(usm, offset)) => unsafe { self.read(from, usm.at(offset, size), size) },
+            // SAFETY: as above.
+            (Place::Usm(usm, offset), _) => unsafe { self.write(to, usm.at(offset, size), size) },
+        }
+    }
+
+    /// Copies a box between two buffers. Its `size` is in bytes, rows and slices.
+    pub fn copy_box(self, from: Strided, to: Strided, size: [usize; 3]) -> Result<()> {
+        let ((from, source, [from_row, from_slice]), (to, target, [to_row, to_slice])) = (from, to);
+        let (source, target) = ([source, 0, 0], [target, 0, 0]);
         self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueReadBuffer(
+            run!(clEnqueueCopyBufferRect(
                 queue,
-                memory.0,
-                CL_BLOCKING,
-                offset,
-                size,
-                to.cast(),
+                from.0,
+                to.0,
+                source.as_ptr(),
+                target.as_ptr(),
+                size.as_ptr(),
+                from_row,
+                from_slice,
+                to_row,
+                to_slice,
                 count,
                 after,
                 event
@@ -80,50 +209,7 @@ impl Command<'_> {
         })
     }
 
-    /// Writes, and waits until `data` is no longer needed.
-    pub fn write<T: Copy>(self, memory: &Memory, offset: usize, data: &[T]) -> Result<()> {
-        let (from, size) = (data.as_ptr().cast(), size_of_val(data));
-        self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueWriteBuffer(
-                queue,
-                memory.0,
-                CL_BLOCKING,
-                offset,
-                size,
-                from,
-                count,
-                after,
-                event
-            ))
-        })
-    }
-
-    /// Repeats `pattern`, whose size is a power of two up to 128 that divides `offset` and `size`.
-    pub fn fill<T: Copy>(
-        self,
-        memory: &Memory,
-        offset: usize,
-        size: usize,
-        pattern: &[T],
-    ) -> Result<()> {
-        let (pattern, period) = (pattern.as_ptr().cast(), size_of_val(pattern));
-        self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueFillBuffer(
-                queue, memory.0, pattern, period, offset, size, count, after, event
-            ))
-        })
-    }
-
-    /// Copies `size` bytes between two places, each a buffer and an offset.
-    pub fn copy(self, from: (&Memory, usize), to: (&Memory, usize), size: usize) -> Result<()> {
-        self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueCopyBuffer(
-                queue, from.0.0, to.0.0, from.1, to.1, size, count, after, event
-            ))
-        })
-    }
-
-    /// Maps, and waits until that is done. The pointer may be misaligned.
+    /// Maps. The pointer may be misaligned.
     pub fn map(
         self,
         memory: &Memory,
@@ -136,17 +222,10 @@ impl Command<'_> {
             MapAccess::ReadWrite => CL_MAP_READ | CL_MAP_WRITE,
             MapAccess::Overwrite => CL_MAP_WRITE_INVALIDATE_REGION,
         };
+        let blocks = self.blocks.into();
         self.enqueue(|queue, count, after, event| {
             create!(clEnqueueMapBuffer(
-                queue,
-                memory.0,
-                CL_BLOCKING,
-                flags,
-                offset,
-                size,
-                count,
-                after,
-                event
+                queue, memory.0, blocks, flags, offset, size, count, after, event
             ))
         })
         .map(<*mut _>::cast)

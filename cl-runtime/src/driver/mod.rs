@@ -68,13 +68,15 @@ mod image;
 mod memory;
 mod program;
 mod queue;
+mod shared;
 
 pub(crate) use device::{Context, DeviceId, PlatformId};
 pub use image::Addressing;
 pub(crate) use image::{Format, ImageType, Sampler, Window};
-pub(crate) use memory::{MapAccess, Memory};
+pub(crate) use memory::{Flags, MapAccess, Memory, Place};
 pub(crate) use program::{Kernel, Program};
 pub(crate) use queue::{Command, Event, Queue};
+pub(crate) use shared::{Svm, Usm, UsmKind};
 
 const HOW_TO_INSTALL: &str = if cfg!(target_os = "linux") {
     "install your GPU vendor's OpenCL driver, or PoCL to run on the CPU \

@@ -62,12 +62,14 @@ impl Event {
         self.0 == other.0
     }
 
-    /// An event that has failed.
-    #[cfg(test)]
-    pub fn failed(context: &Context) -> Result<Self> {
-        let event = create!(clCreateUserEvent(context.0)).map(Self)?;
-        run!(clSetUserEventStatus(event.0, opencl3::error_codes::CL_OUT_OF_RESOURCES))
-            .map(|()| event)
+    /// An event that ends when [`Event::end`] is called.
+    pub fn of_user(context: &Context) -> Result<Self> {
+        create!(clCreateUserEvent(context.0)).map(Self)
+    }
+
+    /// Ends a user's event. A negative `status` is a failure.
+    pub fn end(&self, status: i32) -> Result<()> {
+        run!(clSetUserEventStatus(self.0, status))
     }
 }
 
@@ -76,12 +78,19 @@ pub(crate) struct Command<'a> {
     queue: &'a Queue,
     after: &'a [Event],
     event: Option<&'a mut Option<Event>>,
+    /// Whether a transfer returns only once it is done with the host's memory.
+    pub(super) blocks: bool,
 }
 
 impl<'a> Command<'a> {
     #[inline]
     pub fn new(queue: &'a Queue, after: &'a [Event], event: Option<&'a mut Option<Event>>) -> Self {
-        Self { queue, after, event }
+        Self { queue, after, event, blocks: false }
+    }
+
+    #[inline]
+    pub fn blocking(self) -> Self {
+        Self { blocks: true, ..self }
     }
 
     /// Gives `enqueue` the queue, and the three parameters that every `clEnqueue…` ends with.
@@ -98,6 +107,13 @@ impl<'a> Command<'a> {
             *slot = Some(Event(event));
         }
         Ok(value)
+    }
+
+    /// Does nothing, once the listed events have ended, or all earlier commands if none is listed.
+    pub fn marker(self) -> Result<()> {
+        self.enqueue(|queue, count, after, event| {
+            run!(clEnqueueMarkerWithWaitList(queue, count, after, event))
+        })
     }
 
     /// Holds back later commands until the listed events end, or all earlier commands if none is listed.

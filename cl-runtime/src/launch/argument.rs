@@ -6,13 +6,14 @@ use std::marker::PhantomData;
 use super::bound::Bound;
 use super::declaration::Declaration;
 use super::number::{Computable, Integer, Number};
+use super::pointer;
 use crate::error::fail;
 use crate::image_kind::ImageKind;
-use crate::memory::Region;
 use crate::memory::image::Pixels;
-use crate::ordering::{Access, History};
+use crate::memory::{Region, Usage};
+use crate::ordering::{Access, Span, Touch};
 use crate::types::layout::{Kind, Scalar};
-use crate::{ClType, Device, Image, Layout, Queue, Readable, Result, Sampler, Writable, driver};
+use crate::{ClType, Image, Layout, Queue, Readable, Result, Sampler, Writable};
 
 /// Local memory for each work-group: the argument of a `local T*` parameter.
 ///
@@ -181,10 +182,12 @@ impl<'a> Argument<'a> {
     }
 
     #[inline]
-    pub(super) fn touches(&self) -> Option<(&'a History, Access)> {
+    pub(super) fn touch(&self) -> Option<Touch<'a>> {
         match self.0 {
             Form::Memory(Region { allocation, .. }, access)
-            | Form::Image(Pixels { allocation, .. }, access) => Some((&allocation.history, access)),
+            | Form::Image(Pixels { allocation, .. }, access) => {
+                Some(allocation.history.touch(access))
+            }
             _ => None,
         }
     }
@@ -214,9 +217,11 @@ pub(super) unsafe fn set_all(
                 Form::Value(value, _) => bound.kernel.set_value(index, *value, size),
                 Form::Number(_, bytes) => bound.kernel.set_value(index, bytes.as_ptr(), size),
                 Form::Null => bound.kernel.set_memory(index, None),
-                Form::Memory(region, access) => region
-                    .admit(queue, *access)
-                    .and_then(|()| set_region(bound, index, declaration, *region, queue)),
+                Form::Memory(region, access) => {
+                    region.allocation.admit(queue, Usage::of_kernel(*access)).and_then(|()| {
+                        pointer::set(bound, declaration, index as usize, *region, queue)
+                    })
+                }
                 Form::Image(pixels, access) => pixels
                     .admit_to_kernel(queue, *access)
                     .and_then(|()| bound.kernel.set_memory(index, Some(pixels.raw))),
@@ -234,7 +239,7 @@ pub(super) unsafe fn set_all(
         };
         outcome.map_err(|error| declaration.parameters.blame(index as usize, error))?;
     }
-    Ok(())
+    if bound.parts.is_empty() { Ok(()) } else { check_parts(bound, declaration, arguments) }
 }
 
 /// PoCL aborts on too much local memory, or runs on with it.
@@ -250,59 +255,29 @@ fn check_local(queue: &Queue, len: usize, bytes: u128, total: u128) -> Result<()
     Ok(())
 }
 
-/// # Safety
-///
-/// The parameter is a `global` or `constant` pointer.
-#[cfg_attr(not(debug_assertions), inline(always))]
-unsafe fn set_region(
-    bound: &mut Bound,
-    index: u32,
-    declaration: &Declaration,
-    region: Region,
-    queue: &Queue,
-) -> Result<()> {
-    let is_constant = bound.is_constant[index as usize];
-    let mut memory = &region.allocation.raw;
-    if (is_constant || region.start > 0)
-        && let Some(part) =
-            sub_buffer(declaration, index as usize, is_constant, region, queue.device())?
-    {
-        memory = bound.sub_buffers.push_mut(part);
+/// Refuses a buffer beside a sub-buffer of it, unless both are only read. OpenCL leaves that undefined.
+#[cold]
+fn check_parts(bound: &Bound, declaration: &Declaration, arguments: &[Argument]) -> Result<()> {
+    let objects = arguments.iter().enumerate().filter_map(|(index, Argument(form))| match form {
+        Form::Memory(region, access) if region.len > 0 && region.allocation.history.is_split() => {
+            region
+                .allocation
+                .object()
+                .map(|object| (index, object, *access, pointer::span(&bound.parts, index)))
+        }
+        _ => None,
+    });
+    for (a, object, _, span) in objects.clone().filter(|(.., access, _)| *access == Access::Write) {
+        let clashes = |(_, other, _, theirs): &(_, &_, _, Span)| {
+            std::ptr::eq(*other, object) && *theirs != span && theirs.overlaps(span)
+        };
+        if let Some((b, ..)) = objects.clone().find(clashes) {
+            let [a, b] = [a, b].map(|index| declaration.parameters.in_rust(index).name);
+            fail!(
+                InvalidInput,
+                "`{a}` and `{b}` are parts of one buffer, so both or neither must be `#[cl(offset)]`"
+            );
+        }
     }
-    // SAFETY: the caller vouches for the parameter. The allocation is borrowed and a sub-buffer
-    // kept until the launch is enqueued.
-    unsafe { bound.kernel.set_memory(index, Some(memory)) }
-}
-
-/// The part of its allocation that stands for `region`, unless the whole will do.
-fn sub_buffer(
-    declaration: &Declaration,
-    index: usize,
-    is_constant: bool,
-    region: Region,
-    device: &Device,
-) -> Result<Option<driver::Memory>> {
-    let size = declaration.parameters.layouts[index].size;
-    let first =
-        if declaration.with_offset.contains(&index) || region.len == 0 { 0 } else { region.start };
-    let end = if region.len == 0 { 1 } else { region.start + region.len };
-    let (offset, bytes) = (first * size, (end - first) * size);
-
-    let (alignment, limit) = (device.limits().slice_alignment, device.limits().max_constant_buffer);
-    if !offset.is_multiple_of(alignment) {
-        let elements = alignment >> alignment.trailing_zeros().min(size.trailing_zeros());
-        fail!(
-            InvalidInput,
-            "the slice starts at element {first}, and {device} takes one only at a multiple of {elements} \
-                 elements ({alignment} bytes); start it there, or declare the parameter with `#[cl(offset)]`"
-        );
-    }
-    if is_constant && bytes > limit {
-        fail!(
-            OutOfMemory,
-            "it has {bytes} bytes, and {device} allows {limit} behind a `constant` pointer; make it `global const`"
-        );
-    }
-    let is_needed = offset > 0 || is_constant && region.allocation.size > limit;
-    is_needed.then(|| region.allocation.raw.part(offset, bytes)).transpose()
+    Ok(())
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::assemble::Assembly;
 use super::declaration::{Declaration, Signature};
 use super::parameter::Passing;
+use super::pointer::Part;
 use crate::error::fail;
 use crate::program::Rejection;
 use crate::types::layout::{Kind, Scalar};
@@ -34,8 +35,8 @@ pub(super) struct Bound {
     pub limits: KernelLimits,
     /// Which parameters are `constant` pointers.
     pub is_constant: Vec<bool>,
-    /// The sub-buffers of the launch that is being enqueued.
-    pub sub_buffers: Vec<driver::Memory>,
+    /// Those of the launch that is being enqueued.
+    pub parts: Vec<Part>,
 }
 
 impl Bound {
@@ -74,7 +75,7 @@ impl Bound {
         }
         let is_constant =
             declaration.pairs(signature).map(|(_, c)| c.passing() == Passing::Constant).collect();
-        Ok(Self { kernel, limits, is_constant, sub_buffers: Vec::new() })
+        Ok(Self { kernel, limits, is_constant, parts: Vec::new() })
     }
 }
 

@@ -129,8 +129,8 @@ fn run(queue: &Queue, source: &str, count: usize) -> Result<Vec<usize>> {
     // SAFETY: the one parameter is a global pointer. One work-item writes `count` numbers there,
     // and only computes the other addresses.
     unsafe {
-        kernel.set_memory(0, Some(&allocation.raw))?;
-        let touched = iter::once((&allocation.history, Access::Write));
+        kernel.set_memory(0, allocation.object())?;
+        let touched = iter::once(allocation.history.touch(Access::Write));
         queue.timeline().submit(touched, |command| Grid::from(1).launch(command, &kernel))?;
     }
     Ok(numbers.to_vec(queue)?.into_iter().map(|number| number as usize).collect())

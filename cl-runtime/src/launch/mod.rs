@@ -22,6 +22,7 @@ mod lock;
 mod measure;
 pub(crate) mod number;
 pub(crate) mod parameter;
+mod pointer;
 mod table;
 
 pub use argument::Local;
@@ -87,7 +88,9 @@ unsafe fn run(
     // SAFETY: the arguments have the declared types, which `Bound::new` has matched with the kernel's.
     let mut outcome = unsafe { argument::set_all(bound, declaration, arguments, queue) };
     if outcome.is_ok() && !grid.is_empty() {
-        let touched = arguments.iter().filter_map(Argument::touches);
+        let touched = arguments.iter().enumerate().filter_map(|(index, argument)| {
+            Some(argument.touch()?.within(pointer::span(&bound.parts, index)))
+        });
         outcome = queue.timeline().submit(touched, |command| {
             // SAFETY: the arguments are set, the grid is accepted and `requires` holds. For that
             // case the caller vouches.
@@ -95,6 +98,6 @@ unsafe fn run(
                 .map_err(|error| grid.blame(error, &bound.limits))
         });
     }
-    bound.sub_buffers.clear();
+    bound.parts.clear();
     outcome
 }

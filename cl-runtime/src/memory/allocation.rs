@@ -1,71 +1,138 @@
-//! One object of the driver's, and all that is known about it.
+//! One piece of the driver's memory, and all that is known about it.
 
+use std::sync::Arc;
+
+use super::block::Block;
 use super::mapping::Mappings;
+use super::options::{BufferOptions, Memory, Usage};
+use crate::driver::{self, Place, Svm, Usm};
 use crate::error::fail;
-use crate::ordering::{Access, History};
-use crate::{Context, Queue, Result, driver};
+use crate::ordering::History;
+use crate::{Context, Device, Queue, Result};
+
+/// What drivers want of host memory in order to use it in place.
+const PAGE: usize = 4096;
 
 /// What a buffer and all its slices share. OpenCL's rules on mapping hold per allocation.
 pub(crate) struct Allocation {
     pub history: History,
     pub(super) mappings: Mappings,
-    pub raw: driver::Memory,
+    pub(super) raw: Raw,
+    pub(super) options: BufferOptions,
+    /// The only device that can use it, if there is one.
+    home: Option<Device>,
     /// In bytes.
     pub size: usize,
     pub context: Context,
 }
 
+pub(super) enum Raw {
+    /// The driver keeps it until the commands that use it have ended.
+    Object(driver::Memory),
+    /// The driver shares the block until it destroys the object.
+    Host(driver::Memory, Arc<Block>),
+    /// OpenCL lets a buffer object have SVM as its storage, so every command works on it.
+    Svm(Arc<(driver::Memory, Svm)>),
+    Usm(Arc<Usm>),
+}
+
+impl Raw {
+    /// # Safety
+    ///
+    /// The block has `size` bytes, which nothing else uses while the driver shares it.
+    pub unsafe fn over(
+        context: &Context,
+        options: BufferOptions,
+        block: Block,
+        size: usize,
+    ) -> Result<Self> {
+        // SAFETY: the object keeps the block from now on. If that fails, the block leaks.
+        let object = unsafe {
+            driver::Memory::over(context.raw(), options.flags(), block.bytes.as_ptr(), size)
+        }?;
+        let block = Arc::new(block);
+        object.keep(block.clone()).map(|()| Self::Host(object, block))
+    }
+
+    /// Starts with a copy of `data`, unless that is empty. The host can reach memory that is given some.
+    fn new<T: Copy>(
+        queue: &Queue,
+        options: BufferOptions,
+        size: usize,
+        data: &[T],
+    ) -> Result<Self> {
+        let (context, flags) = (queue.context().raw(), options.flags());
+        // SAFETY: each caller has just allocated `size` bytes there, which hold `data`.
+        let fill = |bytes: *mut u8| unsafe {
+            bytes.copy_from_nonoverlapping(data.as_ptr().cast(), size_of_val(data))
+        };
+        match options.memory {
+            memory if let Some(kind) = memory.usm() => {
+                let usm = Usm::new(context, queue.device().id(), kind, size)?;
+                fill(usm.at(0, size));
+                Ok(Self::Usm(Arc::new(usm)))
+            }
+            Memory::Svm | Memory::SvmFine => {
+                let svm = Svm::new(context, size, options.memory == Memory::SvmFine)?;
+                fill(svm.bytes.as_ptr());
+                // SAFETY: the SVM is freed after the object and its commands, and used only through it.
+                let object =
+                    unsafe { driver::Memory::over(context, flags, svm.bytes.as_ptr(), size) }?;
+                Ok(Self::Svm(Arc::new((object, svm))))
+            }
+            Memory::Host => {
+                let block = Block::new(size.next_multiple_of(PAGE), PAGE.max(align_of::<T>()))?;
+                fill(block.bytes.as_ptr());
+                // SAFETY: the block is fresh, and large enough.
+                unsafe { Self::over(queue.context(), options, block, size) }
+            }
+            _ if data.is_empty() => driver::Memory::new(context, flags, size).map(Self::Object),
+            _ => driver::Memory::with_copy_of(context, flags, data).map(Self::Object),
+        }
+    }
+}
+
 impl Allocation {
     /// Room for `len` elements, with undefined contents.
-    pub fn new<T>(queue: &Queue, len: usize) -> Result<Self> {
-        Self::buffer::<T>(queue, len, |size| driver::Memory::new(queue.context().raw(), size))
+    pub fn new<T: Copy>(queue: &Queue, options: BufferOptions, len: usize) -> Result<Self> {
+        Self::buffer::<T>(queue, options, len, |size| Raw::new::<T>(queue, options, size, &[]))
     }
 
-    pub fn with_copy_of<T: Copy>(queue: &Queue, data: &[T]) -> Result<Self> {
-        if data.is_empty() {
-            return Self::new::<T>(queue, 0);
-        }
-        Self::buffer::<T>(queue, data.len(), |_| {
-            driver::Memory::with_copy_of(queue.context().raw(), data)
-        })
-    }
-
-    /// Checks that a command on `queue` may use it.
-    #[inline]
-    pub fn admit(&self, queue: &Queue, access: Access) -> Result<()> {
-        if self.context == *queue.context() { self.check_maps(access) } else { self.refuse(queue) }
-    }
-
-    #[cold]
-    fn refuse(&self, queue: &Queue) -> Result<()> {
-        fail!(
-            Context,
-            "the memory belongs to another context (on {}) than the queue (on {}); \
-             make both from one `Context`, or copy the data through the host",
-            self.context.devices()[0].name(),
-            queue.device().name()
-        )
-    }
-
-    fn buffer<T>(
+    /// # Panics
+    ///
+    /// If the memory is of a kind that the host cannot fill by itself.
+    pub fn with_copy_of<T: Copy>(
         queue: &Queue,
+        options: BufferOptions,
+        data: &[T],
+    ) -> Result<Self> {
+        assert!(!matches!(options.memory, Memory::Svm | Memory::UsmDevice));
+        Self::buffer::<T>(queue, options, data.len(), |size| Raw::new(queue, options, size, data))
+    }
+
+    pub(super) fn buffer<T>(
+        queue: &Queue,
+        options: BufferOptions,
         len: usize,
-        create: impl FnOnce(usize) -> Result<driver::Memory>,
+        create: impl FnOnce(usize) -> Result<Raw>,
     ) -> Result<Self> {
         let (name, each) = (std::any::type_name::<T>(), size_of::<T>());
         let request = || format!("a buffer of {len} `{name}` of {each} bytes each");
         // OpenCL has no empty buffers, and a kernel must be able to tell `Some(&empty)` from `None`.
-        Self::create(queue, len.max(1).checked_mul(each), request, create)
+        Self::create(queue, options, len.max(1).checked_mul(each), request, create)
     }
 
-    /// Has `create` make the object that `request` describes. `size` is `None` if it overflows.
+    /// Has `create` make the memory that `request` describes. `size` is `None` if it overflows.
     pub(super) fn create(
         queue: &Queue,
+        options: BufferOptions,
         size: Option<usize>,
         request: impl Fn() -> String,
-        create: impl FnOnce(usize) -> Result<driver::Memory>,
+        create: impl FnOnce(usize) -> Result<Raw>,
     ) -> Result<Self> {
-        let (device, Some(size)) = (queue.device(), size) else {
+        let (context, device) = (queue.context(), queue.device());
+        options.memory.check(context)?;
+        let Some(size) = size else {
             fail!(OutOfMemory, "the size of {} overflows", request());
         };
         let limit = device.limits().max_allocation;
@@ -76,21 +143,73 @@ impl Allocation {
                 request()
             );
         }
-        let raw =
-            create(size).map_err(|error| error.during(format_args!("creating {}", request())))?;
+        context.schedule().free_retired();
         Ok(Self {
+            raw: create(size)
+                .map_err(|error| error.during(format_args!("creating {}", request())))?,
             history: History::default(),
             mappings: Mappings::default(),
-            raw,
+            options,
+            home: matches!(options.memory, Memory::UsmDevice | Memory::UsmShared)
+                .then(|| device.clone()),
             size,
-            context: queue.context().clone(),
+            context: context.clone(),
         })
+    }
+
+    /// Its first byte.
+    #[inline]
+    pub fn place(&self) -> Place<'_> {
+        match &self.raw {
+            Raw::Object(object) | Raw::Host(object, _) => Place::Object(object, 0),
+            Raw::Svm(svm) => Place::Object(&svm.0, 0),
+            Raw::Usm(usm) => Place::Usm(usm, 0),
+        }
+    }
+
+    /// The driver's object, which USM does not have.
+    pub fn object(&self) -> Option<&driver::Memory> {
+        if let Place::Object(object, _) = self.place() { Some(object) } else { None }
+    }
+
+    /// Checks that a command on `queue` may use it.
+    #[inline]
+    pub fn admit(&self, queue: &Queue, usage: Usage) -> Result<()> {
+        if self.context != *queue.context() || self.home.is_some() || !self.options.allows(usage) {
+            self.check_rights(queue, usage)?;
+        }
+        self.history.check_maps(usage.access())
+    }
+
+    #[cold]
+    fn check_rights(&self, queue: &Queue, usage: Usage) -> Result<()> {
+        if self.context != *queue.context() {
+            fail!(
+                Context,
+                "the memory belongs to another context (on {}) than the queue (on {}); \
+                 make both from one `Context`, or copy the data through the host",
+                self.context.devices()[0].name(),
+                queue.device().name()
+            );
+        }
+        if let Some(home) = self.home.as_ref().filter(|home| *home != queue.device()) {
+            let (memory, device) = (self.options.memory, queue.device());
+            fail!(
+                Context,
+                "this `Memory::{memory:?}` belongs to {home}, and the queue to another device, {device}; use `Memory::UsmHost`"
+            );
+        }
+        self.options.check(usage)
     }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        // The driver itself keeps the memory until the commands that use it have ended.
         self.reclaim_maps();
+        match &self.raw {
+            Raw::Object(_) | Raw::Host(..) => {}
+            Raw::Svm(svm) => self.context.schedule().retire(Box::new(svm.clone())),
+            Raw::Usm(usm) => self.context.schedule().retire(Box::new(usm.clone())),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use super::access::sealed::{Read, Write};
 use super::allocation::Allocation;
-use super::{Mapped, Readable, Region, SliceMut, Writable};
+use super::{BufferOptions, Mapped, Memory, Pending, Readable, Region, SliceMut, Writable};
 use crate::{ClType, Context, Queue, Result};
 
 /// Elements of `T` in a device's memory.
@@ -38,7 +38,26 @@ impl<T: ClType> Buffer<T> {
     ///
     /// If the device has no room for it.
     pub fn from_slice(queue: &Queue, data: &[T]) -> Result<Self> {
-        Ok(Self::new(Allocation::with_copy_of(queue, data)?, data.len()))
+        Self::from_slice_in(queue, data, Memory::Device)
+    }
+
+    /// As [`Buffer::from_slice`], in another kind of [`Memory`] or with [access flags](BufferOptions).
+    ///
+    /// # Errors
+    ///
+    /// If a device of the context lacks that kind, or has no room.
+    pub fn from_slice_in(
+        queue: &Queue,
+        data: &[T],
+        options: impl Into<BufferOptions>,
+    ) -> Result<Self> {
+        let options = options.into();
+        if let Memory::Svm | Memory::UsmDevice = options.memory {
+            // The host can write these only through a command.
+            let buffer = Self::undefined(queue, data.len(), options)?;
+            return buffer.region().bytes::<T>().upload(queue, data).map(|()| buffer);
+        }
+        Ok(Self::new(Allocation::with_copy_of(queue, options, data)?, data.len()))
     }
 
     /// A buffer of `len` elements whose bytes are all 0, in the queue's context.
@@ -47,12 +66,49 @@ impl<T: ClType> Buffer<T> {
     ///
     /// If the device has no room for it.
     pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
-        let buffer = Self::new(Allocation::new::<T>(queue, len)?, len);
-        buffer.region().zero::<T>(queue)?;
-        Ok(buffer)
+        Self::zeroed_in(queue, len, Memory::Device)
     }
 
-    fn new(allocation: Allocation, len: usize) -> Self {
+    /// As [`Buffer::zeroed`], in another kind of [`Memory`] or with [access flags](BufferOptions).
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::from_slice_in`].
+    pub fn zeroed_in(queue: &Queue, len: usize, options: impl Into<BufferOptions>) -> Result<Self> {
+        let buffer = Self::undefined(queue, len, options.into())?;
+        buffer.region().bytes::<T>().zero(queue).map(|()| buffer)
+    }
+
+    /// A new buffer with the same elements, kind of memory and flags. It does not wait.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::zeroed`] and [`Buffer::copy_from`].
+    pub fn try_clone(&self, queue: &Queue) -> Result<Self> {
+        let mut clone = Self::undefined(queue, self.len, self.allocation.options)?;
+        clone.copy_from(queue, self).map(|()| clone)
+    }
+
+    /// Changes the length, with `value` for any new elements. It moves them all to new memory, and does not wait.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::try_clone`]. The buffer is then as it was.
+    pub fn resize(&mut self, queue: &Queue, len: usize, value: T) -> Result<()> {
+        self.allocation.reclaim_maps();
+        let (mut resized, kept) =
+            (Self::undefined(queue, len, self.allocation.options)?, len.min(self.len));
+        resized.slice_mut(..kept).copy_from(queue, &self.slice(..kept))?;
+        resized.slice_mut(kept..).fill(queue, value)?;
+        *self = resized;
+        Ok(())
+    }
+
+    fn undefined(queue: &Queue, len: usize, options: BufferOptions) -> Result<Self> {
+        Ok(Self::new(Allocation::new::<T>(queue, options, len)?, len))
+    }
+
+    pub(super) fn new(allocation: Allocation, len: usize) -> Self {
         // Evaluating the layout is what checks it, for a generic struct or an empty array.
         const { assert!(T::LAYOUT.size == size_of::<T>()) };
         Self { allocation: Box::new(allocation), len, elements: PhantomData }
@@ -64,7 +120,16 @@ impl<T: ClType> Buffer<T> {
     ///
     /// As for [`Buffer::map_mut`].
     pub fn into_mapped(self, queue: &Queue) -> Result<Mapped<T>> {
-        Mapped::new(self, queue)
+        Mapped::start(self, queue, true)?.wait()
+    }
+
+    /// As [`Buffer::into_mapped`], but it does not wait.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::map_mut`].
+    pub fn start_into_mapped(self, queue: &Queue) -> Result<Pending<Mapped<T>>> {
+        Mapped::start(self, queue, false)
     }
 
     /// A writable view from a shared borrow, to pass one buffer as two arguments on purpose.
@@ -109,6 +174,11 @@ impl<T> Buffer<T> {
     /// Whether there are no elements.
     pub fn is_empty(&self) -> bool {
         self.len == 0
+    }
+
+    /// Its kind of memory.
+    pub fn memory(&self) -> Memory {
+        self.allocation.options.memory
     }
 
     /// The context that it belongs to.

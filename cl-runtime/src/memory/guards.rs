@@ -8,12 +8,13 @@ use std::ptr::NonNull;
 
 use super::access::sealed::Write;
 use super::allocation::Allocation;
-use super::{Buffer, Region};
+use super::mapping::MapId;
+use super::{Buffer, Pending, Region};
 use crate::driver::MapAccess;
-use crate::{ClType, Queue, Result};
+use crate::{ClType, Event, Queue, Result};
 
 /// Mapped elements. Whoever holds one keeps their allocation borrowed or owned.
-struct Elements<T>(NonNull<[T]>);
+struct Elements<T>(NonNull<[T]>, MapId);
 
 // SAFETY: it stands for a `&mut [T]` or a `&[T]`, and OpenCL lets any thread unmap.
 unsafe impl<T: Send + Sync> Send for Elements<T> {}
@@ -54,24 +55,49 @@ pub struct Mapped<T> {
 }
 
 impl<T> Elements<T> {
-    /// # Safety
-    ///
-    /// The elements are of `allocation`, and are not used again.
-    unsafe fn unmap(&self, allocation: &Allocation) -> Result<()> {
-        if self.0.is_empty() {
-            return Ok(());
+    /// `will_wait` says that the caller waits for the event at once.
+    fn start(
+        region: Region,
+        queue: &Queue,
+        how: MapAccess,
+        will_wait: bool,
+    ) -> Result<(Self, Option<Event>)> {
+        let (allocation, bytes) = (region.allocation, region.bytes::<T>());
+        allocation.admit(queue, how.usage())?;
+        if bytes.size == 0 {
+            return Ok((
+                Self(NonNull::slice_from_raw_parts(NonNull::dangling(), 0), MapId::default()),
+                None,
+            ));
         }
-        // SAFETY: the caller says so.
-        unsafe { allocation.unmap(self.0.cast()) }
+        if will_wait {
+            queue.timeline().await_conflicts(allocation.history.touch(how.usage().access()))?;
+        }
+        let (first, id, event) = bytes.start_map(queue, how, align_of::<T>())?;
+        Ok((Self(NonNull::slice_from_raw_parts(first.cast(), region.len), id), Some(event)))
     }
 }
 
 impl<'a, T> Map<'a, T> {
-    pub(super) fn new(region: Region<'a>, queue: &Queue) -> Result<Self> {
-        Ok(Self {
-            elements: Elements(region.map(queue, MapAccess::Read)?),
-            allocation: region.allocation,
-        })
+    pub(super) fn start(
+        region: Region<'a>,
+        queue: &Queue,
+        will_wait: bool,
+    ) -> Result<Pending<Self>> {
+        let (elements, event) = Elements::start(region, queue, MapAccess::Read, will_wait)?;
+        Ok(Pending::guard(
+            Self { elements, allocation: region.allocation },
+            event,
+            Self::make_ready,
+        ))
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Allocation::make_ready`].
+    unsafe fn make_ready(&self) {
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.allocation.make_ready(self.elements.1) }
     }
 
     /// Unmaps, as dropping does, and reports how that went.
@@ -82,23 +108,30 @@ impl<'a, T> Map<'a, T> {
     pub fn unmap(self) -> Result<()> {
         let this = ManuallyDrop::new(self);
         // SAFETY: the guard is consumed and not dropped.
-        unsafe { this.elements.unmap(this.allocation) }
+        unsafe { this.allocation.unmap(this.elements.1) }
     }
 }
 
 impl<T> Drop for Map<'_, T> {
     fn drop(&mut self) {
         // SAFETY: this is the guard's last use. A failure is reported by the next command.
-        let _ = unsafe { self.elements.unmap(self.allocation) };
+        let _ = unsafe { self.allocation.unmap(self.elements.1) };
     }
 }
 
 impl<'a, T> MapMut<'a, T> {
     /// `region` is borrowed exclusively.
-    pub(super) fn new(region: Region<'a>, queue: &Queue, how: MapAccess) -> Result<Self> {
-        let map =
-            Map { elements: Elements(region.map(queue, how)?), allocation: region.allocation };
-        Ok(Self { map, exclusive: PhantomData })
+    pub(super) fn start(
+        region: Region<'a>,
+        queue: &Queue,
+        how: MapAccess,
+        will_wait: bool,
+    ) -> Result<Pending<Self>> {
+        let (elements, event) = Elements::start(region, queue, how, will_wait)?;
+        let guard =
+            Self { map: Map { elements, allocation: region.allocation }, exclusive: PhantomData };
+        // SAFETY: a `Pending` calls this once the map's event has happened.
+        Ok(Pending::guard(guard, event, |guard| unsafe { guard.map.make_ready() }))
     }
 
     /// Unmaps, as dropping does, and reports how that went.
@@ -112,9 +145,17 @@ impl<'a, T> MapMut<'a, T> {
 }
 
 impl<T: ClType> Mapped<T> {
-    pub(super) fn new(mut buffer: Buffer<T>, queue: &Queue) -> Result<Self> {
-        let elements = Elements(buffer.region_mut().map(queue, MapAccess::ReadWrite)?);
-        Ok(Self { elements, buffer })
+    pub(super) fn start(
+        mut buffer: Buffer<T>,
+        queue: &Queue,
+        will_wait: bool,
+    ) -> Result<Pending<Self>> {
+        let (elements, event) =
+            Elements::start(buffer.region_mut(), queue, MapAccess::ReadWrite, will_wait)?;
+        // SAFETY: a `Pending` calls this once the map's event has happened.
+        let make_ready =
+            |guard: &Self| unsafe { guard.buffer.allocation.make_ready(guard.elements.1) };
+        Ok(Pending::guard(Self { elements, buffer }, event, make_ready))
     }
 
     /// Unmaps, and gives the buffer back.
@@ -124,7 +165,7 @@ impl<T: ClType> Mapped<T> {
     /// If the driver refuses, or a command has failed.
     pub fn unmap(self) -> Result<Buffer<T>> {
         // SAFETY: the guard is consumed.
-        unsafe { self.elements.unmap(&self.buffer.allocation) }?;
+        unsafe { self.buffer.allocation.unmap(self.elements.1) }?;
         Ok(self.buffer)
     }
 }

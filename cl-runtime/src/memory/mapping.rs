@@ -4,157 +4,204 @@
 //! the guard, owns each map: it refuses commands that conflict with one, and undoes those that
 //! are left when it is next borrowed exclusively.
 
-use std::alloc::{self, Layout};
 use std::iter;
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::allocation::Allocation;
-use crate::Result;
-use crate::driver::MapAccess;
+use super::block::Block;
+use super::bytes::Bytes;
+use super::options::{Memory, Usage};
+use crate::driver::{Command, MapAccess, Place};
 use crate::error::fail;
 use crate::ordering::{Access, Timeline};
 use crate::sync::lock;
+use crate::{Event, Queue, Result};
 
 #[derive(Default)]
-pub(super) struct Mappings {
-    list: Mutex<Vec<Mapping>>,
-    /// Whether `list` has entries, so that a launch need not lock it.
-    any: AtomicBool,
+pub(super) struct Mappings(Mutex<List>);
+
+#[derive(Default)]
+struct List {
+    mappings: Vec<(MapId, Mapping)>,
+    latest: MapId,
+    /// The map commands that may not have ended, each with the address that it returned.
+    running: Vec<(usize, Event, Arc<Timeline>)>,
 }
 
+/// Names one map of an allocation. The default names none.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct MapId(u64);
+
 struct Mapping {
-    /// What the driver returned.
-    mapped: NonNull<u8>,
-    /// Stands in for `mapped` where that is not aligned.
-    copy: Option<AlignedCopy>,
+    /// Where the driver has the bytes. It is null for a device's USM, which the host cannot reach.
+    mapped: *mut u8,
+    /// Stands in for `mapped` where that is null or not aligned.
+    copy: Option<Block>,
+    offset: usize,
+    size: usize,
     access: Access,
+    /// Whether its command has been waited for, so that the host has been given the bytes.
+    is_ready: bool,
     timeline: Arc<Timeline>,
 }
 
-// SAFETY: the pointers are to plain bytes, which only the holder of the guard's borrow touches.
+// SAFETY: the pointer is to plain bytes, which only the holder of the guard's borrow touches.
 unsafe impl Send for Mapping {}
 
-impl Mapping {
-    fn host(&self) -> NonNull<u8> {
-        self.copy.as_ref().map_or(self.mapped, |copy| copy.bytes)
-    }
-}
-
-struct AlignedCopy {
-    bytes: NonNull<u8>,
-    layout: Layout,
-}
-
-impl AlignedCopy {
-    fn new(layout: Layout) -> Result<Self> {
-        // SAFETY: no empty range is ever mapped.
-        match NonNull::new(unsafe { alloc::alloc(layout) }) {
-            Some(bytes) => Ok(Self { bytes, layout }),
-            None => fail!(
-                OutOfMemory,
-                "the host has no room for an aligned copy of a map of {} bytes",
-                layout.size()
-            ),
+impl MapAccess {
+    pub(super) fn usage(self) -> Usage {
+        match self {
+            Self::Read => Usage::HostRead,
+            Self::ReadWrite => Usage::HostUpdate,
+            Self::Overwrite => Usage::HostWrite,
         }
     }
 }
 
-impl Drop for AlignedCopy {
-    fn drop(&mut self) {
-        // SAFETY: it was allocated with this layout.
-        unsafe { alloc::dealloc(self.bytes.as_ptr(), self.layout) }
+impl Bytes<'_> {
+    /// Starts to map them, which are not empty, at an address that is a multiple of `align`.
+    ///
+    /// They are there once the event has happened and [`Allocation::make_ready`] has been called.
+    pub(super) fn start_map(
+        self,
+        queue: &Queue,
+        how: MapAccess,
+        align: usize,
+    ) -> Result<(NonNull<u8>, MapId, Event)> {
+        let (Self { allocation, offset, size }, access) = (self, how.usage().access());
+        let is_remote = allocation.options.memory == Memory::UsmDevice;
+        let copy = is_remote.then(|| Block::new(size, align)).transpose()?;
+        let enqueue = |command: Command| {
+            let mapped = match (allocation.place().plus(offset), &copy) {
+                // SAFETY: the copy has that size, and is retired rather than freed.
+                (place, Some(copy)) => unsafe { command.read(place, copy.bytes.as_ptr(), size) }
+                    .map(|()| std::ptr::null_mut()),
+                (Place::Object(object, _), _) => command.map(object, offset, size, how),
+                (Place::Usm(usm, _), _) => command.marker().map(|()| usm.at(offset, size)),
+            };
+            mapped.inspect(|_| allocation.history.add_map(access))
+        };
+        let mut list = lock(&allocation.mappings.0);
+        let (mapped, ticket) =
+            queue.timeline().start(iter::once(allocation.history.touch(access)), enqueue)?;
+        let timeline = queue.timeline().clone();
+        let mut mapping = Mapping { mapped, copy, offset, size, access, is_ready: false, timeline };
+        allocation.note_if_pinned(&mapping, true);
+        let (host, event) = (mapping.host(align), Event::new(queue, ticket));
+        list.running.retain(|(_, event, _)| !event.has_ended());
+        list.latest.0 += 1;
+        let id = list.latest;
+        list.running.push((mapped.addr(), event.clone(), mapping.timeline.clone()));
+        list.mappings.push((id, mapping));
+        drop(list);
+        // SAFETY: nobody has been given the bytes.
+        let host = host.inspect_err(|_| drop(unsafe { allocation.unmap(id) }))?;
+        Ok((host, id, event))
+    }
+}
+
+impl Mapping {
+    /// The address that the host is given.
+    fn host(&mut self, align: usize) -> Result<NonNull<u8>> {
+        match (&self.copy, NonNull::new(self.mapped)) {
+            (Some(copy), _) => Ok(copy.bytes),
+            (_, Some(mapped)) if mapped.addr().get().is_multiple_of(align) => Ok(mapped),
+            (_, Some(_)) => Ok(self.copy.insert(Block::new(self.size, align)?).bytes),
+            (_, None) => fail!(Driver, "the driver mapped a buffer to a null pointer"),
+        }
+    }
+
+    /// The aligned copy of bytes that the driver has at a misaligned address.
+    fn realigned(&self) -> Option<*mut u8> {
+        self.copy.as_ref().filter(|_| !self.mapped.is_null()).map(|copy| copy.bytes.as_ptr())
     }
 }
 
 impl Allocation {
-    /// Refuses a command that OpenCL forbids while the maps are in force.
-    #[inline]
-    pub fn check_maps(&self, access: Access) -> Result<()> {
-        if self.mappings.any.load(Ordering::Acquire) { self.check_each_map(access) } else { Ok(()) }
-    }
-
-    fn check_each_map(&self, access: Access) -> Result<()> {
-        let conflicts =
-            |mapping: &Mapping| mapping.access == Access::Write || access == Access::Write;
-        if lock(&self.mappings.list).iter().any(conflicts) {
-            fail!(
-                Mapped,
-                "the buffer is still mapped, by a guard that was forgotten or is held through an alias; \
-                 any use of the whole buffer by `&mut` unmaps it"
-            );
-        }
-        Ok(())
-    }
-
-    /// Maps the bytes at `offset` that `layout` describes, and returns a pointer aligned as it asks.
-    pub(super) fn map(
-        &self,
-        timeline: &Arc<Timeline>,
-        offset: usize,
-        layout: Layout,
-        how: MapAccess,
-    ) -> Result<NonNull<u8>> {
-        let access = if how == MapAccess::Read { Access::Read } else { Access::Write };
-        let mapped = timeline.block_on(&self.history, access, |command| {
-            command.map(&self.raw, offset, layout.size(), how)
-        })?;
-        let Some(mapped) = NonNull::new(mapped) else {
-            fail!(Driver, "the driver mapped a buffer to a null pointer");
-        };
-        let mut mapping = Mapping { mapped, copy: None, access, timeline: timeline.clone() };
-        if !mapped.addr().get().is_multiple_of(layout.align()) {
-            let copy = AlignedCopy::new(layout).inspect_err(|_| drop(self.release(&mapping)))?;
-            // SAFETY: both are valid for that many bytes, and the copy is fresh.
-            unsafe { mapped.copy_to_nonoverlapping(copy.bytes, layout.size()) };
-            mapping.copy = Some(copy);
-        }
-        let host = mapping.host();
-        let mut list = lock(&self.mappings.list);
-        list.push(mapping);
-        self.mappings.any.store(true, Ordering::Release);
-        Ok(host)
-    }
-
-    /// Undoes a map that returned `host`. Read maps that share an address are interchangeable.
-    ///
     /// # Safety
     ///
-    /// The caller was given `host` by [`Allocation::map`], and does not use it again.
-    pub(super) unsafe fn unmap(&self, host: NonNull<u8>) -> Result<()> {
-        let mut list = lock(&self.mappings.list);
-        let Some(index) = list.iter().position(|mapping| mapping.host() == host) else {
-            return Ok(());
-        };
-        let outcome = self.release(&list.swap_remove(index));
-        self.mappings.any.store(!list.is_empty(), Ordering::Release);
-        outcome
+    /// The map's event has happened, and the host has not used the map yet.
+    pub(super) unsafe fn make_ready(&self, id: MapId) {
+        let mut list = lock(&self.mappings.0);
+        if let Some((_, mapping)) = list.mappings.iter_mut().find(|(known, _)| *known == id) {
+            mapping.is_ready = true;
+            if let Some(copy) = mapping.realigned() {
+                // SAFETY: both are valid for that many bytes, and are different allocations.
+                unsafe { copy.copy_from_nonoverlapping(mapping.mapped, mapping.size) };
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The map's bytes are not used again.
+    pub(super) unsafe fn unmap(&self, id: MapId) -> Result<()> {
+        let mapping =
+            lock(&self.mappings.0).mappings.extract_if(.., |(known, _)| *known == id).next();
+        mapping.map_or(Ok(()), |(_, mapping)| self.release(mapping))
     }
 
     /// Undoes the maps of forgotten guards. The exclusive borrow proves that none is in use.
     #[inline]
     pub(super) fn reclaim_maps(&mut self) {
-        if std::mem::take(self.mappings.any.get_mut()) {
-            for mapping in lock(&self.mappings.list).drain(..) {
-                // A failure is reported by the next command.
-                let _ = self.release(&mapping);
-            }
+        if self.history.reunite() {
+            self.release_all();
         }
     }
 
+    #[cold]
+    fn release_all(&self) {
+        let mappings = std::mem::take(&mut lock(&self.mappings.0).mappings);
+        // A failure is reported by the next command.
+        mappings.into_iter().for_each(|(_, mapping)| drop(self.release(mapping)));
+    }
+
     /// Tells the driver that `mapping`, which nobody uses any more, is over.
-    fn release(&self, mapping: &Mapping) -> Result<()> {
-        if let (Some(copy), Access::Write) = (&mapping.copy, mapping.access) {
+    fn release(&self, mapping: Mapping) -> Result<()> {
+        let Mapping { mapped, offset, size, access, is_ready, ref timeline, .. } = mapping;
+        let was_written = is_ready && access == Access::Write;
+        if let Some(copy) = mapping.realigned().filter(|_| was_written) {
             // SAFETY: both are valid for that many bytes, and are different allocations.
-            unsafe { copy.bytes.copy_to_nonoverlapping(mapping.mapped, copy.layout.size()) };
+            unsafe { copy.copy_to_nonoverlapping(mapped, size) };
         }
-        let outcome =
-            mapping.timeline.submit(iter::once((&self.history, mapping.access)), |command| {
-                // SAFETY: the pointer is from mapping this allocation, and its users are gone.
-                unsafe { command.unmap(&self.raw, mapping.mapped.as_ptr()) }
-            });
+        self.note_if_pinned(&mapping, false);
+
+        let touch = self.history.touch(access).unmapping();
+        let submit = |enqueue: &dyn Fn(Command) -> Result<()>| {
+            // An unmap names its map only by an address, which read maps share. So it comes after all
+            // of those, on a queue that one of them holds up anyway.
+            let mut list = lock(&self.mappings.0);
+            list.running.retain(|(_, event, _)| !event.has_ended());
+            let mut running = list.running.iter().filter(|(address, ..)| *address == mapped.addr());
+            let timeline = running.clone().next_back().map_or(timeline, |(.., theirs)| theirs);
+            running.try_for_each(|(_, event, _)| timeline.hold_until(event.raw()))?;
+            timeline.submit(iter::once(touch), enqueue)
+        };
+        let outcome = match (self.place().plus(offset), &mapping.copy) {
+            (Place::Object(object, _), _) => {
+                // SAFETY: the pointer is from mapping this object, and its users are gone.
+
+                submit(&|command| unsafe { command.unmap(object, mapped) })
+            }
+            (place, Some(copy)) if mapped.is_null() && was_written => {
+                // SAFETY: the copy has that size, and is retired below.
+                submit(&|command| unsafe { command.write(place, copy.bytes.as_ptr(), size) })
+            }
+            _ => Ok(()),
+        };
+        self.history.remove_map(access);
         // What the host wrote is lost if this fails, and `Drop` has nobody to tell.
-        mapping.timeline.report(outcome)
+        let outcome = timeline.report(outcome);
+        if let Some(copy) = mapping.copy.filter(|_| mapped.is_null()) {
+            self.context.schedule().retire(Box::new(copy));
+        }
+        outcome
+    }
+
+    fn note_if_pinned(&self, Mapping { mapped, size, .. }: &Mapping, is_mapped: bool) {
+        if matches!(self.options.memory, Memory::Pinned | Memory::UsmHost) {
+            self.context.note_pinned(mapped.addr()..mapped.addr() + size, is_mapped);
+        }
     }
 }

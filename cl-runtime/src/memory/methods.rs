@@ -3,12 +3,12 @@
 //! They are inherent methods, so that they need no import and stand on each type's own page.
 
 use std::mem::MaybeUninit;
-use std::ops::RangeBounds;
+use std::ops::{DerefMut, RangeBounds};
 
 use bytemuck::Pod;
 
 use super::access::sealed::{Read, Write};
-use super::{Buffer, Map, MapMut, Readable, Slice, SliceMut, Writable};
+use super::{Buffer, HostMemory, Map, MapMut, Pending, Readable, Rect, Slice, SliceMut, Writable};
 use crate::driver::MapAccess;
 use crate::{ClType, Queue, Result};
 
@@ -70,7 +70,50 @@ macro_rules! reading_methods {
         ///
         /// As for [`Buffer::to_vec`].
         pub fn map(&self, queue: &Queue) -> Result<Map<$borrow, T>> {
-            Map::new($region(self), queue)
+            Map::start($region(self), queue, true)?.wait()
+        }
+
+        /// As [`Buffer::map`], but it does not wait.
+        ///
+        /// # Errors
+        ///
+        /// As for [`Buffer::to_vec`].
+        pub fn start_map(&self, queue: &Queue) -> Result<Pending<Map<$borrow, T>>> {
+            Map::start($region(self), queue, false)
+        }
+
+        /// As [`Buffer::read`], but it does not wait, and so owns `out` meanwhile.
+        ///
+        /// # Errors
+        ///
+        /// As for [`Buffer::read`].
+        pub fn start_read<H>(&self, queue: &Queue, out: H) -> Result<Pending<H>>
+        where
+            H: HostMemory<T> + DerefMut,
+        {
+            $region(self).start_read(queue, out)
+        }
+
+        /// Copies a box of the elements into `out`, row after row.
+        ///
+        /// # Errors
+        ///
+        /// As for [`Buffer::read`], and if the box does not fit.
+        pub fn read_rect(&self, queue: &Queue, from: Rect, out: &mut [T]) -> Result<()> {
+            $region(self).read_rect(queue, from, out)
+        }
+
+        /// Consecutive slices, each of which starts where a kernel can take it.
+        ///
+        /// `len` is rounded up to make that so. The last slice may be shorter. So may the first, if
+        /// these elements start where a kernel cannot take them.
+        ///
+        /// # Panics
+        ///
+        /// If `len` is 0.
+        #[track_caller]
+        pub fn chunks(&self, len: usize) -> impl Iterator<Item = Slice<$borrow, T>> {
+            $region(self).chunks::<T>(len).map(Slice::new)
         }
     };
 }
@@ -114,7 +157,7 @@ macro_rules! writing_methods {
         ///
         /// If the queue is of another context, the buffer is mapped, or a command has failed.
         pub fn fill(&mut self, queue: &Queue, value: T) -> Result<()> {
-            self.region_mut().fill(queue, value)
+            self.region_mut().bytes::<T>().fill(queue, value)
         }
 
         /// Copies `source` over the elements, on the device. It does not wait.
@@ -132,7 +175,7 @@ macro_rules! writing_methods {
         ///
         /// As for [`Buffer::fill`].
         pub fn map_mut(&mut self, queue: &Queue) -> Result<MapMut<'_, T>> {
-            MapMut::new(self.region_mut(), queue, MapAccess::ReadWrite)
+            MapMut::start(self.region_mut(), queue, MapAccess::ReadWrite, true)?.wait()
         }
 
         /// Lends the host room for new elements, without bringing it the old ones.
@@ -143,7 +186,89 @@ macro_rules! writing_methods {
         ///
         /// As for [`Buffer::fill`].
         pub fn map_uninit(&mut self, queue: &Queue) -> Result<MapMut<'_, MaybeUninit<T>>> {
-            MapMut::new(self.region_mut(), queue, MapAccess::Overwrite)
+            MapMut::start(self.region_mut(), queue, MapAccess::Overwrite, true)?.wait()
+        }
+
+        /// As [`Buffer::map_mut`], but it does not wait.
+        ///
+        /// # Errors
+        ///
+        /// As for [`Buffer::fill`].
+        pub fn start_map_mut(&mut self, queue: &Queue) -> Result<Pending<MapMut<'_, T>>> {
+            MapMut::start(self.region_mut(), queue, MapAccess::ReadWrite, false)
+        }
+
+        /// As [`Buffer::map_uninit`], but it does not wait.
+        ///
+        /// # Errors
+        ///
+        /// As for [`Buffer::fill`].
+        pub fn start_map_uninit(
+            &mut self,
+            queue: &Queue,
+        ) -> Result<Pending<MapMut<'_, MaybeUninit<T>>>> {
+            MapMut::start(self.region_mut(), queue, MapAccess::Overwrite, false)
+        }
+
+        /// As [`Buffer::write`], but it does not wait, and so owns `data` meanwhile.
+        ///
+        /// # Errors
+        ///
+        /// As for [`Buffer::write`].
+        pub fn start_write<H: HostMemory<T>>(
+            &mut self,
+            queue: &Queue,
+            data: H,
+        ) -> Result<Pending<H>> {
+            self.region_mut().start_write(queue, data)
+        }
+
+        /// Copies `data`, row after row, over a box of the elements.
+        ///
+        /// # Errors
+        ///
+        /// As for [`Buffer::write`], and if the box does not fit.
+        pub fn write_rect(&mut self, queue: &Queue, to: Rect, data: &[T]) -> Result<()> {
+            self.region_mut().write_rect(queue, to, data)
+        }
+
+        /// Copies the box `from` of `source` over the box `to`, on the device. It does not wait.
+        ///
+        /// # Errors
+        ///
+        /// As for [`Buffer::fill`], and if a box does not fit or their sizes differ.
+        pub fn copy_rect_from(
+            &mut self,
+            queue: &Queue,
+            to: Rect,
+            source: &dyn Readable<T>,
+            from: Rect,
+        ) -> Result<()> {
+            self.region_mut().copy_rect_from::<T>(queue, to, source.region(), from)
+        }
+
+        /// The elements before `mid`, and the rest. While one is mapped, no command can use the other.
+        ///
+        /// # Panics
+        ///
+        /// If `mid` is past the end.
+        #[track_caller]
+        pub fn split_at_mut(&mut self, mid: usize) -> (SliceMut<'_, T>, SliceMut<'_, T>) {
+            let region = self.region_mut();
+            region.allocation.history.split();
+            (SliceMut::new(region.slice(..mid)), SliceMut::new(region.slice(mid..)))
+        }
+
+        /// As [`Buffer::chunks`], for writing. Commands on different chunks can run at once.
+        ///
+        /// # Panics
+        ///
+        /// If `len` is 0.
+        #[track_caller]
+        pub fn chunks_mut(&mut self, len: usize) -> impl Iterator<Item = SliceMut<'_, T>> {
+            let region = self.region_mut();
+            region.allocation.history.split();
+            region.chunks::<T>(len).map(SliceMut::new)
         }
     };
 }

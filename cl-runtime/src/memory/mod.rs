@@ -2,17 +2,32 @@
 
 mod access;
 mod allocation;
+mod block;
 mod buffer;
+mod bytes;
 mod guards;
+mod host;
 pub(crate) mod image;
 mod mapping;
 mod methods;
+mod options;
+mod pending;
+mod rect;
 mod region;
+mod relay;
+mod scope;
 mod slice;
+mod staging;
 
 pub(crate) use access::sealed;
 pub use access::{Readable, Writable};
 pub use buffer::Buffer;
+pub(crate) use bytes::Bytes;
 pub use guards::{Map, MapMut, Mapped};
-pub(crate) use region::Region;
+pub(crate) use options::Usage;
+pub use options::{BufferOptions, HostAccess, KernelAccess, Memory};
+pub use pending::{HostMemory, Pending};
+pub use rect::Rect;
+pub(crate) use region::{Region, slice_step};
+pub use scope::{Scope, scope};
 pub use slice::{Slice, SliceMut};

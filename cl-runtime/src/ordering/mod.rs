@@ -2,31 +2,36 @@
 //!
 //! A command that reads an allocation runs after its last writer, and one that writes it runs
 //! after its readers too. Each allocation's [`History`] remembers those as events, and each
-//! queue's [`Timeline`] turns them into a wait list.
+//! queue's [`Timeline`] turns them into a wait list. OpenCL lets two commands use one buffer at
+//! once only through sub-buffers that do not overlap, so those are the [`Span`]s that are compared.
 //!
-//! One in-order queue needs none of this, and on NVIDIA an event makes a launch 40% slower. So
+//! One in-order queue needs none of this, and on NVIDIA an event makes a launch a third slower. So
 //! the first queue of a context starts *untracked*. When a second one arrives, the [`Schedule`]
 //! switches tracking on, and makes every later queue wait for the work that went unrecorded.
 //!
-//! Locks are taken in the order schedule, timeline, history, and none is held during a wait.
+//! Locks are taken in the order phase, an allocation's maps, split, timeline, history.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use crate::driver::{self, Command, Event};
 use crate::sync::lock;
 use crate::{Error, Result};
 
+mod backlog;
 mod history;
+mod retired;
 mod timeline;
 
-pub(crate) use history::{Access, History};
-pub(crate) use timeline::Timeline;
+pub(crate) use history::{Access, History, Span, Touch};
+pub(crate) use timeline::{Ticket, Timeline};
 
 /// What the queues of one context share.
 #[derive(Default)]
 pub(crate) struct Schedule {
+    retired: retired::Retired,
     phase: Mutex<Phase>,
-    failure: Arc<Failure>,
+    common: Arc<Common>,
 }
 
 #[derive(Default)]
@@ -38,6 +43,39 @@ enum Phase {
     Tracked(Option<Event>),
 }
 
+impl Phase {
+    fn hand_over(&mut self) -> Result<()> {
+        if let Self::Untracked(first) = self {
+            *self = Self::Tracked(Some(first.start_tracking()?));
+        }
+        Ok(())
+    }
+}
+
+/// The part of a schedule that its timelines hold on to.
+#[derive(Default)]
+struct Common {
+    failure: Failure,
+    timelines: Mutex<Vec<Weak<Timeline>>>,
+    /// Whether two of its commands can run at once.
+    is_concurrent: AtomicBool,
+    closed_gates: AtomicUsize,
+    /// Makes checking, enqueueing and recording one step, where borrows do not: on a split allocation.
+    split: Mutex<()>,
+}
+
+impl Common {
+    fn timelines(&self) -> Vec<Arc<Timeline>> {
+        lock(&self.timelines).iter().filter_map(Weak::upgrade).collect()
+    }
+
+    /// Looks at the outcome of every command that has ended.
+    fn reap(&self) -> Result<()> {
+        self.timelines().iter().for_each(|timeline| timeline.reap());
+        self.failure.check()
+    }
+}
+
 impl Schedule {
     /// Takes in a new queue. `wants_events` asks for tracking even if ordering needs none.
     pub fn admit(
@@ -47,20 +85,71 @@ impl Schedule {
         wants_events: bool,
     ) -> Result<Arc<Timeline>> {
         let mut phase = lock(&self.phase);
-        match &*phase {
-            Phase::NoQueue if in_order && !wants_events => {
-                let timeline = Timeline::new(queue, in_order, false, self.failure.clone());
-                *phase = Phase::Untracked(timeline.clone());
-                return Ok(timeline);
-            }
-            Phase::NoQueue => *phase = Phase::Tracked(None),
-            Phase::Untracked(first) => *phase = Phase::Tracked(first.start_tracking()?),
-            Phase::Tracked(_) => {}
-        }
+        let is_alone = in_order && lock(&self.common.timelines).is_empty();
+        phase.hand_over()?;
         if let Phase::Tracked(Some(handover)) = &*phase {
             Command::new(&queue, std::slice::from_ref(handover), None).barrier()?;
         }
-        Ok(Timeline::new(queue, in_order, true, self.failure.clone()))
+        let is_tracked = wants_events || !is_alone || matches!(*phase, Phase::Tracked(_));
+        let timeline = Timeline::new(queue, in_order, is_tracked, self.common.clone());
+        if let Phase::NoQueue = *phase {
+            *phase =
+                if is_tracked { Phase::Tracked(None) } else { Phase::Untracked(timeline.clone()) };
+        }
+        self.common.is_concurrent.store(!is_alone, Ordering::Relaxed);
+        let mut timelines = lock(&self.common.timelines);
+        timelines.retain(|other| other.strong_count() > 0);
+        timelines.push(Arc::downgrade(&timeline));
+        Ok(timeline)
+    }
+
+    /// Switches tracking on.
+    pub fn track(&self) -> Result<()> {
+        let mut phase = lock(&self.phase);
+        if let Phase::NoQueue = *phase {
+            *phase = Phase::Tracked(None);
+        }
+        phase.hand_over()
+    }
+
+    /// Fails if a command of the context is known to have failed.
+    pub fn check(&self) -> Result<()> {
+        self.common.failure.check()
+    }
+
+    /// Whether there is anything to gain from reaching a part of a buffer through a sub-buffer.
+    #[inline]
+    pub fn is_concurrent(&self) -> bool {
+        self.common.is_concurrent.load(Ordering::Relaxed)
+    }
+
+    /// Counts the gates that commands may be stuck behind.
+    pub fn count_gate(&self, is_closed: bool) {
+        match is_closed {
+            true => self.common.closed_gates.fetch_add(1, Ordering::SeqCst),
+            false => self.common.closed_gates.fetch_sub(1, Ordering::SeqCst),
+        };
+    }
+
+    /// Fails if some command of the context has failed so far.
+    pub fn reap(&self) -> Result<()> {
+        self.common.reap()
+    }
+
+    /// Drops `memory` some time after `event` has ended.
+    pub fn retire_after(&self, event: &Event, memory: Box<dyn Send>) {
+        self.retired.add(event.try_clone().map(|event| vec![event]), memory);
+    }
+
+    /// Drops `memory` some time after all the commands so far have ended.
+    pub fn retire(&self, memory: Box<dyn Send>) {
+        let marks = self.common.timelines().into_iter().map(|timeline| timeline.fence());
+        self.retired.add(marks.collect(), memory);
+    }
+
+    /// Drops the retired memory that no command uses any more.
+    pub fn free_retired(&self) {
+        self.retired.sweep();
     }
 }
 
@@ -74,7 +163,7 @@ impl Failure {
     fn record(&self, outcome: Result<()>) -> Result<()> {
         if let Err(error) = outcome {
             let advice = "a command failed on the device, so the buffers of its context may be stale; \
-                          carry on in a new context";
+                carry on in a new context";
             self.0.get_or_init(|| error.during(advice));
         }
         self.check()

@@ -1,35 +1,52 @@
 //! One queue's commands: each is put after those that it conflicts with, and watched for failure.
 
-use std::collections::VecDeque;
+use std::iter;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
+use super::backlog::{self, Backlog};
 use super::history::Use;
-use super::{Access, Failure, History};
+use super::{Common, Touch};
 use crate::Result;
 use crate::driver::{self, Command, Event};
+use crate::error::fail;
 use crate::sync::lock;
-
-/// How many commands can be under way before keeping track of them allocates.
-const USUAL_BACKLOG: usize = 1 << 14;
-/// How many events pile up before enqueueing starts to clear away the ended ones.
-const SWEEP_THRESHOLD: usize = 64;
 
 pub(crate) struct Timeline {
     in_order: bool,
     /// Whether commands leave events. It is never switched off.
     tracked: AtomicBool,
-    failure: Arc<Failure>,
+    common: Arc<Common>,
     state: Mutex<State>,
     queue: driver::Queue,
 }
 
 #[derive(Default)]
 struct State {
-    /// Commands whose outcome has not been looked at, oldest first.
-    pending: VecDeque<Event>,
+    backlog: Backlog,
     /// Kept for its capacity.
     wait_list: Vec<Event>,
+}
+
+/// A command that has been sent to the device, and can be waited for.
+pub(crate) struct Ticket {
+    pub event: Event,
+    timeline: Arc<Timeline>,
+    /// The commands that were enqueued before it have numbers below this.
+    number: u64,
+}
+
+impl Ticket {
+    /// Waits, and fails if any command of the context has. Then this one may not have ended.
+    pub fn wait(&self) -> Result<()> {
+        self.timeline.await_backlog(self.number).and_then(|()| self.outlast())
+    }
+
+    /// Waits until it has ended, whatever has failed, so that its host memory is free.
+    pub fn outlast(&self) -> Result<()> {
+        self.timeline.report(self.event.wait())?;
+        self.timeline.common.reap()
+    }
 }
 
 impl Timeline {
@@ -37,38 +54,33 @@ impl Timeline {
         queue: driver::Queue,
         in_order: bool,
         tracked: bool,
-        failure: Arc<Failure>,
+        common: Arc<Common>,
     ) -> Arc<Self> {
-        let pending = VecDeque::with_capacity(if tracked { USUAL_BACKLOG } else { 0 });
-        let state = Mutex::new(State { pending, wait_list: Vec::new() });
-        Arc::new(Self { in_order, tracked: tracked.into(), failure, state, queue })
+        let mut state = State::default();
+        if tracked {
+            state.backlog.reserve();
+        }
+        Arc::new(Self {
+            in_order,
+            tracked: tracked.into(),
+            common,
+            state: Mutex::new(state),
+            queue,
+        })
     }
 
     /// Returns the event that ends the untracked work.
-    pub(super) fn start_tracking(&self) -> Result<Option<Event>> {
-        lock(&self.state).pending.reserve(USUAL_BACKLOG);
-        // This comes first, so a command that the driver gets after the barrier sees it.
+    pub(super) fn start_tracking(&self) -> Result<Event> {
+        lock(&self.state).backlog.reserve();
+        // This comes first, so a command that the driver gets after the marker sees it.
         self.tracked.store(true, Ordering::SeqCst);
-        let mut handover = None;
-        Command::new(&self.queue, &[], Some(&mut handover)).barrier()?;
-        self.queue.flush()?;
-        Ok(handover)
+        self.fence()
     }
 
-    #[inline]
-    fn is_tracked(&self) -> bool {
-        self.tracked.load(Ordering::SeqCst)
-    }
-
-    /// Enqueues a command without an event, and without a lock.
-    #[inline]
-    fn untracked<T>(&self, enqueue: impl FnOnce(Command) -> Result<T>) -> Result<T> {
-        let outcome = enqueue(Command::new(&self.queue, &[], None));
-        // If a second queue has arrived meanwhile, the handover may not cover this command.
-        if self.is_tracked() {
-            self.report(self.queue.finish())?;
-        }
-        outcome
+    /// An event for all the commands so far, whether or not one has failed.
+    pub fn fence(&self) -> Result<Event> {
+        let ((), event) = self.with_event(&[], |command| command.marker())?;
+        self.queue.flush().map(|()| event)
     }
 
     /// Whether a new command here runs after `earlier` without being told to.
@@ -76,90 +88,89 @@ impl Timeline {
         self.in_order && Arc::ptr_eq(self, &earlier.timeline)
     }
 
-    /// Enqueues a command that does not block, and that uses the allocations in `touched`.
+    /// Whether one of its commands has ended. If it has failed, that is noted.
+    pub(super) fn has_ended(&self, event: &Event) -> bool {
+        let has_ended = event.has_ended().unwrap_or(false);
+        if has_ended {
+            let _ = self.report(event.wait());
+        }
+        has_ended
+    }
+
+    /// Enqueues a command that nobody waits for by itself.
     #[inline]
     pub fn submit<'a>(
         self: &Arc<Self>,
-        touched: impl Iterator<Item = (&'a History, Access)> + Clone,
+        touched: impl Iterator<Item = Touch<'a>> + Clone,
         enqueue: impl FnOnce(Command) -> Result<()>,
     ) -> Result<()> {
         // PoCL can hang on a command that waits for a failed one.
-        self.failure.check()?;
-        if self.is_tracked() { self.tracked(touched, enqueue) } else { self.untracked(enqueue) }
+        self.common.failure.check()?;
+        if self.is_tracked() || touched.clone().any(|touch| touch.history.is_split()) {
+            return self.ordered(touched, false, enqueue).map(drop);
+        }
+        self.unrecorded(enqueue(Command::new(&self.queue, &[], None)))
     }
 
-    fn tracked<'a>(
+    /// Enqueues a command and sends it to the device. If this fails, the command does not run.
+    pub fn start<'a, T>(
         self: &Arc<Self>,
-        touched: impl Iterator<Item = (&'a History, Access)> + Clone,
+        touched: impl Iterator<Item = Touch<'a>> + Clone,
+        enqueue: impl FnOnce(Command) -> Result<T>,
+    ) -> Result<(T, Ticket)> {
+        self.common.failure.check()?;
+        let (value, Some(ticket)) = self.ordered(touched, true, enqueue)? else {
+            unreachable!("a ticket was asked for")
+        };
+        let _ = self.report(self.queue.flush());
+        Ok((value, ticket))
+    }
+
+    /// Runs a transfer, and returns once it is done with the host's memory.
+    pub fn block_on(
+        self: &Arc<Self>,
+        touch: Touch,
         enqueue: impl FnOnce(Command) -> Result<()>,
     ) -> Result<()> {
-        let state = &mut *lock(&self.state);
-
-        state.wait_list.clear();
-        for (history, access) in touched.clone() {
-            history.conflicts(access, |earlier| {
-                if !self.follows(earlier) {
-                    // An event of another queue may never end unless that queue is flushed.
-                    earlier.timeline.queue.flush()?;
-                    state.wait_list.push(earlier.event.try_clone()?);
-                }
-                Ok(())
-            })?;
+        self.await_conflicts(touch)?;
+        if touch.history.is_split() {
+            return self.start(iter::once(touch), enqueue)?.1.outlast();
         }
-        let mut event = None;
-        enqueue(Command::new(&self.queue, &state.wait_list, Some(&mut event)))?;
-        state.wait_list.clear();
-        let Some(event) = event else { return Ok(()) };
-
-        for (history, access) in touched {
-            match event.try_clone() {
-                Ok(event) => history.record(access, Use { event, timeline: self.clone() }),
-                // What has ended needs no record.
-                Err(_) => self.failure.record(event.wait())?,
-            }
+        // It needs no record, because it has ended when the caller's borrow does.
+        if !self.is_tracked() {
+            return self.unrecorded(enqueue(Command::new(&self.queue, &[], None).blocking()));
         }
-        state.pending.push_back(event);
-        if state.pending.len() > SWEEP_THRESHOLD {
-            self.sweep(state, 2)?;
-        }
-        Ok(())
+        // A blocking write can return before the device has the data.
+        let ((), event) = self.with_event(&[], |command| enqueue(command.blocking()))?;
+        self.report(event.wait())
     }
 
-    /// Runs a command that blocks until the host is done with an allocation, or has it mapped.
-    ///
-    /// It leaves no record, because it has ended when the caller's borrow does.
-    pub fn block_on<T>(
-        &self,
-        history: &History,
-        access: Access,
-        enqueue: impl FnOnce(Command) -> Result<T>,
-    ) -> Result<T> {
-        self.failure.check()?;
+    /// Waits for the commands that one on this queue would. In a wait list, PoCL would hang behind a failure.
+    pub fn await_conflicts(self: &Arc<Self>, touch: Touch) -> Result<()> {
         if !self.is_tracked() {
-            return self.untracked(enqueue);
+            return self.common.failure.check();
         }
-        // The waiting is done here and not in a wait list, where PoCL would hang behind a failure.
         let mut conflicts = Vec::new();
-        history.conflicts(access, |earlier| {
-            conflicts.push(Use {
-                event: earlier.event.try_clone()?,
-                timeline: earlier.timeline.clone(),
-            });
+        touch.conflicts(|earlier| {
+            if !self.follows(earlier) {
+                conflicts.push((earlier.event.try_clone()?, earlier.timeline.clone()));
+            }
             Ok(())
         })?;
-        for Use { event, timeline } in conflicts {
+        for (event, timeline) in &conflicts {
             timeline.queue.flush()?;
-            self.failure.record(event.wait())?;
-            timeline.sweep(&mut lock(&timeline.state), usize::MAX)?;
+            self.report(event.wait())?;
         }
-        if self.in_order {
-            self.await_pending()?;
+        if !conflicts.is_empty() {
+            self.common.reap()?;
         }
+        self.await_backlog(u64::MAX)
+    }
 
-        let mut event = None;
-        let value = enqueue(Command::new(&self.queue, &[], Some(&mut event)))?;
-        self.failure.record(event.map_or(Ok(()), |event| event.wait()))?;
-        Ok(value)
+    /// Holds back later commands until `event` has ended.
+    pub fn hold_until(&self, event: &Event) -> Result<()> {
+        self.common.failure.check()?;
+        Command::new(&self.queue, std::slice::from_ref(event), None).barrier()
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -167,42 +178,123 @@ impl Timeline {
     }
 
     pub fn finish(&self) -> Result<()> {
-        self.await_pending()?;
-        self.queue.finish()
+        self.await_backlog(u64::MAX)?;
+        self.queue.finish()?;
+        // `clFinish` does not tell of a failed command.
+        self.common.reap()
     }
 
     /// Notes that data may have been lost, where there is no caller to tell.
     pub fn report(&self, outcome: Result<()>) -> Result<()> {
-        self.failure.record(outcome)
+        self.common.failure.record(outcome)
     }
 
-    /// Waits for each command that is pending now. `clFinish` would not tell of a failed one.
-    fn await_pending(&self) -> Result<()> {
-        let count = lock(&self.state).pending.len();
-        if count > 0 {
-            self.queue.flush()?;
-        }
-        for _ in 0..count {
-            let Some(oldest) =
-                lock(&self.state).pending.front().map(Event::try_clone).transpose()?
-            else {
-                break;
-            };
-            self.failure.record(oldest.wait())?;
-            lock(&self.state).pending.pop_front_if(|event| event.is(&oldest));
-        }
-        self.failure.check()
+    pub(super) fn reap(&self) {
+        lock(&self.state).backlog.sweep(usize::MAX, self.in_order, &self.common.failure);
     }
 
-    /// Looks at the outcome of the oldest commands, as far as they have ended.
-    fn sweep(&self, state: &mut State, most: usize) -> Result<()> {
-        for _ in 0..most {
-            match state.pending.pop_front_if(|event| event.has_ended().unwrap_or(false)) {
-                Some(event) => self.failure.record(event.wait())?,
-                None => break,
+    #[inline]
+    fn is_tracked(&self) -> bool {
+        self.tracked.load(Ordering::SeqCst)
+    }
+
+    /// Passes on the outcome of enqueueing a command that left no record.
+    #[inline]
+    fn unrecorded<T>(&self, outcome: Result<T>) -> Result<T> {
+        // If a second queue has arrived meanwhile, the handover may not cover this command.
+        if self.is_tracked() {
+            let _ = self.report(self.queue.finish());
+        }
+        outcome
+    }
+
+    fn with_event<T>(
+        &self,
+        after: &[Event],
+        enqueue: impl FnOnce(Command) -> Result<T>,
+    ) -> Result<(T, Event)> {
+        let mut event = None;
+        let value = enqueue(Command::new(&self.queue, after, Some(&mut event)))?;
+        match event {
+            Some(event) => Ok((value, event)),
+            None => fail!(Driver, "no command was enqueued"),
+        }
+    }
+
+    /// Enqueues a command after its conflicts, and records it. Nothing fails once it is enqueued.
+    fn ordered<'a, T>(
+        self: &Arc<Self>,
+        touched: impl Iterator<Item = Touch<'a>> + Clone,
+        wants_ticket: bool,
+        enqueue: impl FnOnce(Command) -> Result<T>,
+    ) -> Result<(T, Option<Ticket>)> {
+        self.make_room()?;
+        let is_split = touched.clone().any(|touch| touch.history.is_split());
+        let _one_step = is_split.then(|| lock(&self.common.split));
+        for touch in touched.clone().filter(|touch| is_split && !touch.is_unmap) {
+            touch.history.check_maps(touch.access)?;
+        }
+        let State { backlog, wait_list } = &mut *lock(&self.state);
+        let is_tracked = self.is_tracked();
+        if !is_tracked && !wants_ticket {
+            return self
+                .unrecorded(enqueue(Command::new(&self.queue, &[], None)))
+                .map(|value| (value, None));
+        }
+
+        wait_list.clear();
+        for touch in touched.clone() {
+            touch.conflicts(|earlier| {
+                if !self.follows(earlier) {
+                    // An event of another queue may never end unless that queue is flushed.
+                    earlier.timeline.queue.flush()?;
+                    wait_list.push(earlier.event.try_clone()?);
+                }
+                Ok(())
+            })?;
+        }
+        let outcome = self.with_event(wait_list, enqueue);
+        let (value, event) = if is_tracked { outcome } else { self.unrecorded(outcome) }?;
+        wait_list.clear();
+
+        let number = backlog.next;
+        // If the event cannot be kept, the command is waited for. What has ended needs no record.
+        let keep = || event.try_clone().inspect_err(|_| drop(self.report(event.wait()))).ok();
+        for touch in touched.filter(|_| is_tracked) {
+            keep().into_iter().for_each(|event| touch.record(event, self));
+        }
+        if !wants_ticket {
+            backlog.push(event);
+            return Ok((value, None));
+        }
+        is_tracked.then(keep).flatten().into_iter().for_each(|event| backlog.push(event));
+        Ok((value, Some(Ticket { event, timeline: self.clone(), number })))
+    }
+
+    /// Keeps the backlog short, and within its limit unless a gate may be what holds it up.
+    fn make_room(&self) -> Result<()> {
+        let oldest = {
+            let backlog = &mut lock(&self.state).backlog;
+            if backlog.len() >= backlog::SWEEP_THRESHOLD {
+                backlog.sweep(2, self.in_order, &self.common.failure);
             }
+            let is_full = backlog.len() >= backlog::LIMIT - 1
+                && self.common.closed_gates.load(Ordering::SeqCst) == 0;
+            backlog.first_before(u64::MAX).filter(|_| is_full).map(Event::try_clone).transpose()?
+        };
+        self.report(oldest.map_or(Ok(()), |oldest| oldest.wait()))
+    }
+
+    /// On an in-order queue, waits in turn for the commands that are numbered below `end` so far.
+    fn await_backlog(&self, end: u64) -> Result<()> {
+        let end = if self.in_order { end.min(lock(&self.state).backlog.next) } else { 0 };
+        let oldest = || lock(&self.state).backlog.first_before(end).map(Event::try_clone);
+        while let Some(event) = oldest().transpose()? {
+            // The wait flushes the queue.
+            self.report(event.wait())?;
+            lock(&self.state).backlog.forget(&event);
         }
-        Ok(())
+        self.common.failure.check()
     }
 }
 
@@ -222,8 +314,9 @@ mod tests {
     fn a_failed_command_is_reported_by_every_later_read_map_and_wait() {
         let queue = tracked_queue();
         let buffer = Buffer::from_slice(&queue, &[1u32, 2]).unwrap();
-        let failed = Event::failed(queue.context().raw()).unwrap();
-        lock(&queue.timeline().state).pending.push_back(failed);
+        let failed = Event::of_user(queue.context().raw()).unwrap();
+        failed.end(-5).unwrap();
+        lock(&queue.timeline().state).backlog.push(failed);
 
         let errors = [buffer.to_vec(&queue).err(), buffer.map(&queue).err(), queue.finish().err()];
         for error in errors {
@@ -239,6 +332,6 @@ mod tests {
             buffer.fill(&queue, round).unwrap();
             queue.timeline().queue.finish().unwrap();
         }
-        assert!(lock(&queue.timeline().state).pending.len() <= SWEEP_THRESHOLD);
+        assert!(lock(&queue.timeline().state).backlog.len() <= backlog::SWEEP_THRESHOLD);
     }
 }

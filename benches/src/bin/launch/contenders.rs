@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use cl_benches::Result;
+use cl_benches::{Result, same_device};
 use cl_runtime::prelude::*;
 use ocl::ffi::{clEnqueueNDRangeKernel, clSetKernelArg};
 use opencl3::kernel::ExecuteKernel;
@@ -69,18 +69,6 @@ impl Contender for Ours {
     fn read(&self) -> Result<[Vec<u32>; 2]> {
         Ok([self.buffers[0].to_vec(&self.queue)?, self.buffers[1].to_vec(&self.queue)?])
     }
-}
-
-/// The platform and the device that have the name of ours.
-fn same_device(device: &Device) -> Result<(ocl::Platform, ocl::Device)> {
-    for platform in ocl::Platform::list() {
-        for candidate in ocl::Device::list_all(platform)? {
-            if candidate.name()?.trim() == device.name() {
-                return Ok((platform, candidate));
-            }
-        }
-    }
-    Err(format!("ocl does not find {device}").into())
 }
 
 struct Ocl {

@@ -10,7 +10,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use cl_benches::{Result, median, quantile};
+use cl_benches::{Result, median, paired, quantile};
 use cl_runtime::Device;
 
 mod contenders;
@@ -129,20 +129,17 @@ fn main() -> Result<()> {
         "{:24}{:>9}{:>7}{:>14}{:>10}{:>7}{:>13}",
         "", "enqueued", "ratio", "quartiles", "finished", "ratio", "allocations"
     );
-    let ratios = |own: &[f64], bare: &[f64]| -> Vec<f64> {
-        own.iter().zip(bare).map(|(own, bare)| own / bare).collect()
-    };
     for ((name, _), Samples { enqueued, finished, allocations }) in CONTENDERS.iter().zip(&samples)
     {
-        let paired = ratios(enqueued, &samples[0].enqueued);
-        let quartiles = format!("{:.3}-{:.3}", quantile(&paired, 0.25), quantile(&paired, 0.75));
+        let ratios = paired(enqueued, &samples[0].enqueued);
+        let quartiles = format!("{:.3}-{:.3}", quantile(&ratios, 0.25), quantile(&ratios, 0.75));
         let allocations = *allocations as f64 / enqueued.len() as f64 / f64::from(LAUNCHES);
         println!(
             "{name:24}{:9.3}{:7.3}{quartiles:>14}{:10.3}{:7.3}{allocations:13}",
             median(enqueued),
-            median(&paired),
+            median(&ratios),
             median(finished),
-            median(&ratios(finished, &samples[0].finished)),
+            median(&paired(finished, &samples[0].finished)),
         );
     }
     Ok(())

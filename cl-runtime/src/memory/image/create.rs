@@ -8,9 +8,9 @@ use super::pixels::Description;
 use super::{Image, Image1dBuffer, ImageFormat};
 use crate::driver::{self, ImageType};
 use crate::error::fail;
-use crate::memory::allocation::Allocation;
+use crate::memory::allocation::{Allocation, Raw};
 use crate::memory::sealed::{Read, Write};
-use crate::ordering::Access;
+use crate::memory::{Memory, Usage};
 use crate::{Buffer, ClType, Queue, Result};
 
 impl<K: OwningKind> Image<K> {
@@ -45,8 +45,9 @@ impl<K: OwningKind> Image<K> {
         let request = || format!("an `{}` of {size:?} pixels of {format}", K::C_NAME);
         let bytes =
             description.allocated().into_iter().try_fold(format.pixel_size(), usize::checked_mul);
-        let allocation =
-            Allocation::create(queue, bytes, request, |_| Self::object(queue, &description, None))?;
+        let allocation = Allocation::create(queue, Memory::Device.into(), bytes, request, |_| {
+            Self::object(queue, &description, None).map(Raw::Object)
+        })?;
         Ok(Self { kind: K::new(allocation), description })
     }
 }
@@ -63,7 +64,10 @@ impl<'a> Image1dBuffer<'a> {
         format: ImageFormat,
     ) -> Result<Self> {
         let (allocation, len) = (buffer.region().allocation, buffer.len());
-        allocation.admit(queue, Access::Read)?;
+        allocation.admit(queue, Usage::CopyFrom)?;
+        let Some(object) = allocation.object() else {
+            fail!(Unsupported, "an image cannot lie over `Memory::{:?}`", buffer.memory());
+        };
         let each = format.elements_per_pixel(P::LAYOUT)?;
         if len == 0 && each > 1 || !len.is_multiple_of(each) {
             let element = P::LAYOUT;
@@ -72,9 +76,10 @@ impl<'a> Image1dBuffer<'a> {
                 "a pixel of {format} is {each} `{element:?}`, and the buffer has {len}"
             );
         }
-        let description =
+        let mut description =
             Description { is_shared: true, ..Self::describe(queue, len / each, format)? };
-        let image = Self::object(queue, &description, Some(&allocation.raw))?;
+        description.is_writable &= allocation.options.allows(Usage::KernelWrite);
+        let image = Self::object(queue, &description, Some(object))?;
         Ok(Self { kind: Dim1Buffer { buffer: allocation, image }, description })
     }
 

@@ -49,7 +49,7 @@ pub(super) mod sealed {
 
     impl<const N: usize> Axes for [usize; N] {
         fn padded(self, neutral: usize) -> [usize; 3] {
-            std::array::from_fn(|axis| self.get(axis).copied().unwrap_or(neutral))
+            crate::memory::rect::padded(&self, neutral)
         }
 
         fn cut(axes: [usize; 3]) -> Self {
@@ -75,7 +75,7 @@ macro_rules! owning_kinds {
             const C_NAME: &'static str = $c_name;
 
             fn memory(&self) -> (&Allocation, &driver::Memory) {
-                (&self.0, &self.0.raw)
+                (&self.0, self.0.object().expect("an image is an object"))
             }
         }
 
@@ -100,6 +100,11 @@ owning_kinds! {
 pub struct Dim1Buffer<'a> {
     pub(super) buffer: &'a Allocation,
     pub(super) image: driver::Memory,
+}
+
+// The image retains the buffer, so the borrow has to last until it is dropped.
+impl Drop for Dim1Buffer<'_> {
+    fn drop(&mut self) {}
 }
 
 impl ImageKind for Dim1Buffer<'_> {

@@ -7,7 +7,9 @@ use bytemuck::Pod;
 use super::ImageFormat;
 use crate::driver::{self, Window};
 use crate::error::fail;
+use crate::memory::Usage;
 use crate::memory::allocation::Allocation;
+use crate::memory::rect::fits;
 use crate::ordering::Access;
 use crate::{ClType, Queue, Result};
 
@@ -37,19 +39,19 @@ pub(crate) struct Pixels<'a> {
 }
 
 impl Pixels<'_> {
-    fn admit(self, queue: &Queue, access: Access) -> Result<()> {
-        if access == Access::Write && self.description.is_shared {
+    fn admit(self, queue: &Queue, usage: Usage) -> Result<()> {
+        if usage.access() == Access::Write && self.description.is_shared {
             fail!(
                 InvalidInput,
                 "the image only shares its buffer; make it with `over_mut` to write it"
             );
         }
-        self.allocation.admit(queue, access)
+        self.allocation.admit(queue, usage)
     }
 
     /// Checks that a kernel on `queue` may use the image.
     pub fn admit_to_kernel(self, queue: &Queue, access: Access) -> Result<()> {
-        self.admit(queue, access)?;
+        self.admit(queue, Usage::of_kernel(access))?;
         if access == Access::Write && !self.description.is_writable {
             let (device, format) = (queue.device(), self.description.format);
             fail!(
@@ -67,9 +69,7 @@ impl Pixels<'_> {
     /// How many `P` the window holds, if it is inside the image.
     pub(super) fn elements<P: ClType>(self, (origin, size): Window) -> Result<usize> {
         let Description { size: whole, format, .. } = *self.description;
-        if (0..3)
-            .any(|axis| origin[axis].checked_add(size[axis]).is_none_or(|end| end > whole[axis]))
-        {
+        if !fits(origin, size, whole) {
             fail!(
                 InvalidInput,
                 "{size:?} pixels at {origin:?} do not fit in an image of {whole:?}"
@@ -82,7 +82,7 @@ impl Pixels<'_> {
     fn prepare<P: ClType>(
         self,
         queue: &Queue,
-        access: Access,
+        usage: Usage,
         window: Window,
         len: usize,
     ) -> Result<bool> {
@@ -94,7 +94,7 @@ impl Pixels<'_> {
                 "{size:?} pixels are {needed} `{element:?}`, but the slice has {len}"
             );
         }
-        self.admit(queue, access).map(|()| len > 0)
+        self.admit(queue, usage).map(|()| len > 0)
     }
 
     pub(super) fn read<P: ClType + Pod>(
@@ -103,10 +103,10 @@ impl Pixels<'_> {
         window: Window,
         out: &mut [P],
     ) -> Result<()> {
-        if !self.prepare::<P>(queue, Access::Read, window, out.len())? {
+        if !self.prepare::<P>(queue, Usage::HostRead, window, out.len())? {
             return Ok(());
         }
-        queue.timeline().block_on(&self.allocation.history, Access::Read, |command| {
+        queue.timeline().block_on(self.allocation.history.touch(Access::Read), |command| {
             // SAFETY: the slice has the size of the window, and any bytes make a valid `P`.
             unsafe { command.read_image(self.raw, window, out.as_mut_ptr().cast()) }
         })
@@ -118,17 +118,17 @@ impl Pixels<'_> {
         window: Window,
         data: &[P],
     ) -> Result<()> {
-        if !self.prepare::<P>(queue, Access::Write, window, data.len())? {
+        if !self.prepare::<P>(queue, Usage::HostWrite, window, data.len())? {
             return Ok(());
         }
-        queue.timeline().block_on(&self.allocation.history, Access::Write, |command| {
+        queue.timeline().block_on(self.allocation.history.touch(Access::Write), |command| {
             // SAFETY: the slice has the size of the window.
             unsafe { command.write_image(self.raw, window, data.as_ptr().cast()) }
         })
     }
 
     pub(super) fn zero(self, queue: &Queue) -> Result<()> {
-        let touched = iter::once((&self.allocation.history, Access::Write));
+        let touched = iter::once(self.allocation.history.touch(Access::Write));
         let size = self.description.allocated();
         queue.timeline().submit(touched, |command| command.zero_image(self.raw, size))
     }
@@ -145,10 +145,12 @@ impl Pixels<'_> {
                 from.format
             );
         }
-        self.admit(queue, Access::Write)?;
-        source.admit(queue, Access::Read)?;
-        let touched =
-            [(&source.allocation.history, Access::Read), (&self.allocation.history, Access::Write)];
+        self.admit(queue, Usage::CopyTo)?;
+        source.admit(queue, Usage::CopyFrom)?;
+        let touched = [
+            source.allocation.history.touch(Access::Read),
+            self.allocation.history.touch(Access::Write),
+        ];
         queue.timeline().submit(touched.into_iter(), |command| {
             command.copy_image(source.raw, self.raw, to.allocated())
         })

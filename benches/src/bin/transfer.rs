@@ -1,0 +1,169 @@
+//! `write` and `read` beside the plain OpenCL calls, from an ordinary `Vec` and from pinned memory.
+//!
+//! The two sides take turns on contexts of their own, and each is timed until its queue has
+//! finished. What they read back is compared with what they wrote. Arguments choose other sizes.
+
+use std::ptr;
+use std::time::{Duration, Instant};
+
+use cl_benches::{Result, median, paired, same_device};
+use cl_runtime::{Buffer, Context, Device, Memory, Queue};
+use opencl3::command_queue::CommandQueue;
+use opencl3::memory::{
+    self, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE, ClMem,
+};
+use opencl3::types::CL_BLOCKING;
+
+const MIB: usize = 1 << 20;
+const SIZES: [usize; 11] =
+    [4, 256, 4 << 10, 64 << 10, MIB, 2 * MIB, 4 * MIB, 8 * MIB, 16 * MIB, 64 * MIB, 256 * MIB];
+/// Each case gets this long, and at least `LEAST_TURNS`.
+const BUDGET: Duration = Duration::from_millis(300);
+const LEAST_TURNS: usize = 11;
+
+struct Plain {
+    queue: CommandQueue,
+    context: opencl3::context::Context,
+}
+
+impl Plain {
+    fn new(device: &Device) -> Result<Self> {
+        let id = same_device(device)?.1.as_core().as_raw();
+        let context = opencl3::context::Context::from_device(&opencl3::device::Device::new(id))?;
+        Ok(Self { queue: CommandQueue::create_default(&context, 0)?, context })
+    }
+
+    fn buffer(&self, flags: u64, size: usize) -> Result<memory::Buffer<u8>> {
+        // SAFETY: no host pointer is given.
+        Ok(unsafe { memory::Buffer::create(&self.context, flags, size, ptr::null_mut()) }?)
+    }
+
+    /// One blocking call with no event, through the C function that the linker binds.
+    fn transfer(&self, buffer: &memory::Buffer<u8>, host: &mut [u8], is_write: bool) -> Result<()> {
+        let (queue, buffer, size, host) =
+            (self.queue.get(), buffer.get(), host.len(), host.as_mut_ptr().cast());
+        let (none, no_event) = (ptr::null(), ptr::null_mut());
+        // SAFETY: the call blocks, and the slice has that size.
+        let status = unsafe {
+            match is_write {
+                true => ocl::ffi::clEnqueueWriteBuffer(
+                    queue,
+                    buffer,
+                    CL_BLOCKING,
+                    0,
+                    size,
+                    host,
+                    0,
+                    none,
+                    no_event,
+                ),
+                false => ocl::ffi::clEnqueueReadBuffer(
+                    queue,
+                    buffer,
+                    CL_BLOCKING,
+                    0,
+                    size,
+                    host,
+                    0,
+                    none,
+                    no_event,
+                ),
+            }
+        };
+        assert_eq!(status, 0);
+        Ok(self.queue.finish()?)
+    }
+}
+
+/// Times both directions, and prints a row. Without `theirs`, both sides use the same host memory.
+fn compare(
+    plain: &Plain,
+    mut theirs: Option<&mut [u8]>,
+    queue: &Queue,
+    ours: &mut [u8],
+) -> Result<()> {
+    let size = ours.len();
+    let (their_buffer, mut our_buffer) =
+        (plain.buffer(CL_MEM_READ_WRITE, size)?, Buffer::zeroed(queue, size)?);
+    let data: Vec<u8> = (0..size).map(|index| (index % 251) as u8 + 1).collect();
+    print!("{:9}{size:>10}", if theirs.is_some() { "pinned" } else { "a Vec" });
+    for is_write in [true, false] {
+        let mut time = |is_ours: bool, is_first: bool| -> Result<f64> {
+            let host = theirs.as_deref_mut().filter(|_| !is_ours).unwrap_or(ours);
+            if is_first && is_write {
+                host.copy_from_slice(&data);
+            } else if is_first {
+                host.fill(0);
+            }
+            let mut seconds = 0.0;
+            // The first call pays for the device's switch from the other side's context.
+            for _ in 0..2 {
+                let start = Instant::now();
+                match (is_ours, is_write) {
+                    (false, _) => plain.transfer(&their_buffer, host, is_write)?,
+                    (true, true) => our_buffer.write(queue, host).and_then(|()| queue.finish())?,
+                    (true, false) => our_buffer.read(queue, host).and_then(|()| queue.finish())?,
+                }
+                seconds = start.elapsed().as_secs_f64();
+            }
+            assert!(!is_first || *host == *data, "the bytes that came back are wrong");
+            Ok(seconds)
+        };
+        let _checked = (time(false, true)?, time(true, true)?);
+        let (mut seconds, start) = ([Vec::new(), Vec::new()], Instant::now());
+        while seconds[0].len() < LEAST_TURNS || start.elapsed() < BUDGET {
+            (0..2)
+                .try_for_each(|side| time(side == 1, false).map(|one| seconds[side].push(one)))?;
+        }
+        let [plain, own] = [median(&seconds[0]), median(&seconds[1])];
+        let (rate, ratio) = (size as f64 / own / 1e9, median(&paired(&seconds[0], &seconds[1])));
+        print!(" |{:10.1}{:10.1}{rate:7.1}{ratio:7.2}", plain * 1e6, own * 1e6);
+    }
+    println!();
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let mut sizes: Vec<usize> =
+        std::env::args().skip(1).map(|size| size.parse()).collect::<Result<_, _>>()?;
+    let with_pinned = sizes.is_empty();
+    sizes.extend(SIZES.iter().filter(|_| with_pinned));
+    let device = Device::best()?;
+    let (plain, queue) = (Plain::new(&device)?, Queue::new(&Context::new(&device)?)?);
+    println!(
+        "{device}, driver {}. Medians; a ratio above 1 means that ours is faster.",
+        device.driver_version()
+    );
+    let columns = format!("{:>10}{:>10}{:>7}{:>7}", "plain µs", "ours µs", "GB/s", "ratio");
+    println!(
+        "{:19} |{:^34} |{:^34}\n{:9}{:>10} |{columns} |{columns}",
+        "", "write", "read", "from", "bytes"
+    );
+    for &size in &sizes {
+        compare(&plain, None, &queue, &mut vec![0; size])?;
+    }
+    for size in [MIB, 16 * MIB, 256 * MIB].into_iter().filter(|_| with_pinned) {
+        let (theirs, mut address) = (plain.buffer(CL_MEM_ALLOC_HOST_PTR, size)?, ptr::null_mut());
+        let mut ours = Buffer::zeroed_in(&queue, size, Memory::Pinned)?.into_mapped(&queue)?;
+        // SAFETY: the map blocks and has that size, and the slice is gone before the unmap.
+        unsafe {
+            plain.queue.enqueue_map_buffer(
+                &theirs,
+                CL_BLOCKING,
+                CL_MAP_READ | CL_MAP_WRITE,
+                0,
+                size,
+                &mut address,
+                &[],
+            )?;
+            compare(
+                &plain,
+                Some(std::slice::from_raw_parts_mut(address.cast(), size)),
+                &queue,
+                &mut ours,
+            )?;
+            plain.queue.enqueue_unmap_mem_object(theirs.get(), address, &[])?.wait()?;
+        }
+    }
+    Ok(())
+}

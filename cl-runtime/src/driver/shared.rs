@@ -1,0 +1,191 @@
+//! Memory that has one address on the host and on a device: OpenCL 2.0's SVM, and Intel's USM.
+//!
+//! Freeing either does not wait for the commands that use it. That is up to whoever drops one.
+
+use std::ffi::{CStr, c_void};
+use std::ptr::{self, NonNull};
+
+use opencl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_FINE_GRAIN_BUFFER};
+use opencl3::types::cl_event;
+
+use super::{Command, Context, DeviceId, Kernel, api, check, missing};
+use crate::Result;
+use crate::error::fail;
+
+pub(crate) struct Svm {
+    pub bytes: NonNull<u8>,
+    context: Context,
+}
+
+// SAFETY: it owns plain bytes, which any thread may free.
+unsafe impl Send for Svm {}
+// SAFETY: it only hands out their address.
+unsafe impl Sync for Svm {}
+
+impl Svm {
+    /// Every device of the context has this grain of SVM.
+    pub fn new(context: &Context, size: usize, is_fine: bool) -> Result<Self> {
+        let flags = CL_MEM_READ_WRITE | if is_fine { CL_MEM_SVM_FINE_GRAIN_BUFFER } else { 0 };
+        let context = context.try_clone()?;
+        // NVIDIA's driver now and then fails while other threads allocate.
+        for _ in 0..8 {
+            if let Some(bytes) = NonNull::new(call!(clSVMAlloc(context.0, flags, size, 0))) {
+                return Ok(Self { bytes: bytes.cast(), context });
+            }
+        }
+        fail!(OutOfMemory, "clSVMAlloc returned null")
+    }
+}
+
+impl Drop for Svm {
+    fn drop(&mut self) {
+        let _ = api().map(|api| api.clSVMFree(self.context.0, self.bytes.as_ptr().cast()));
+    }
+}
+
+type Handle = *mut c_void;
+
+/// Declares the entry points of `cl_intel_unified_shared_memory` that are used.
+macro_rules! extension {
+    ($($field:ident = $name:literal: fn($($parameter:ty),+) -> $result:ty;)+) => {
+        struct Extension {
+            $($field: unsafe extern "system" fn($($parameter),+) -> $result,)+
+        }
+
+        impl Extension {
+            /// cl3 looks for these in the loader, which does not have them.
+            fn of(device: DeviceId) -> Result<Self> {
+                Ok(Self {$(
+                    // SAFETY: the extension's specification gives the function this signature.
+                    $field: unsafe {
+                        std::mem::transmute::<NonNull<c_void>, unsafe extern "system" fn($($parameter),+) -> $result>(
+                            entry_point(device, $name)?,
+                        )
+                    },
+                )+})
+            }
+        }
+    };
+}
+
+extension! {
+    on_host = c"clHostMemAllocINTEL": fn(Handle, *const u64, usize, u32, *mut i32) -> *mut u8;
+    on_device = c"clDeviceMemAllocINTEL": fn(Handle, Handle, *const u64, usize, u32, *mut i32) -> *mut u8;
+    on_both = c"clSharedMemAllocINTEL": fn(Handle, Handle, *const u64, usize, u32, *mut i32) -> *mut u8;
+    free = c"clMemFreeINTEL": fn(Handle, *mut u8) -> i32;
+    set_argument = c"clSetKernelArgMemPointerINTEL": fn(Handle, u32, *const u8) -> i32;
+    fill = c"clEnqueueMemFillINTEL": fn(Handle, *mut u8, *const u8, usize, usize, u32, *const cl_event, *mut cl_event) -> i32;
+    copy = c"clEnqueueMemcpyINTEL": fn(Handle, u32, *mut u8, *const u8, usize, u32, *const cl_event, *mut cl_event) -> i32;
+}
+
+fn entry_point(device: DeviceId, name: &CStr) -> Result<NonNull<c_void>> {
+    let address =
+        call!(clGetExtensionFunctionAddressForPlatform(device.platform()?, name.as_ptr()));
+    NonNull::new(address).ok_or_else(|| missing(&name.to_string_lossy()))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum UsmKind {
+    Host,
+    Device,
+    Shared,
+}
+
+pub(crate) struct Usm {
+    bytes: NonNull<u8>,
+    size: usize,
+    extension: Extension,
+    context: Context,
+}
+
+// SAFETY: as for `Svm`.
+unsafe impl Send for Usm {}
+// SAFETY: as for `Svm`.
+unsafe impl Sync for Usm {}
+
+impl Usm {
+    /// `device` is of the context, and has this kind of USM.
+    pub fn new(context: &Context, device: DeviceId, kind: UsmKind, size: usize) -> Result<Self> {
+        let (extension, context, mut status) = (Extension::of(device)?, context.try_clone()?, 0);
+        // SAFETY: the handles are live. There are no properties, and 0 is the default alignment.
+        let bytes = unsafe {
+            match kind {
+                UsmKind::Host => (extension.on_host)(context.0, ptr::null(), size, 0, &mut status),
+                UsmKind::Device => {
+                    (extension.on_device)(context.0, device.0, ptr::null(), size, 0, &mut status)
+                }
+                UsmKind::Shared => {
+                    (extension.on_both)(context.0, device.0, ptr::null(), size, 0, &mut status)
+                }
+            }
+        };
+        check("the USM allocator", status)?;
+        match NonNull::new(bytes) {
+            Some(bytes) => Ok(Self { bytes, size, extension, context }),
+            None => fail!(OutOfMemory, "the USM allocator returned null"),
+        }
+    }
+
+    /// The address of the `size` bytes at `offset`. No driver checks the bounds of these.
+    pub fn at(&self, offset: usize, size: usize) -> *mut u8 {
+        assert!(offset <= self.size && size <= self.size - offset);
+        self.bytes.as_ptr().wrapping_add(offset)
+    }
+}
+
+impl Drop for Usm {
+    fn drop(&mut self) {
+        // SAFETY: it was allocated in this context. Nothing can be done if this fails.
+        unsafe { (self.extension.free)(self.context.0, self.bytes.as_ptr()) };
+    }
+}
+
+impl Kernel {
+    /// # Safety
+    ///
+    /// The parameter is a `global` or `constant` pointer.
+    pub unsafe fn set_usm(&mut self, index: u32, usm: &Usm, offset: usize) -> Result<()> {
+        // SAFETY: the caller vouches for the parameter, and the address is inside the allocation.
+        check("clSetKernelArgMemPointerINTEL", unsafe {
+            (usm.extension.set_argument)(self.0, index, usm.at(offset, 0))
+        })
+    }
+}
+
+impl Command<'_> {
+    /// # Safety
+    ///
+    /// Both addresses are valid for `size` bytes until the command has ended, and do not overlap.
+    pub(super) unsafe fn copy_usm(
+        self,
+        usm: &Usm,
+        from: *const u8,
+        to: *mut u8,
+        size: usize,
+    ) -> Result<()> {
+        let blocks = self.blocks.into();
+        self.enqueue(|queue, count, after, event| {
+            // SAFETY: the caller says so.
+            check("clEnqueueMemcpyINTEL", unsafe {
+                (usm.extension.copy)(queue, blocks, to, from, size, count, after, event)
+            })
+        })
+    }
+
+    pub(super) fn fill_usm<T: Copy>(
+        self,
+        usm: &Usm,
+        offset: usize,
+        size: usize,
+        pattern: &[T],
+    ) -> Result<()> {
+        let (to, pattern, period) =
+            (usm.at(offset, size), pattern.as_ptr().cast(), size_of_val(pattern));
+        self.enqueue(|queue, count, after, event| {
+            // SAFETY: the bytes are inside the allocation, and the pattern is copied at once.
+            check("clEnqueueMemFillINTEL", unsafe {
+                (usm.extension.fill)(queue, to, pattern, period, size, count, after, event)
+            })
+        })
+    }
+}

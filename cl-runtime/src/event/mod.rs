@@ -1,0 +1,188 @@
+//! Events, and the gates that users make of them.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{self, Poll};
+use std::time::Duration;
+use std::{fmt, iter};
+
+use crate::error::fail;
+use crate::ordering::Ticket;
+use crate::{Context, Queue, Result, driver};
+
+mod gate;
+mod watcher;
+
+pub use gate::Gate;
+pub(crate) use watcher::poll_until;
+
+/// A point in a queue's work, from [`Queue::mark`], or the opening of a [`Gate`]. Cheap to clone.
+///
+/// Borrows order commands without it. It is for the host, to learn how far a device has come. It
+/// can be awaited on any executor.
+///
+/// ```
+/// use std::time::Duration;
+/// use cl_runtime::prelude::*;
+///
+/// let queue = Queue::best()?;
+/// let _numbers = Buffer::<u32>::zeroed(&queue, 1000)?;
+/// let zeroed = queue.mark()?;
+/// assert!(zeroed.wait_timeout(Duration::from_secs(60))?);
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Event {
+    origin: Arc<Origin>,
+    context: Context,
+}
+
+enum Origin {
+    Command(Ticket),
+    Gate(driver::Event),
+}
+
+impl Origin {
+    fn raw(&self) -> &driver::Event {
+        let (Self::Command(Ticket { event, .. }) | Self::Gate(event)) = self;
+        event
+    }
+}
+
+impl Event {
+    pub(crate) fn new(queue: &Queue, ticket: Ticket) -> Self {
+        Self { origin: Arc::new(Origin::Command(ticket)), context: queue.context().clone() }
+    }
+
+    /// Waits until it has happened. Some drivers keep a core busy meanwhile.
+    ///
+    /// # Errors
+    ///
+    /// If a command of its context has failed.
+    pub fn wait(&self) -> Result<()> {
+        match &*self.origin {
+            Origin::Command(ticket) => ticket.wait(),
+            Origin::Gate(event) => event.wait().and_then(|()| self.context.schedule().reap()),
+        }
+    }
+
+    /// Sleeps until it has happened or the time is up, and says whether it has happened.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Event::wait`].
+    pub fn wait_timeout(&self, timeout: Duration) -> Result<bool> {
+        poll_until(timeout, || self.is_complete())
+    }
+
+    /// Whether it has happened. This does not wait.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Event::wait`].
+    pub fn is_complete(&self) -> Result<bool> {
+        match self.origin.raw().has_ended()? {
+            true => self.wait().map(|()| true),
+            false => self.context.schedule().check().map(|()| false),
+        }
+    }
+
+    pub(crate) fn raw(&self) -> &driver::Event {
+        self.origin.raw()
+    }
+
+    /// Whether it is known to have ended, well or badly.
+    pub(crate) fn has_ended(&self) -> bool {
+        self.raw().has_ended().unwrap_or(false)
+    }
+
+    /// Waits until its command has ended, even if another has failed.
+    pub(crate) fn outlast(&self) -> Result<()> {
+        match &*self.origin {
+            Origin::Command(ticket) => ticket.outlast(),
+            Origin::Gate(_) => self.wait(),
+        }
+    }
+
+    /// Drops `memory` some time after it has happened.
+    pub(crate) fn retire(&self, memory: Box<dyn Send>) {
+        self.context.schedule().retire_after(self.origin.raw(), memory);
+    }
+}
+
+impl Queue {
+    /// An event for the queue's work so far. This sends that work to the device.
+    ///
+    /// # Errors
+    ///
+    /// If the driver refuses, or a command has failed.
+    pub fn mark(&self) -> Result<Event> {
+        let ((), ticket) = self.timeline().start(iter::empty(), |command| command.marker())?;
+        Ok(Event::new(self, ticket))
+    }
+
+    /// Holds back the queue's later commands until `event` has happened. This does not wait.
+    ///
+    /// # Errors
+    ///
+    /// If the event is of another context, or a command has failed.
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        if event.context != *self.context() {
+            fail!(
+                Context,
+                "the event belongs to another context than the queue; have the host wait for it"
+            );
+        }
+        self.timeline().hold_until(event.origin.raw())
+    }
+}
+
+impl fmt::Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Event").field("context", &self.context).finish_non_exhaustive()
+    }
+}
+
+/// What awaiting an [`Event`] polls.
+#[must_use = "a future does nothing unless it is awaited"]
+pub struct EventFuture {
+    event: Event,
+    watch: Option<Arc<watcher::Watch>>,
+}
+
+impl IntoFuture for Event {
+    type Output = Result<()>;
+    type IntoFuture = EventFuture;
+
+    fn into_future(self) -> EventFuture {
+        EventFuture { event: self, watch: None }
+    }
+}
+
+impl IntoFuture for &Event {
+    type Output = Result<()>;
+    type IntoFuture = EventFuture;
+
+    fn into_future(self) -> EventFuture {
+        self.clone().into_future()
+    }
+}
+
+impl Future for EventFuture {
+    type Output = Result<()>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut task::Context<'_>) -> Poll<Result<()>> {
+        if self.event.is_complete()? {
+            return Poll::Ready(Ok(()));
+        }
+        // This calls off the watch for an earlier waker.
+        self.watch = Some(watcher::watch(self.event.origin.raw(), context.waker())?);
+        Poll::Pending
+    }
+}
+
+impl fmt::Debug for EventFuture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("EventFuture").field(&self.event).finish()
+    }
+}

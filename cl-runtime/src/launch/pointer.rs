@@ -1,0 +1,104 @@
+//! Gives a kernel's pointer parameter a buffer, or a slice of one.
+
+use super::bound::Bound;
+use super::declaration::Declaration;
+use crate::driver::{self, Place};
+use crate::error::fail;
+use crate::memory::{Bytes, Region, slice_step};
+use crate::ordering::Span;
+use crate::{Queue, Result};
+
+/// An argument that is given only a part of its allocation, for as long as its launch is enqueued.
+pub(super) struct Part {
+    pub index: usize,
+    pub span: Span,
+    /// The kernel does not retain it. USM has none.
+    _sub_buffer: Option<driver::Memory>,
+}
+
+/// # Safety
+///
+/// The parameter is a `global` or `constant` pointer.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) unsafe fn set(
+    bound: &mut Bound,
+    declaration: &Declaration,
+    index: usize,
+    region: Region,
+    queue: &Queue,
+) -> Result<()> {
+    let bytes = region.bytes_of(declaration.parameters.layouts[index].size);
+    match region.allocation.place() {
+        Place::Object(object, _)
+            if bytes.size == bytes.allocation.size && !bound.is_constant[index] =>
+        {
+            // SAFETY: the caller vouches for the parameter, and borrows the allocation.
+            unsafe { bound.kernel.set_memory(index as u32, Some(object)) }
+        }
+        // SAFETY: the caller's promise is the same.
+        _ => unsafe { set_any(bound, declaration, index, bytes, queue) },
+    }
+}
+
+/// # Safety
+///
+/// As for [`set`].
+unsafe fn set_any(
+    bound: &mut Bound,
+    declaration: &Declaration,
+    index: usize,
+    bytes: Bytes,
+    queue: &Queue,
+) -> Result<()> {
+    let (allocation, device) = (bytes.allocation, queue.device());
+    let (each, with_offset) =
+        (declaration.parameters.layouts[index].size, declaration.with_offset.contains(&index));
+    let start = if with_offset || bytes.size == 0 { 0 } else { bytes.offset };
+    let end = if bytes.size == 0 { each.min(allocation.size) } else { bytes.offset + bytes.size };
+    let (alignment, limit) = (device.limits().slice_alignment, device.limits().max_constant_buffer);
+    if !start.is_multiple_of(alignment) {
+        let (first, step) = (start / each, slice_step(device, each));
+        fail!(
+            InvalidInput,
+            "the slice starts at element {first}, and {device} takes one only at a multiple of {step} \
+             elements ({alignment} bytes); start it there, or declare the parameter with `#[cl(offset)]`"
+        );
+    }
+    let (is_constant, size) = (bound.is_constant[index], end - start);
+    if is_constant && size > limit {
+        fail!(
+            OutOfMemory,
+            "it has {size} bytes, and {device} allows {limit} behind a `constant` pointer; make it `global const`"
+        );
+    }
+
+    // Through a sub-buffer, it leaves the rest to other commands and to other arguments.
+    let is_shared = allocation.history.is_split() || queue.context().schedule().is_concurrent();
+    let is_part = start > 0
+        || is_constant && allocation.size > limit
+        || is_shared && !with_offset && size < allocation.size;
+    let part = |sub_buffer| Part { index, span: Span { start, end }, _sub_buffer: sub_buffer };
+    // SAFETY: the caller vouches for the parameter. The allocation is borrowed, and a sub-buffer is
+    // kept until the launch is enqueued.
+    unsafe {
+        match allocation.place() {
+            Place::Object(object, _) if is_part => {
+                let sub_buffer = object.part(start, size)?;
+                bound.kernel.set_memory(index as u32, Some(&sub_buffer))?;
+                bound.parts.push(part(Some(sub_buffer)));
+                Ok(())
+            }
+            Place::Object(object, _) => bound.kernel.set_memory(index as u32, Some(object)),
+            Place::Usm(usm, _) => {
+                bound.parts.extend(is_part.then(|| part(None)));
+                bound.kernel.set_usm(index as u32, usm, start)
+            }
+        }
+    }
+}
+
+/// The bytes of its allocation that an argument can reach.
+#[inline]
+pub(super) fn span(parts: &[Part], index: usize) -> Span {
+    parts.iter().find(|part| part.index == index).map_or(Span::WHOLE, |part| part.span)
+}

@@ -1,0 +1,200 @@
+//! A run of an allocation's bytes, and the commands that move them.
+
+use std::iter;
+
+use super::allocation::Allocation;
+use super::options::{Memory, Usage};
+use super::staging;
+use crate::driver::{self, Command, Place};
+use crate::ordering::{Access, Span, Touch};
+use crate::{Event, Queue, Result};
+
+/// The largest pattern that OpenCL fills with.
+const MAX_PATTERN: usize = 128;
+/// How many bytes of any other pattern are uploaded, before the device multiplies them.
+const SEED_BYTES: usize = 64 << 10;
+
+/// It does not know whether it may be written.
+#[derive(Clone, Copy)]
+pub(crate) struct Bytes<'a> {
+    pub allocation: &'a Allocation,
+    pub offset: usize,
+    pub size: usize,
+}
+
+/// Memory of the host's, and the direction of a transfer.
+#[derive(Clone, Copy)]
+pub(super) enum Host {
+    From(*const u8),
+    To(*mut u8),
+}
+
+impl Host {
+    pub fn usage(self) -> Usage {
+        if let Self::From(_) = self { Usage::HostWrite } else { Usage::HostRead }
+    }
+
+    /// # Safety
+    ///
+    /// The host's memory is valid for `size` bytes until the command has ended.
+    pub unsafe fn transfer(self, command: Command, place: Place, size: usize) -> Result<()> {
+        // SAFETY: the caller says so.
+        unsafe {
+            match self {
+                Self::From(from) => command.write(place, from, size),
+                Self::To(to) => command.read(place, to, size),
+            }
+        }
+    }
+}
+
+/// How a command reaches some bytes: through the allocation, or through a sub-buffer around them.
+pub(super) struct Route<'a> {
+    bytes: Bytes<'a>,
+    part: Option<driver::Memory>,
+    span: Span,
+}
+
+impl<'a> Route<'a> {
+    pub fn place(&self) -> Place<'_> {
+        match &self.part {
+            Some(part) => Place::Object(part, self.bytes.offset - self.span.start),
+            None => self.bytes.allocation.place().plus(self.bytes.offset),
+        }
+    }
+
+    pub fn touch(&self, access: Access) -> Touch<'a> {
+        self.bytes.allocation.history.touch(access).within(self.span)
+    }
+}
+
+impl<'a> Bytes<'a> {
+    pub(super) fn all_of(allocation: &'a Allocation, size: usize) -> Self {
+        Self { allocation, offset: 0, size }
+    }
+
+    fn direct(self) -> Route<'a> {
+        Route { bytes: self, part: None, span: Span::WHOLE }
+    }
+
+    /// The route that leaves most of the allocation to other commands. The bytes are not empty.
+    pub(super) fn route(self, queue: &Queue) -> Result<Route<'a>> {
+        let end = self.offset + self.size;
+        if self.size == self.allocation.size || !queue.context().schedule().is_concurrent() {
+            return Ok(self.direct());
+        }
+        let Some(object) = self.allocation.object() else {
+            return Ok(Route { span: Span { start: self.offset, end }, ..self.direct() });
+        };
+        let start = self.offset - self.offset % queue.device().limits().slice_alignment;
+        Ok(Route {
+            bytes: self,
+            part: Some(object.part(start, end - start)?),
+            span: Span { start, end },
+        })
+    }
+
+    /// Checks that a command may use them, and gives its route unless there are none.
+    fn admit(self, queue: &Queue, usage: Usage) -> Result<Option<Route<'a>>> {
+        self.allocation.admit(queue, usage)?;
+        (self.size > 0).then(|| self.route(queue)).transpose()
+    }
+
+    /// Reads or writes them, and waits until the host's memory is free.
+    ///
+    /// # Safety
+    ///
+    /// The host's memory is valid for as many bytes.
+    pub(super) unsafe fn transfer(self, queue: &Queue, host: Host) -> Result<()> {
+        let Some(route) = self.admit(queue, host.usage())? else { return Ok(()) };
+        if let Some(mut pool) = staging::pool_for(queue, self, host) {
+            // SAFETY: the caller's promise is the same.
+            return unsafe { pool.transfer(queue, &route, host, self.size) };
+        }
+        queue.timeline().block_on(route.touch(host.usage().access()), |command| {
+            // SAFETY: the caller vouches for the memory, and the command ends before this returns.
+            unsafe { host.transfer(command, route.place(), self.size) }
+        })
+    }
+
+    /// Starts to read or write them. There is no event if there are no bytes.
+    ///
+    /// # Safety
+    ///
+    /// The host's memory is valid for as many bytes, and left alone, until the event has happened.
+    pub(super) unsafe fn start_transfer(self, queue: &Queue, host: Host) -> Result<Option<Event>> {
+        let Some(route) = self.admit(queue, host.usage())? else { return Ok(None) };
+        let touched = iter::once(route.touch(host.usage().access()));
+        // SAFETY: the caller's promise is the same.
+        let enqueue =
+            |command: Command| unsafe { host.transfer(command, route.place(), self.size) };
+        let ((), ticket) = queue.timeline().start(touched, enqueue)?;
+        Ok(Some(Event::new(queue, ticket)))
+    }
+
+    pub(super) fn zero(self, queue: &Queue) -> Result<()> {
+        // Some drivers store one pattern at a time.
+        self.repeat(queue, &[0u8; 16][..1 << (self.offset | self.size | 16).trailing_zeros()])
+    }
+
+    fn repeat<T: Copy>(self, queue: &Queue, pattern: &[T]) -> Result<()> {
+        let Some(route) = self.admit(queue, Usage::CopyTo)? else { return Ok(()) };
+        let touched = iter::once(route.touch(Access::Write));
+        queue.timeline().submit(touched, |command| command.fill(route.place(), self.size, pattern))
+    }
+
+    /// They are whole elements of `T`, at a multiple of its size.
+    pub(super) fn fill<T: Copy>(self, queue: &Queue, value: T) -> Result<()> {
+        if size_of::<T>().is_power_of_two() && size_of::<T>() <= MAX_PATTERN {
+            return self.repeat(queue, &[value]);
+        }
+        let Some(route) = self.admit(queue, Usage::CopyTo)? else { return Ok(()) };
+        let seed = vec![value; (SEED_BYTES.min(self.size) / size_of::<T>()).max(1)];
+        let mut filled = size_of_val(&*seed);
+        Self { size: filled, ..self }.upload(queue, &seed)?;
+        while filled < self.size {
+            let (place, more) = (route.place(), filled.min(self.size - filled));
+            let touched = iter::once(route.touch(Access::Write));
+            queue
+                .timeline()
+                .submit(touched, |command| command.copy(place, place.plus(filled), more))?;
+            filled += more;
+        }
+        Ok(())
+    }
+
+    /// Writes `data`, which has as many bytes, by way of a copy. So it need not wait.
+    pub(super) fn upload<T: Copy>(self, queue: &Queue, data: &[T]) -> Result<()> {
+        let kind =
+            if self.allocation.object().is_some() { Memory::Device } else { Memory::UsmHost };
+        let copy = Allocation::with_copy_of(queue, kind.into(), data)?;
+        self.copy_from(queue, Bytes::all_of(&copy, self.size))
+    }
+
+    /// `source` has as many bytes.
+    pub(super) fn copy_from(self, queue: &Queue, source: Bytes) -> Result<()> {
+        let routes = self.admit(queue, Usage::CopyTo)?.zip(source.admit(queue, Usage::CopyFrom)?);
+        let (to, from) = match routes {
+            None => return Ok(()),
+            // Sub-buffers around two parts of one allocation could overlap.
+            Some(_) if std::ptr::eq(self.allocation, source.allocation) => {
+                (self.direct(), source.direct())
+            }
+            Some(routes) => routes,
+        };
+        let is_far = |one: Bytes, other: Bytes| {
+            one.allocation.options.memory == Memory::UsmDevice
+                && other.allocation.object().is_some()
+        };
+        if is_far(self, source) || is_far(source, self) {
+            // No command takes both a buffer object and a device's USM.
+            let between = Allocation::new::<u8>(queue, Memory::UsmHost.into(), self.size)?;
+            Bytes::all_of(&between, self.size).copy_from(queue, source)?;
+            return self.copy_from(queue, Bytes::all_of(&between, self.size));
+        }
+        let touched = [from.touch(Access::Read), to.touch(Access::Write)];
+        queue.timeline().submit(touched.into_iter(), |command| {
+            command.copy(from.place(), to.place(), self.size)
+        })
+    }
+}

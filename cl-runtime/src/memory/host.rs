@@ -1,0 +1,136 @@
+//! Buffers over memory that the host brings along.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::allocation::{Allocation, Raw};
+use super::block::{Block, Owner};
+use super::{Buffer, Memory};
+use crate::error::fail;
+use crate::event::poll_until;
+use crate::ordering::Access;
+use crate::{ClType, Context, Queue, Result};
+
+/// How long a driver is given to destroy a buffer that no command uses.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+impl<T: ClType> Buffer<T> {
+    /// A buffer of [`Memory::Host`] that takes over the memory of `vec`.
+    ///
+    /// Kernels count on a buffer starting at a multiple of [`slice_alignment`](crate::DeviceLimits)
+    /// bytes. A `Vec` that does not is copied, which [`Buffer::holds_vec`] tells. One of a type with
+    /// that `repr(align)` never is.
+    ///
+    /// ```
+    /// use cl_runtime::prelude::*;
+    ///
+    /// let queue = Queue::best()?;
+    /// let mut numbers = Buffer::from_vec(&queue, vec![1, 2, 3])?;
+    /// numbers.slice_mut(1..).fill(&queue, 0)?;
+    /// assert_eq!(numbers.into_vec(&queue)?, [1, 0, 0]);
+    /// # Ok::<(), cl_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::from_slice`].
+    pub fn from_vec(queue: &Queue, vec: Vec<T>) -> Result<Self> {
+        if vec.is_empty() || !vec.as_ptr().addr().is_multiple_of(alignment(queue.context())) {
+            return Self::from_slice_in(queue, &vec, Memory::Host);
+        }
+        let len = vec.len();
+        // SAFETY: the block starts with that many elements, and is the buffer's alone.
+        unsafe { Self::over(queue, Block::of_vec(vec), len) }
+    }
+
+    /// Whether it uses the memory of the `Vec` that [`Buffer::from_vec`] was given, and not a copy.
+    pub fn holds_vec(&self) -> bool {
+        matches!(&self.allocation.raw, Raw::Host(_, block) if matches!(block.owner, Owner::Vec(_)))
+    }
+
+    /// The elements, once the buffer's commands have ended. Unless it [holds a `Vec`](Buffer::holds_vec), they are copied.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::to_vec`].
+    pub fn into_vec(self, queue: &Queue) -> Result<Vec<T>> {
+        if !self.holds_vec() {
+            return self.to_vec(queue);
+        }
+        let len = self.len();
+        let block = self.into_block(queue)?.expect("it holds a `Vec`");
+        // SAFETY: the block came from a `Vec` of that many `T`, and any bytes make a valid one.
+        Ok(unsafe { Block::into_vec(block, len) })
+    }
+
+    /// A buffer of [`Memory::Host`] over the `len` elements at `first`.
+    ///
+    /// # Safety
+    ///
+    /// The elements are initialized, and valid for reads and writes. They stay so, and nothing but
+    /// the buffer uses them, until [`Buffer::release`] has succeeded. If it is dropped instead, that
+    /// is until each queue of its context has then been finished without an error, and the context
+    /// is gone.
+    ///
+    /// # Errors
+    ///
+    /// If `first` is not a multiple of [`slice_alignment`](crate::DeviceLimits), or the device has no room.
+    pub unsafe fn from_raw_parts(queue: &Queue, first: NonNull<T>, len: usize) -> Result<Self> {
+        let alignment = alignment(queue.context());
+        if len == 0 {
+            return Self::zeroed_in(queue, 0, Memory::Host);
+        } else if !first.addr().get().is_multiple_of(alignment) {
+            fail!(
+                InvalidInput,
+                "the address {first:p} is not a multiple of {alignment}, as a buffer's must be; copy it with `from_slice_in`"
+            );
+        }
+        // SAFETY: the caller lends the elements for as long as the driver can have them.
+        unsafe { Self::over(queue, Block { bytes: first.cast(), owner: Owner::Caller }, len) }
+    }
+
+    /// Drops a buffer from [`Buffer::from_raw_parts`], once its memory is up to date and the caller's again.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::to_vec`].
+    pub fn release(self, queue: &Queue) -> Result<()> {
+        match self.into_block(queue)? {
+            Some(block) if Arc::strong_count(&block) > 1 => fail!(
+                Driver,
+                "{} still holds the buffer; was an image over it forgotten?",
+                queue.device()
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Raw::over`], with `len` elements, of which there are some.
+    unsafe fn over(queue: &Queue, block: Block, len: usize) -> Result<Self> {
+        let options = Memory::Host.into();
+        // SAFETY: the caller's promise is the same.
+        let create = |size| unsafe { Raw::over(queue.context(), options, block, size) };
+        Ok(Self::new(Allocation::buffer::<T>(queue, options, len, create)?, len))
+    }
+
+    /// Its host memory, if it has some, up to date. The driver has been given time to let go of it.
+    fn into_block(mut self, queue: &Queue) -> Result<Option<Arc<Block>>> {
+        self.allocation.reclaim_maps();
+        let Raw::Host(_, block) = &self.allocation.raw else { return Ok(None) };
+        let block = block.clone();
+        // A device may work on a copy, which a map brings back.
+        self.map(queue)?.unmap()?;
+        queue.timeline().await_conflicts(self.allocation.history.touch(Access::Write))?;
+        queue.finish()?;
+        drop(self);
+        poll_until(PATIENCE, || Ok(Arc::strong_count(&block) == 1))?;
+        Ok(Some(block))
+    }
+}
+
+fn alignment(context: &Context) -> usize {
+    context.devices().iter().map(|device| device.limits().slice_alignment).max().unwrap_or(1)
+}

@@ -1,0 +1,212 @@
+//! The kinds of memory, and who may read and write a buffer.
+
+use crate::driver::{Flags, UsmKind};
+use crate::error::fail;
+use crate::ordering::Access;
+use crate::{Context, Device, Result};
+
+/// Where a [`Buffer`](crate::Buffer) lives. Every kernel and method takes every kind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Memory {
+    /// The device's own memory.
+    #[default]
+    Device,
+    /// Host memory that cannot be paged out. Transfers from and to a map of it run at the speed of the bus.
+    Pinned,
+    /// Host pages that the buffer owns. A device that shares the host's memory uses them without a copy.
+    Host,
+    /// Coarse-grained shared virtual memory, which has one address on the host and on the device.
+    Svm,
+    /// Fine-grained shared virtual memory.
+    SvmFine,
+    /// Intel's unified shared memory, on the device of the queue that creates it.
+    UsmDevice,
+    /// Intel's unified shared memory, on the host.
+    UsmHost,
+    /// Intel's unified shared memory, which moves between the host and the device that creates it.
+    UsmShared,
+}
+
+impl Memory {
+    /// Every kind.
+    pub const ALL: &[Self] = &[
+        Self::Device,
+        Self::Pinned,
+        Self::Host,
+        Self::Svm,
+        Self::SvmFine,
+        Self::UsmDevice,
+        Self::UsmHost,
+        Self::UsmShared,
+    ];
+
+    pub(super) fn usm(self) -> Option<UsmKind> {
+        match self {
+            Self::UsmDevice => Some(UsmKind::Device),
+            Self::UsmHost => Some(UsmKind::Host),
+            Self::UsmShared => Some(UsmKind::Shared),
+            _ => None,
+        }
+    }
+
+    pub(super) fn check(self, context: &Context) -> Result<()> {
+        if let Some(device) = context.devices().iter().find(|device| !device.supports(self)) {
+            let has: Vec<_> = Self::ALL.iter().filter(|&&kind| device.supports(kind)).collect();
+            fail!(Unsupported, "{device} has no `Memory::{self:?}`; it has {has:?}");
+        }
+        Ok(())
+    }
+}
+
+impl Device {
+    /// Whether it has this kind of memory.
+    pub fn supports(&self, memory: Memory) -> bool {
+        match memory {
+            Memory::Svm | Memory::SvmFine => self.has_svm(memory == Memory::SvmFine),
+            _ => memory.usm().is_none_or(|kind| self.has_usm(kind)),
+        }
+    }
+}
+
+impl Context {
+    /// Whether all its devices have this kind of memory, so that a buffer of it can be made.
+    pub fn supports(&self, memory: Memory) -> bool {
+        self.devices().iter().all(|device| device.supports(memory))
+    }
+}
+
+/// What kernels may do with a buffer. Fills and copies are always allowed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum KernelAccess {
+    /// It can be passed by `&` and by `&mut`.
+    #[default]
+    ReadWrite,
+    /// It can only be passed by `&`.
+    ReadOnly,
+    /// It can only be passed by `&mut`.
+    WriteOnly,
+}
+
+/// What the host may do with a buffer once it is made. Fills and copies are always allowed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum HostAccess {
+    /// Anything.
+    #[default]
+    ReadWrite,
+    /// Only reads and `map`.
+    ReadOnly,
+    /// Only writes and `map_uninit`.
+    WriteOnly,
+    /// Nothing.
+    NoAccess,
+}
+
+/// A kind of memory with access flags. Wherever one is wanted, a [`Memory`] does too.
+///
+/// ```
+/// use cl_runtime::{BufferOptions, HostAccess, KernelAccess, Memory, prelude::*};
+///
+/// let queue = Queue::best()?;
+/// let table = BufferOptions::new(Memory::Device).kernel(KernelAccess::ReadOnly).host(HostAccess::NoAccess);
+/// let weights = Buffer::from_slice_in(&queue, &[0.25, 0.5, 0.25], table)?;
+/// assert!(weights.to_vec(&queue).unwrap_err().to_string().contains("HostAccess::NoAccess"));
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct BufferOptions {
+    pub(super) memory: Memory,
+    kernel: KernelAccess,
+    host: HostAccess,
+}
+
+/// What a command does to a buffer, as far as the access flags go.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Usage {
+    KernelRead,
+    KernelWrite,
+    HostRead,
+    HostWrite,
+    HostUpdate,
+    CopyFrom,
+    CopyTo,
+}
+
+impl BufferOptions {
+    /// This kind of memory, with no restrictions.
+    pub const fn new(memory: Memory) -> Self {
+        Self { memory, kernel: KernelAccess::ReadWrite, host: HostAccess::ReadWrite }
+    }
+
+    /// Restricts kernels.
+    #[must_use]
+    pub const fn kernel(self, kernel: KernelAccess) -> Self {
+        Self { kernel, ..self }
+    }
+
+    /// Restricts the host.
+    #[must_use]
+    pub const fn host(self, host: HostAccess) -> Self {
+        Self { host, ..self }
+    }
+
+    #[inline]
+    pub(super) fn allows(self, usage: Usage) -> bool {
+        match usage {
+            Usage::KernelRead => self.kernel != KernelAccess::WriteOnly,
+            Usage::KernelWrite => self.kernel != KernelAccess::ReadOnly,
+            Usage::HostRead => matches!(self.host, HostAccess::ReadWrite | HostAccess::ReadOnly),
+            Usage::HostWrite => matches!(self.host, HostAccess::ReadWrite | HostAccess::WriteOnly),
+            Usage::HostUpdate => self.host == HostAccess::ReadWrite,
+            Usage::CopyFrom | Usage::CopyTo => true,
+        }
+    }
+
+    pub(super) fn check(self, usage: Usage) -> Result<()> {
+        let Self { kernel, host, .. } = self;
+        let (flag, action) = match usage {
+            _ if self.allows(usage) => return Ok(()),
+            Usage::KernelRead => {
+                (format!("KernelAccess::{kernel:?}"), "a kernel cannot take it by `&`")
+            }
+            Usage::KernelWrite => {
+                (format!("KernelAccess::{kernel:?}"), "a kernel cannot take it by `&mut`")
+            }
+            Usage::HostRead => (format!("HostAccess::{host:?}"), "the host cannot read it"),
+            Usage::HostWrite => (format!("HostAccess::{host:?}"), "the host cannot write it"),
+            _ => (format!("HostAccess::{host:?}"), "the host cannot both read and write it"),
+        };
+        fail!(
+            Access,
+            "the buffer was made with `{flag}`, so {action}; copy it to or from one without that flag"
+        )
+    }
+
+    /// The driver is told only of `KernelAccess::ReadOnly`. A kernel that takes `&mut` is free to
+    /// read, and a copy to or from USM is a host's transfer as far as the driver can see.
+    pub(super) fn flags(self) -> Flags {
+        let flags = if self.allows(Usage::KernelWrite) { Flags::PLAIN } else { Flags::READ_ONLY };
+        if self.memory == Memory::Pinned { flags.pinned() } else { flags }
+    }
+}
+
+impl From<Memory> for BufferOptions {
+    fn from(memory: Memory) -> Self {
+        Self::new(memory)
+    }
+}
+
+impl Usage {
+    #[inline]
+    pub fn of_kernel(access: Access) -> Self {
+        if access == Access::Read { Self::KernelRead } else { Self::KernelWrite }
+    }
+
+    #[inline]
+    pub fn access(self) -> Access {
+        match self {
+            Self::KernelRead | Self::HostRead | Self::CopyFrom => Access::Read,
+            _ => Access::Write,
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Boxes of elements in buffers that hold rows and planes.
+
+use super::Region;
+use super::allocation::Allocation;
+use super::options::{Memory, Usage};
+use crate::error::fail;
+use crate::ordering::Access;
+use crate::{ClType, Queue, Result};
+
+/// A box of elements in a buffer that holds rows, or planes of rows, with x counting fastest.
+///
+/// ```
+/// use cl_runtime::{Rect, prelude::*};
+///
+/// let queue = Queue::best()?;
+/// let table = Buffer::from_slice(&queue, &[1, 2, 3, 4, 5, 6, 7, 8, 9])?;
+/// let mut corner = [0; 4];
+/// table.read_rect(&queue, Rect::new([1, 1], [2, 2], [3, 3]), &mut corner)?;
+/// assert_eq!(corner, [5, 6, 8, 9]);
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rect {
+    origin: [usize; 3],
+    size: [usize; 3],
+    shape: [usize; 3],
+}
+
+impl Rect {
+    /// The box of `size` at `origin`, in a buffer whose elements make up `shape`. `N` is 2 or 3.
+    pub fn new<const N: usize>(origin: [usize; N], size: [usize; N], shape: [usize; N]) -> Self {
+        const { assert!(N == 2 || N == 3, "a `Rect` has 2 or 3 dimensions") };
+        Self { origin: padded(&origin, 0), size: padded(&size, 1), shape: padded(&shape, 1) }
+    }
+
+    fn packed(self) -> Self {
+        Self { origin: [0; 3], shape: self.size, ..self }
+    }
+
+    /// Its number of elements, if it lies within its shape, and that within `len` elements.
+    fn count(self, len: usize) -> Result<usize> {
+        let Self { origin, size, shape } = self;
+        if !fits(origin, size, shape) {
+            fail!(
+                InvalidInput,
+                "a box of {size:?} at {origin:?} does not fit in the shape {shape:?}"
+            );
+        }
+        if shape.into_iter().try_fold(1, usize::checked_mul).is_none_or(|needed| needed > len) {
+            fail!(InvalidInput, "the shape {shape:?} does not fit in {len} elements");
+        }
+        Ok(if size.contains(&0) { 0 } else { size.iter().product() })
+    }
+
+    /// The index of the first element of one of its rows.
+    fn row(self, y: usize, z: usize) -> usize {
+        let Self { origin, shape, .. } = self;
+        ((origin[2] + z) * shape[1] + origin[1] + y) * shape[0] + origin[0]
+    }
+}
+
+/// All three axes, with `neutral` for those that are not given.
+pub(super) fn padded(axes: &[usize], neutral: usize) -> [usize; 3] {
+    std::array::from_fn(|axis| axes.get(axis).copied().unwrap_or(neutral))
+}
+
+/// Whether the box of `size` at `origin` lies within `shape`.
+pub(super) fn fits(origin: [usize; 3], size: [usize; 3], shape: [usize; 3]) -> bool {
+    (0..3).all(|axis| origin[axis].checked_add(size[axis]).is_some_and(|end| end <= shape[axis]))
+}
+
+impl Region<'_> {
+    pub(super) fn copy_rect_from<T: ClType>(
+        self,
+        queue: &Queue,
+        to: Rect,
+        source: Region,
+        from: Rect,
+    ) -> Result<()> {
+        let (count, _) = (to.count(self.len)?, from.count(source.len)?);
+        if to.size != from.size {
+            fail!(
+                InvalidInput,
+                "a box of {:?} cannot be copied to one of {:?}",
+                from.size,
+                to.size
+            );
+        }
+        self.allocation.admit(queue, Usage::CopyTo)?;
+        source.allocation.admit(queue, Usage::CopyFrom)?;
+        if count == 0 {
+            return Ok(());
+        }
+        let ([width, height, depth], each) = (to.size, size_of::<T>());
+        let objects = self.allocation.object().zip(source.allocation.object());
+        // USM has no such command, and within one buffer OpenCL wants both boxes to have one shape.
+        let Some((target, origin)) =
+            objects.filter(|_| !std::ptr::eq(self.allocation, source.allocation))
+        else {
+            return (0..height * depth).try_for_each(|row| {
+                let [to, from] = [to, from].map(|rect| rect.row(row % height, row / height));
+                self.slice(to..to + width).copy_from::<T>(queue, source.slice(from..from + width))
+            });
+        };
+        let strided = |object, region: Region, rect: Rect| {
+            let row = rect.shape[0] * each;
+            (object, (region.start + rect.row(0, 0)) * each, [row, row * rect.shape[1]])
+        };
+        let touched = [
+            source.allocation.history.touch(Access::Read),
+            self.allocation.history.touch(Access::Write),
+        ];
+        queue.timeline().submit(touched.into_iter(), |command| {
+            command.copy_box(
+                strided(origin, source, from),
+                strided(target, self, to),
+                [width * each, height, depth],
+            )
+        })
+    }
+
+    /// The box is packed on the device, so the bus carries one run of bytes.
+    pub(super) fn read_rect<T: ClType>(
+        self,
+        queue: &Queue,
+        from: Rect,
+        out: &mut [T],
+    ) -> Result<()> {
+        self.allocation.admit(queue, Usage::HostRead)?;
+        let len = self.packed_len(from, out.len())?;
+        let allocation = &Allocation::new::<T>(queue, Memory::Device.into(), len)?;
+        let packed = Region { allocation, start: 0, len };
+        packed.copy_rect_from::<T>(queue, from.packed(), self, from)?;
+        packed.read(queue, out)
+    }
+
+    pub(super) fn write_rect<T: ClType>(self, queue: &Queue, to: Rect, data: &[T]) -> Result<()> {
+        self.allocation.admit(queue, Usage::HostWrite)?;
+        let len = self.packed_len(to, data.len())?;
+        let allocation = &Allocation::with_copy_of(queue, Memory::Device.into(), data)?;
+        self.copy_rect_from::<T>(queue, to, Region { allocation, start: 0, len }, to.packed())
+    }
+
+    fn packed_len(self, rect: Rect, given: usize) -> Result<usize> {
+        match rect.count(self.len)? {
+            count if count == given => Ok(count),
+            count => fail!(
+                InvalidInput,
+                "a box of {:?} has {count} elements, but the slice has {given}",
+                rect.size
+            ),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Transfers that borrow their host memory and do not wait.
+
+use std::marker::PhantomData;
+use std::sync::Mutex;
+use std::{fmt, mem};
+
+use super::bytes::{Bytes, Host};
+use crate::sync::lock;
+use crate::{ClType, Event, Queue, Readable, Result, Writable};
+
+/// Runs `work`, in which transfers can borrow host memory without waiting. They have all ended when
+/// this returns or unwinds.
+///
+/// ```
+/// use cl_runtime::prelude::*;
+///
+/// let queue = Queue::best()?;
+/// let (data, mut back) = ([1, 2, 3], [0; 3]);
+/// let mut numbers = Buffer::zeroed(&queue, 3)?;
+/// cl_runtime::scope(|scope| {
+///     scope.write(&queue, &mut numbers, &data)?;
+///     scope.read(&queue, &numbers, &mut back)
+/// })?;
+/// assert_eq!(back, data);
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// The error of `work`, or else that of a command that has failed.
+pub fn scope<'host, R>(work: impl FnOnce(&Scope<'host>) -> Result<R>) -> Result<R> {
+    let scope = Scope { events: Mutex::default(), host: PhantomData };
+    let outcome = work(&scope);
+    let ended = scope.end();
+    outcome.and_then(|value| ended.map(|()| value))
+}
+
+/// Starts transfers that borrow host memory for `'host`. From [`scope`].
+pub struct Scope<'host> {
+    events: Mutex<Vec<Event>>,
+    /// Invariant, so that it cannot be shortened to fit a variable inside the closure.
+    host: PhantomData<fn(&'host ()) -> &'host ()>,
+}
+
+impl<'host> Scope<'host> {
+    /// Starts to copy `data` over the elements of `to`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::write`](crate::Buffer::write).
+    pub fn write<T: ClType>(
+        &self,
+        queue: &Queue,
+        to: &mut dyn Writable<T>,
+        data: &'host [T],
+    ) -> Result<()> {
+        let bytes = to.region_mut().matching::<T>("the slice to write", data.len())?;
+        // SAFETY: the lengths are equal, and the data is borrowed for `'host`.
+        unsafe { self.start(queue, bytes, Host::From(data.as_ptr().cast())) }
+    }
+
+    /// Starts to copy the elements of `from` into `out`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::read`](crate::Buffer::read).
+    pub fn read<T: ClType>(
+        &self,
+        queue: &Queue,
+        from: &dyn Readable<T>,
+        out: &'host mut [T],
+    ) -> Result<()> {
+        let bytes = from.region().matching::<T>("the slice to read into", out.len())?;
+        // SAFETY: the lengths are equal, any bytes make a valid `T`, and `out` is borrowed for `'host`.
+        unsafe { self.start(queue, bytes, Host::To(out.as_mut_ptr().cast())) }
+    }
+
+    /// # Safety
+    ///
+    /// The host's memory has as many bytes, and is the transfer's for `'host`.
+    unsafe fn start(&self, queue: &Queue, bytes: Bytes, host: Host) -> Result<()> {
+        // SAFETY: `scope` waits for the event before `'host` can end, and nobody can forget a `Scope`.
+        let event = unsafe { bytes.start_transfer(queue, host) }?;
+        lock(&self.events).extend(event);
+        Ok(())
+    }
+
+    fn end(&self) -> Result<()> {
+        let events = mem::take(&mut *lock(&self.events));
+        // Each is waited for, even after one has failed.
+        let outcomes: Vec<_> = events.iter().map(Event::outlast).collect();
+        outcomes.into_iter().collect()
+    }
+}
+
+impl Drop for Scope<'_> {
+    fn drop(&mut self) {
+        let _ = self.end();
+    }
+}
+
+impl fmt::Debug for Scope<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scope").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,190 @@
+//! Every kind of memory, host memory that is brought along, and access flags.
+
+use std::ptr::NonNull;
+
+use cl_runtime::prelude::*;
+use cl_runtime::{
+    BufferOptions, DeviceKind, ErrorKind, HostAccess, KernelAccess, Memory, Rect, Result,
+};
+
+#[path = "support/memory.rs"]
+mod memory;
+use memory::kernels::*;
+mod support;
+use support::assert_refused;
+
+/// The kinds that the context has. Each of the others must be refused by name.
+fn kinds(queue: &Queue) -> Vec<Memory> {
+    let (has, lacks): (Vec<_>, _) =
+        Memory::ALL.iter().partition(|&&kind| queue.context().supports(kind));
+    for kind in lacks {
+        let parts = [&*format!("`Memory::{kind:?}`"), queue.device().name(), "Pinned"];
+        assert_refused(Buffer::<u8>::zeroed_in(queue, 1, kind), ErrorKind::Unsupported, &parts);
+    }
+    println!("{} has {has:?}", queue.device());
+    has
+}
+
+#[test]
+fn each_kind_takes_kernels_maps_and_fills_of_any_size() -> Result<()> {
+    let queue = Queue::best()?;
+    for kind in kinds(&queue) {
+        let mut numbers = Buffer::from_slice_in(&queue, &[1, 2, 3, 4], kind)?;
+        launch!(queue, 3, bump(&mut numbers))?;
+        numbers.slice_mut(1..).map_mut(&queue)?[0] *= 10;
+        numbers.slice_mut(3..).map_uninit(&queue)?[0].write(9);
+        assert_eq!((numbers.memory(), &*numbers.map(&queue)?), (kind, &[2, 30, 4, 9][..]));
+
+        let mut triples = Buffer::<[u8; 3]>::zeroed_in(&queue, 50_000, kind)?;
+        triples.slice_mut(1..).fill(&queue, [1, 2, 3])?;
+        let triples = triples.to_vec(&queue)?;
+        assert!(
+            triples[0] == [0; 3] && triples[1..].iter().all(|&triple| triple == [1, 2, 3]),
+            "{kind:?}"
+        );
+
+        let mut empty = Buffer::from_slice_in(&queue, &[], kind)?;
+        launch!(queue, 0, bump(&mut empty))?;
+        assert!(empty.map_mut(&queue)?.is_empty());
+    }
+    Ok(())
+}
+
+#[test]
+fn any_kind_is_copied_to_any_other_whole_and_by_boxes() -> Result<()> {
+    let queue = Queue::best()?;
+    let kinds = kinds(&queue);
+    for (&from, &to) in kinds.iter().flat_map(|from| kinds.iter().map(move |to| (from, to))) {
+        let source = Buffer::from_slice_in(&queue, &[1u16, 2, 3, 4, 5, 6], from)?;
+        let mut target = Buffer::zeroed_in(&queue, 6, to)?;
+        target.slice_mut(..1).copy_from(&queue, &source.slice(5..))?;
+        target.copy_rect_from(
+            &queue,
+            Rect::new([0, 1], [2, 2], [2, 3]),
+            &source,
+            Rect::new([1, 0], [2, 2], [3, 2]),
+        )?;
+        assert_eq!(target.to_vec(&queue)?, [6, 0, 2, 3, 5, 6], "{from:?} to {to:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_clone_and_a_resize_keep_the_kind_and_share_nothing() -> Result<()> {
+    let queue = Queue::best()?;
+    for kind in kinds(&queue) {
+        let mut original = Buffer::from_slice_in(&queue, &[1, 2, 3], kind)?;
+        let mut clone = original.try_clone(&queue)?;
+        original.resize(&queue, 2, 0)?;
+        clone.resize(&queue, 5, 7)?;
+        launch!(queue, 2, bump(&mut original))?;
+        assert_refused(clone.resize(&queue, usize::MAX, 0), ErrorKind::OutOfMemory, &["overflows"]);
+        assert_eq!(
+            (original.to_vec(&queue)?, clone.to_vec(&queue)?),
+            (vec![2, 3], vec![1, 2, 3, 7, 7])
+        );
+        assert_eq!((original.memory(), clone.memory()), (kind, kind));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_map_is_the_kernels_own_memory_if_that_is_shared_or_on_a_cpu() -> Result<()> {
+    let queue = Queue::best()?;
+    for kind in kinds(&queue) {
+        let mut addresses = Buffer::zeroed_in(&queue, 2, kind)?;
+        launch!(queue, 2, address(&mut addresses))?;
+        let map = addresses.map(&queue)?;
+        assert_eq!(map[1] - map[0], 8);
+        let is_shared =
+            matches!(kind, Memory::Svm | Memory::SvmFine | Memory::UsmHost | Memory::UsmShared);
+        if is_shared || queue.device().kind() == DeviceKind::Cpu && kind != Memory::UsmDevice {
+            assert_eq!(map[0], map.as_ptr().addr() as u64, "{kind:?}");
+        }
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, ClStruct)]
+#[repr(C, align(1024))]
+#[cl(pod)]
+struct Page([u32; 256]);
+
+#[test]
+fn an_aligned_vec_is_taken_over_and_given_back() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut pages = Vec::with_capacity(5);
+    pages.extend([Page([7; 256]); 2]);
+    let address = pages.as_ptr();
+    let mut buffer = Buffer::from_vec(&queue, pages)?;
+    assert!(buffer.holds_vec());
+    launch!(queue, 300, bump(&mut buffer.cast_mut()?))?;
+    let pages = buffer.into_vec(&queue)?;
+    assert_eq!(
+        (pages.as_ptr(), pages.capacity(), pages[1].0[43], pages[1].0[44]),
+        (address, 5, 8, 7)
+    );
+    Ok(())
+}
+
+#[test]
+fn a_misaligned_vec_is_copied_and_says_so() -> Result<()> {
+    let queue = Queue::best()?;
+    let vectors: Vec<Vec<u32>> = (0..64).map(|_| vec![1, 2]).collect();
+    let misaligned = vectors.into_iter().find(|vec| vec.as_ptr().addr() % 128 != 0).unwrap();
+    let mut buffer = Buffer::from_vec(&queue, misaligned)?;
+    assert_eq!((buffer.holds_vec(), buffer.memory()), (false, Memory::Host));
+    launch!(queue, 2, bump(&mut buffer))?;
+    assert_eq!(buffer.into_vec(&queue)?, [2, 3]);
+    Ok(())
+}
+
+#[test]
+fn memory_behind_a_raw_pointer_is_up_to_date_once_it_is_released() -> Result<()> {
+    let mut page = Box::new(Page([1; 256]));
+    let (queue, first) = (Queue::best()?, NonNull::from(&mut page.0).cast::<u32>());
+    // SAFETY: the elements are in the page, which outlives the queue and is left alone meanwhile.
+    let (mut buffer, misaligned) = unsafe {
+        (
+            Buffer::from_raw_parts(&queue, first, 100)?,
+            Buffer::from_raw_parts(&queue, first.add(101), 9),
+        )
+    };
+    assert_refused(misaligned, ErrorKind::InvalidInput, &["not a multiple of"]);
+    launch!(queue, 100, bump(&mut buffer))?;
+    buffer.release(&queue)?;
+    assert_eq!(page.0[99..101], [2, 1]);
+    Ok(())
+}
+
+#[test]
+fn breaking_an_access_flag_is_an_error_that_names_it() -> Result<()> {
+    let queue = Queue::best()?;
+    let refused = |result: Result<()>, flag| assert_refused(result, ErrorKind::Access, &[flag]);
+    for options in kinds(&queue).into_iter().map(BufferOptions::new) {
+        let input = options.kernel(KernelAccess::ReadOnly).host(HostAccess::WriteOnly);
+        let output = options.kernel(KernelAccess::WriteOnly).host(HostAccess::ReadOnly);
+        let (mut from, mut to) =
+            (Buffer::zeroed_in(&queue, 1, input)?, Buffer::zeroed_in(&queue, 1, output)?);
+        from.write(&queue, &[5])?;
+        launch!(queue, 1, stir(&mut to, &from, 10))?;
+        assert_eq!(to.map(&queue)?[0], 15);
+
+        refused(
+            launch!(queue, 1, bump(&mut from)),
+            "argument `x`: the buffer was made with `KernelAccess::ReadOnly`",
+        );
+        let mut hidden = Buffer::from_slice_in(&queue, &[3], options.host(HostAccess::NoAccess))?;
+        refused(launch!(queue, 1, stir(&mut hidden, &to, 0)), "KernelAccess::WriteOnly");
+        refused(from.to_vec(&queue).map(drop), "HostAccess::WriteOnly");
+        refused(from.map_mut(&queue).map(drop), "HostAccess::WriteOnly");
+        refused(to.write(&queue, &[0]), "HostAccess::ReadOnly");
+        refused(hidden.map(&queue).map(drop), "HostAccess::NoAccess");
+        refused(hidden.start_write(&queue, vec![0]).map(drop), "HostAccess::NoAccess");
+        to.copy_from(&queue, &hidden)?;
+        assert_eq!(to.get(&queue, 0)?, 3);
+        let mut other = Buffer::zeroed_in(&queue, 1, *kinds(&queue).last().unwrap())?;
+        other.copy_from(&queue, &hidden).and_then(|()| hidden.copy_from(&queue, &other))?;
+    }
+    Ok(())
+}
