@@ -166,6 +166,6 @@ mod tests {
 
         queue.context().set_staging(false);
         assert!(Pool::take(&queue).is_none());
-        assert!(lock(&queue.context().attachments().get::<Staging>().chunks).is_none());
+        assert!(lock(&queue.context().attachments().get::<Staging>().slabs).is_none());
     }
 }
