@@ -13,6 +13,8 @@ pages! {
     readme = "../README.md",
     images = "images.md",
     kernels = "kernels.md",
+    memory = "memory.md",
+    ordering = "ordering.md",
     runtime = "runtime.md",
     sources = "sources.md",
     structs = "structs.md",

@@ -111,3 +111,13 @@ fn a_box_that_does_not_fit_is_an_error() -> Result<()> {
     refused(Rect::new([0, 0], [3, 2], [4, 3]), "has 6 elements, but the slice has 4");
     numbers.read_rect(&queue, Rect::new([4, 0], [0, 2], [4, 3]), &mut [])
 }
+
+#[test]
+fn a_thousand_different_slices_in_flight_each_reach_their_own_elements() -> Result<()> {
+    let context = Context::new(&Device::best()?)?;
+    let queues = [Queue::new(&context)?, Queue::new(&context)?];
+    let mut numbers = Buffer::zeroed(&queues[0], 1000)?;
+    (0..1000).try_for_each(|i| numbers.slice_mut(i..=i).fill(&queues[i / 100 % 2], i as u32))?;
+    assert_eq!(numbers.to_vec(&queues[0])?, Vec::from_iter(0..1000));
+    Ok(())
+}

@@ -44,7 +44,7 @@ impl Context {
         let outcome = cell.get_or_init(|| {
             let program = driver::Program::from_source(self.raw(), text);
             let program = program.map_err(|error| Rejection { error, log: String::new() })?;
-            match program.build(device.id(), options) {
+            match program.build(device.id(), &with_workarounds(device, options)) {
                 Ok(()) => Ok(Arc::new(program)),
                 Err(error) => Err(Rejection { error, log: program.log(device.id()) }),
             }
@@ -55,6 +55,14 @@ impl Context {
         }
         outcome.clone()
     }
+}
+
+fn with_workarounds(device: &Device, options: &str) -> String {
+    // PoCL 7 declares the image functions under a macro that it defines only for OpenCL C 3.0.
+    let lacks_macro = device.platform().name() == "Portable Computing Language"
+        && device.limits().images.is_some()
+        && options.starts_with("-cl-std=CL1.");
+    format!("{options}{}", if lacks_macro { " -D__opencl_c_images=1" } else { "" })
 }
 
 #[cfg(test)]

@@ -107,6 +107,6 @@ fn main() -> cl_runtime::Result<()> {
 }
 
 #[test]
-fn it_runs() -> cl_runtime::Result<()> {
+fn the_demo_agrees_with_rust() -> cl_runtime::Result<()> {
     main()
 }

@@ -1,5 +1,7 @@
 //! Gives a kernel's pointer parameter a buffer, or a slice of one.
 
+use std::sync::Arc;
+
 use super::bound::Bound;
 use super::declaration::Declaration;
 use crate::driver::{self, Place};
@@ -12,8 +14,8 @@ use crate::{Queue, Result};
 pub(super) struct Part {
     pub index: usize,
     pub span: Span,
-    /// The kernel does not retain it. USM has none.
-    _sub_buffer: Option<driver::Memory>,
+    /// USM has none.
+    _sub_buffer: Option<Arc<driver::Memory>>,
 }
 
 /// # Safety
@@ -77,13 +79,14 @@ unsafe fn set_any(
     let is_part = start > 0
         || is_constant && allocation.size > limit
         || is_shared && !with_offset && size < allocation.size;
-    let part = |sub_buffer| Part { index, span: Span { start, end }, _sub_buffer: sub_buffer };
+    let span = Span { start, end };
+    let part = |sub_buffer| Part { index, span, _sub_buffer: sub_buffer };
     // SAFETY: the caller vouches for the parameter. The allocation is borrowed, and a sub-buffer is
     // kept until the launch is enqueued.
     unsafe {
         match allocation.place() {
             Place::Object(object, _) if is_part => {
-                let sub_buffer = object.part(start, size)?;
+                let sub_buffer = allocation.part(object, span)?;
                 bound.kernel.set_memory(index as u32, Some(&sub_buffer))?;
                 bound.parts.push(part(Some(sub_buffer)));
                 Ok(())

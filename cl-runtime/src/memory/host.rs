@@ -126,7 +126,10 @@ impl<T: ClType> Buffer<T> {
         queue.timeline().await_conflicts(self.allocation.history.touch(Access::Write))?;
         queue.finish()?;
         drop(self);
-        poll_until(PATIENCE, || Ok(Arc::strong_count(&block) == 1))?;
+        poll_until(PATIENCE, || {
+            queue.context().schedule().free_retired();
+            Ok(Arc::strong_count(&block) == 1)
+        })?;
         Ok(Some(block))
     }
 }
