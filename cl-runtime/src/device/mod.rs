@@ -207,6 +207,18 @@ impl Device {
 
     /// Whether its kernels run in larger work-groups than the driver says that they do.
     pub(crate) fn understates_group_size(&self) -> bool {
+        self.is_nvidia()
+    }
+
+    /// Whether sub-buffers are to be avoided wherever the buffer itself can stand in.
+    ///
+    /// NVIDIA's driver loses data, or crashes, once one is released that starts at byte 0 or that
+    /// a transfer went through. But it lets commands use distinct bytes of one buffer at once.
+    pub(crate) fn avoids_sub_buffers(&self) -> bool {
+        self.is_nvidia()
+    }
+
+    fn is_nvidia(&self) -> bool {
         self.platform().name() == "NVIDIA CUDA"
     }
 

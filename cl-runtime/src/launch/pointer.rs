@@ -1,7 +1,5 @@
 //! Gives a kernel's pointer parameter a buffer, or a slice of one.
 
-use std::sync::Arc;
-
 use super::bound::Bound;
 use super::declaration::Declaration;
 use crate::driver::{self, Place};
@@ -14,8 +12,8 @@ use crate::{Queue, Result};
 pub(super) struct Part {
     pub index: usize,
     pub span: Span,
-    /// USM has none.
-    _sub_buffer: Option<Arc<driver::Memory>>,
+    /// The kernel does not retain it.
+    _sub_buffer: Option<driver::Memory>,
 }
 
 /// # Safety
@@ -79,25 +77,25 @@ unsafe fn set_any(
     let is_part = start > 0
         || is_constant && allocation.size > limit
         || is_shared && !with_offset && size < allocation.size;
-    let span = Span { start, end };
-    let part = |sub_buffer| Part { index, span, _sub_buffer: sub_buffer };
+    let object =
+        allocation.object().filter(|_| is_part && (start > 0 || !device.avoids_sub_buffers()));
+    let sub_buffer = object.map(|object| object.part(start, size)).transpose()?;
     // SAFETY: the caller vouches for the parameter. The allocation is borrowed, and a sub-buffer is
     // kept until the launch is enqueued.
     unsafe {
         match allocation.place() {
-            Place::Object(object, _) if is_part => {
-                let sub_buffer = allocation.part(object, span)?;
-                bound.kernel.set_memory(index as u32, Some(&sub_buffer))?;
-                bound.parts.push(part(Some(sub_buffer)));
-                Ok(())
+            Place::Object(whole, _) => {
+                bound.kernel.set_memory(index as u32, sub_buffer.as_ref().or(Some(whole)))
             }
-            Place::Object(object, _) => bound.kernel.set_memory(index as u32, Some(object)),
-            Place::Usm(usm, _) => {
-                bound.parts.extend(is_part.then(|| part(None)));
-                bound.kernel.set_usm(index as u32, usm, start)
-            }
+            Place::Usm(usm, _) => bound.kernel.set_usm(index as u32, usm, start),
         }
-    }
+    }?;
+    bound.parts.extend(is_part.then_some(Part {
+        index,
+        span: Span { start, end },
+        _sub_buffer: sub_buffer,
+    }));
+    Ok(())
 }
 
 /// The bytes of its allocation that an argument can reach.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::block::Block;
 use super::mapping::Mappings;
 use super::options::{BufferOptions, Memory, Usage};
-use super::parts::Parts;
 use crate::driver::{self, Place, Svm, Usm};
 use crate::error::fail;
 use crate::ordering::History;
@@ -18,7 +17,6 @@ const PAGE: usize = 4096;
 pub(crate) struct Allocation {
     pub history: History,
     pub(super) mappings: Mappings,
-    pub(super) parts: Parts,
     pub(super) raw: Raw,
     pub(super) options: BufferOptions,
     /// The only device that can use it, if there is one.
@@ -31,8 +29,9 @@ pub(crate) struct Allocation {
 pub(super) enum Raw {
     /// The driver keeps it until the commands that use it have ended.
     Object(driver::Memory),
-    /// The driver shares the block until it destroys the object.
-    Host(driver::Memory, Arc<Block>),
+    /// The driver shares the block until it destroys the object. NVIDIA's does that too early if a
+    /// map is still to run, so the object is kept until its commands have ended, as SVM is.
+    Host(Arc<(driver::Memory, Arc<Block>)>),
     /// OpenCL lets a buffer object have SVM as its storage, so every command works on it.
     Svm(Arc<(driver::Memory, Svm)>),
     Usm(Arc<Usm>),
@@ -53,7 +52,7 @@ impl Raw {
             driver::Memory::over(context.raw(), options.flags(), block.bytes.as_ptr(), size)
         }?;
         let block = Arc::new(block);
-        object.keep(block.clone()).map(|()| Self::Host(object, block))
+        object.keep(block.clone()).map(|()| Self::Host(Arc::new((object, block))))
     }
 
     /// Starts with a copy of `data`, unless that is empty. The host can reach memory that is given some.
@@ -151,7 +150,6 @@ impl Allocation {
                 .map_err(|error| error.during(format_args!("creating {}", request())))?,
             history: History::default(),
             mappings: Mappings::default(),
-            parts: Parts::default(),
             options,
             home: matches!(options.memory, Memory::UsmDevice | Memory::UsmShared)
                 .then(|| device.clone()),
@@ -164,7 +162,8 @@ impl Allocation {
     #[inline]
     pub fn place(&self) -> Place<'_> {
         match &self.raw {
-            Raw::Object(object) | Raw::Host(object, _) => Place::Object(object, 0),
+            Raw::Object(object) => Place::Object(object, 0),
+            Raw::Host(host) => Place::Object(&host.0, 0),
             Raw::Svm(svm) => Place::Object(&svm.0, 0),
             Raw::Usm(usm) => Place::Usm(usm, 0),
         }
@@ -209,9 +208,9 @@ impl Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         self.reclaim_maps();
-        self.retire_parts();
         match &self.raw {
-            Raw::Object(_) | Raw::Host(..) => {}
+            Raw::Object(_) => {}
+            Raw::Host(host) => self.context.schedule().retire(Box::new(host.clone())),
             Raw::Svm(svm) => self.context.schedule().retire(Box::new(svm.clone())),
             Raw::Usm(usm) => self.context.schedule().retire(Box::new(usm.clone())),
         }

@@ -1,7 +1,6 @@
 //! A run of an allocation's bytes, and the commands that move them.
 
 use std::iter;
-use std::sync::Arc;
 
 use super::allocation::Allocation;
 use super::options::{Memory, Usage};
@@ -52,7 +51,7 @@ impl Host {
 /// How a command reaches some bytes: through the allocation, or through a sub-buffer around them.
 pub(super) struct Route<'a> {
     bytes: Bytes<'a>,
-    part: Option<Arc<driver::Memory>>,
+    part: Option<driver::Memory>,
     span: Span,
 }
 
@@ -84,12 +83,17 @@ impl<'a> Bytes<'a> {
         if self.size == self.allocation.size || !queue.context().schedule().is_concurrent() {
             return Ok(self.direct());
         }
-        let Some(object) = self.allocation.object() else {
+        let Some(object) =
+            self.allocation.object().filter(|_| !queue.device().avoids_sub_buffers())
+        else {
             return Ok(Route { span: Span { start: self.offset, end }, ..self.direct() });
         };
         let start = self.offset - self.offset % queue.device().limits().slice_alignment;
-        let span = Span { start, end };
-        Ok(Route { bytes: self, part: Some(self.allocation.part(object, span)?), span })
+        Ok(Route {
+            bytes: self,
+            part: Some(object.part(start, end - start)?),
+            span: Span { start, end },
+        })
     }
 
     /// Checks that a command may use them, and gives its route unless there are none.

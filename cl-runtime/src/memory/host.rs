@@ -46,7 +46,7 @@ impl<T: ClType> Buffer<T> {
 
     /// Whether it uses the memory of the `Vec` that [`Buffer::from_vec`] was given, and not a copy.
     pub fn holds_vec(&self) -> bool {
-        matches!(&self.allocation.raw, Raw::Host(_, block) if matches!(block.owner, Owner::Vec(_)))
+        matches!(&self.allocation.raw, Raw::Host(host) if matches!(host.1.owner, Owner::Vec(_)))
     }
 
     /// The elements, once the buffer's commands have ended. Unless it [holds a `Vec`](Buffer::holds_vec), they are copied.
@@ -119,8 +119,8 @@ impl<T: ClType> Buffer<T> {
     /// Its host memory, if it has some, up to date. The driver has been given time to let go of it.
     fn into_block(mut self, queue: &Queue) -> Result<Option<Arc<Block>>> {
         self.allocation.reclaim_maps();
-        let Raw::Host(_, block) = &self.allocation.raw else { return Ok(None) };
-        let block = block.clone();
+        let Raw::Host(host) = &self.allocation.raw else { return Ok(None) };
+        let block = host.1.clone();
         // A device may work on a copy, which a map brings back.
         self.map(queue)?.unmap()?;
         queue.timeline().await_conflicts(self.allocation.history.touch(Access::Write))?;

@@ -11,7 +11,6 @@ pub(crate) mod image;
 mod mapping;
 mod methods;
 mod options;
-mod parts;
 mod pending;
 mod rect;
 mod region;
