@@ -27,13 +27,10 @@ impl Svm {
     pub fn new(context: &Context, size: usize, is_fine: bool) -> Result<Self> {
         let flags = CL_MEM_READ_WRITE | if is_fine { CL_MEM_SVM_FINE_GRAIN_BUFFER } else { 0 };
         let context = context.try_clone()?;
-        // NVIDIA's driver now and then fails while other threads allocate.
-        for _ in 0..8 {
-            if let Some(bytes) = NonNull::new(call!(clSVMAlloc(context.0, flags, size, 0))) {
-                return Ok(Self { bytes: bytes.cast(), context });
-            }
+        match NonNull::new(call!(clSVMAlloc(context.0, flags, size, 0))) {
+            Some(bytes) => Ok(Self { bytes: bytes.cast(), context }),
+            None => fail!(OutOfMemory, "clSVMAlloc returned null"),
         }
-        fail!(OutOfMemory, "clSVMAlloc returned null")
     }
 }
 
