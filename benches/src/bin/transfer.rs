@@ -17,9 +17,10 @@ use opencl3::types::CL_BLOCKING;
 const MIB: usize = 1 << 20;
 const SIZES: [usize; 11] =
     [4, 256, 4 << 10, 64 << 10, MIB, 2 * MIB, 4 * MIB, 8 * MIB, 16 * MIB, 64 * MIB, 256 * MIB];
-/// Each case gets this long, and at least `LEAST_TURNS`.
-const BUDGET: Duration = Duration::from_millis(300);
-const LEAST_TURNS: usize = 11;
+const ROUNDS: usize = 6;
+/// Each direction gets this long in a round, and at least `LEAST_TURNS`.
+const BUDGET: Duration = Duration::from_millis(50);
+const LEAST_TURNS: usize = 3;
 
 struct Plain {
     queue: CommandQueue,
@@ -75,52 +76,80 @@ impl Plain {
     }
 }
 
-/// Times both directions, and prints a row. Without `theirs`, both sides use the same host memory.
-fn compare(
-    plain: &Plain,
-    mut theirs: Option<&mut [u8]>,
-    queue: &Queue,
-    ours: &mut [u8],
-) -> Result<()> {
-    let size = ours.len();
-    let (their_buffer, mut our_buffer) =
-        (plain.buffer(CL_MEM_READ_WRITE, size)?, Buffer::zeroed(queue, size)?);
-    let data: Vec<u8> = (0..size).map(|index| (index % 251) as u8 + 1).collect();
-    print!("{:9}{size:>10}", if theirs.is_some() { "pinned" } else { "a Vec" });
-    for is_write in [true, false] {
-        let mut time = |is_ours: bool, is_first: bool| -> Result<f64> {
-            let host = theirs.as_deref_mut().filter(|_| !is_ours).unwrap_or(ours);
-            if is_first && is_write {
-                host.copy_from_slice(&data);
-            } else if is_first {
-                host.fill(0);
-            }
-            let mut seconds = 0.0;
-            // The first call pays for the device's switch from the other side's context.
-            for _ in 0..2 {
-                let start = Instant::now();
-                match (is_ours, is_write) {
-                    (false, _) => plain.transfer(&their_buffer, host, is_write)?,
-                    (true, true) => our_buffer.write(queue, host).and_then(|()| queue.finish())?,
-                    (true, false) => our_buffer.read(queue, host).and_then(|()| queue.finish())?,
-                }
-                seconds = start.elapsed().as_secs_f64();
-            }
-            assert!(!is_first || *host == *data, "the bytes that came back are wrong");
-            Ok(seconds)
-        };
-        let _checked = (time(false, true)?, time(true, true)?);
-        let (mut seconds, start) = ([Vec::new(), Vec::new()], Instant::now());
-        while seconds[0].len() < LEAST_TURNS || start.elapsed() < BUDGET {
-            (0..2)
-                .try_for_each(|side| time(side == 1, false).map(|one| seconds[side].push(one)))?;
+/// The seconds that each turn took, by direction (write, read) and then by side (plain, ours).
+type Samples = [[Vec<f64>; 2]; 2];
+
+struct Case<'a> {
+    plain: &'a Plain,
+    queue: &'a Queue,
+    /// Each side's host memory. If the plain side has none, it uses ours.
+    hosts: (Option<&'a mut [u8]>, &'a mut [u8]),
+}
+
+impl Case<'_> {
+    /// Times both directions, and prints a row.
+    fn run(mut self) -> Result<()> {
+        let (size, mut samples) = (self.hosts.1.len(), Samples::default());
+        // Where a buffer's pages lie changes a CPU's copy by up to a tenth, so they are made anew.
+        (0..ROUNDS).try_for_each(|round| self.round(round % 2 == 0, &mut samples))?;
+        print!("{:9}{size:>10}", if self.hosts.0.is_some() { "pinned" } else { "a Vec" });
+        for [plain, ours] in &samples {
+            let (rate, ratio) = (size as f64 / median(ours) / 1e9, median(&paired(plain, ours)));
+            print!(
+                " |{:10.1}{:10.1}{rate:7.1}{ratio:7.2}",
+                median(plain) * 1e6,
+                median(ours) * 1e6
+            );
         }
-        let [plain, own] = [median(&seconds[0]), median(&seconds[1])];
-        let (rate, ratio) = (size as f64 / own / 1e9, median(&paired(&seconds[0], &seconds[1])));
-        print!(" |{:10.1}{:10.1}{rate:7.1}{ratio:7.2}", plain * 1e6, own * 1e6);
+        println!();
+        Ok(())
     }
-    println!();
-    Ok(())
+
+    fn round(&mut self, is_ours_first: bool, samples: &mut Samples) -> Result<()> {
+        let Self { plain, queue, hosts: (theirs, ours) } = self;
+        let data: Vec<u8> = (0..ours.len()).map(|index| (index % 251) as u8 + 1).collect();
+        let (their_buffer, mut our_buffer) = (plain.buffer(CL_MEM_READ_WRITE, data.len())?, None);
+        for is_ours in [is_ours_first, !is_ours_first] {
+            ours.fill(0);
+            match is_ours {
+                true => our_buffer = Some(Buffer::from_slice(queue, ours)?),
+                false => plain.transfer(&their_buffer, ours, true)?,
+            }
+        }
+        let mut our_buffer = our_buffer.ok_or("no buffer was made")?;
+        for (is_write, seconds) in [true, false].into_iter().zip(samples) {
+            let (start, mut turn) = (Instant::now(), 0);
+            while turn < LEAST_TURNS || start.elapsed() < BUDGET {
+                for (is_ours, seconds) in [false, true].into_iter().zip(&mut *seconds) {
+                    let host = theirs.as_deref_mut().filter(|_| !is_ours).unwrap_or(ours);
+                    match (turn, is_write) {
+                        (0, true) => host.copy_from_slice(&data),
+                        (0, false) => host.fill(0),
+                        _ => {}
+                    }
+                    let mut transfer = || -> Result<()> {
+                        match (is_ours, is_write) {
+                            (false, _) => plain.transfer(&their_buffer, host, is_write),
+                            (true, true) => {
+                                Ok(our_buffer.write(queue, host).and_then(|()| queue.finish())?)
+                            }
+                            (true, false) => {
+                                Ok(our_buffer.read(queue, host).and_then(|()| queue.finish())?)
+                            }
+                        }
+                    };
+                    // The first call pays for the device's switch from the other side's context.
+                    transfer()?;
+                    let start = Instant::now();
+                    transfer()?;
+                    seconds.push(start.elapsed().as_secs_f64());
+                    assert!(turn > 0 || *host == *data, "the bytes that came back are wrong");
+                }
+                turn += 1;
+            }
+        }
+        Ok(())
+    }
 }
 
 fn main() -> Result<()> {
@@ -140,7 +169,7 @@ fn main() -> Result<()> {
         "", "write", "read", "from", "bytes"
     );
     for &size in &sizes {
-        compare(&plain, None, &queue, &mut vec![0; size])?;
+        Case { plain: &plain, queue: &queue, hosts: (None, &mut vec![0; size]) }.run()?;
     }
     for size in [MIB, 16 * MIB, 256 * MIB].into_iter().filter(|_| with_pinned) {
         let (theirs, mut address) = (plain.buffer(CL_MEM_ALLOC_HOST_PTR, size)?, ptr::null_mut());
@@ -156,12 +185,8 @@ fn main() -> Result<()> {
                 &mut address,
                 &[],
             )?;
-            compare(
-                &plain,
-                Some(std::slice::from_raw_parts_mut(address.cast(), size)),
-                &queue,
-                &mut ours,
-            )?;
+            let mapped = std::slice::from_raw_parts_mut(address.cast(), size);
+            Case { plain: &plain, queue: &queue, hosts: (Some(mapped), &mut ours) }.run()?;
             plain.queue.enqueue_unmap_mem_object(theirs.get(), address, &[])?.wait()?;
         }
     }
