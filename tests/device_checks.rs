@@ -100,3 +100,85 @@ fn the_device_has_the_last_word_on_a_struct_that_the_parser_misread() -> Result<
     assert_refused(kernel!(misread).build(&queue), ErrorKind::Mismatch, &["Pair.b"]);
     kernel!(innocent).build(&queue)
 }
+
+#[derive(Clone, Copy, ClEnum)]
+#[repr(u32)]
+enum Mode {
+    Add,
+    Mul,
+}
+
+#[derive(Clone, Copy, ClStruct)]
+#[repr(C)]
+struct Padded {
+    a: u8,
+    b: i32,
+}
+
+const WIDTH: u32 = 4;
+
+#[cl_module(define(WIDTH = { WIDTH }), source = "
+    #ifdef __ENDIAN_LITTLE__
+    kernel void order(int a, int b) {}
+    typedef enum { MUL, ADD } Choice;
+    typedef struct { uchar a, c; int b; } Gap;
+    #else
+    kernel void order(int b, int a) {}
+    typedef enum { ADD, MUL } Choice;
+    typedef struct { uchar a; int b; } Gap;
+    #endif
+    kernel void choose(Choice mode) {}
+    kernel void pad(Gap padded) {}
+
+    #define COUNTS
+    #if defined(COUNTS) && WIDTH > 1 && __OPENCL_VERSION__ >= 120
+    kernel void count(int columns) {}
+    #else
+    kernel void count(int rows) {}
+    #endif
+
+    #if WIDTH == 1
+    kernel void twice(global int *out) { *out = 1; }
+    #else
+    kernel void twice(global int *out) { *out = WIDTH; }
+    #endif")]
+mod forms {
+    #![allow(dead_code, reason = "they are only built")]
+
+    #[cl_kernel(name = "order")]
+    pub unsafe fn in_order(a: i32, b: i32);
+    #[cl_kernel(name = "order")]
+    pub unsafe fn swapped(b: i32, a: i32);
+    #[cl_kernel(name = "count")]
+    pub unsafe fn columns(columns: i32);
+    #[cl_kernel(name = "count")]
+    pub unsafe fn rows(rows: i32);
+    pub unsafe fn choose(mode: cl_runtime::Enum<super::Mode>);
+    pub unsafe fn pad(padded: super::Padded);
+}
+
+#[test]
+fn a_form_for_another_device_is_refused_though_it_has_the_same_prototype() -> Result<()> {
+    let queue = Queue::best()?;
+    for kernel in [kernel!(forms::swapped), kernel!(forms::choose), kernel!(forms::pad)] {
+        assert_refused(kernel.build(&queue), ErrorKind::Mismatch, &["__ENDIAN_LITTLE__"]);
+    }
+    kernel!(forms::in_order).build(&queue)
+}
+
+#[test]
+fn a_form_for_another_value_of_a_rust_constant_is_refused() -> Result<()> {
+    let queue = Queue::best()?;
+    assert_refused(kernel!(forms::rows).build(&queue), ErrorKind::Mismatch, &["another form"]);
+    kernel!(forms::columns).build(&queue)
+}
+
+#[test]
+fn a_generated_kernel_whose_forms_are_declared_alike_is_available() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut out = Buffer::zeroed(&queue, 1)?;
+    // SAFETY: one work-item, and one element.
+    unsafe { launch!(queue, 1, forms::twice(&mut out)) }?;
+    assert_eq!(out.get(&queue, 0)?, 4);
+    Ok(())
+}

@@ -209,3 +209,56 @@ fn an_empty_image_is_no_mistake() -> Result<()> {
     assert_eq!(to.to_vec::<u8>(&queue)?, []);
     Ok(())
 }
+
+#[cl_module(source = "
+    typedef sampler_t How;
+    typedef read_only image2d_t Picture;
+    kernel void by_sampler(image2d_t from, How how, global uint4 *out) {
+        *out = read_imageui(from, how, (int2)(0));
+    }
+    kernel void by_image(Picture from, sampler_t how, global uint4 *out) {
+        *out = read_imageui(from, how, (int2)(0));
+    }
+    kernel void alone(write_only image1d_buffer_t to, uint value, local int *unused) {
+        write_imageui(to, 0, (uint4)(value));
+    }")]
+mod fragile {}
+
+/// Asserts that a kernel gave `expected`, or on a PoCL that would crash, that it was refused.
+#[track_caller]
+fn assert_runs_or_is_refused(queue: &Queue, outcome: Result<u32>, expected: u32, why: &str) {
+    let device = queue.device();
+    let major = device.driver_version().split('.').next().and_then(|major| major.parse().ok());
+    if device.platform().name() == "Portable Computing Language" && major < Some(7u32) {
+        assert_refused(outcome, ErrorKind::Unsupported, &["PoCL", why]);
+    } else {
+        assert_eq!(outcome.unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_typedef_for_an_image_or_a_sampler_crashes_no_driver() -> Result<()> {
+    let queue = Queue::best()?;
+    let from = Image2d::from_slice(&queue, [1, 1], BYTES, &[9u8; 4])?;
+    for kernel in [fragile::by_sampler, fragile::by_image] {
+        let mut out = Buffer::zeroed(&queue, 1)?;
+        // SAFETY: one work-item, and one element.
+        let launched = unsafe { kernel(&queue, 1, &from, Sampler::NEAREST, &mut out) };
+        let outcome = launched.and_then(|()| Ok(out.get(&queue, 0)?.x));
+        assert_runs_or_is_refused(&queue, outcome, 9, "typedef");
+    }
+    Ok(())
+}
+
+#[test]
+fn an_image_over_a_buffer_as_the_only_memory_crashes_no_driver() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut buffer = Buffer::<u8>::zeroed(&queue, 4)?;
+    let mut to = Image1dBuffer::over_mut(&queue, &mut buffer, BYTES)?;
+    // SAFETY: one work-item, and one pixel.
+    let launched = unsafe { launch!(queue, 1, fragile::alone(&mut to, 7, Local::new(1))) };
+    drop(to);
+    let outcome = launched.and_then(|()| Ok(buffer.get(&queue, 0)?.into()));
+    assert_runs_or_is_refused(&queue, outcome, 7, "only buffer or image");
+    Ok(())
+}

@@ -200,3 +200,26 @@ fn a_kernel_can_have_the_name_of_a_built_in_function() -> Result<()> {
     assert_eq!(written!(queue, 1, step()), [4]);
     Ok(())
 }
+
+#[cl_kernel(
+    source = "
+        #ifndef N
+        #define N 16
+        #endif
+        #define SAME (1+2)
+        #undef REPLACED
+        #define REPLACED 100
+        kernel void defaults(global int *out) { *out = N + SAME + REPLACED; }",
+    define(SAME = "(1 + 2)", REPLACED = 0)
+)]
+unsafe fn defaults<const N: usize>(out: &mut [i32]);
+
+#[test]
+fn a_source_may_default_repeat_or_undefine_a_macro_from_rust() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut out = Buffer::zeroed(&queue, 1)?;
+    // SAFETY: one work-item, and one element.
+    unsafe { launch!(queue, 1, defaults::<20>(&mut out)) }?;
+    assert_eq!(out.get(&queue, 0)?, 123);
+    Ok(())
+}

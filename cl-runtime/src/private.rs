@@ -8,7 +8,7 @@ pub use crate::launch::declaration::{
 };
 pub use crate::launch::launch;
 pub use crate::launch::number::{Computable, Integer, Number, Operand};
-pub use crate::launch::parameter::{OPAQUE, Parameters};
+pub use crate::launch::parameter::{ALIASED, OPAQUE, Parameters};
 pub use crate::types::align_to::{Marker, widest};
 pub use crate::types::derived::{
     Aligned, Alignment, HasGetter, Member, SameAlignment, deny_padding, is_always_initialized,

@@ -8,6 +8,7 @@ use syn::ext::IdentExt;
 
 use super::ast::{Function, Parameter, Shape, Slot};
 use super::attr::Attribute;
+use super::forms;
 use super::image::{Image, obstacle};
 use super::load::{Loaded, Source, spellings};
 use super::macros::Meaning;
@@ -19,6 +20,8 @@ pub struct Binding {
     pub loaded: Loaded,
     /// For each distinct signature that fits, the index of its reading and its index in that.
     found: Vec<(usize, usize)>,
+    /// The same for each reading that has the kernel, whether it fits or not.
+    all: Vec<(usize, usize)>,
 }
 
 impl Binding {
@@ -36,6 +39,12 @@ impl Binding {
         self.found.iter().map(|&(reading, index)| &self.readings()[reading].unit.kernels[index])
     }
 
+    /// The kernel in each reading that has it, whether it fits or not.
+    pub fn candidates(&self) -> Vec<Candidate<'_>> {
+        let kernel = |reading: usize, index: usize| &self.readings()[reading].unit.kernels[index];
+        self.all.iter().map(|&(reading, index)| (reading, index, kernel(reading, index))).collect()
+    }
+
     /// Whether [`Binding::unit`] is the source's first reading.
     pub fn is_usual(&self) -> bool {
         self.found[0].0 == 0
@@ -47,7 +56,7 @@ impl Binding {
 }
 
 /// A kernel, after the index of its reading and its index in that.
-type Candidate<'a> = (usize, usize, &'a Kernel);
+pub type Candidate<'a> = (usize, usize, &'a Kernel);
 
 /// The name of the declared kernel in C, and the tokens that give it.
 pub fn wanted(attribute: &Attribute, function: &Function) -> (String, TokenStream) {
@@ -99,12 +108,11 @@ pub fn bind(
     check_arguments_have_no_say(function, &loaded, &candidates)?;
     find_samplers(function, candidates[0].2);
 
+    let all = candidates.iter().map(|&(reading, index, _)| (reading, index)).collect();
     let mut first_error = None;
     let mut fitting: Vec<Candidate> = Vec::new();
     for candidate @ (.., kernel) in candidates {
-        let is_known = fitting
-            .iter()
-            .any(|(.., other)| other.name == kernel.name && other.parameters == kernel.parameters);
+        let is_known = fitting.iter().any(|(.., other)| forms::is_same(other, kernel));
         match compare(function, kernel) {
             Ok(()) if !is_known => fitting.push(candidate),
             outcome => first_error = first_error.or(outcome.err()),
@@ -113,7 +121,7 @@ pub fn bind(
     let found: Vec<_> = fitting.into_iter().map(|(reading, index, _)| (reading, index)).collect();
     match first_error {
         Some(error) if found.is_empty() => Err(error),
-        _ => Ok(Binding { loaded, found }),
+        _ => Ok(Binding { loaded, found, all }),
     }
 }
 

@@ -11,6 +11,7 @@ use super::attr::Attribute;
 use super::bind::Binding;
 use super::c_layout::{Layouts, scalar_variant};
 use super::contract::Contracts;
+use super::forms;
 use super::function::bounded;
 use super::macros::Meaning;
 use super::source::{Survey, list};
@@ -36,12 +37,15 @@ pub fn expand(
     let with_offset =
         slots.filter(|(_, slot)| matches!(slot, Slot::OffsetOf(_))).map(|(index, _)| index - 1);
     // A form for another device is left out if it needs a type that nobody has supplied.
-    let signatures = binding.kernels().filter_map(|kernel| signature(kernel, layouts));
+    let (kernels, signatures): (Vec<_>, Vec<_>) =
+        binding.kernels().filter_map(|kernel| Some((kernel, signature(kernel, layouts)?))).unzip();
+    let forms = if is_covered { Vec::new() } else { forms(binding, &kernels) };
     let requires = contracts.requires.iter().map(|(_, expr)| expr);
     let lists = [
         list(quote!(values), values),
         list(quote!(with_offset), with_offset),
         list(quote!(requires), requires),
+        list(quote!(forms), forms),
     ];
     let is_safe = function.unsafety.is_none();
     let (least, most) =
@@ -74,6 +78,18 @@ pub fn expand(
         }
         #(const _: () = #checks;)*
     }
+}
+
+/// The runtime's `forms`, for a declaration that has a signature for each of `kernels`.
+fn forms(binding: &Binding, kernels: &[&Kernel]) -> Vec<TokenStream> {
+    let conditions = forms::conditions(&binding.loaded, &binding.candidates());
+    let entries = conditions.into_iter().map(|(form, condition)| {
+        match kernels.iter().position(|kernel| forms::is_same(kernel, form)) {
+            Some(index) => quote!((#condition, ::core::option::Option::Some(#index))),
+            None => quote!((#condition, ::core::option::Option::None)),
+        }
+    });
+    entries.collect()
 }
 
 /// A constant block that compares the types of the kernel `instance`, each at its own span.
@@ -154,14 +170,16 @@ fn parameters(function: &Function, binding: &Binding, layouts: &Layouts) -> Toke
 }
 
 fn signature(kernel: &Kernel, layouts: &Layouts) -> Option<TokenStream> {
+    let krate = layouts.krate;
     let rows = kernel.parameters.iter().map(|c| {
         let spelling = c.element().spelling().unwrap_or_default();
-        Some((
-            [c.to_string(), c.place.to_string(), c.qualifiers(), spelling],
-            layouts.of(c.element()).ok()?,
-        ))
+        let layout = match c.is_aliased {
+            true => quote!(#krate::__private::ALIASED),
+            false => layouts.of(c.element()).ok()?,
+        };
+        Some(([c.to_string(), c.place.to_string(), c.qualifiers(), spelling], layout))
     });
-    let (krate, parameters) = (layouts.krate, packed(layouts, rows.collect::<Option<_>>()?));
+    let parameters = packed(layouts, rows.collect::<Option<_>>()?);
     let (name, place) = (&*kernel.name, kernel.place.to_string());
     Some(
         quote!(#krate::__private::Signature { name: #name, place: #place, parameters: #parameters }),

@@ -170,6 +170,9 @@ impl Reader {
             None => {
                 let analysis = cl_syntax::analyze(&self.inputs, &self.settings)
                     .map_err(|error| self.blame(error))?;
+                if let Some(error) = analysis.redefinition {
+                    return Err(self.blame(error));
+                }
                 Rc::new(Source::new(self.inputs, self.settings, analysis))
             }
         };

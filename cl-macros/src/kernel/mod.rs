@@ -15,6 +15,7 @@ pub mod bind;
 pub mod c_layout;
 mod contract;
 mod declaration;
+pub mod forms;
 pub mod function;
 pub mod image;
 pub mod load;

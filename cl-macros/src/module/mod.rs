@@ -27,7 +27,7 @@ use written::{Declaration, Written};
 use crate::errors::fail;
 use crate::kernel::attr::{Attribute, Value};
 use crate::kernel::load::{Loaded, Reader, spellings};
-use crate::kernel::{self, bind, function, macros, source};
+use crate::kernel::{self, bind, forms, function, macros, source};
 use crate::spelling::identifiers;
 
 pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
@@ -194,6 +194,14 @@ impl Binder<'_> {
         ident: &Ident,
         signature: Signature,
     ) -> syn::Result<TokenStream> {
+        if let Some(name) = forms::deciding_macro(self.loaded, kernel) {
+            let place = &kernel.place;
+            let why = format!(
+                "what it takes at {place} depends on the value of `{name}`, which a macro cannot see; \
+                 declare the kernel inside the module"
+            );
+            return fail(ident, why);
+        }
         let mut attribute = self.attribute.clone();
         for instance in &mut attribute.instances {
             instance.args.extend(

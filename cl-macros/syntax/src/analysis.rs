@@ -3,7 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::rc::Rc;
 
-use crate::preprocess::{Assumptions, Expander, Expansions, Fork, Preprocessor};
+use crate::preprocess::{Assumptions, Expander, Expansions, Fork, Given, Preprocessor};
 use crate::token::{Symbols, Token};
 use crate::{Error, Input, Settings, Source, Unit, embed, lex, limits, parse};
 
@@ -18,12 +18,18 @@ pub struct Analysis {
     pub readings: Vec<Reading>,
     /// The error that the most usual device meets, where another meets none.
     pub usual_error: Option<Error>,
+    /// A `#define` by which some reading changes one of [`Settings::defines`]. As in C, it has won.
+    pub redefinition: Option<Error>,
 }
 
 /// What a source declares under one set of assumptions.
 pub struct Reading {
     /// Each condition that a device or an open macro decides, and the outcome assumed.
+    ///
+    /// A condition is an expression for `#if` that names none of the source's own macros.
     pub assumptions: Vec<(String, bool)>,
+    /// The indices of the assumptions that can change a declaration, in order.
+    pub decisive: Vec<usize>,
     /// The declarations.
     pub unit: Unit,
 }
@@ -37,7 +43,7 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
     let mut symbols = Symbols::new();
     let (source, tokens) = tokenize(inputs, settings, &mut symbols)?;
     let mut readings = Vec::new();
-    let mut usual_error = None;
+    let (mut usual_error, mut redefinition) = (None, None);
     // Breadth first, so that devices with one difference come before those with two.
     // Each is the first answers, and the indices of those among them that are not the usual ones.
     let mut untried = VecDeque::from([(Vec::new(), Vec::new())]);
@@ -48,12 +54,20 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
             break;
         };
         let expander = Expander::new(settings, &mut symbols)?;
-        let mut preprocessor = Preprocessor::new(&source, expander, Assumptions::new(given));
+        let mut preprocessor = Preprocessor::new(
+            &source,
+            expander,
+            Assumptions::new(given),
+            Given::new(&settings.defines),
+        );
         let unit = preprocessor.run(&tokens).and_then(|output| {
             let macros = preprocessor.expander.short_macros();
             parse::parse(&output, &macros, &preprocessor, &source, settings)
         });
         effort += tokens.len() + preprocessor.expander.spent;
+        if let (None, Some(fault)) = (&redefinition, &preprocessor.given.redefinition) {
+            redefinition = Some(preprocessor.explain(fault));
+        }
 
         let assumptions = preprocessor.assumptions.answers;
         let forks = preprocessor.forks.iter().filter(|fork| matters(fork, unit.as_ref().ok()));
@@ -62,7 +76,7 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
         questions.sort_unstable();
         questions.dedup();
         // An early question may start to matter only now, behind an unusual answer to a later one.
-        for question in questions.into_iter().filter(|question| !unusual.contains(question)) {
+        for question in questions.iter().copied().filter(|question| !unusual.contains(question)) {
             let earlier = unusual.iter().copied().filter(|&index| index < question);
             let unusual: Vec<usize> = earlier.chain([question]).collect();
             if queued.len() + 1 < limits::READINGS && queued.insert(unusual.clone()) {
@@ -72,14 +86,14 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
             }
         }
         match unit {
-            Ok(unit) => readings.push(Reading { assumptions, unit }),
+            Ok(unit) => readings.push(Reading { assumptions, decisive: questions, unit }),
             Err(error) if attempt == 0 => usual_error = Some(error),
             Err(_) => {}
         }
     }
     match usual_error {
         Some(error) if readings.is_empty() => Err(error),
-        _ => Ok(Analysis { source, readings, usual_error }),
+        _ => Ok(Analysis { source, readings, usual_error, redefinition }),
     }
 }
 

@@ -73,6 +73,8 @@ pub struct Parameter {
     pub name: Rc<str>,
     /// The type.
     pub ty: Qualified,
+    /// Whether it is an image or a sampler whose type is named through a typedef.
+    pub is_aliased: bool,
     /// Where it is declared.
     pub place: Place,
 }

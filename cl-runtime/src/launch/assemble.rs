@@ -15,8 +15,9 @@ pub(super) struct Assembly {
     pub lines: LineMap,
     /// Everything but the checks.
     program: String,
-    /// The checks on the source's types that Rust's typedefs rest on.
-    borrowed_checks: String,
+    /// The checks that go with any signature: on the kernel's form, and on the source's types that
+    /// Rust's typedefs rest on.
+    common_checks: String,
     /// Each macro that was open when the source was read, as `$NAME$`, and what it stands for.
     open: Vec<(String, String)>,
 }
@@ -80,24 +81,26 @@ impl Assembly {
         for (head, body) in &macros {
             let _ = writeln!(program, "#define {head} {body}");
         }
+        let open: Vec<_> =
+            macros.into_iter().map(|(name, body)| (format!("${name}$"), body)).collect();
+        let (conditions, mut common_checks) = device_check::other_forms(declaration);
+        program += &close(&open, &conditions);
         let lines = LineMap::append(&mut program, declaration.source, &insertions);
 
-        let mut borrowed_checks = String::new();
         for (defined, rust) in typedefs.borrowed {
             device_check::layout(
-                &mut borrowed_checks,
+                &mut common_checks,
                 defined.spelling,
                 defined.layout.unwrap_or(rust),
                 rust,
             );
         }
-        let open = macros.into_iter().map(|(name, body)| (format!("${name}$"), body)).collect();
-        Self { declaration, lines, program, borrowed_checks, open }
+        Self { declaration, lines, program, common_checks, open }
     }
 
     /// `text` with each open macro replaced.
     pub fn close(&self, text: &str) -> String {
-        self.open.iter().fold(text.to_owned(), |text, (open, body)| text.replace(open, body))
+        close(&self.open, text)
     }
 
     /// The whole program, with `checks` at its end.
@@ -105,7 +108,7 @@ impl Assembly {
         if checks.is_empty() {
             return self.program.clone();
         }
-        let checks = self.close(&format!("{checks}{}", self.borrowed_checks));
+        let checks = self.close(&format!("{checks}{}", self.common_checks));
         format!("{}{}{checks}", self.program, self.declaration.source.undefine)
     }
 
@@ -128,4 +131,8 @@ impl Assembly {
             matching.map(|signature| (device_check::signature(declaration, signature), signature)),
         )
     }
+}
+
+fn close(open: &[(String, String)], text: &str) -> String {
+    open.iter().fold(text.to_owned(), |text, (open, body)| text.replace(open, body))
 }

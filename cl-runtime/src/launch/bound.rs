@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::assemble::Assembly;
 use super::declaration::{Declaration, Signature};
-use super::parameter::Passing;
+use super::parameter::{CParameter, Passing};
 use super::pointer::Part;
 use crate::error::fail;
 use crate::program::Rejection;
@@ -47,6 +47,7 @@ impl Bound {
         check_support(declaration, device)?;
         let assembly = Assembly::new(declaration, values);
         let (program, signature) = build(&assembly, queue)?;
+        check_old_pocl(declaration, signature, device)?;
 
         let name = assembly.close(signature.name);
         // PoCL renames each built-in function with a macro, and with it a kernel called `step`.
@@ -119,6 +120,34 @@ fn check_support(declaration: &Declaration, device: &Device) -> Result<()> {
         fail!(
             Unsupported,
             "its arguments take {argument_bytes} bytes, and {device} allows {limit}; pass the large ones in buffers"
+        );
+    }
+    Ok(())
+}
+
+/// Refuses the kernels that PoCL 3.1 builds and then crashes on. PoCL 7 runs them.
+fn check_old_pocl(declaration: &Declaration, signature: &Signature, device: &Device) -> Result<()> {
+    let major = device.driver_version().split('.').next().and_then(|major| major.parse().ok());
+    if device.platform().name() != "Portable Computing Language" || major >= Some(7u32) {
+        return Ok(());
+    }
+    let parameters = || declaration.pairs(signature).map(|(_, c)| c);
+    if let Some(c) = parameters().find(CParameter::is_aliased) {
+        let (text, place, spelling) = (c.text, c.place, c.spelling);
+        fail!(
+            Unsupported,
+            "`{text}` at {place} is declared through a typedef, which PoCL before version 7 \
+             passes wrongly; write `{spelling}` there, or make the typedef a macro"
+        );
+    }
+    if let [c] = &Vec::from_iter(parameters().filter(CParameter::is_memory))[..]
+        && c.spelling == "image1d_buffer_t"
+    {
+        let (text, place) = (c.text, c.place);
+        fail!(
+            Unsupported,
+            "`{text}` at {place} is its only buffer or image, on which PoCL before version 7 \
+             crashes; pass the buffer itself, or give the kernel a second one"
         );
     }
     Ok(())

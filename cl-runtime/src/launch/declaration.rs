@@ -53,6 +53,9 @@ pub struct Declaration {
     pub with_offset: &'static [usize],
     /// Each way in which a device may read the kernel. There is at least one.
     pub signatures: &'static [Signature],
+    /// If the kernel has several forms: for each, the `#if` under which a device reads it, and the
+    /// index of its signature unless the macro has found that it does not fit.
+    pub forms: &'static [(&'static str, Option<usize>)],
     /// Whether [`Source::checks`] covers this kernel.
     pub is_covered: bool,
     /// What must hold at each launch.
@@ -148,6 +151,7 @@ impl Declaration {
         values: &[],
         with_offset: &[],
         signatures: &[],
+        forms: &[],
         is_covered: false,
         requires: &[],
         dims: (1, 1),

@@ -22,6 +22,25 @@ pub(super) fn extensions<'a>(
     needed.map(|(name, _)| format!("#pragma OPENCL EXTENSION {name} : enable\n")).collect()
 }
 
+/// Refuses the forms of the kernel that are not the declared one.
+///
+/// A prototype does not see names, an enum's values, or a field that lies in padding. The first
+/// text goes before the source, which may change the device's macros, and the second after it.
+pub(super) fn other_forms(declaration: &Declaration) -> (String, String) {
+    let others = declaration.forms.iter().filter(|(_, signature)| {
+        !signature.is_some_and(|index| declaration.matches(&declaration.signatures[index]))
+    });
+    let texts = others.enumerate().map(|(number, (condition, _))| {
+        let (name, message) =
+            (format!("__cl_form_{number}"), format!("it has another form where {condition}"));
+        (
+            format!("#if {condition}\n#define {name}\n#endif\n"),
+            format!("#ifdef {name}\n#error {message:?}\n#endif\n"),
+        )
+    });
+    texts.unzip()
+}
+
 /// A prototype, which the compiler compares with the kernel, and assertions on its structs.
 pub(super) fn signature(declaration: &Declaration, signature: &Signature) -> String {
     let mut assertions = String::new();

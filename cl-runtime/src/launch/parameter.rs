@@ -3,6 +3,7 @@
 //! Their texts are packed into one string. With a struct for each parameter, compiling these lists
 //! took most of the time that a declaration adds to `cargo check`.
 
+use crate::types::layout::Kind;
 use crate::{Error, Layout};
 
 /// The parameters of one side.
@@ -15,6 +16,9 @@ pub struct Parameters {
 
 /// The layout of an image or a sampler. The macro has compared those.
 pub const OPAQUE: &Layout = &Layout::unknown("");
+
+/// The layout of an image or a sampler whose type the source names through a typedef.
+pub const ALIASED: &Layout = &Layout::unknown("typedef");
 
 /// A parameter as Rust declares it.
 #[derive(Clone, Copy)]
@@ -87,6 +91,16 @@ impl Parameters {
 }
 
 impl CParameter {
+    /// Whether its layout is [`ALIASED`].
+    pub fn is_aliased(&self) -> bool {
+        self.passing() == Passing::Opaque && matches!(self.layout.kind, Kind::Unknown("typedef"))
+    }
+
+    /// Whether it takes a buffer or an image.
+    pub fn is_memory(&self) -> bool {
+        !self.qualifiers.is_empty() && !self.qualifiers.starts_with("local")
+    }
+
     pub const fn passing(&self) -> Passing {
         match (self.qualifiers.as_bytes(), self.spelling.as_bytes()) {
             ([b'c', ..], _) => Passing::Constant,

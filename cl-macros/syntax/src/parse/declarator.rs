@@ -145,7 +145,8 @@ impl Parser<'_> {
         let place = self.place(name.unwrap_or(first));
         let name = name.map(|name| self.name(name)).unwrap_or_default();
         self.parameters.insert(name.clone(), ty.clone());
-        Ok(Parameter { name, ty, place })
+        let is_aliased = specifiers.is_aliased && matches!(ty.ty, Type::Image(_) | Type::Sampler);
+        Ok(Parameter { name, ty, is_aliased, place })
     }
 
     /// Reads `a, b) int a; float b;` up to the body, if the parameters are written that way.

@@ -18,6 +18,8 @@ pub(super) struct Specifiers {
     pub ty: Qualified,
     pub is_typedef: bool,
     pub is_kernel: bool,
+    /// The type is named through a typedef or `__typeof__`.
+    pub is_aliased: bool,
     pub attributes: Attributes,
     /// The identifier that was taken for a type because it is nothing else.
     guessed: Option<Token>,
@@ -30,6 +32,7 @@ impl Specifiers {
         self.ty.access = self.ty.access.or(named.access);
         self.ty.is_const |= named.is_const;
         self.ty.is_volatile |= named.is_volatile;
+        self.is_aliased = true;
         named.ty
     }
 }
@@ -115,6 +118,7 @@ impl Parser<'_> {
             ty: Type::Void.into(),
             is_typedef: false,
             is_kernel: false,
+            is_aliased: false,
             attributes: Attributes::default(),
             guessed: None,
         };

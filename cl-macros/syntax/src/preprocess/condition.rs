@@ -6,7 +6,7 @@ use super::predefined::{self, DEVICE_VERSION, DEVICE_VERSIONS};
 use crate::constant::{self, Int, Scope, Value};
 use crate::cursor::Cursor;
 use crate::error::Fault;
-use crate::token::Token;
+use crate::token::{Symbol, Token};
 use crate::{OPEN, Target};
 
 pub(crate) trait Oracle {
@@ -66,7 +66,7 @@ struct Test<'a> {
 
 impl Test<'_> {
     fn holds(&mut self) -> Result<Option<bool>, Fault> {
-        let question = self.cursor.symbols.spell(self.cursor.tokens);
+        let question = self.question();
         let versions = if question.contains(DEVICE_VERSION) { &DEVICE_VERSIONS[..] } else { &[0] };
         let mut outcomes = Vec::new();
         for &version in versions {
@@ -82,6 +82,30 @@ impl Test<'_> {
             return Ok(typical);
         }
         Ok(self.oracle.answer(&question, typical.unwrap_or(true)))
+    }
+
+    /// The condition with each name that the source has decided about replaced by its value, so
+    /// that it means the same on any line.
+    fn question(&mut self) -> String {
+        let (mut rest, mut text) = (self.cursor.tokens, String::new());
+        while let [first, after @ ..] = rest {
+            let (name, length) = match (first.symbol == Symbol::DEFINED, after) {
+                (true, [open, name, _, ..]) if open.is(b'(') => (name, 4),
+                (true, [name, ..]) => (name, 2),
+                _ => (first, 1),
+            };
+            if first.spaced && !text.is_empty() {
+                text.push(' ');
+            }
+            let entry = self.macros.entry(name.symbol);
+            match entry.claimed {
+                true if length > 1 && entry.definition.is_some() => text.push_str(" 1 "),
+                true => text.push_str(" 0 "),
+                false => text += &self.cursor.symbols.spell(&rest[..length]),
+            }
+            rest = &rest[length..];
+        }
+        text
     }
 
     /// Reads a name, and says whether it is a macro.

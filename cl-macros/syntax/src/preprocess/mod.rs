@@ -9,6 +9,7 @@ use crate::{Error, Source, lex};
 
 mod condition;
 mod expand;
+mod given;
 mod macros;
 mod position;
 mod predefined;
@@ -16,6 +17,7 @@ mod substitute;
 
 pub(crate) use condition::{Oracle, Undecided, condition};
 pub(crate) use expand::{Expander, Expansions};
+pub(crate) use given::Given;
 pub(crate) use macros::Macros;
 pub(crate) use predefined::{is_device_macro, is_switch};
 
@@ -70,6 +72,7 @@ struct Group {
 pub(crate) struct Preprocessor<'a> {
     pub expander: Expander<'a>,
     pub assumptions: Assumptions,
+    pub given: Given<'a>,
     pub forks: Vec<Fork>,
     /// Each `#pragma pack(…)`, and the index of the output token that follows it.
     pub packings: Vec<(usize, Symbol)>,
@@ -81,7 +84,12 @@ pub(crate) struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(source: &'a Source, mut expander: Expander<'a>, assumptions: Assumptions) -> Self {
+    pub fn new(
+        source: &'a Source,
+        mut expander: Expander<'a>,
+        assumptions: Assumptions,
+        given: Given<'a>,
+    ) -> Self {
         for &guard in &source.guards {
             expander.macros.claim(guard);
         }
@@ -89,6 +97,7 @@ impl<'a> Preprocessor<'a> {
         Self {
             expander,
             assumptions,
+            given,
             forks: Vec::new(),
             packings: Vec::new(),
             source,
@@ -185,6 +194,9 @@ impl<'a> Preprocessor<'a> {
                 if self.takes_effect() {
                     self.flush()?;
                     self.expander.change_macros(line)?;
+                    if pragma.is_none() {
+                        self.given.note(line, self.expander.symbols);
+                    }
                 }
                 Ok(())
             }
