@@ -151,3 +151,49 @@ fn a_declaration_in_the_braces_replaces_the_generated_one_and_shares_its_build()
     assert_eq!((out.get(&queue, 0)?, queue.context().builds()), (15, 1));
     kernel!(mixed::precise).build(&queue)
 }
+
+#[allow(non_upper_case_globals)]
+const len: i32 = 3;
+
+#[cl_module(source = "
+    typedef struct { ulong low, high; } u128;
+    typedef struct { u128 wide; int _; } Holder;
+    typedef struct { int power; } Light;
+    kernel void add(global int *out, Holder holder, Light light, int len) {
+        *out = holder.wide.high + holder._ + light.power + len;
+    }")]
+mod awkward {
+    use super::Light;
+}
+
+#[test]
+fn awkward_names_bind_and_an_import_supplies_a_struct() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut out = Buffer::zeroed(&queue, 1)?;
+    let holder = awkward::Holder { wide: awkward::u128_ { low: 0, high: 1000 }, __: 200 };
+    // SAFETY: one work-item, and one element.
+    unsafe { launch!(queue, 1, awkward::add(&mut out, holder, Light { power: 10 }, len)) }?;
+    assert_eq!(out.get(&queue, 0)?, 1213);
+    Ok(())
+}
+
+mod nested {
+    const LEVELS: usize = 20;
+
+    #[cl_runtime::cl_module(
+        source = "kernel void sum(global Lamp *lamp) { lamp->power = FAR + NEAR; }",
+        types(Lamp = super::Light),
+        define(FAR = { super::LEVELS }, NEAR = { self::LEVELS })
+    )]
+    pub mod kernels {}
+}
+
+#[test]
+fn a_path_in_the_attribute_starts_where_it_is_written() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut lights = Buffer::<Light>::zeroed(&queue, 1)?;
+    // SAFETY: one work-item, and one element.
+    unsafe { launch!(queue, 1, nested::kernels::sum(&mut lights)) }?;
+    assert_eq!(lights.get(&queue, 0)?.power, 23);
+    Ok(())
+}

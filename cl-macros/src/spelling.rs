@@ -124,6 +124,21 @@ pub fn tidy(tokens: impl ToTokens) -> String {
     text
 }
 
+/// A type that a module has generated, without the paths that only keep it from being shadowed.
+pub fn unqualified(ty: &TokenStream, krate: &TokenStream) -> String {
+    let (mut text, krate) = (tidy(ty).replace("::core::primitive::", ""), tidy(krate) + "::");
+    while let Some((before, rest)) = text.split_once(&format!("{krate}Stored<")) {
+        let mut depth = 1;
+        let end = rest.find(|c| {
+            depth += i32::from(c == '<') - i32::from(c == '>');
+            depth == 0
+        });
+        let Some(end) = end else { break };
+        text = [before, &rest[..end], &rest[end + 1..]].concat();
+    }
+    text.replace(&krate, "")
+}
+
 /// Markdown that shows `text` as it is, so that a C comment cannot become a link or a doctest.
 pub fn prose(text: &str) -> String {
     let mut markdown = String::new();

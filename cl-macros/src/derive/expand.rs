@@ -27,8 +27,10 @@ pub fn record(record: &Record) -> TokenStream {
         quote!(#[allow(dead_code)] impl #parameters #ident #arguments #bounds { #(#getters)* })
     });
     let pod = record.pod.then(|| pod::expand(record, generics.clone()));
+    let allow = record.is_generic().then(|| quote!(#[allow(clippy::trait_duplication_in_bounds)]));
     quote! {
         #[automatically_derived]
+        #allow
         unsafe impl #parameters #krate::ClType for #ident #arguments #bounds {
             const LAYOUT: &'static #krate::Layout = &#verified;
         }

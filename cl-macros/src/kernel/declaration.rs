@@ -12,10 +12,10 @@ use super::bind::Binding;
 use super::c_layout::{Layouts, scalar_variant};
 use super::contract::Contracts;
 use super::forms;
-use super::function::bounded;
+use super::function::{bounded, duplicate_bounds};
 use super::macros::Meaning;
 use super::source::{Survey, list};
-use crate::spelling::tidy;
+use crate::spelling::{tidy, unqualified};
 
 /// `source` is code for the `&'static Source`.
 pub fn expand(
@@ -52,7 +52,7 @@ pub fn expand(
         attribute.dims.clone().unwrap_or(if is_safe { 1..=1 } else { 1..=3 }).into_inner();
     let offset = attribute.offset || !is_safe;
 
-    let generics = bounded(attribute, function);
+    let (generics, duplicates) = (bounded(attribute, function), duplicate_bounds(function));
     let (generic_parameters, arguments, bounds) = generics.split_for_impl();
     let instances = match function.generics.params.is_empty() {
         true => vec![quote!(#ident)],
@@ -60,7 +60,7 @@ pub fn expand(
     };
     let checks = instances.iter().filter_map(|instance| checks(function, layouts, instance));
     quote! {
-        #[allow(clippy::needless_update)]
+        #[allow(clippy::needless_update #duplicates)]
         impl #generic_parameters #private::Declared for #ident #arguments #bounds {
             const DECLARATION: &'static #private::Declaration = &#private::Declaration {
                 name: #name,
@@ -146,7 +146,11 @@ fn parameters(function: &Function, binding: &Binding, layouts: &Layouts) -> Toke
     let mut macros = layouts.macros.iter().filter(|one| matches!(one.meaning, Meaning::Argument));
     let rows = function.slots().into_iter().enumerate().map(|(index, slot)| {
         let Parameter { ident, ty, element, shape, is_define, .. } = slot.parameter();
-        let (name, text) = (ident.unraw().to_string(), tidy(ty));
+        let text = match ty {
+            syn::Type::Verbatim(generated) => unqualified(generated, krate),
+            written => tidy(written),
+        };
+        let name = ident.unraw().to_string();
         match slot {
             Slot::OffsetOf(_) => {
                 let c = &binding.kernel().parameters[index];

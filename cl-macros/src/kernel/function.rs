@@ -89,6 +89,11 @@ pub fn bounded(attribute: &Attribute, function: &Function) -> Generics {
     generics
 }
 
+/// One more entry for an `allow`, if [`bounded`] may have repeated a bound.
+pub fn duplicate_bounds(function: &Function) -> Option<TokenStream> {
+    function.generics.type_params().next().map(|_| quote!(, clippy::trait_duplication_in_bounds))
+}
+
 /// The function's own variables. No parameter of the kernel can clash with them, but a constant can.
 pub const LOCALS: [&str; 4] = ["queue", "grid", "operands", "arguments"];
 
@@ -113,6 +118,7 @@ fn items(
         let (name, ty) = (&parameter.ident, parameter_type(&krate, parameter));
         quote!(#name: #ty)
     });
+    let duplicates = duplicate_bounds(function);
     let mut documentation = documentation.to_owned();
     let has_section =
         |title: &str| attributes.iter().any(|attribute| tidy(attribute).contains(title));
@@ -127,7 +133,7 @@ fn items(
     quote! {
         #(#attributes)*
         #[doc = #documentation]
-        #[allow(non_snake_case, unused_variables, clippy::too_many_arguments, clippy::multiple_bound_locations)]
+        #[allow(non_snake_case, unused_variables, clippy::too_many_arguments, clippy::multiple_bound_locations #duplicates)]
         // Clippy does not find a safety comment that stands above the attribute.
         #[allow(clippy::undocumented_unsafe_blocks)]
         #vis #unsafety fn #ident #generic_parameters(
@@ -141,7 +147,7 @@ fn items(
         // A struct with braces is only a type, so it can share the function's name, and one
         // `use` imports both.
         #[doc(hidden)]
-        #[allow(dead_code, non_camel_case_types, missing_debug_implementations, missing_copy_implementations)]
+        #[allow(dead_code, non_camel_case_types, missing_debug_implementations, missing_copy_implementations #duplicates)]
         #vis struct #ident #generic_parameters #bounds {
             types: ::core::marker::PhantomData<fn() -> (#(#types,)*)>,
         }

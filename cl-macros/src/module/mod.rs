@@ -6,8 +6,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use cl_syntax::Kernel;
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Generics, Ident, Item, ItemMod, parse_quote};
 
@@ -35,7 +35,7 @@ pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStr
     let Some((_, items)) = &mut module.content else {
         return fail(&module.ident, "the module needs braces, which can be empty: `mod name {}`");
     };
-    let attribute: syn::Result<Attribute> = syn::parse2(attribute);
+    let attribute: syn::Result<Attribute> = syn::parse2(from_inside(attribute));
     let settings = attribute.clone().unwrap_or_default();
     let mut written = Written::read(std::mem::take(items), &settings);
     let generated = match attribute.and_then(|attribute| load(&attribute)) {
@@ -55,6 +55,29 @@ pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStr
         #generated
     }));
     Ok(module.into_token_stream())
+}
+
+/// The attribute stands outside the module, and its paths are used inside, one `super` further down.
+fn from_inside(attribute: TokenStream) -> TokenStream {
+    let tokens = Vec::from_iter(attribute);
+    let is_separator = |pair: &[TokenTree]| matches!(pair, [TokenTree::Punct(a), TokenTree::Punct(b), ..] if [a.as_char(), b.as_char()] == [':'; 2]);
+    let each = tokens.iter().enumerate().map(|(index, token)| match token {
+        TokenTree::Group(group) => {
+            let mut inside = Group::new(group.delimiter(), from_inside(group.stream()));
+            inside.set_span(group.span());
+            inside.into_token_stream()
+        }
+        TokenTree::Ident(ident)
+            if (ident == "self" || ident == "super")
+                && is_separator(&tokens[index + 1..])
+                && !is_separator(&tokens[index.saturating_sub(2)..index]) =>
+        {
+            let rest = (ident == "super").then(|| quote_spanned!(ident.span()=> ::super));
+            quote_spanned!(ident.span()=> super #rest)
+        }
+        _ => token.to_token_stream(),
+    });
+    each.collect()
 }
 
 fn load(attribute: &Attribute) -> syn::Result<Loaded> {
@@ -94,6 +117,8 @@ fn generate(attribute: &Attribute, loaded: &Loaded, written: &mut Written) -> To
         .flat_map(|reading| &reading.unit.foreign)
         .map(|(one, _)| one.name.to_string());
     functions.chain(foreign).chain(mentioned).for_each(|name| type_names.reserve(name));
+    // The derive takes these for Rust's own, which no device has.
+    ["i128", "u128", "isize", "usize"].into_iter().for_each(|name| type_names.reserve(name));
     function::LOCALS.into_iter().for_each(|name| values.reserve(name));
 
     let mut types = Types::new(attribute, loaded, type_names, &written.type_names);
@@ -106,7 +131,13 @@ fn generate(attribute: &Attribute, loaded: &Loaded, written: &mut Written) -> To
     needed
         .extend(signatures.iter().flatten().flat_map(|signature| signature.facts.generics.clone()));
     let generics = types.generics(&needed);
-    items.extend([types.items, source::dependencies(loaded)]);
+    let foreign = types.require_foreign(&readings[0].unit);
+    let parameters = signatures.iter().flatten().flat_map(Signature::names);
+    items.extend([
+        types.items,
+        source::dependencies(loaded),
+        hide(parameters, &written.identifiers),
+    ]);
 
     let mut binder =
         Binder { attribute, loaded, generics: &generics, source: None, compared: HashSet::new() };
@@ -119,7 +150,7 @@ fn generate(attribute: &Attribute, loaded: &Loaded, written: &mut Written) -> To
             signature::unbindable(&attribute.krate(), &ident, kernel, &generics, &why)
         }));
     }
-    items.extend(binder.source);
+    items.extend(binder.source.map(|source| quote!(#foreign #source)));
     for mut declaration in written.declarations.drain(..) {
         declaration.inherit(&generics, attribute);
         items.extend(kernel::declared(
@@ -129,6 +160,18 @@ fn generate(attribute: &Attribute, loaded: &Loaded, written: &mut Written) -> To
         ));
     }
     items
+}
+
+/// Hides the parent's values that are named like `parameters`, but for those that may be `used`.
+///
+/// A parameter cannot have the name of a constant or a static, but it can have that of a function.
+fn hide<'a>(parameters: impl Iterator<Item = &'a Ident>, used: &[String]) -> TokenStream {
+    let mut met: HashSet<String> = used.iter().cloned().collect();
+    let names = parameters.filter(|name| met.insert(name.unraw().to_string()));
+    quote! {
+        #[allow(unused_imports)]
+        use ::core::mem::{#(drop as #names),*};
+    }
 }
 
 /// The identifiers in the Rust code of the settings.

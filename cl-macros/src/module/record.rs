@@ -67,7 +67,8 @@ impl Types<'_> {
             #[repr(C #packed #align)]
             #[cl(crate = #krate)]
             #c_name #pod
-            #[allow(dead_code, nonstandard_style, private_interfaces, missing_debug_implementations, clippy::upper_case_acronyms)]
+            #[allow(dead_code, nonstandard_style, private_interfaces, missing_debug_implementations)]
+            #[allow(clippy::upper_case_acronyms, clippy::pub_underscore_fields, clippy::derive_partial_eq_without_eq)]
             pub #keyword #ident #generics { #fields }
 
             impl #parameters ::core::default::Default for #ident #arguments {
@@ -113,7 +114,10 @@ fn field_names(record: &Record) -> Result<Vec<syn::Ident>, String> {
 /// Another C name for one that this source could use, and that the derive refuses in any source.
 fn legal_name(ident: &syn::Ident) -> Option<TokenStream> {
     let name = ident.unraw().to_string();
-    let other = format!("_{}_", name.trim_start_matches('_'));
+    let other = match name.trim_start_matches('_') {
+        "" => "_".into(),
+        rest => format!("_{rest}_"),
+    };
     (names::is_keyword(&name) || names::is_builtin_type(&name))
         .then(|| quote!(#[cl(name = #other)]))
 }

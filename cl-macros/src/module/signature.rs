@@ -88,6 +88,10 @@ impl Signature {
         Ok((shape, element))
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &Ident> {
+        self.parameters.iter().map(|parameter| &parameter.ident)
+    }
+
     /// `generics` are the module's.
     pub fn into_function(self, ident: Ident, mut generics: Generics) -> Function {
         generics

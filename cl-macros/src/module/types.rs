@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use cl_syntax::names::{self, Found};
-use cl_syntax::{Enum, Length, OPEN, Scalar, Type};
+use cl_syntax::{Enum, Foreign, Length, OPEN, Scalar, Type, Unit};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{GenericParam, Generics, Ident, parse_quote};
+use syn::{ConstParam, GenericParam, Generics, parse_quote};
 
 use super::names::Names;
 use crate::kernel::attr::Attribute;
@@ -15,6 +15,7 @@ use crate::kernel::c_layout::{open_type, vector_alias};
 use crate::kernel::load::Loaded;
 use crate::kernel::macros::{Macro, Meaning};
 use crate::kernel::supply::entry_name;
+use crate::spelling::tidy;
 
 /// A Rust type, or why C's has none.
 pub type Outcome = Result<Rust, String>;
@@ -113,9 +114,7 @@ impl<'a> Types<'a> {
             Type::Aligned(inner, _) => self.of(inner, hint),
             Type::Array(element, length) => {
                 let Rust { tokens, mut facts, .. } = self.of(element, hint)?;
-                let length = self.length(length, &mut facts).ok_or_else(|| {
-                    format!("Rust cannot work out the length `{length}`; supply the type with `types(…)`")
-                })?;
+                let length = self.length(length, &mut facts).ok_or_else(|| self.advice(length))?;
                 Ok(Rust { tokens: quote!([#tokens; #length]), facts, resists_packing: false })
             }
             Type::Record(record) => {
@@ -244,6 +243,65 @@ impl<'a> Types<'a> {
         Rust { tokens: quote!(#krate::Stored<#ty>), facts, resists_packing: false }
     }
 
+    /// The const generic that `length` is, if it is nothing but one.
+    fn const_generic(&self, length: &Length) -> Option<&ConstParam> {
+        let Length::Unknown(text) = length else { return None };
+        let bare = text.trim_matches(['(', ')', ' ']);
+        self.attribute
+            .generics
+            .const_params()
+            .find(|one| bare == format!("{OPEN}{}{OPEN}", one.ident))
+    }
+
+    /// What to do about a length that Rust cannot have.
+    fn advice(&self, length: &Length) -> String {
+        if let Some(ConstParam { ident, .. }) = self.const_generic(length) {
+            return format!(
+                "`{ident}` is the length of an array, so declare it as `const {ident}: usize`"
+            );
+        }
+        let text = if let Length::Unknown(text) = length { text } else { "" };
+        let is_name = |word: &&str| {
+            names::is_identifier(word) && !names::is_keyword(word) && !names::is_builtin_type(word)
+        };
+        let define = text.split(' ').find(is_name).map_or_else(String::new, |name| {
+            format!("if `{name}` is a macro, add `define({name} = …)`, or else ")
+        });
+        format!(
+            "Rust cannot work out the length `{length}`; {define}supply the type with `types(…)`"
+        )
+    }
+
+    /// Code that is an error, with the place and the remedy, for each type of `unit` that is not in scope.
+    pub fn require_foreign(&self, unit: &Unit) -> TokenStream {
+        let unlisted = unit.foreign.iter().filter(|(one, _)| self.listed(&one.name).is_none());
+        let checks = unlisted.map(|(Foreign { name, .. }, place)| {
+            let (krate, ident) = (&self.krate, Names::default().fresh(name));
+            let message = format!(
+                "the type `{name}` at {place} is not defined; import it into the parent module, \
+                 or supply it with `types({name} = …)` or `define({name} = …)`"
+            );
+            let message = message.replace('{', "{{").replace('}', "}}");
+            // A macro cannot ask whether a name is in scope. But if it is, the glob hides this struct.
+            quote! {
+                #[allow(dead_code, nonstandard_style, unused_imports, clippy::all, clippy::pedantic)]
+                const _: () = {
+                    struct #ident;
+                    #[diagnostic::on_unimplemented(message = #message, label = "needed here")]
+                    trait __Defined {}
+                    #[diagnostic::do_not_recommend]
+                    impl<__T: #krate::__private::Describe> __Defined for __T {}
+                    const fn __require<__T: __Defined>() {}
+                    {
+                        use self::*;
+                        __require::<#ident>();
+                    }
+                };
+            }
+        });
+        checks.collect()
+    }
+
     /// A number, a const generic, or arithmetic on Rust constants that means the same in both languages.
     fn length(&self, length: &Length, facts: &mut Facts) -> Option<TokenStream> {
         let text = match length {
@@ -253,13 +311,10 @@ impl<'a> Types<'a> {
             Length::Unknown(text) => text,
             Length::Missing => return None,
         };
-        let bare = text.trim_matches(['(', ')', ' ']);
-        let is_it = |ident: &&Ident| bare == format!("{OPEN}{ident}{OPEN}");
-        if let Some(ident) =
-            self.attribute.generics.const_params().map(|one| &one.ident).find(is_it)
-        {
+        if let Some(ConstParam { ident, ty, .. }) = self.const_generic(length) {
             facts.generics.insert((ident.to_string(), 1));
-            return Some(quote!(#ident));
+            let is_other = |scalar: &Scalar| tidy(ty) == scalar.rust_name();
+            return (!Scalar::ALL.iter().any(is_other)).then(|| quote!(#ident));
         }
         let (mut constants, mut code) = (Vec::new(), String::new());
         for word in text.split(' ') {

@@ -1,15 +1,17 @@
 //! What the user has written inside a module's braces.
 
 use proc_macro2::TokenStream;
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{GenericParam, Generics, Item, Meta};
+use syn::{GenericParam, Generics, Item, Meta, UseName, UseRename, UseTree};
 
 use super::names::Names;
 use super::types::parameter_name;
 use crate::errors::Errors;
 use crate::kernel::ast::Function;
 use crate::kernel::attr::Attribute;
+use crate::spelling::identifiers;
 
 #[derive(Default)]
 pub struct Written {
@@ -18,6 +20,8 @@ pub struct Written {
     pub others: Vec<Item>,
     pub type_names: Names,
     pub value_names: Names,
+    /// Every identifier in the braces.
+    pub identifiers: Vec<String>,
 }
 
 /// A function without a body.
@@ -32,12 +36,16 @@ impl Written {
     pub fn read(items: Vec<Item>, module: &Attribute) -> Self {
         let mut written = Self::default();
         for item in items {
+            written.identifiers.extend(identifiers(item.to_token_stream()));
             if let Item::Verbatim(tokens) = &item
                 && let Ok((function, errors)) = Function::parse(tokens.clone())
             {
                 written.value_names.reserve(function.ident.unraw().to_string());
                 written.declarations.push(Declaration::new(function, errors, module));
                 continue;
+            }
+            if let Item::Use(item) = &item {
+                written.import(&item.tree);
             }
             let (names, ident) = match &item {
                 Item::Struct(item) => (&mut written.type_names, Some(&item.ident)),
@@ -53,6 +61,19 @@ impl Written {
             written.others.push(item);
         }
         written
+    }
+
+    /// Reserves what a `use` brings in, which may be a type or a value.
+    fn import(&mut self, tree: &UseTree) {
+        match tree {
+            UseTree::Path(path) => self.import(&path.tree),
+            UseTree::Group(group) => group.items.iter().for_each(|tree| self.import(tree)),
+            UseTree::Name(UseName { ident }) | UseTree::Rename(UseRename { rename: ident, .. }) => {
+                self.type_names.reserve(ident.unraw().to_string());
+                self.value_names.reserve(ident.unraw().to_string());
+            }
+            UseTree::Glob(_) => {}
+        }
     }
 }
 
