@@ -224,16 +224,11 @@ fn an_empty_image_is_no_mistake() -> Result<()> {
     }")]
 mod fragile {}
 
-/// Asserts that a kernel gave `expected`, or on a PoCL that would crash, that it was refused.
-#[track_caller]
-fn assert_runs_or_is_refused(queue: &Queue, outcome: Result<u32>, expected: u32, why: &str) {
+/// The major version of the queue's driver, if that is PoCL.
+fn pocl_version(queue: &Queue) -> Option<u32> {
     let device = queue.device();
-    let major = device.driver_version().split('.').next().and_then(|major| major.parse().ok());
-    if device.platform().name() == "Portable Computing Language" && major < Some(7u32) {
-        assert_refused(outcome, ErrorKind::Unsupported, &["PoCL", why]);
-    } else {
-        assert_eq!(outcome.unwrap(), expected);
-    }
+    let major = device.driver_version().split('.').next()?.parse().ok();
+    major.filter(|_| device.platform().name() == "Portable Computing Language")
 }
 
 #[test]
@@ -244,8 +239,10 @@ fn a_typedef_for_an_image_or_a_sampler_crashes_no_driver() -> Result<()> {
         let mut out = Buffer::zeroed(&queue, 1)?;
         // SAFETY: one work-item, and one element.
         let launched = unsafe { kernel(&queue, 1, &from, Sampler::NEAREST, &mut out) };
-        let outcome = launched.and_then(|()| Ok(out.get(&queue, 0)?.x));
-        assert_runs_or_is_refused(&queue, outcome, 9, "typedef");
+        match pocl_version(&queue) {
+            Some(_) => assert_refused(launched, ErrorKind::Unsupported, &["PoCL", "typedef"]),
+            None => assert_eq!(launched.and_then(|()| out.get(&queue, 0))?.x, 9),
+        }
     }
     Ok(())
 }
@@ -258,7 +255,9 @@ fn an_image_over_a_buffer_as_the_only_memory_crashes_no_driver() -> Result<()> {
     // SAFETY: one work-item, and one pixel.
     let launched = unsafe { launch!(queue, 1, fragile::alone(&mut to, 7, Local::new(1))) };
     drop(to);
-    let outcome = launched.and_then(|()| Ok(buffer.get(&queue, 0)?.into()));
-    assert_runs_or_is_refused(&queue, outcome, 7, "only buffer or image");
+    match pocl_version(&queue) {
+        Some(..7) => assert_refused(launched, ErrorKind::Unsupported, &["only buffer or image"]),
+        _ => assert_eq!(launched.and_then(|()| buffer.get(&queue, 0))?, 7),
+    }
     Ok(())
 }

@@ -47,7 +47,7 @@ impl Bound {
         check_support(declaration, device)?;
         let assembly = Assembly::new(declaration, values);
         let (program, signature) = build(&assembly, queue)?;
-        check_old_pocl(declaration, signature, device)?;
+        check_pocl(declaration, signature, device)?;
 
         let name = assembly.close(signature.name);
         // PoCL renames each built-in function with a macro, and with it a kernel called `step`.
@@ -125,10 +125,9 @@ fn check_support(declaration: &Declaration, device: &Device) -> Result<()> {
     Ok(())
 }
 
-/// Refuses the kernels that PoCL 3.1 builds and then crashes on. PoCL 7 runs them.
-fn check_old_pocl(declaration: &Declaration, signature: &Signature, device: &Device) -> Result<()> {
-    let major = device.driver_version().split('.').next().and_then(|major| major.parse().ok());
-    if device.platform().name() != "Portable Computing Language" || major >= Some(7u32) {
+/// Refuses the kernels that PoCL builds and then crashes on.
+fn check_pocl(declaration: &Declaration, signature: &Signature, device: &Device) -> Result<()> {
+    if device.platform().name() != "Portable Computing Language" {
         return Ok(());
     }
     let parameters = || declaration.pairs(signature).map(|(_, c)| c);
@@ -136,11 +135,14 @@ fn check_old_pocl(declaration: &Declaration, signature: &Signature, device: &Dev
         let (text, place, spelling) = (c.text, c.place, c.spelling);
         fail!(
             Unsupported,
-            "`{text}` at {place} is declared through a typedef, which PoCL before version 7 \
-             passes wrongly; write `{spelling}` there, or make the typedef a macro"
+            "`{text}` at {place} is declared through a typedef, which PoCL passes wrongly; \
+             write `{spelling}` there, or make the typedef a macro"
         );
     }
-    if let [c] = &Vec::from_iter(parameters().filter(CParameter::is_memory))[..]
+    // Version 3.1 has this fault, and version 7 does not.
+    let major = device.driver_version().split('.').next().and_then(|major| major.parse().ok());
+    if major < Some(7u32)
+        && let [c] = &Vec::from_iter(parameters().filter(CParameter::is_memory))[..]
         && c.spelling == "image1d_buffer_t"
     {
         let (text, place) = (c.text, c.place);
