@@ -169,7 +169,7 @@ fn a_form_for_another_device_is_refused_though_it_has_the_same_prototype() -> Re
 #[test]
 fn a_form_for_another_value_of_a_rust_constant_is_refused() -> Result<()> {
     let queue = Queue::best()?;
-    assert_refused(kernel!(forms::rows).build(&queue), ErrorKind::Mismatch, &["another form"]);
+    assert_refused(kernel!(forms::rows).build(&queue), ErrorKind::Mismatch, &["WIDTH > 1"]);
     kernel!(forms::columns).build(&queue)
 }
 

@@ -28,6 +28,7 @@ const LEVELS: usize = 3;
     source = "
         #define SIZE (1 << 4)
         #define MASK 0xFFFFFFFF
+        #define SMALL ((uchar)3)
         #define BIG -5000000000
         #define BYTES (SIZE * sizeof(float4))
         #define NOT_AN_INTEGER 1.5f
@@ -55,6 +56,7 @@ fn enum_constants_and_integer_macros_have_their_c_types() -> Result<()> {
     use constants::{BIG, BLUE, BYTES, MASK, SIZE};
     assert_eq!((SIZE, MASK, BIG, BYTES), (16i32, u32::MAX, -5_000_000_000i64, 256u64));
     assert_eq!((constants::BY_DEVICE, constants::NOT_AN_INTEGER), ("free", "free"));
+    assert_eq!(constants::SMALL, 3i32);
     assert_eq!((constants::grid_, constants::out), (-1, 0));
 
     let queue = Queue::best()?;

@@ -31,8 +31,10 @@ pub(super) fn other_forms(declaration: &Declaration) -> (String, String) {
         !signature.is_some_and(|index| declaration.matches(&declaration.signatures[index]))
     });
     let texts = others.enumerate().map(|(number, (condition, _))| {
-        let (name, message) =
-            (format!("__cl_form_{number}"), format!("it has another form where {condition}"));
+        let (name, message) = (
+            format!("__cl_form_{number}"),
+            format!("it has another form where {}", condition.replace('$', "")),
+        );
         (
             format!("#if {condition}\n#define {name}\n#endif\n"),
             format!("#ifdef {name}\n#error {message:?}\n#endif\n"),

@@ -1,7 +1,7 @@
 use cl_runtime::prelude::*;
 
-#[cl_kernel(source = "#define N 16\nkernel void generic() {}")]
-unsafe fn generic<const N: usize>();
+#[cl_kernel(source = "#define N 16\nkernel void by_generic() {}")]
+unsafe fn by_generic<const N: usize>();
 
 #[cl_kernel(source = "#undef N\n#define N 16\nkernel void undefined_first() {}")]
 unsafe fn undefined_first<const N: usize>();
