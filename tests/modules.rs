@@ -28,6 +28,7 @@ const LEVELS: usize = 3;
     source = "
         #define SIZE (1 << 4)
         #define MASK 0xFFFFFFFF
+        #define SMALL ((uchar)3)
         #define BIG -5000000000
         #define BYTES (SIZE * sizeof(float4))
         #define NOT_AN_INTEGER 1.5f
@@ -55,6 +56,7 @@ fn enum_constants_and_integer_macros_have_their_c_types() -> Result<()> {
     use constants::{BIG, BLUE, BYTES, MASK, SIZE};
     assert_eq!((SIZE, MASK, BIG, BYTES), (16i32, u32::MAX, -5_000_000_000i64, 256u64));
     assert_eq!((constants::BY_DEVICE, constants::NOT_AN_INTEGER), ("free", "free"));
+    assert_eq!(constants::SMALL, 3i32);
     assert_eq!((constants::grid_, constants::out), (-1, 0));
 
     let queue = Queue::best()?;
@@ -150,4 +152,50 @@ fn a_declaration_in_the_braces_replaces_the_generated_one_and_shares_its_build()
     kernel!(mixed::shine).build(&queue)?;
     assert_eq!((out.get(&queue, 0)?, queue.context().builds()), (15, 1));
     kernel!(mixed::precise).build(&queue)
+}
+
+#[allow(non_upper_case_globals)]
+const len: i32 = 3;
+
+#[cl_module(source = "
+    typedef struct { ulong low, high; } u128;
+    typedef struct { u128 wide; int _; } Holder;
+    typedef struct { int power; } Light;
+    kernel void add(global int *out, Holder holder, Light light, int len) {
+        *out = holder.wide.high + holder._ + light.power + len;
+    }")]
+mod awkward {
+    use super::Light;
+}
+
+#[test]
+fn awkward_names_bind_and_an_import_supplies_a_struct() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut out = Buffer::zeroed(&queue, 1)?;
+    let holder = awkward::Holder { wide: awkward::u128_ { low: 0, high: 1000 }, __: 200 };
+    // SAFETY: one work-item, and one element.
+    unsafe { launch!(queue, 1, awkward::add(&mut out, holder, Light { power: 10 }, len)) }?;
+    assert_eq!(out.get(&queue, 0)?, 1213);
+    Ok(())
+}
+
+mod nested {
+    const LEVELS: usize = 20;
+
+    #[cl_runtime::cl_module(
+        source = "kernel void sum(global Lamp *lamp) { lamp->power = FAR + NEAR; }",
+        types(Lamp = super::Light),
+        define(FAR = { super::LEVELS }, NEAR = { self::LEVELS })
+    )]
+    pub mod kernels {}
+}
+
+#[test]
+fn a_path_in_the_attribute_starts_where_it_is_written() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut lights = Buffer::<Light>::zeroed(&queue, 1)?;
+    // SAFETY: one work-item, and one element.
+    unsafe { launch!(queue, 1, nested::kernels::sum(&mut lights)) }?;
+    assert_eq!(lights.get(&queue, 0)?.power, 23);
+    Ok(())
 }

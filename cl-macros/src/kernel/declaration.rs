@@ -11,10 +11,11 @@ use super::attr::Attribute;
 use super::bind::Binding;
 use super::c_layout::{Layouts, scalar_variant};
 use super::contract::Contracts;
-use super::function::bounded;
+use super::forms;
+use super::function::{bounded, duplicate_bounds};
 use super::macros::Meaning;
 use super::source::{Survey, list};
-use crate::spelling::tidy;
+use crate::spelling::{tidy, unqualified};
 
 /// `source` is code for the `&'static Source`.
 pub fn expand(
@@ -36,19 +37,22 @@ pub fn expand(
     let with_offset =
         slots.filter(|(_, slot)| matches!(slot, Slot::OffsetOf(_))).map(|(index, _)| index - 1);
     // A form for another device is left out if it needs a type that nobody has supplied.
-    let signatures = binding.kernels().filter_map(|kernel| signature(kernel, layouts));
+    let (kernels, signatures): (Vec<_>, Vec<_>) =
+        binding.kernels().filter_map(|kernel| Some((kernel, signature(kernel, layouts)?))).unzip();
+    let forms = if is_covered { Vec::new() } else { forms(binding, &kernels) };
     let requires = contracts.requires.iter().map(|(_, expr)| expr);
     let lists = [
         list(quote!(values), values),
         list(quote!(with_offset), with_offset),
         list(quote!(requires), requires),
+        list(quote!(forms), forms),
     ];
     let is_safe = function.unsafety.is_none();
     let (least, most) =
         attribute.dims.clone().unwrap_or(if is_safe { 1..=1 } else { 1..=3 }).into_inner();
     let offset = attribute.offset || !is_safe;
 
-    let generics = bounded(attribute, function);
+    let (generics, duplicates) = (bounded(attribute, function), duplicate_bounds(function));
     let (generic_parameters, arguments, bounds) = generics.split_for_impl();
     let instances = match function.generics.params.is_empty() {
         true => vec![quote!(#ident)],
@@ -56,7 +60,7 @@ pub fn expand(
     };
     let checks = instances.iter().filter_map(|instance| checks(function, layouts, instance));
     quote! {
-        #[allow(clippy::needless_update)]
+        #[allow(clippy::needless_update #duplicates)]
         impl #generic_parameters #private::Declared for #ident #arguments #bounds {
             const DECLARATION: &'static #private::Declaration = &#private::Declaration {
                 name: #name,
@@ -74,6 +78,18 @@ pub fn expand(
         }
         #(const _: () = #checks;)*
     }
+}
+
+/// The runtime's `forms`, for a declaration that has a signature for each of `kernels`.
+fn forms(binding: &Binding, kernels: &[&Kernel]) -> Vec<TokenStream> {
+    let conditions = forms::conditions(&binding.loaded, &binding.candidates());
+    let entries = conditions.into_iter().map(|(form, condition)| {
+        match kernels.iter().position(|kernel| forms::is_same(kernel, form)) {
+            Some(index) => quote!((#condition, ::core::option::Option::Some(#index))),
+            None => quote!((#condition, ::core::option::Option::None)),
+        }
+    });
+    entries.collect()
 }
 
 /// A constant block that compares the types of the kernel `instance`, each at its own span.
@@ -130,7 +146,11 @@ fn parameters(function: &Function, binding: &Binding, layouts: &Layouts) -> Toke
     let mut macros = layouts.macros.iter().filter(|one| matches!(one.meaning, Meaning::Argument));
     let rows = function.slots().into_iter().enumerate().map(|(index, slot)| {
         let Parameter { ident, ty, element, shape, is_define, .. } = slot.parameter();
-        let (name, text) = (ident.unraw().to_string(), tidy(ty));
+        let text = match ty {
+            syn::Type::Verbatim(generated) => unqualified(generated, krate),
+            written => tidy(written),
+        };
+        let name = ident.unraw().to_string();
         match slot {
             Slot::OffsetOf(_) => {
                 let c = &binding.kernel().parameters[index];
@@ -154,14 +174,16 @@ fn parameters(function: &Function, binding: &Binding, layouts: &Layouts) -> Toke
 }
 
 fn signature(kernel: &Kernel, layouts: &Layouts) -> Option<TokenStream> {
+    let krate = layouts.krate;
     let rows = kernel.parameters.iter().map(|c| {
         let spelling = c.element().spelling().unwrap_or_default();
-        Some((
-            [c.to_string(), c.place.to_string(), c.qualifiers(), spelling],
-            layouts.of(c.element()).ok()?,
-        ))
+        let layout = match c.is_aliased {
+            true => quote!(#krate::__private::ALIASED),
+            false => layouts.of(c.element()).ok()?,
+        };
+        Some(([c.to_string(), c.place.to_string(), c.qualifiers(), spelling], layout))
     });
-    let (krate, parameters) = (layouts.krate, packed(layouts, rows.collect::<Option<_>>()?));
+    let parameters = packed(layouts, rows.collect::<Option<_>>()?);
     let (name, place) = (&*kernel.name, kernel.place.to_string());
     Some(
         quote!(#krate::__private::Signature { name: #name, place: #place, parameters: #parameters }),
