@@ -59,9 +59,8 @@ impl Context {
 
 fn with_workarounds(device: &Device, options: &str) -> String {
     // PoCL 7 declares the image functions under a macro that it defines only for OpenCL C 3.0.
-    let lacks_macro = device.platform().name() == "Portable Computing Language"
-        && device.limits().images.is_some()
-        && options.starts_with("-cl-std=CL1.");
+    let lacks_macro =
+        device.is_pocl() && device.limits().images.is_some() && options.starts_with("-cl-std=CL1.");
     format!("{options}{}", if lacks_macro { " -D__opencl_c_images=1" } else { "" })
 }
 

@@ -218,6 +218,10 @@ impl Device {
         self.is_nvidia()
     }
 
+    pub(crate) fn is_pocl(&self) -> bool {
+        self.platform().name() == "Portable Computing Language"
+    }
+
     fn is_nvidia(&self) -> bool {
         self.platform().name() == "NVIDIA CUDA"
     }

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use opencl3::memory::{
     CL_BUFFER_CREATE_TYPE_REGION, CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION,
     CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
-    CL_MEM_USE_HOST_PTR,
+    CL_MEM_REFERENCE_COUNT, CL_MEM_USE_HOST_PTR,
 };
 use opencl3::types::cl_buffer_region;
 
-use super::{Command, Context, Usm};
+use super::{Command, Context, Usm, query};
 use crate::Result;
 
 handle!(Memory, clReleaseMemObject);
@@ -90,6 +90,14 @@ impl Memory {
         // If this fails the owner leaks, since nothing will tell when it is free.
         let owner = Arc::into_raw(owner).cast_mut().cast();
         run!(clSetMemObjectDestructorCallback(self.0, Some(release::<T>), owner))
+    }
+
+    /// Whether the driver may hold a reference besides ours.
+    pub fn is_in_use(&self) -> bool {
+        let count = query(|size, count| {
+            run!(clGetMemObjectInfo(self.0, CL_MEM_REFERENCE_COUNT, size, count, ptr::null_mut()))
+        });
+        !matches!(count, Ok(1u32))
     }
 
     /// A sub-buffer.

@@ -127,7 +127,7 @@ fn check_support(declaration: &Declaration, device: &Device) -> Result<()> {
 
 /// Refuses the kernels that PoCL builds and then crashes on.
 fn check_pocl(declaration: &Declaration, signature: &Signature, device: &Device) -> Result<()> {
-    if device.platform().name() != "Portable Computing Language" {
+    if !device.is_pocl() {
         return Ok(());
     }
     let parameters = || declaration.pairs(signature).map(|(_, c)| c);

@@ -1,5 +1,7 @@
 //! Gives a kernel's pointer parameter a buffer, or a slice of one.
 
+use std::sync::Arc;
+
 use super::bound::Bound;
 use super::declaration::Declaration;
 use crate::driver::{self, Place};
@@ -13,7 +15,7 @@ pub(super) struct Part {
     pub index: usize,
     pub span: Span,
     /// The kernel does not retain it.
-    _sub_buffer: Option<driver::Memory>,
+    _sub_buffer: Option<Arc<driver::Memory>>,
 }
 
 /// # Safety
@@ -79,22 +81,19 @@ unsafe fn set_any(
         || is_shared && !with_offset && size < allocation.size;
     let object =
         allocation.object().filter(|_| is_part && (start > 0 || !device.avoids_sub_buffers()));
-    let sub_buffer = object.map(|object| object.part(start, size)).transpose()?;
+    let span = Span { start, end };
+    let sub_buffer = object.map(|object| allocation.part(object, span, device)).transpose()?;
     // SAFETY: the caller vouches for the parameter. The allocation is borrowed, and a sub-buffer is
     // kept until the launch is enqueued.
     unsafe {
         match allocation.place() {
             Place::Object(whole, _) => {
-                bound.kernel.set_memory(index as u32, sub_buffer.as_ref().or(Some(whole)))
+                bound.kernel.set_memory(index as u32, sub_buffer.as_deref().or(Some(whole)))
             }
             Place::Usm(usm, _) => bound.kernel.set_usm(index as u32, usm, start),
         }
     }?;
-    bound.parts.extend(is_part.then_some(Part {
-        index,
-        span: Span { start, end },
-        _sub_buffer: sub_buffer,
-    }));
+    bound.parts.extend(is_part.then_some(Part { index, span, _sub_buffer: sub_buffer }));
     Ok(())
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::block::Block;
 use super::mapping::Mappings;
 use super::options::{BufferOptions, Memory, Usage};
+use super::parts::Parts;
 use crate::driver::{self, Place, Svm, Usm};
 use crate::error::fail;
 use crate::ordering::History;
@@ -17,6 +18,7 @@ const PAGE: usize = 4096;
 pub(crate) struct Allocation {
     pub history: History,
     pub(super) mappings: Mappings,
+    pub(super) parts: Parts,
     pub(super) raw: Raw,
     pub(super) options: BufferOptions,
     /// The only device that can use it, if there is one.
@@ -150,6 +152,7 @@ impl Allocation {
                 .map_err(|error| error.during(format_args!("creating {}", request())))?,
             history: History::default(),
             mappings: Mappings::default(),
+            parts: Parts::default(),
             options,
             home: matches!(options.memory, Memory::UsmDevice | Memory::UsmShared)
                 .then(|| device.clone()),

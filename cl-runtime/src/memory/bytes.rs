@@ -1,6 +1,7 @@
 //! A run of an allocation's bytes, and the commands that move them.
 
 use std::iter;
+use std::sync::Arc;
 
 use super::allocation::Allocation;
 use super::options::{Memory, Usage};
@@ -51,7 +52,7 @@ impl Host {
 /// How a command reaches some bytes: through the allocation, or through a sub-buffer around them.
 pub(super) struct Route<'a> {
     bytes: Bytes<'a>,
-    part: Option<driver::Memory>,
+    part: Option<Arc<driver::Memory>>,
     span: Span,
 }
 
@@ -89,10 +90,11 @@ impl<'a> Bytes<'a> {
             return Ok(Route { span: Span { start: self.offset, end }, ..self.direct() });
         };
         let start = self.offset - self.offset % queue.device().limits().slice_alignment;
+        let span = Span { start, end };
         Ok(Route {
             bytes: self,
-            part: Some(object.part(start, end - start)?),
-            span: Span { start, end },
+            part: Some(self.allocation.part(object, span, queue.device())?),
+            span,
         })
     }
 

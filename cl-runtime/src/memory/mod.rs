@@ -11,6 +11,7 @@ pub(crate) mod image;
 mod mapping;
 mod methods;
 mod options;
+mod parts;
 mod pending;
 mod rect;
 mod region;

@@ -16,7 +16,7 @@ pub(crate) enum Access {
 }
 
 /// The bytes of the object through which a command reaches an allocation: a sub-buffer, or all.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Span {
     pub start: usize,
     pub end: usize,
