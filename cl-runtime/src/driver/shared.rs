@@ -27,10 +27,14 @@ impl Svm {
     pub fn new(context: &Context, size: usize, is_fine: bool) -> Result<Self> {
         let flags = CL_MEM_READ_WRITE | if is_fine { CL_MEM_SVM_FINE_GRAIN_BUFFER } else { 0 };
         let context = context.try_clone()?;
-        match NonNull::new(call!(clSVMAlloc(context.0, flags, size, 0))) {
-            Some(bytes) => Ok(Self { bytes: bytes.cast(), context }),
-            None => fail!(OutOfMemory, "clSVMAlloc returned null"),
+        // NVIDIA's driver now and then fails while other threads use other contexts.
+        for pause in 0..10 {
+            std::thread::sleep(std::time::Duration::from_millis(pause));
+            if let Some(bytes) = NonNull::new(call!(clSVMAlloc(context.0, flags, size, 0))) {
+                return Ok(Self { bytes: bytes.cast(), context });
+            }
         }
+        fail!(OutOfMemory, "clSVMAlloc returned null")
     }
 }
 

@@ -1,8 +1,7 @@
 //! The sub-buffers of an allocation.
 //!
-//! OpenCL allows releasing one as soon as its command is enqueued. PoCL 7 then destroys it on a
-//! worker thread, and crashes if a command on the buffer is being enqueued just then. So they are
-//! kept, which also saves making them again.
+//! OpenCL allows releasing one as soon as its command is enqueued. But PoCL 7 can crash if one is
+//! destroyed while any command uses its buffer. So they are kept, which also saves making them again.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -13,8 +12,8 @@ use crate::ordering::Span;
 use crate::sync::lock;
 use crate::{Device, Result};
 
-/// With more than this, those that the driver has let go of are released.
-const KEPT: usize = 64;
+/// With this many, they are released when the context is next found idle.
+const KEPT: usize = 512;
 
 #[derive(Default)]
 pub(super) struct Parts(Mutex<HashMap<Span, Arc<Memory>>>);
@@ -30,11 +29,8 @@ impl Allocation {
         if let Some(part) = parts.get(&span) {
             return Ok(part.clone());
         }
-        if parts.len() >= KEPT.max(parts.capacity()) {
+        if parts.len() >= KEPT && self.context.schedule().is_idle() {
             parts.retain(|_, part| Arc::strong_count(part) > 1 || part.is_in_use());
-            // Room for as many again keeps the cost of these sweeps constant per command.
-            let busy = parts.len();
-            parts.reserve(busy);
         }
         let part = create()?;
         parts.insert(span, part.clone());

@@ -123,6 +123,11 @@ impl Schedule {
         self.common.is_concurrent.load(Ordering::Relaxed)
     }
 
+    /// Whether every command that left an event has ended.
+    pub fn is_idle(&self) -> bool {
+        self.common.timelines().iter().all(|timeline| timeline.is_idle())
+    }
+
     /// Counts the gates that commands may be stuck behind.
     pub fn count_gate(&self, is_closed: bool) {
         match is_closed {

@@ -189,6 +189,13 @@ impl Timeline {
         self.common.failure.record(outcome)
     }
 
+    pub(super) fn is_idle(&self) -> bool {
+        let backlog = &mut lock(&self.state).backlog;
+        // As for an in-order queue, it stops at the first that is under way.
+        backlog.sweep(usize::MAX, true, &self.common.failure);
+        backlog.len() == 0
+    }
+
     pub(super) fn reap(&self) {
         lock(&self.state).backlog.sweep(usize::MAX, self.in_order, &self.common.failure);
     }
