@@ -211,6 +211,7 @@ impl Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         self.reclaim_maps();
+        self.retire_parts();
         match &self.raw {
             Raw::Object(_) => {}
             Raw::Host(host) => self.context.schedule().retire(Box::new(host.clone())),

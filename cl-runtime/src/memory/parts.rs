@@ -36,4 +36,12 @@ impl Allocation {
         parts.insert(span, part.clone());
         Ok(part)
     }
+
+    /// Keeps the sub-buffers until the commands that are enqueued by now have ended.
+    pub fn retire_parts(&mut self) {
+        let mut parts = lock(&self.parts.0);
+        if !parts.is_empty() {
+            self.context.schedule().retire(Box::new(std::mem::take(&mut *parts)));
+        }
+    }
 }
