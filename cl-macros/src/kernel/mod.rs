@@ -68,7 +68,8 @@ fn checked(attribute: &Attribute, function: &mut Function) -> syn::Result<TokenS
         unreachable!("each has left an error")
     };
     let items = items(attribute, function, &binding, &contracts, |layouts| {
-        source::expand(attribute, &binding, layouts)
+        let source = source::expand(attribute, &binding, layouts);
+        quote!(&#source)
     })?;
     let dependencies = source::dependencies(&binding.loaded);
     Ok(quote!(#items #dependencies))

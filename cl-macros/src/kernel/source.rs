@@ -81,7 +81,7 @@ fn is_settled(loaded: &Loaded, kernel: &Kernel) -> bool {
     kernel.parameters.iter().all(is_plain) && same.len() == loaded.source.analysis.readings.len()
 }
 
-/// A `&'static Source`.
+/// A constant `Source`.
 pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &Layouts) -> TokenStream {
     let (krate, loaded) = (layouts.krate, &binding.loaded);
     let private = quote!(#krate::__private);
@@ -105,7 +105,7 @@ pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &Layouts) -> To
         list(quote!(defined), defined),
     ];
     quote! {
-        &#private::Source {
+        #private::Source {
             text: #text,
             origins: #origins,
             options: #options,

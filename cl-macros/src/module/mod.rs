@@ -267,10 +267,22 @@ impl Binder<'_> {
             let source = || source::expand(&attribute, &binding, layouts);
             // Another reading may need other types from Rust.
             if !binding.is_usual() {
-                return source();
+                let source = source();
+                return quote!(&#source);
             }
             let (krate, (parameters, arguments, _)) =
                 (layouts.krate, self.generics.split_for_impl());
+            // The compiler hashes all that a constant points to, for each kernel, but stops at a static.
+            if self.generics.params.is_empty() {
+                self.source.get_or_insert_with(|| {
+                    let source = source();
+                    quote! {
+                        #[allow(dead_code, clippy::needless_update)]
+                        static __SOURCE: #krate::__private::Source = #source;
+                    }
+                });
+                return quote!(&__SOURCE);
+            }
             self.source.get_or_insert_with(|| {
                 let (source, types) = (source(), self.generics.type_params().map(|one| &one.ident));
                 quote! {
@@ -279,7 +291,7 @@ impl Binder<'_> {
 
                     #[allow(dead_code, nonstandard_style, clippy::needless_update)]
                     impl #parameters __Source #arguments {
-                        const SOURCE: &'static #krate::__private::Source = #source;
+                        const SOURCE: &'static #krate::__private::Source = &#source;
                     }
                 }
             });
