@@ -49,6 +49,7 @@ mod context;
 mod device;
 mod event;
 mod ordering;
+mod profile;
 mod queue;
 
 mod driver;
@@ -82,6 +83,7 @@ pub use memory::{
     Buffer, BufferOptions, HostAccess, HostMemory, KernelAccess, Map, MapMut, Mapped, Memory,
     Pending, Readable, Rect, Scope, Slice, SliceMut, Writable, scope,
 };
+pub use profile::{CommandKind, Profile, TimedCommand};
 pub use queue::{Queue, QueueBuilder};
 pub use types::vector::aliases::*;
 pub use types::vector::{Lane, Vector, Xy, Xyz, Xyzw};

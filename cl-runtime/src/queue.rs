@@ -8,6 +8,7 @@ use crate::attachments::Attachments;
 use crate::error::fail;
 use crate::event::poll_until;
 use crate::ordering::Timeline;
+use crate::profile::Recorder;
 use crate::{Context, Device, DeviceKind, Result, driver};
 
 /// Where commands for one device go. Cheap to clone, and usable from any thread.
@@ -43,6 +44,7 @@ pub struct QueueBuilder {
     context: Context,
     device: Device,
     in_order: bool,
+    profiles: bool,
 }
 
 impl Queue {
@@ -70,6 +72,7 @@ impl Queue {
             context: context.clone(),
             device: context.devices()[0].clone(),
             in_order: true,
+            profiles: false,
         }
     }
 
@@ -125,20 +128,29 @@ impl QueueBuilder {
         Self { in_order: false, ..self }
     }
 
+    /// Has the device time each command, for [`Queue::timed`] and [`Queue::take_profile`].
+    pub fn profiling(self) -> Self {
+        Self { profiles: true, ..self }
+    }
+
     /// Creates the queue.
     ///
     /// # Errors
     ///
-    /// If the device is not in the context, or the driver refuses.
+    /// If the device is not in the context, the driver refuses, or `CL_RUNTIME_TRACE` names a file
+    /// that cannot be written.
     pub fn build(self) -> Result<Queue> {
-        let Self { context, device, in_order } = self;
+        let Self { context, device, in_order, profiles } = self;
         if !context.devices().contains(&device) {
             fail!(Context, "{device} is not in {context:?}; name it in `Context::with_devices`");
         }
-        let raw = driver::Queue::new(context.raw(), device.id(), in_order)
+        let records = Recorder::is_needed(profiles)?;
+        let raw = driver::Queue::new(context.raw(), device.id(), in_order, records)
             .map_err(|error| error.during(format_args!("creating a queue on {device}")))?;
+        let recorder = records.then(|| Recorder::new(&device, &raw, profiles));
         // On CPU drivers events cost next to nothing, and nothing else reveals a failed kernel.
-        let timeline = context.schedule().admit(raw, in_order, device.kind() == DeviceKind::Cpu)?;
+        let wants_events = records || device.kind() == DeviceKind::Cpu;
+        let timeline = context.schedule().admit(raw, in_order, wants_events, recorder)?;
         Ok(Queue(Arc::new(Shared {
             attachments: Attachments::default(),
             timeline,

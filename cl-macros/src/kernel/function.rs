@@ -136,6 +136,7 @@ fn items(
         #[allow(non_snake_case, unused_variables, clippy::too_many_arguments, clippy::multiple_bound_locations #duplicates)]
         // Clippy does not find a safety comment that stands above the attribute.
         #[allow(clippy::undocumented_unsafe_blocks)]
+        #[track_caller]
         #vis #unsafety fn #ident #generic_parameters(
             #queue: &#krate::Queue,
             #grid: impl ::core::convert::Into<#krate::Grid>,

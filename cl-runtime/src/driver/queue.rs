@@ -2,8 +2,11 @@
 
 use std::ptr;
 
-use opencl3::command_queue::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-use opencl3::event::{CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS};
+use opencl3::command_queue::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE};
+use opencl3::event::{
+    CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END,
+    CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_SUBMIT,
+};
 use opencl3::types::{cl_command_queue, cl_event};
 
 use super::{Context, DeviceId, check, query};
@@ -12,8 +15,14 @@ use crate::Result;
 handle!(Queue, clReleaseCommandQueue);
 
 impl Queue {
-    pub fn new(context: &Context, device: DeviceId, in_order: bool) -> Result<Self> {
-        let properties = if in_order { 0 } else { CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE };
+    pub fn new(
+        context: &Context,
+        device: DeviceId,
+        in_order: bool,
+        profiles: bool,
+    ) -> Result<Self> {
+        let properties = if in_order { 0 } else { CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE }
+            | if profiles { CL_QUEUE_PROFILING_ENABLE } else { 0 };
         create!(clCreateCommandQueue(context.0, device.0, properties)).map(Self)
     }
 
@@ -56,6 +65,24 @@ impl Event {
                 ptr::null_mut()
             ))
         })
+    }
+
+    /// When the command was enqueued, submitted, started and ended, in the device's nanoseconds.
+    ///
+    /// A command that failed has no times, and some drivers give a marker none.
+    pub fn times(&self) -> Option<[u64; 4]> {
+        let time = |name| {
+            query(|size, time| {
+                run!(clGetEventProfilingInfo(self.0, name, size, time, ptr::null_mut()))
+            })
+            .ok()
+            .filter(|&time: &u64| time > 0)
+        };
+        let (start, end) = (time(CL_PROFILING_COMMAND_START)?, time(CL_PROFILING_COMMAND_END)?);
+        let submitted = time(CL_PROFILING_COMMAND_SUBMIT).map_or(start, |time| time.min(start));
+        let queued =
+            time(CL_PROFILING_COMMAND_QUEUED).map_or(submitted, |time| time.min(submitted));
+        Some([queued, submitted, start, end.max(start)])
     }
 
     pub fn is(&self, other: &Self) -> bool {

@@ -8,6 +8,7 @@ use std::{fmt, iter};
 
 use crate::error::fail;
 use crate::ordering::Ticket;
+use crate::profile::{CommandKind, Label};
 use crate::{Context, Queue, Result, driver};
 
 mod gate;
@@ -116,8 +117,11 @@ impl Queue {
     /// # Errors
     ///
     /// If the driver refuses, or a command has failed.
+    #[track_caller]
     pub fn mark(&self) -> Result<Event> {
-        let ((), ticket) = self.timeline().start(iter::empty(), |command| command.marker())?;
+        let label = Label::new(CommandKind::Marker, 0);
+        let ((), ticket) =
+            self.timeline().start(label, iter::empty(), |command| command.marker())?;
         Ok(Event::new(self, ticket))
     }
 

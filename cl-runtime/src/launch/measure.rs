@@ -7,6 +7,7 @@ use super::{Grid, device_check};
 use crate::error::fail;
 use crate::memory::sealed::Write as _;
 use crate::ordering::Access;
+use crate::profile::Label;
 use crate::types::layout::Kind;
 use crate::types::typedef::Typedefs;
 use crate::{Buffer, ClType, Error, ErrorKind, Layout, Queue, Result};
@@ -58,11 +59,13 @@ impl fmt::Display for MeasuredLayout {
 /// # Errors
 ///
 /// If the device puts a field elsewhere, which the message names, or cannot compile the type.
+#[track_caller]
 pub fn verify_layout<T: ClType>(queue: &Queue) -> Result<MeasuredLayout> {
     verify(queue, T::LAYOUT)
         .map_err(|error| error.during(format_args!("the layout of `{:?}`", T::LAYOUT)))
 }
 
+#[track_caller]
 fn verify(queue: &Queue, layout: &'static Layout) -> Result<MeasuredLayout> {
     let mut fields = Vec::new();
     collect(&mut fields, "", 0, layout);
@@ -114,6 +117,7 @@ fn collect(fields: &mut Vec<(String, usize)>, path: &str, base: usize, layout: &
 }
 
 /// Runs the measuring kernel, which writes `count` numbers.
+#[track_caller]
 fn run(queue: &Queue, source: &str, count: usize) -> Result<Vec<usize>> {
     let device = queue.device();
     // Taking the address of a packed field earns a warning.
@@ -131,7 +135,9 @@ fn run(queue: &Queue, source: &str, count: usize) -> Result<Vec<usize>> {
     unsafe {
         kernel.set_memory(0, allocation.object())?;
         let touched = iter::once(allocation.history.touch(Access::Write));
-        queue.timeline().submit(touched, |command| Grid::from(1).launch(command, &kernel))?;
+        queue.timeline().submit(Label::kernel("verify_layout"), touched, |command| {
+            Grid::from(1).launch(command, &kernel)
+        })?;
     }
     Ok(numbers.to_vec(queue)?.into_iter().map(|number| number as usize).collect())
 }

@@ -6,6 +6,7 @@
 
 use std::any::TypeId;
 
+use crate::profile::Label;
 use crate::{Queue, Result};
 
 pub(crate) mod argument;
@@ -49,6 +50,7 @@ use table::Kernels;
 /// and `requires` holds, the kernel has no undefined behaviour, and writes only what is passed as
 /// writable.
 #[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
 pub unsafe fn launch<K: Declared>(
     queue: &Queue,
     grid: Grid,
@@ -64,6 +66,7 @@ pub unsafe fn launch<K: Declared>(
 ///
 /// As for [`launch`].
 #[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
 unsafe fn run(
     id: TypeId,
     declaration: &'static Declaration,
@@ -91,7 +94,7 @@ unsafe fn run(
         let touched = arguments.iter().enumerate().filter_map(|(index, argument)| {
             Some(argument.touch()?.within(pointer::span(&bound.parts, index)))
         });
-        outcome = queue.timeline().submit(touched, |command| {
+        outcome = queue.timeline().submit(Label::kernel(declaration.name), touched, |command| {
             // SAFETY: the arguments are set, the grid is accepted and `requires` holds. For that
             // case the caller vouches.
             unsafe { grid.launch(command, &bound.kernel) }

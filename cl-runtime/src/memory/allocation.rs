@@ -9,6 +9,7 @@ use super::parts::Parts;
 use crate::driver::{self, Place, Svm, Usm};
 use crate::error::fail;
 use crate::ordering::History;
+use crate::profile::{self, CommandKind, Label};
 use crate::{Context, Device, Queue, Result};
 
 /// What drivers want of host memory in order to use it in place.
@@ -104,13 +105,21 @@ impl Allocation {
     /// # Panics
     ///
     /// If the memory is of a kind that the host cannot fill by itself.
+    #[track_caller]
     pub fn with_copy_of<T: Copy>(
         queue: &Queue,
         options: BufferOptions,
         data: &[T],
     ) -> Result<Self> {
         assert!(!matches!(options.memory, Memory::Svm | Memory::UsmDevice));
-        Self::buffer::<T>(queue, options, data.len(), |size| Raw::new(queue, options, size, data))
+        let timing = queue.timeline().recorder().map(|recorder| (recorder, profile::now()));
+        let allocation = Self::buffer::<T>(queue, options, data.len(), |size| {
+            Raw::new(queue, options, size, data)
+        })?;
+        if let Some((recorder, start)) = timing {
+            recorder.add(Label::new(CommandKind::Create, size_of_val(data)), start, None);
+        }
+        Ok(allocation)
     }
 
     pub(super) fn buffer<T>(

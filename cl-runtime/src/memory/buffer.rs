@@ -37,6 +37,7 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// If the device has no room for it.
+    #[track_caller]
     pub fn from_slice(queue: &Queue, data: &[T]) -> Result<Self> {
         Self::from_slice_in(queue, data, Memory::Device)
     }
@@ -46,6 +47,7 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// If a device of the context lacks that kind, or has no room.
+    #[track_caller]
     pub fn from_slice_in(
         queue: &Queue,
         data: &[T],
@@ -65,6 +67,7 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// If the device has no room for it.
+    #[track_caller]
     pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
         Self::zeroed_in(queue, len, Memory::Device)
     }
@@ -74,6 +77,7 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// As for [`Buffer::from_slice_in`].
+    #[track_caller]
     pub fn zeroed_in(queue: &Queue, len: usize, options: impl Into<BufferOptions>) -> Result<Self> {
         let buffer = Self::undefined(queue, len, options.into())?;
         buffer.region().bytes::<T>().zero(queue).map(|()| buffer)
@@ -84,6 +88,7 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// As for [`Buffer::zeroed`] and [`Buffer::copy_from`].
+    #[track_caller]
     pub fn try_clone(&self, queue: &Queue) -> Result<Self> {
         let mut clone = Self::undefined(queue, self.len, self.allocation.options)?;
         clone.copy_from(queue, self).map(|()| clone)
@@ -94,6 +99,7 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// As for [`Buffer::try_clone`]. The buffer is then as it was.
+    #[track_caller]
     pub fn resize(&mut self, queue: &Queue, len: usize, value: T) -> Result<()> {
         self.allocation.reclaim_maps();
         let (mut resized, kept) =
@@ -119,6 +125,7 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// As for [`Buffer::map_mut`].
+    #[track_caller]
     pub fn into_mapped(self, queue: &Queue) -> Result<Mapped<T>> {
         Mapped::start(self, queue, true)?.wait()
     }
@@ -128,6 +135,7 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// As for [`Buffer::map_mut`].
+    #[track_caller]
     pub fn start_into_mapped(self, queue: &Queue) -> Result<Pending<Mapped<T>>> {
         Mapped::start(self, queue, false)
     }

@@ -8,6 +8,7 @@ use super::options::{Memory, Usage};
 use super::staging;
 use crate::driver::{self, Command, Place};
 use crate::ordering::{Access, Span, Touch};
+use crate::profile::{CommandKind, Label};
 use crate::{Event, Queue, Result};
 
 /// The largest pattern that OpenCL fills with.
@@ -33,6 +34,14 @@ pub(super) enum Host {
 impl Host {
     pub fn usage(self) -> Usage {
         if let Self::From(_) = self { Usage::HostWrite } else { Usage::HostRead }
+    }
+
+    #[track_caller]
+    pub fn label(self, size: usize) -> Label<'static> {
+        Label::new(
+            if let Self::From(_) = self { CommandKind::Write } else { CommandKind::Read },
+            size,
+        )
     }
 
     /// # Safety
@@ -109,13 +118,15 @@ impl<'a> Bytes<'a> {
     /// # Safety
     ///
     /// The host's memory is valid for as many bytes.
+    #[track_caller]
     pub(super) unsafe fn transfer(self, queue: &Queue, host: Host) -> Result<()> {
         let Some(route) = self.admit(queue, host.usage())? else { return Ok(()) };
         if let Some(mut pool) = staging::pool_for(queue, self, host) {
             // SAFETY: the caller's promise is the same.
             return unsafe { pool.transfer(queue, &route, host, self.size) };
         }
-        queue.timeline().block_on(route.touch(host.usage().access()), |command| {
+        let touch = route.touch(host.usage().access());
+        queue.timeline().block_on(host.label(self.size), touch, |command| {
             // SAFETY: the caller vouches for the memory, and the command ends before this returns.
             unsafe { host.transfer(command, route.place(), self.size) }
         })
@@ -126,28 +137,35 @@ impl<'a> Bytes<'a> {
     /// # Safety
     ///
     /// The host's memory is valid for as many bytes, and left alone, until the event has happened.
+    #[track_caller]
     pub(super) unsafe fn start_transfer(self, queue: &Queue, host: Host) -> Result<Option<Event>> {
         let Some(route) = self.admit(queue, host.usage())? else { return Ok(None) };
         let touched = iter::once(route.touch(host.usage().access()));
         // SAFETY: the caller's promise is the same.
         let enqueue =
             |command: Command| unsafe { host.transfer(command, route.place(), self.size) };
-        let ((), ticket) = queue.timeline().start(touched, enqueue)?;
+        let ((), ticket) = queue.timeline().start(host.label(self.size), touched, enqueue)?;
         Ok(Some(Event::new(queue, ticket)))
     }
 
+    #[track_caller]
     pub(super) fn zero(self, queue: &Queue) -> Result<()> {
         // Some drivers store one pattern at a time.
         self.repeat(queue, &[0u8; 16][..1 << (self.offset | self.size | 16).trailing_zeros()])
     }
 
+    #[track_caller]
     fn repeat<T: Copy>(self, queue: &Queue, pattern: &[T]) -> Result<()> {
         let Some(route) = self.admit(queue, Usage::CopyTo)? else { return Ok(()) };
         let touched = iter::once(route.touch(Access::Write));
-        queue.timeline().submit(touched, |command| command.fill(route.place(), self.size, pattern))
+        let label = Label::new(CommandKind::Fill, self.size);
+        queue
+            .timeline()
+            .submit(label, touched, |command| command.fill(route.place(), self.size, pattern))
     }
 
     /// They are whole elements of `T`, at a multiple of its size.
+    #[track_caller]
     pub(super) fn fill<T: Copy>(self, queue: &Queue, value: T) -> Result<()> {
         if size_of::<T>().is_power_of_two() && size_of::<T>() <= MAX_PATTERN {
             return self.repeat(queue, &[value]);
@@ -159,15 +177,17 @@ impl<'a> Bytes<'a> {
         while filled < self.size {
             let (place, more) = (route.place(), filled.min(self.size - filled));
             let touched = iter::once(route.touch(Access::Write));
+            let label = Label::new(CommandKind::Copy, more);
             queue
                 .timeline()
-                .submit(touched, |command| command.copy(place, place.plus(filled), more))?;
+                .submit(label, touched, |command| command.copy(place, place.plus(filled), more))?;
             filled += more;
         }
         Ok(())
     }
 
     /// Writes `data`, which has as many bytes, by way of a copy. So it need not wait.
+    #[track_caller]
     pub(super) fn upload<T: Copy>(self, queue: &Queue, data: &[T]) -> Result<()> {
         let kind =
             if self.allocation.object().is_some() { Memory::Device } else { Memory::UsmHost };
@@ -176,6 +196,7 @@ impl<'a> Bytes<'a> {
     }
 
     /// `source` has as many bytes.
+    #[track_caller]
     pub(super) fn copy_from(self, queue: &Queue, source: Bytes) -> Result<()> {
         let routes = self.admit(queue, Usage::CopyTo)?.zip(source.admit(queue, Usage::CopyFrom)?);
         let (to, from) = match routes {
@@ -197,8 +218,10 @@ impl<'a> Bytes<'a> {
             return self.copy_from(queue, Bytes::all_of(&between, self.size));
         }
         let touched = [from.touch(Access::Read), to.touch(Access::Write)];
-        queue.timeline().submit(touched.into_iter(), |command| {
-            command.copy(from.place(), to.place(), self.size)
-        })
+        queue.timeline().submit(
+            Label::new(CommandKind::Copy, self.size),
+            touched.into_iter(),
+            |command| command.copy(from.place(), to.place(), self.size),
+        )
     }
 }

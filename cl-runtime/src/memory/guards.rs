@@ -56,6 +56,7 @@ pub struct Mapped<T> {
 
 impl<T> Elements<T> {
     /// `will_wait` says that the caller waits for the event at once.
+    #[track_caller]
     fn start(
         region: Region,
         queue: &Queue,
@@ -79,6 +80,7 @@ impl<T> Elements<T> {
 }
 
 impl<'a, T> Map<'a, T> {
+    #[track_caller]
     pub(super) fn start(
         region: Region<'a>,
         queue: &Queue,
@@ -121,6 +123,7 @@ impl<T> Drop for Map<'_, T> {
 
 impl<'a, T> MapMut<'a, T> {
     /// `region` is borrowed exclusively.
+    #[track_caller]
     pub(super) fn start(
         region: Region<'a>,
         queue: &Queue,
@@ -145,6 +148,7 @@ impl<'a, T> MapMut<'a, T> {
 }
 
 impl<T: ClType> Mapped<T> {
+    #[track_caller]
     pub(super) fn start(
         mut buffer: Buffer<T>,
         queue: &Queue,

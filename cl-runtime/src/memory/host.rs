@@ -35,6 +35,7 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// As for [`Buffer::from_slice`].
+    #[track_caller]
     pub fn from_vec(queue: &Queue, vec: Vec<T>) -> Result<Self> {
         if vec.is_empty() || !vec.as_ptr().addr().is_multiple_of(alignment(queue.context())) {
             return Self::from_slice_in(queue, &vec, Memory::Host);
@@ -54,6 +55,7 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// As for [`Buffer::to_vec`].
+    #[track_caller]
     pub fn into_vec(self, queue: &Queue) -> Result<Vec<T>> {
         if !self.holds_vec() {
             return self.to_vec(queue);
@@ -76,6 +78,7 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// If `first` is not a multiple of [`slice_alignment`](crate::DeviceLimits), or the device has no room.
+    #[track_caller]
     pub unsafe fn from_raw_parts(queue: &Queue, first: NonNull<T>, len: usize) -> Result<Self> {
         let alignment = alignment(queue.context());
         if len == 0 {
@@ -95,6 +98,7 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// As for [`Buffer::to_vec`].
+    #[track_caller]
     pub fn release(self, queue: &Queue) -> Result<()> {
         match self.into_block(queue)? {
             Some(block) if Arc::strong_count(&block) > 1 => fail!(
@@ -117,6 +121,7 @@ impl<T: ClType> Buffer<T> {
     }
 
     /// Its host memory, if it has some, up to date. The driver has been given time to let go of it.
+    #[track_caller]
     fn into_block(mut self, queue: &Queue) -> Result<Option<Arc<Block>>> {
         self.allocation.reclaim_maps();
         let Raw::Host(host) = &self.allocation.raw else { return Ok(None) };

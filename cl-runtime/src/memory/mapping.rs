@@ -5,6 +5,7 @@
 //! are left when it is next borrowed exclusively.
 
 use std::iter;
+use std::panic::Location;
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex};
 
@@ -15,6 +16,7 @@ use super::options::{Memory, Usage};
 use crate::driver::{Command, MapAccess, Place};
 use crate::error::fail;
 use crate::ordering::{Access, Timeline};
+use crate::profile::{CommandKind, Label};
 use crate::sync::lock;
 use crate::{Event, Queue, Result};
 
@@ -43,6 +45,7 @@ struct Mapping {
     access: Access,
     /// Whether its command has been waited for, so that the host has been given the bytes.
     is_ready: bool,
+    call_site: &'static Location<'static>,
     timeline: Arc<Timeline>,
 }
 
@@ -63,6 +66,7 @@ impl Bytes<'_> {
     /// Starts to map them, which are not empty, at an address that is a multiple of `align`.
     ///
     /// They are there once the event has happened and [`Allocation::make_ready`] has been called.
+    #[track_caller]
     pub(super) fn start_map(
         self,
         queue: &Queue,
@@ -83,10 +87,12 @@ impl Bytes<'_> {
             mapped.inspect(|_| allocation.history.add_map(access))
         };
         let mut list = lock(&allocation.mappings.0);
+        let label @ Label { call_site, .. } = Label::new(CommandKind::Map, size);
         let (mapped, ticket) =
-            queue.timeline().start(iter::once(allocation.history.touch(access)), enqueue)?;
+            queue.timeline().start(label, iter::once(allocation.history.touch(access)), enqueue)?;
         let timeline = queue.timeline().clone();
-        let mut mapping = Mapping { mapped, copy, offset, size, access, is_ready: false, timeline };
+        let mut mapping =
+            Mapping { mapped, copy, offset, size, access, is_ready: false, call_site, timeline };
         allocation.note_if_pinned(&mapping, true);
         let (host, event) = (mapping.host(align), Event::new(queue, ticket));
         list.running.retain(|(_, event, _)| !event.has_ended());
@@ -159,7 +165,8 @@ impl Allocation {
 
     /// Tells the driver that `mapping`, which nobody uses any more, is over.
     fn release(&self, mapping: Mapping) -> Result<()> {
-        let Mapping { mapped, offset, size, access, is_ready, ref timeline, .. } = mapping;
+        let Mapping { mapped, offset, size, access, is_ready, call_site, ref timeline, .. } =
+            mapping;
         let was_written = is_ready && access == Access::Write;
         if let Some(copy) = mapping.realigned().filter(|_| was_written) {
             // SAFETY: both are valid for that many bytes, and are different allocations.
@@ -176,12 +183,12 @@ impl Allocation {
             let mut running = list.running.iter().filter(|(address, ..)| *address == mapped.addr());
             let timeline = running.clone().next_back().map_or(timeline, |(.., theirs)| theirs);
             running.try_for_each(|(_, event, _)| timeline.hold_until(event.raw()))?;
-            timeline.submit(iter::once(touch), enqueue)
+            let label = Label { call_site, ..Label::new(CommandKind::Unmap, size) };
+            timeline.submit(label, iter::once(touch), enqueue)
         };
         let outcome = match (self.place().plus(offset), &mapping.copy) {
             (Place::Object(object, _), _) => {
                 // SAFETY: the pointer is from mapping this object, and its users are gone.
-
                 submit(&|command| unsafe { command.unmap(object, mapped) })
             }
             (place, Some(copy)) if mapped.is_null() && was_written => {

@@ -42,6 +42,7 @@ macro_rules! reading_methods {
         /// # Errors
         ///
         /// If the queue is of another context, the buffer is mapped for writing, or a command has failed.
+        #[track_caller]
         pub fn to_vec(&self, queue: &Queue) -> Result<Vec<T>> {
             $region(self).to_vec(queue)
         }
@@ -51,6 +52,7 @@ macro_rules! reading_methods {
         /// # Errors
         ///
         /// As for [`Buffer::to_vec`], and if `index` is out of bounds.
+        #[track_caller]
         pub fn get(&self, queue: &Queue, index: usize) -> Result<T> {
             $region(self).get(queue, index)
         }
@@ -60,6 +62,7 @@ macro_rules! reading_methods {
         /// # Errors
         ///
         /// As for [`Buffer::to_vec`], and if the lengths differ.
+        #[track_caller]
         pub fn read(&self, queue: &Queue, out: &mut [T]) -> Result<()> {
             $region(self).read(queue, out)
         }
@@ -69,6 +72,7 @@ macro_rules! reading_methods {
         /// # Errors
         ///
         /// As for [`Buffer::to_vec`].
+        #[track_caller]
         pub fn map(&self, queue: &Queue) -> Result<Map<$borrow, T>> {
             Map::start($region(self), queue, true)?.wait()
         }
@@ -78,6 +82,7 @@ macro_rules! reading_methods {
         /// # Errors
         ///
         /// As for [`Buffer::to_vec`].
+        #[track_caller]
         pub fn start_map(&self, queue: &Queue) -> Result<Pending<Map<$borrow, T>>> {
             Map::start($region(self), queue, false)
         }
@@ -87,6 +92,7 @@ macro_rules! reading_methods {
         /// # Errors
         ///
         /// As for [`Buffer::read`].
+        #[track_caller]
         pub fn start_read<H>(&self, queue: &Queue, out: H) -> Result<Pending<H>>
         where
             H: HostMemory<T> + DerefMut,
@@ -99,6 +105,7 @@ macro_rules! reading_methods {
         /// # Errors
         ///
         /// As for [`Buffer::read`], and if the box does not fit.
+        #[track_caller]
         pub fn read_rect(&self, queue: &Queue, from: Rect, out: &mut [T]) -> Result<()> {
             $region(self).read_rect(queue, from, out)
         }
@@ -147,6 +154,7 @@ macro_rules! writing_methods {
         /// # Errors
         ///
         /// As for [`Buffer::fill`], and if the lengths differ.
+        #[track_caller]
         pub fn write(&mut self, queue: &Queue, data: &[T]) -> Result<()> {
             self.region_mut().write(queue, data)
         }
@@ -156,6 +164,7 @@ macro_rules! writing_methods {
         /// # Errors
         ///
         /// If the queue is of another context, the buffer is mapped, or a command has failed.
+        #[track_caller]
         pub fn fill(&mut self, queue: &Queue, value: T) -> Result<()> {
             self.region_mut().bytes::<T>().fill(queue, value)
         }
@@ -165,6 +174,7 @@ macro_rules! writing_methods {
         /// # Errors
         ///
         /// As for [`Buffer::write`].
+        #[track_caller]
         pub fn copy_from(&mut self, queue: &Queue, source: &dyn Readable<T>) -> Result<()> {
             self.region_mut().copy_from::<T>(queue, source.region())
         }
@@ -174,6 +184,7 @@ macro_rules! writing_methods {
         /// # Errors
         ///
         /// As for [`Buffer::fill`].
+        #[track_caller]
         pub fn map_mut(&mut self, queue: &Queue) -> Result<MapMut<'_, T>> {
             MapMut::start(self.region_mut(), queue, MapAccess::ReadWrite, true)?.wait()
         }
@@ -185,6 +196,7 @@ macro_rules! writing_methods {
         /// # Errors
         ///
         /// As for [`Buffer::fill`].
+        #[track_caller]
         pub fn map_uninit(&mut self, queue: &Queue) -> Result<MapMut<'_, MaybeUninit<T>>> {
             MapMut::start(self.region_mut(), queue, MapAccess::Overwrite, true)?.wait()
         }
@@ -194,6 +206,7 @@ macro_rules! writing_methods {
         /// # Errors
         ///
         /// As for [`Buffer::fill`].
+        #[track_caller]
         pub fn start_map_mut(&mut self, queue: &Queue) -> Result<Pending<MapMut<'_, T>>> {
             MapMut::start(self.region_mut(), queue, MapAccess::ReadWrite, false)
         }
@@ -203,6 +216,7 @@ macro_rules! writing_methods {
         /// # Errors
         ///
         /// As for [`Buffer::fill`].
+        #[track_caller]
         pub fn start_map_uninit(
             &mut self,
             queue: &Queue,
@@ -215,6 +229,7 @@ macro_rules! writing_methods {
         /// # Errors
         ///
         /// As for [`Buffer::write`].
+        #[track_caller]
         pub fn start_write<H: HostMemory<T>>(
             &mut self,
             queue: &Queue,
@@ -228,6 +243,7 @@ macro_rules! writing_methods {
         /// # Errors
         ///
         /// As for [`Buffer::write`], and if the box does not fit.
+        #[track_caller]
         pub fn write_rect(&mut self, queue: &Queue, to: Rect, data: &[T]) -> Result<()> {
             self.region_mut().write_rect(queue, to, data)
         }
@@ -237,6 +253,7 @@ macro_rules! writing_methods {
         /// # Errors
         ///
         /// As for [`Buffer::fill`], and if a box does not fit or their sizes differ.
+        #[track_caller]
         pub fn copy_rect_from(
             &mut self,
             queue: &Queue,

@@ -117,6 +117,7 @@ macro_rules! host_memory {
 host_memory!(Vec<T>, Arc<[T]>, Mapped<T>);
 
 impl Region<'_> {
+    #[track_caller]
     pub(super) fn start_read<T: ClType, H: HostMemory<T> + DerefMut>(
         self,
         queue: &Queue,
@@ -126,6 +127,7 @@ impl Region<'_> {
         self.start_owned(queue, host, len, out)
     }
 
+    #[track_caller]
     pub(super) fn start_write<T: ClType, H: HostMemory<T>>(
         self,
         queue: &Queue,
@@ -135,6 +137,7 @@ impl Region<'_> {
     }
 
     /// `host` points to the elements of `owner`, which has `len`.
+    #[track_caller]
     fn start_owned<T: ClType, H: HostMemory<T>>(
         self,
         queue: &Queue,

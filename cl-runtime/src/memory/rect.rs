@@ -5,6 +5,7 @@ use super::allocation::Allocation;
 use super::options::{Memory, Usage};
 use crate::error::fail;
 use crate::ordering::Access;
+use crate::profile::{CommandKind, Label};
 use crate::{ClType, Queue, Result};
 
 /// A box of elements in a buffer that holds rows, or planes of rows, with x counting fastest.
@@ -70,6 +71,7 @@ pub(super) fn fits(origin: [usize; 3], size: [usize; 3], shape: [usize; 3]) -> b
 }
 
 impl Region<'_> {
+    #[track_caller]
     pub(super) fn copy_rect_from<T: ClType>(
         self,
         queue: &Queue,
@@ -97,10 +99,12 @@ impl Region<'_> {
         let Some((target, origin)) =
             objects.filter(|_| !std::ptr::eq(self.allocation, source.allocation))
         else {
-            return (0..height * depth).try_for_each(|row| {
+            for row in 0..height * depth {
                 let [to, from] = [to, from].map(|rect| rect.row(row % height, row / height));
-                self.slice(to..to + width).copy_from::<T>(queue, source.slice(from..from + width))
-            });
+                self.slice(to..to + width)
+                    .copy_from::<T>(queue, source.slice(from..from + width))?;
+            }
+            return Ok(());
         };
         let strided = |object, region: Region, rect: Rect| {
             let row = rect.shape[0] * each;
@@ -110,16 +114,21 @@ impl Region<'_> {
             source.allocation.history.touch(Access::Read),
             self.allocation.history.touch(Access::Write),
         ];
-        queue.timeline().submit(touched.into_iter(), |command| {
-            command.copy_box(
-                strided(origin, source, from),
-                strided(target, self, to),
-                [width * each, height, depth],
-            )
-        })
+        queue.timeline().submit(
+            Label::new(CommandKind::Copy, count * each),
+            touched.into_iter(),
+            |command| {
+                command.copy_box(
+                    strided(origin, source, from),
+                    strided(target, self, to),
+                    [width * each, height, depth],
+                )
+            },
+        )
     }
 
     /// The box is packed on the device, so the bus carries one run of bytes.
+    #[track_caller]
     pub(super) fn read_rect<T: ClType>(
         self,
         queue: &Queue,
@@ -134,6 +143,7 @@ impl Region<'_> {
         packed.read(queue, out)
     }
 
+    #[track_caller]
     pub(super) fn write_rect<T: ClType>(self, queue: &Queue, to: Rect, data: &[T]) -> Result<()> {
         self.allocation.admit(queue, Usage::HostWrite)?;
         let len = self.packed_len(to, data.len())?;

@@ -81,12 +81,14 @@ impl<'a> Region<'a> {
         Ok(self.bytes::<T>())
     }
 
+    #[track_caller]
     pub(super) fn read<T: ClType>(self, queue: &Queue, out: &mut [T]) -> Result<()> {
         let bytes = self.matching::<T>("the slice to read into", out.len())?;
         // SAFETY: the lengths are equal, and any bytes make a valid `T`.
         unsafe { bytes.transfer(queue, Host::To(out.as_mut_ptr().cast())) }
     }
 
+    #[track_caller]
     pub(super) fn to_vec<T: ClType>(self, queue: &Queue) -> Result<Vec<T>> {
         let mut elements = reserve::<T>(self.len)?;
         // SAFETY: the room is reserved, and a read that succeeds has filled it.
@@ -97,6 +99,7 @@ impl<'a> Region<'a> {
         Ok(elements)
     }
 
+    #[track_caller]
     pub(super) fn get<T: ClType>(self, queue: &Queue, index: usize) -> Result<T> {
         if index >= self.len {
             fail!(
@@ -115,12 +118,14 @@ impl<'a> Region<'a> {
         }
     }
 
+    #[track_caller]
     pub(super) fn write<T: ClType>(self, queue: &Queue, data: &[T]) -> Result<()> {
         let bytes = self.matching::<T>("the slice to write", data.len())?;
         // SAFETY: the lengths are equal.
         unsafe { bytes.transfer(queue, Host::From(data.as_ptr().cast())) }
     }
 
+    #[track_caller]
     pub(super) fn copy_from<T: ClType>(self, queue: &Queue, source: Region) -> Result<()> {
         self.matching::<T>("the source", source.len)?.copy_from(queue, source.bytes::<T>())
     }

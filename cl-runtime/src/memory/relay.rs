@@ -12,6 +12,7 @@ use std::thread;
 use super::bytes::{Host, Route};
 use crate::driver::Command;
 use crate::ordering::Ticket;
+use crate::profile::Label;
 use crate::sync::lock;
 use crate::{Queue, Result};
 
@@ -52,6 +53,7 @@ struct Progress {
 ///
 /// The host's memory is valid for `size` bytes, which is how many the route leads to. `slabs` is
 /// valid for `SLABS` slabs, which nothing else uses.
+#[track_caller]
 pub(super) unsafe fn transfer(
     queue: &Queue,
     route: &Route,
@@ -65,13 +67,14 @@ pub(super) unsafe fn transfer(
     if let Host::From(_) = host {
         relay.open(SLABS);
     }
+    let label = host.label(size);
     thread::scope(|scope| {
         let wanted = MAX_THREADS.min(cores - 1).min(size / BYTES_PER_THREAD);
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, || relay.copy_all()).ok();
         // The caller copies too when it would otherwise wait, so it can do without any of these.
         (0..wanted).map_while(spawn).for_each(drop);
         let mut on_bus = VecDeque::new();
-        let outcome = relay.drive(queue, route, &mut on_bus);
+        let outcome = relay.drive(queue, route, label, &mut on_bus);
         // After a failure, the copiers are sent home and the slabs are still waited for.
         lock(&relay.progress).taken = size;
         relay.changes[0].notify_all();
@@ -82,7 +85,13 @@ pub(super) unsafe fn transfer(
 
 impl Relay {
     /// Sends each leg over the bus in turn, and keeps a second one waiting behind it.
-    fn drive(&self, queue: &Queue, route: &Route, on_bus: &mut VecDeque<Ticket>) -> Result<()> {
+    fn drive(
+        &self,
+        queue: &Queue,
+        route: &Route,
+        label: Label,
+        on_bus: &mut VecDeque<Ticket>,
+    ) -> Result<()> {
         let (legs, is_upload) = (self.size.div_ceil(SLAB), matches!(self.host, Host::From(_)));
         // An upload is copied before it is sent. A download needs the last one in its slab copied.
         let lag = if is_upload { 0 } else { SLABS };
@@ -99,7 +108,8 @@ impl Relay {
                 let enqueue = |command: Command| unsafe {
                     pinned.transfer(command, place, self.leg_size(leg))
                 };
-                on_bus.push_back(queue.timeline().start(iter::once(touch), enqueue)?.1);
+                let label = Label { bytes: self.leg_size(leg), ..label };
+                on_bus.push_back(queue.timeline().start(label, iter::once(touch), enqueue)?.1);
             }
             if (1..=legs).contains(&leg)
                 && let Some(ticket) = on_bus.pop_front()

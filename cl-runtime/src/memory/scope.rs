@@ -48,6 +48,7 @@ impl<'host> Scope<'host> {
     /// # Errors
     ///
     /// As for [`Buffer::write`](crate::Buffer::write).
+    #[track_caller]
     pub fn write<T: ClType>(
         &self,
         queue: &Queue,
@@ -64,6 +65,7 @@ impl<'host> Scope<'host> {
     /// # Errors
     ///
     /// As for [`Buffer::read`](crate::Buffer::read).
+    #[track_caller]
     pub fn read<T: ClType>(
         &self,
         queue: &Queue,
@@ -78,6 +80,7 @@ impl<'host> Scope<'host> {
     /// # Safety
     ///
     /// The host's memory has as many bytes, and is the transfer's for `'host`.
+    #[track_caller]
     unsafe fn start(&self, queue: &Queue, bytes: Bytes, host: Host) -> Result<()> {
         // SAFETY: `scope` waits for the event before `'host` can end, and nobody can forget a `Scope`.
         let event = unsafe { bytes.start_transfer(queue, host) }?;

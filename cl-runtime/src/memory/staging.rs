@@ -70,7 +70,7 @@ impl Slabs {
     fn new(queue: &Queue) -> Result<Self> {
         let (context, size) = (queue.context().raw(), SLABS * SLAB);
         let memory = driver::Memory::new(context, Flags::PLAIN.pinned(), size)?;
-        let queue = driver::Queue::new(context, queue.device().id(), true)?;
+        let queue = driver::Queue::new(context, queue.device().id(), true, false)?;
         let bytes = Command::new(&queue, &[], None).blocking().map(
             &memory,
             0,
@@ -125,6 +125,7 @@ impl<'a> Pool<'a> {
     /// # Safety
     ///
     /// The host's memory is valid for `size` bytes, which is how many the route leads to.
+    #[track_caller]
     pub unsafe fn transfer(
         &mut self,
         queue: &Queue,

@@ -9,12 +9,13 @@
 //! the first queue of a context starts *untracked*. When a second one arrives, the [`Schedule`]
 //! switches tracking on, and makes every later queue wait for the work that went unrecorded.
 //!
-//! Locks are taken in the order phase, an allocation's maps, split, timeline, history.
+//! Locks are taken in the order phase, an allocation's maps, split, timeline, history or recorder.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use crate::driver::{self, Command, Event};
+use crate::profile::Recorder;
 use crate::sync::lock;
 use crate::{Error, Result};
 
@@ -83,6 +84,7 @@ impl Schedule {
         queue: driver::Queue,
         in_order: bool,
         wants_events: bool,
+        recorder: Option<Recorder>,
     ) -> Result<Arc<Timeline>> {
         let mut phase = lock(&self.phase);
         let is_alone = in_order && lock(&self.common.timelines).is_empty();
@@ -91,7 +93,7 @@ impl Schedule {
             Command::new(&queue, std::slice::from_ref(handover), None).barrier()?;
         }
         let is_tracked = wants_events || !is_alone || matches!(*phase, Phase::Tracked(_));
-        let timeline = Timeline::new(queue, in_order, is_tracked, self.common.clone());
+        let timeline = Timeline::new(queue, in_order, is_tracked, recorder, self.common.clone());
         if let Phase::NoQueue = *phase {
             *phase =
                 if is_tracked { Phase::Tracked(None) } else { Phase::Untracked(timeline.clone()) };

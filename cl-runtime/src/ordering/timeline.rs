@@ -10,6 +10,7 @@ use super::{Common, Touch};
 use crate::Result;
 use crate::driver::{self, Command, Event};
 use crate::error::fail;
+use crate::profile::{self, Label, Recorder};
 use crate::sync::lock;
 
 pub(crate) struct Timeline {
@@ -18,6 +19,8 @@ pub(crate) struct Timeline {
     tracked: AtomicBool,
     common: Arc<Common>,
     state: Mutex<State>,
+    /// A timeline that has one is tracked.
+    recorder: Option<Recorder>,
     queue: driver::Queue,
 }
 
@@ -54,6 +57,7 @@ impl Timeline {
         queue: driver::Queue,
         in_order: bool,
         tracked: bool,
+        recorder: Option<Recorder>,
         common: Arc<Common>,
     ) -> Arc<Self> {
         let mut state = State::default();
@@ -65,6 +69,7 @@ impl Timeline {
             tracked: tracked.into(),
             common,
             state: Mutex::new(state),
+            recorder,
             queue,
         })
     }
@@ -79,7 +84,7 @@ impl Timeline {
 
     /// An event for all the commands so far, whether or not one has failed.
     pub fn fence(&self) -> Result<Event> {
-        let ((), event) = self.with_event(&[], |command| command.marker())?;
+        let ((), event) = self.with_event(None, &[], |command| command.marker())?;
         self.queue.flush().map(|()| event)
     }
 
@@ -101,13 +106,14 @@ impl Timeline {
     #[inline]
     pub fn submit<'a>(
         self: &Arc<Self>,
+        label: Label,
         touched: impl Iterator<Item = Touch<'a>> + Clone,
         enqueue: impl FnOnce(Command) -> Result<()>,
     ) -> Result<()> {
         // PoCL can hang on a command that waits for a failed one.
         self.common.failure.check()?;
         if self.is_tracked() || touched.clone().any(|touch| touch.history.is_split()) {
-            return self.ordered(touched, false, enqueue).map(drop);
+            return self.ordered(label, touched, false, enqueue).map(drop);
         }
         self.unrecorded(enqueue(Command::new(&self.queue, &[], None)))
     }
@@ -115,11 +121,12 @@ impl Timeline {
     /// Enqueues a command and sends it to the device. If this fails, the command does not run.
     pub fn start<'a, T>(
         self: &Arc<Self>,
+        label: Label,
         touched: impl Iterator<Item = Touch<'a>> + Clone,
         enqueue: impl FnOnce(Command) -> Result<T>,
     ) -> Result<(T, Ticket)> {
         self.common.failure.check()?;
-        let (value, Some(ticket)) = self.ordered(touched, true, enqueue)? else {
+        let (value, Some(ticket)) = self.ordered(label, touched, true, enqueue)? else {
             unreachable!("a ticket was asked for")
         };
         let _ = self.report(self.queue.flush());
@@ -129,20 +136,22 @@ impl Timeline {
     /// Runs a transfer, and returns once it is done with the host's memory.
     pub fn block_on(
         self: &Arc<Self>,
+        label: Label,
         touch: Touch,
         enqueue: impl FnOnce(Command) -> Result<()>,
     ) -> Result<()> {
         self.await_conflicts(touch)?;
         if touch.history.is_split() {
-            return self.start(iter::once(touch), enqueue)?.1.outlast();
+            return self.start(label, iter::once(touch), enqueue)?.1.outlast();
         }
         // It needs no record, because it has ended when the caller's borrow does.
         if !self.is_tracked() {
             return self.unrecorded(enqueue(Command::new(&self.queue, &[], None).blocking()));
         }
         // A blocking write can return before the device has the data.
-        let ((), event) = self.with_event(&[], |command| enqueue(command.blocking()))?;
-        self.report(event.wait())
+        let ((), event) =
+            self.with_event(Some(label), &[], |command| enqueue(command.blocking()))?;
+        self.report(event.wait()).inspect(|()| self.collect())
     }
 
     /// Waits for the commands that one on this queue would. In a wait list, PoCL would hang behind a failure.
@@ -198,6 +207,16 @@ impl Timeline {
 
     pub(super) fn reap(&self) {
         lock(&self.state).backlog.sweep(usize::MAX, self.in_order, &self.common.failure);
+        self.collect();
+    }
+
+    pub fn recorder(&self) -> Option<&Recorder> {
+        self.recorder.as_ref()
+    }
+
+    /// It follows each wait, so that a trace is whole even if the queue is never dropped.
+    fn collect(&self) {
+        self.recorder.iter().for_each(Recorder::collect);
     }
 
     #[inline]
@@ -217,20 +236,23 @@ impl Timeline {
 
     fn with_event<T>(
         &self,
+        label: Option<Label>,
         after: &[Event],
         enqueue: impl FnOnce(Command) -> Result<T>,
     ) -> Result<(T, Event)> {
-        let mut event = None;
+        let (mut event, start) = (None, self.recorder.as_ref().map(|_| profile::now()));
         let value = enqueue(Command::new(&self.queue, after, Some(&mut event)))?;
-        match event {
-            Some(event) => Ok((value, event)),
-            None => fail!(Driver, "no command was enqueued"),
+        let Some(event) = event else { fail!(Driver, "no command was enqueued") };
+        if let (Some(recorder), Some(label), Some(start)) = (&self.recorder, label, start) {
+            recorder.add(label, start, event.try_clone().ok());
         }
+        Ok((value, event))
     }
 
     /// Enqueues a command after its conflicts, and records it. Nothing fails once it is enqueued.
     fn ordered<'a, T>(
         self: &Arc<Self>,
+        label: Label,
         touched: impl Iterator<Item = Touch<'a>> + Clone,
         wants_ticket: bool,
         enqueue: impl FnOnce(Command) -> Result<T>,
@@ -260,7 +282,7 @@ impl Timeline {
                 Ok(())
             })?;
         }
-        let outcome = self.with_event(wait_list, enqueue);
+        let outcome = self.with_event(Some(label), wait_list, enqueue);
         let (value, event) = if is_tracked { outcome } else { self.unrecorded(outcome) }?;
         wait_list.clear();
 

@@ -19,6 +19,7 @@ impl<K: OwningKind> Image<K> {
     /// # Errors
     ///
     /// As for [`Image::zeroed`] and [`Image::write`].
+    #[track_caller]
     pub fn from_slice<P: ClType + Pod>(
         queue: &Queue,
         size: K::Size,
@@ -35,6 +36,7 @@ impl<K: OwningKind> Image<K> {
     ///
     /// If the device has no images or none so large, or lacks the format. That message lists the
     /// formats that it has.
+    #[track_caller]
     pub fn zeroed(queue: &Queue, size: K::Size, format: ImageFormat) -> Result<Self> {
         let image = Self::undefined(queue, size, format)?;
         image.pixels().zero(queue).map(|()| image)

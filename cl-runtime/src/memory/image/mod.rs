@@ -89,6 +89,7 @@ impl<K: ImageKind> Image<K> {
     /// # Errors
     ///
     /// If `P` does not fit the format, the queue is of another context, or a command has failed.
+    #[track_caller]
     pub fn to_vec<P: ClType + Pod>(&self, queue: &Queue) -> Result<Vec<P>> {
         let len = self.pixels().elements::<P>(self.pixels().whole())?;
         let mut elements = reserve(len)?;
@@ -101,6 +102,7 @@ impl<K: ImageKind> Image<K> {
     /// # Errors
     ///
     /// As for [`Image::to_vec`], and if `out` has another size.
+    #[track_caller]
     pub fn read<P: ClType + Pod>(&self, queue: &Queue, out: &mut [P]) -> Result<()> {
         self.pixels().read(queue, self.pixels().whole(), out)
     }
@@ -110,6 +112,7 @@ impl<K: ImageKind> Image<K> {
     /// # Errors
     ///
     /// As for [`Image::read`], and if the box leaves the image.
+    #[track_caller]
     pub fn read_box<P: ClType + Pod>(
         &self,
         queue: &Queue,
@@ -125,6 +128,7 @@ impl<K: ImageKind> Image<K> {
     /// # Errors
     ///
     /// As for [`Image::read`].
+    #[track_caller]
     pub fn write<P: ClType + Pod>(&mut self, queue: &Queue, data: &[P]) -> Result<()> {
         self.pixels().write(queue, self.pixels().whole(), data)
     }
@@ -134,6 +138,7 @@ impl<K: ImageKind> Image<K> {
     /// # Errors
     ///
     /// As for [`Image::read_box`].
+    #[track_caller]
     pub fn write_box<P: ClType + Pod>(
         &mut self,
         queue: &Queue,
@@ -149,6 +154,7 @@ impl<K: ImageKind> Image<K> {
     /// # Errors
     ///
     /// If the sizes, formats or contexts differ, or a command has failed.
+    #[track_caller]
     pub fn copy_from(&mut self, queue: &Queue, source: &Self) -> Result<()> {
         self.pixels().copy_from(queue, source.pixels())
     }

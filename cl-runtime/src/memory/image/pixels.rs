@@ -11,6 +11,7 @@ use crate::memory::Usage;
 use crate::memory::allocation::Allocation;
 use crate::memory::rect::fits;
 use crate::ordering::Access;
+use crate::profile::{CommandKind, Label};
 use crate::{ClType, Queue, Result};
 
 pub(crate) struct Description {
@@ -27,6 +28,10 @@ impl Description {
     /// The size as the driver has it, which allows no empty image.
     pub(super) fn allocated(&self) -> [usize; 3] {
         self.size.map(|size| size.max(1))
+    }
+
+    fn bytes(&self) -> usize {
+        self.allocated().iter().product::<usize>() * self.format.pixel_size()
     }
 }
 
@@ -97,6 +102,7 @@ impl Pixels<'_> {
         self.admit(queue, usage).map(|()| len > 0)
     }
 
+    #[track_caller]
     pub(super) fn read<P: ClType + Pod>(
         self,
         queue: &Queue,
@@ -106,12 +112,14 @@ impl Pixels<'_> {
         if !self.prepare::<P>(queue, Usage::HostRead, window, out.len())? {
             return Ok(());
         }
-        queue.timeline().block_on(self.allocation.history.touch(Access::Read), |command| {
+        let label = Label::new(CommandKind::Read, size_of_val(out));
+        queue.timeline().block_on(label, self.allocation.history.touch(Access::Read), |command| {
             // SAFETY: the slice has the size of the window, and any bytes make a valid `P`.
             unsafe { command.read_image(self.raw, window, out.as_mut_ptr().cast()) }
         })
     }
 
+    #[track_caller]
     pub(super) fn write<P: ClType + Pod>(
         self,
         queue: &Queue,
@@ -121,18 +129,22 @@ impl Pixels<'_> {
         if !self.prepare::<P>(queue, Usage::HostWrite, window, data.len())? {
             return Ok(());
         }
-        queue.timeline().block_on(self.allocation.history.touch(Access::Write), |command| {
+        let label = Label::new(CommandKind::Write, size_of_val(data));
+        queue.timeline().block_on(label, self.allocation.history.touch(Access::Write), |command| {
             // SAFETY: the slice has the size of the window.
             unsafe { command.write_image(self.raw, window, data.as_ptr().cast()) }
         })
     }
 
+    #[track_caller]
     pub(super) fn zero(self, queue: &Queue) -> Result<()> {
         let touched = iter::once(self.allocation.history.touch(Access::Write));
         let size = self.description.allocated();
-        queue.timeline().submit(touched, |command| command.zero_image(self.raw, size))
+        let label = Label::new(CommandKind::Fill, self.description.bytes());
+        queue.timeline().submit(label, touched, |command| command.zero_image(self.raw, size))
     }
 
+    #[track_caller]
     pub(super) fn copy_from(self, queue: &Queue, source: Pixels) -> Result<()> {
         let (to, from) = (self.description, source.description);
         if (to.size, to.format) != (from.size, from.format) {
@@ -151,8 +163,10 @@ impl Pixels<'_> {
             source.allocation.history.touch(Access::Read),
             self.allocation.history.touch(Access::Write),
         ];
-        queue.timeline().submit(touched.into_iter(), |command| {
-            command.copy_image(source.raw, self.raw, to.allocated())
-        })
+        queue.timeline().submit(
+            Label::new(CommandKind::Copy, to.bytes()),
+            touched.into_iter(),
+            |command| command.copy_image(source.raw, self.raw, to.allocated()),
+        )
     }
 }
