@@ -160,26 +160,6 @@ fn another_standard_works_or_is_refused_by_name() -> Result<()> {
     Ok(())
 }
 
-#[derive(Clone, Copy, ClStruct)]
-#[repr(C)]
-struct Point {
-    x: f32,
-}
-
-#[cl_kernel("tests/kernels/broken_body.cl")]
-unsafe fn broken_body(points: &mut [Point]);
-
-#[test]
-fn a_build_error_points_into_the_users_file_and_is_not_repeated() -> Result<()> {
-    let queue = Queue::best()?;
-    let parts = ["kernel `broken_body`", "tests/kernels/broken_body.cl:4:", "undeclared_name"];
-    assert_refused(kernel!(broken_body).build(&queue), ErrorKind::Build, &parts);
-    let builds = queue.context().builds();
-    assert_refused(kernel!(broken_body).build(&queue), ErrorKind::Build, &parts);
-    assert_eq!(queue.context().builds(), builds);
-    Ok(())
-}
-
 #[cl_kernel(source = "kernel void shadowed(global int *out) { *out = 3; }
     #define shadowed(out) 1 + 1")]
 unsafe fn shadowed(out: &mut [i32]);

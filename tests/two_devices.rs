@@ -1,7 +1,7 @@
 //! One context over two devices, which PoCL makes of one CPU.
 
 use cl_runtime::prelude::*;
-use cl_runtime::{ErrorKind, Memory, Result};
+use cl_runtime::{ErrorKind, Memory, Program, Result};
 
 #[path = "support/memory.rs"]
 mod memory;
@@ -10,15 +10,21 @@ mod model;
 mod support;
 use support::assert_refused;
 
-#[test]
-fn borrows_order_commands_across_two_devices() -> Result<()> {
+/// A queue on each.
+fn queues() -> Result<[Queue; 2]> {
+    static SET: std::sync::Once = std::sync::Once::new();
     // PoCL 7 calls the driver `cpu`, and both versions ignore a name that they do not know.
-    // SAFETY: this is the only test of its process, so no other thread reads the environment.
-    unsafe { std::env::set_var("POCL_DEVICES", "pthread pthread cpu cpu") };
+    // SAFETY: each test starts here, so no driver is loaded yet that could read the environment.
+    SET.call_once(|| unsafe { std::env::set_var("POCL_DEVICES", "pthread pthread cpu cpu") });
     let devices = [Device::select("portable:0")?, Device::select("portable:1")?];
     let context = Context::with_devices(&devices)?;
-    let queues =
-        [0, 1].map(|index| Queue::builder(&context).device(&devices[index]).build().unwrap());
+    Ok(devices.map(|device| Queue::builder(&context).device(&device).build().unwrap()))
+}
+
+#[test]
+fn borrows_order_commands_across_two_devices() -> Result<()> {
+    let queues = queues()?;
+    let context = queues[0].context();
 
     let belongs_to_one = [Memory::UsmDevice, Memory::UsmShared];
     let kinds =
@@ -31,5 +37,33 @@ fn borrows_order_commands_across_two_devices() -> Result<()> {
         let why = if context.supports(kind) { ErrorKind::Context } else { ErrorKind::Unsupported };
         assert_refused(elsewhere, why, &[&format!("Memory::{kind:?}")]);
     }
+    Ok(())
+}
+
+#[test]
+fn a_program_is_built_saved_and_loaded_for_both_of_two_devices() -> Result<()> {
+    let queues = queues()?;
+    let context = queues[0].context();
+    let built = Program::from_source(context, include_str!("fixtures/scale.cl"))?;
+    // SAFETY: the bytes are the program's own.
+    let (saved, raw) = unsafe {
+        (
+            Program::from_bytes(context, &built.to_bytes()?)?,
+            Program::from_binaries(context, &built.binaries()?)?,
+        )
+    };
+    let mut x = Buffer::from_slice(&queues[0], &[1.0])?;
+    for program in [&built, &saved, &raw] {
+        let scale = program.kernel::<(&mut [f32], f32)>("scale")?;
+        // SAFETY: there is one work-item for the one element.
+        queues.iter().try_for_each(|queue| unsafe { scale.launch(queue, 1, (&mut x, 2.0)) })?;
+    }
+    assert_eq!(x.get(&queues[0], 0)?, 64.0);
+
+    // SAFETY: the first is the driver's own, and PoCL is known to reject the second.
+    let mixed =
+        unsafe { Program::from_binaries(context, &[&built.binaries()?[0], &vec![b'?'; 64]]) };
+    assert_refused(mixed, ErrorKind::Build, &["device 1, ", "rejects its binary"]);
+    assert_eq!(Device::select(&queues[1].device().filter())?, *queues[1].device());
     Ok(())
 }

@@ -6,6 +6,7 @@
 //!   a function.
 //! - [`#[cl_module]`](cl_module) declares all the kernels, structs and constants of a file.
 //! - [`launch!`] calls such a function on a [`Queue`], over a [`Grid`], with [`Buffer`]s.
+//! - [`Program`] builds OpenCL C that is known only at run time, and saves and loads it.
 //!
 //! ```
 //! use cl_runtime::prelude::*;
@@ -33,6 +34,7 @@
 //! # Features
 //!
 //! - `half`: `half::f16` as an element and field type.
+//! - `tracing`: an event for each build and cache hit, with the target `cl_runtime::program`.
 
 // The macros name this crate, and its own tests use them.
 #[cfg(test)]
@@ -73,7 +75,8 @@ pub use driver::Addressing;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, EventFuture, Gate};
 pub use launch::{
-    Extent, Grid, Kernel, KernelLimits, Local, MeasuredLayout, Stored, verify_layout,
+    Extent, Grid, Kernel, KernelLimits, KernelSignature, Local, MeasuredLayout, Stored,
+    TypedKernel, verify_layout,
 };
 pub use memory::image::{
     ChannelOrder, ChannelType, Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray,
@@ -84,6 +87,7 @@ pub use memory::{
     Pending, Readable, Rect, Scope, Slice, SliceMut, Writable, scope,
 };
 pub use profile::{CommandKind, Profile, TimedCommand};
+pub use program::{DefineValue, KernelInfo, Program, ProgramBuilder};
 pub use queue::{Queue, QueueBuilder};
 pub use types::vector::aliases::*;
 pub use types::vector::{Lane, Vector, Xy, Xyz, Xyzw};

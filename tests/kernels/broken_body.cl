@@ -1,5 +1,6 @@
-#include "include/outer.h"
+// Its declarations are sound, so only a driver finds the two mistakes.
+#include "include/broken.h"
 
 kernel void broken_body(global Point *points) {
-    points->x = undeclared_name;
+    points[0].x = undeclared_name;
 }

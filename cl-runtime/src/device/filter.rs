@@ -49,6 +49,17 @@ pub(super) fn select(filter: &str, devices: &[Device]) -> Result<Device> {
     Ok(chosen.clone())
 }
 
+/// A filter that selects `device` among `devices`.
+pub(super) fn of(device: &Device, devices: &[Device]) -> String {
+    let platform = device.platform().name().to_lowercase();
+    let word = platform
+        .split(|c: char| !c.is_alphanumeric())
+        .find(|word| matches(device, word) && !word.is_empty());
+    let terms = Vec::from_iter(word.into_iter().chain([term(device.kind())]));
+    let matching = devices.iter().filter(|other| terms.iter().all(|term| matches(other, term)));
+    format!("{}:{}", terms.join(":"), matching.take_while(|other| *other != device).count())
+}
+
 fn matches(device: &Device, wanted: &str) -> bool {
     if KINDS.into_iter().any(|kind| term(kind) == wanted) {
         return term(device.kind()) == wanted;

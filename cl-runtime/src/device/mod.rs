@@ -9,6 +9,7 @@ use crate::error::fail;
 
 mod filter;
 mod limits;
+mod quirks;
 
 pub use limits::{DeviceLimits, ImageLimits};
 
@@ -45,6 +46,8 @@ struct Facts {
     extensions: String,
     /// The versions of OpenCL C that it compiles, as 120 for 1.2.
     standards: Vec<u32>,
+    /// Major and minor, lowest first.
+    spirv_versions: Vec<(u8, u8)>,
     limits: DeviceLimits,
 }
 
@@ -173,15 +176,41 @@ impl Device {
 
     /// Whether it has an extension, such as `cl_khr_fp64` for `double`.
     pub fn has_extension(&self, name: &str) -> bool {
-        self.0.extensions.split_ascii_whitespace().any(|extension| extension == name)
+        self.extensions().any(|extension| extension == name)
+    }
+
+    /// The names of its extensions.
+    pub fn extensions(&self) -> impl Iterator<Item = &str> {
+        self.0.extensions.split_ascii_whitespace()
+    }
+
+    /// The versions of OpenCL C that it compiles, as `-cl-std` takes them: `CL1.2`.
+    pub fn standards(&self) -> impl Iterator<Item = String> {
+        self.0.standards.iter().copied().map(standard_name)
+    }
+
+    /// The versions of SPIR-V that it takes, as major and minor. It takes none before OpenCL 2.1.
+    pub fn spirv_versions(&self) -> &[(u8, u8)] {
+        &self.0.spirv_versions
+    }
+
+    /// A filter that [selects](Self::select) it on this machine, such as `nvidia:gpu:0`.
+    pub fn filter(&self) -> String {
+        filter::of(self, &Self::all().unwrap_or_default())
     }
 
     pub(crate) fn id(&self) -> DeviceId {
         self.0.id
     }
 
-    pub(crate) fn standards(&self) -> &[u32] {
-        &self.0.standards
+    /// Fails unless it compiles this version of OpenCL C, which is 120 for 1.2.
+    pub(crate) fn check_standard(&self, standard: u32) -> Result<()> {
+        if !self.0.standards.contains(&standard) {
+            let (wanted, known) =
+                (standard_name(standard), Vec::from_iter(self.standards()).join(", "));
+            fail!(Unsupported, "it asks for `-cl-std={wanted}`, and {self} compiles only {known}");
+        }
+        Ok(())
     }
 
     pub(crate) fn has_svm(&self, is_fine: bool) -> bool {
@@ -203,27 +232,6 @@ impl Device {
             Some(limits) => Ok(limits),
             None => fail!(Unsupported, "{self} has no images; use a buffer, or another device"),
         }
-    }
-
-    /// Whether its kernels run in larger work-groups than the driver says that they do.
-    pub(crate) fn understates_group_size(&self) -> bool {
-        self.is_nvidia()
-    }
-
-    /// Whether sub-buffers are to be avoided wherever the buffer itself can stand in.
-    ///
-    /// NVIDIA's driver loses data, or crashes, once one is released that starts at byte 0 or that
-    /// a transfer went through. But it lets commands use distinct bytes of one buffer at once.
-    pub(crate) fn avoids_sub_buffers(&self) -> bool {
-        self.is_nvidia()
-    }
-
-    pub(crate) fn is_pocl(&self) -> bool {
-        self.platform().name() == "Portable Computing Language"
-    }
-
-    fn is_nvidia(&self) -> bool {
-        self.platform().name() == "NVIDIA CUDA"
     }
 
     /// The same device, claiming not to have an extension.
@@ -260,8 +268,21 @@ impl Device {
         } else {
             [false; 3]
         };
+        let languages = match version_number(&version) {
+            210.. => id.intermediate_languages().unwrap_or_default(),
+            _ => String::new(),
+        };
+        let spirv =
+            languages.split_ascii_whitespace().filter_map(|name| name.strip_prefix("SPIR-V_"));
+        let mut spirv_versions = Vec::from_iter(
+            spirv
+                .map(version_number)
+                .map(|number| ((number / 100) as u8, (number / 10 % 10) as u8)),
+        );
+        spirv_versions.sort_unstable();
         Ok(Some(Self(Arc::new(Facts {
             id,
+            spirv_versions,
             svm,
             usm,
             platform: platform.clone(),
@@ -282,6 +303,10 @@ impl Device {
             limits: DeviceLimits::of(id)?,
         }))))
     }
+}
+
+fn standard_name(standard: u32) -> String {
+    format!("CL{}.{}", standard / 100, standard / 10 % 10)
 }
 
 /// 120 for `OpenCL 1.2 …` or `OpenCL C 1.2 …`.

@@ -72,6 +72,7 @@ impl DeviceId {
         version: text(CL_DEVICE_VERSION) -> String;
         driver_version: text(CL_DRIVER_VERSION) -> String;
         language_version: text(CL_DEVICE_OPENCL_C_VERSION) -> String;
+        intermediate_languages: text(CL_DEVICE_IL_VERSION) -> String;
         extensions: text(CL_DEVICE_EXTENSIONS) -> String;
         compute_units: value(CL_DEVICE_MAX_COMPUTE_UNITS) -> u32;
         address_bits: value(CL_DEVICE_ADDRESS_BITS) -> u32;

@@ -10,6 +10,7 @@ use std::ptr;
 use std::sync::OnceLock;
 
 use opencl3::error_codes::{
+    CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BINARY, CL_INVALID_BUILD_OPTIONS,
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_SUCCESS, error_text,
 };
 use opencl3::types::cl_int;
@@ -65,6 +66,7 @@ macro_rules! handle {
 
 mod device;
 mod image;
+mod kernel;
 mod memory;
 mod program;
 mod queue;
@@ -73,8 +75,9 @@ mod shared;
 pub(crate) use device::{Context, DeviceId, PlatformId};
 pub use image::Addressing;
 pub(crate) use image::{Format, ImageType, Sampler, Window};
+pub(crate) use kernel::{Kernel, Parameter, Passing};
 pub(crate) use memory::{Flags, MapAccess, Memory, Place};
-pub(crate) use program::{Kernel, Program};
+pub(crate) use program::Program;
 pub(crate) use queue::{Command, Event, Queue};
 pub(crate) use shared::{Svm, Usm, UsmKind};
 
@@ -118,6 +121,7 @@ fn check(function: &str, status: cl_int) -> Result<()> {
 fn refusal(function: &str, status: cl_int) -> Error {
     let kind = match status {
         CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY => ErrorKind::OutOfMemory,
+        CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS | CL_INVALID_BINARY => ErrorKind::Build,
         _ => ErrorKind::Driver,
     };
     Error::new(kind, format!("{function} returned {} ({status})", error_text(status)))

@@ -1,16 +1,14 @@
-//! Programs and kernels.
+//! Programs. Each is built for one device.
 
-use std::ffi::{CString, c_void};
+use std::ffi::CString;
 use std::ptr;
 
-use opencl3::kernel::{
-    CL_KERNEL_COMPILE_WORK_GROUP_SIZE, CL_KERNEL_LOCAL_MEM_SIZE,
-    CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, CL_KERNEL_PRIVATE_MEM_SIZE,
-    CL_KERNEL_WORK_GROUP_SIZE,
+use opencl3::program::{
+    CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_DEVICES,
+    CL_PROGRAM_KERNEL_NAMES,
 };
-use opencl3::program::CL_PROGRAM_BUILD_LOG;
 
-use super::{Command, Context, DeviceId, Memory, Sampler, query, text};
+use super::{Context, DeviceId, Kernel, refusal, text};
 use crate::Result;
 use crate::error::fail;
 
@@ -21,6 +19,23 @@ impl Program {
         // Some drivers ignore the length, and look for a NUL.
         let source = c_string(source)?;
         create!(clCreateProgramWithSource(context.0, 1, &source.as_ptr(), ptr::null())).map(Self)
+    }
+
+    /// # Safety
+    ///
+    /// A driver made `binary`, and it is undamaged. Drivers do not check.
+    pub unsafe fn from_binary(context: &Context, device: DeviceId, binary: &[u8]) -> Result<Self> {
+        let (size, bytes) = (binary.len(), binary.as_ptr());
+        create!(clCreateProgramWithBinary(context.0, 1, &device.0, &size, &bytes, ptr::null_mut()))
+            .map(Self)
+    }
+
+    /// # Safety
+    ///
+    /// The module is valid, and some device of the context takes SPIR-V.
+    pub unsafe fn from_spirv(context: &Context, words: &[u32]) -> Result<Self> {
+        create!(clCreateProgramWithIL(context.0, words.as_ptr().cast(), size_of_val(words)))
+            .map(Self)
     }
 
     pub fn build(&self, device: DeviceId, options: &str) -> Result<()> {
@@ -36,6 +51,40 @@ impl Program {
         )
     }
 
+    /// What the driver has made of it for `device`, which it was built for.
+    pub fn binary(&self, device: DeviceId) -> Result<Vec<u8>> {
+        let numbers = |name| {
+            self.bytes(name).map(|bytes| {
+                Vec::from_iter(bytes.as_chunks().0.iter().copied().map(usize::from_ne_bytes))
+            })
+        };
+        // A program from source belongs to each device of the context.
+        let (devices, sizes) = (numbers(CL_PROGRAM_DEVICES)?, numbers(CL_PROGRAM_BINARY_SIZES)?);
+        let mut binaries = Vec::from_iter(sizes.iter().map(|&size| vec![0u8; size]));
+        let mut places =
+            Vec::from_iter(binaries.iter_mut().map(|binary| match binary.is_empty() {
+                true => ptr::null_mut(),
+                false => binary.as_mut_ptr(),
+            }));
+        let (size, places) = (size_of_val(&*places), places.as_mut_ptr().cast());
+        run!(clGetProgramInfo(self.0, CL_PROGRAM_BINARIES, size, places, ptr::null_mut()))?;
+        let own = devices.into_iter().zip(binaries).find(|(id, _)| *id == device.0.addr());
+        match own.filter(|(_, binary)| !binary.is_empty()) {
+            Some((_, binary)) => Ok(binary),
+            None => fail!(Unsupported, "the driver gives no binary"),
+        }
+    }
+
+    pub fn kernel_names(&self) -> Result<Vec<String>> {
+        let names = text(&self.bytes(CL_PROGRAM_KERNEL_NAMES)?);
+        Ok(names.split(';').filter(|name| !name.is_empty()).map(String::from).collect())
+    }
+
+    fn bytes(&self, name: u32) -> Result<Vec<u8>> {
+        cl3::program::get_program_data(self.0, name)
+            .map_err(|status| refusal("clGetProgramInfo", status))
+    }
+
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let name = c_string(name)?;
         create!(clCreateKernel(self.0, name.as_ptr())).map(Kernel)
@@ -48,104 +97,5 @@ fn c_string(text: &str) -> Result<CString> {
         Err(error) => {
             fail!(InvalidInput, "text for the driver holds a NUL at byte {}", error.nul_position())
         }
-    }
-}
-
-handle!(Kernel, clReleaseKernel);
-
-impl Kernel {
-    pub fn max_group_size(&self, device: DeviceId) -> Result<usize> {
-        self.value(device, CL_KERNEL_WORK_GROUP_SIZE)
-    }
-
-    pub fn preferred_multiple(&self, device: DeviceId) -> Result<usize> {
-        self.value(device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
-    }
-
-    /// Its `reqd_work_group_size`, or zeros.
-    pub fn required_group_size(&self, device: DeviceId) -> Result<[usize; 3]> {
-        self.value(device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
-    }
-
-    /// This includes the local arguments that have been set.
-    pub fn local_memory(&self, device: DeviceId) -> Result<u64> {
-        self.value(device, CL_KERNEL_LOCAL_MEM_SIZE)
-    }
-
-    pub fn private_memory(&self, device: DeviceId) -> Result<u64> {
-        self.value(device, CL_KERNEL_PRIVATE_MEM_SIZE)
-    }
-
-    fn value<T: bytemuck::Pod>(&self, device: DeviceId, name: u32) -> Result<T> {
-        query(|size, value| {
-            run!(clGetKernelWorkGroupInfo(self.0, device.0, name, size, value, ptr::null_mut()))
-        })
-    }
-
-    /// # Safety
-    ///
-    /// `value` is valid for reading `size` bytes, and the parameter is passed by value and has that size.
-    #[inline]
-    pub unsafe fn set_value(&mut self, index: u32, value: *const u8, size: usize) -> Result<()> {
-        run!(clSetKernelArg(self.0, index, size, value.cast()))
-    }
-
-    /// # Safety
-    ///
-    /// The parameter is a `global` or `constant` pointer for a buffer, and of the image's type for an
-    /// image. The kernel does not retain `memory`, so it lives until the launch is enqueued.
-    #[inline]
-    pub unsafe fn set_memory(&mut self, index: u32, memory: Option<&Memory>) -> Result<()> {
-        let handle = memory.map_or(ptr::null_mut(), |memory| memory.0);
-        run!(clSetKernelArg(self.0, index, size_of::<*mut c_void>(), (&raw const handle).cast()))
-    }
-
-    /// # Safety
-    ///
-    /// The parameter is a `sampler_t`, and `sampler` lives until the launch is enqueued.
-    pub unsafe fn set_sampler(&mut self, index: u32, sampler: &Sampler) -> Result<()> {
-        run!(clSetKernelArg(self.0, index, size_of::<*mut c_void>(), (&raw const sampler.0).cast()))
-    }
-
-    /// # Safety
-    ///
-    /// The parameter is a `local` pointer.
-    #[inline]
-    pub unsafe fn set_local(&mut self, index: u32, size: usize) -> Result<()> {
-        run!(clSetKernelArg(self.0, index, size, ptr::null()))
-    }
-}
-
-impl Command<'_> {
-    /// Launches over the first `dims` entries of each extent.
-    ///
-    /// # Safety
-    ///
-    /// Every argument has been set since the last launch, and on this grid the kernel has no
-    /// undefined behaviour with them. `dims` is 1, 2 or 3.
-    #[inline]
-    pub unsafe fn launch(
-        self,
-        kernel: &Kernel,
-        dims: usize,
-        offset: Option<&[usize; 3]>,
-        global: &[usize; 3],
-        local: Option<&[usize; 3]>,
-    ) -> Result<()> {
-        let [offset, local] =
-            [offset, local].map(|extent| extent.map_or(ptr::null(), |extent| extent.as_ptr()));
-        self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueNDRangeKernel(
-                queue,
-                kernel.0,
-                dims as u32,
-                offset,
-                global.as_ptr(),
-                local,
-                count,
-                after,
-                event
-            ))
-        })
     }
 }

@@ -4,8 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::bound::Bound;
-use super::declaration::Declaration;
 use super::number::{Computable, Integer, Number};
+use super::parameter::Parameters;
 use super::pointer;
 use crate::error::fail;
 use crate::image_kind::ImageKind;
@@ -197,18 +197,16 @@ impl<'a> Argument<'a> {
 ///
 /// # Safety
 ///
-/// Each argument has the form and the type of its parameter, in the declaration and in the kernel.
+/// Each argument has the form and the type of its parameter, in `parameters` and in the kernel.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn set_all(
     bound: &mut Bound,
-    declaration: &Declaration,
+    parameters: &Parameters,
     arguments: &[Argument],
     queue: &Queue,
 ) -> Result<()> {
     let mut local_memory = bound.limits.local_memory as u128;
-    for (index, (Argument(form), layout)) in
-        (0..).zip(arguments.iter().zip(declaration.parameters.layouts))
-    {
+    for (index, (Argument(form), layout)) in (0..).zip(arguments.iter().zip(parameters.layouts)) {
         let Layout { size, align, .. } = **layout;
         // SAFETY: the form is the parameter's, and a value has the parameter's size. Values and
         // memory are borrowed, and a sampler lives as long as the context.
@@ -217,11 +215,10 @@ pub(super) unsafe fn set_all(
                 Form::Value(value, _) => bound.kernel.set_value(index, *value, size),
                 Form::Number(_, bytes) => bound.kernel.set_value(index, bytes.as_ptr(), size),
                 Form::Null => bound.kernel.set_memory(index, None),
-                Form::Memory(region, access) => {
-                    region.allocation.admit(queue, Usage::of_kernel(*access)).and_then(|()| {
-                        pointer::set(bound, declaration, index as usize, *region, queue)
-                    })
-                }
+                Form::Memory(region, access) => region
+                    .allocation
+                    .admit(queue, Usage::of_kernel(*access))
+                    .and_then(|()| pointer::set(bound, index as usize, size, *region, queue)),
                 Form::Image(pixels, access) => pixels
                     .admit_to_kernel(queue, *access)
                     .and_then(|()| bound.kernel.set_memory(index, Some(pixels.raw))),
@@ -237,9 +234,9 @@ pub(super) unsafe fn set_all(
                 }
             }
         };
-        outcome.map_err(|error| declaration.parameters.blame(index as usize, error))?;
+        outcome.map_err(|error| parameters.blame(index as usize, error))?;
     }
-    if bound.parts.is_empty() { Ok(()) } else { check_parts(bound, declaration, arguments) }
+    if bound.parts.is_empty() { Ok(()) } else { check_parts(bound, parameters, arguments) }
 }
 
 /// PoCL aborts on too much local memory, or runs on with it.
@@ -257,7 +254,7 @@ fn check_local(queue: &Queue, len: usize, bytes: u128, total: u128) -> Result<()
 
 /// Refuses a buffer beside a sub-buffer of it, unless both are only read. OpenCL leaves that undefined.
 #[cold]
-fn check_parts(bound: &Bound, declaration: &Declaration, arguments: &[Argument]) -> Result<()> {
+fn check_parts(bound: &Bound, parameters: &Parameters, arguments: &[Argument]) -> Result<()> {
     let objects = arguments.iter().enumerate().filter_map(|(index, Argument(form))| match form {
         Form::Memory(region, access) if region.len > 0 && region.allocation.history.is_split() => {
             region
@@ -272,7 +269,7 @@ fn check_parts(bound: &Bound, declaration: &Declaration, arguments: &[Argument])
             std::ptr::eq(*other, object) && *theirs != span && theirs.overlaps(span)
         };
         if let Some((b, ..)) = objects.clone().find(clashes) {
-            let [a, b] = [a, b].map(|index| declaration.parameters.in_rust(index).name);
+            let [a, b] = [a, b].map(|index| parameters.in_rust(index).name);
             fail!(
                 InvalidInput,
                 "`{a}` and `{b}` are parts of one buffer, so both or neither must be `#[cl(offset)]`"

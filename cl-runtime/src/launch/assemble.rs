@@ -5,16 +5,16 @@
 
 use std::fmt::Write;
 
-use super::declaration::{Declaration, Define, Signature};
+use super::declaration::{Declaration, Define, Signature, Source};
 use super::device_check;
-use super::line_map::LineMap;
-use crate::types::typedef::{Typedefs, integer_literal};
+use crate::program::Listing;
+use crate::types::literal::integer_literal;
+use crate::types::typedef::{Typedefs, extensions};
 
 pub(super) struct Assembly {
     pub declaration: &'static Declaration,
-    pub lines: LineMap,
     /// Everything but the checks.
-    program: String,
+    pub listing: Listing<'static>,
     /// The checks that go with any signature: on the kernel's form, and on the source's types that
     /// Rust's typedefs rest on.
     common_checks: String,
@@ -76,8 +76,7 @@ impl Assembly {
             .iter()
             .copied()
             .chain(declaration.source.supplied.iter().map(|supplied| supplied.layout));
-        let mut program =
-            device_check::extensions(layouts, declaration.source.standard) + &typedefs.early;
+        let mut program = extensions(layouts, declaration.source.standard) + &typedefs.early;
         for (head, body) in &macros {
             let _ = writeln!(program, "#define {head} {body}");
         }
@@ -85,7 +84,9 @@ impl Assembly {
             macros.into_iter().map(|(name, body)| (format!("${name}$"), body)).collect();
         let (conditions, mut common_checks) = device_check::other_forms(declaration);
         program += &close(&open, &conditions);
-        let lines = LineMap::append(&mut program, declaration.source, &insertions);
+        let mut listing = Listing::default();
+        listing.generate(&program);
+        append(&mut listing, declaration.source, &insertions);
 
         for (defined, rust) in typedefs.borrowed {
             device_check::layout(
@@ -95,7 +96,7 @@ impl Assembly {
                 rust,
             );
         }
-        Self { declaration, lines, program, common_checks, open }
+        Self { declaration, listing, common_checks, open }
     }
 
     /// `text` with each open macro replaced.
@@ -106,10 +107,10 @@ impl Assembly {
     /// The whole program, with `checks` at its end.
     pub fn text(&self, checks: &str) -> String {
         if checks.is_empty() {
-            return self.program.clone();
+            return self.listing.text().into();
         }
         let checks = self.close(&format!("{checks}{}", self.common_checks));
-        format!("{}{}{checks}", self.program, self.declaration.source.undefine)
+        format!("{}{}{checks}", self.listing.text(), self.declaration.source.undefine)
     }
 
     /// The checks to try, each with the signature that it confirms.
@@ -135,4 +136,26 @@ impl Assembly {
 
 fn close(open: &[(String, String)], text: &str) -> String {
     open.iter().fold(text.to_owned(), |text, (open, body)| text.replace(open, body))
+}
+
+/// Appends `source`, with each insertion at its byte.
+fn append(listing: &mut Listing<'static>, source: &Source, insertions: &[(usize, String)]) {
+    let origin = |text: &'static str| {
+        let (first, rest) = text.split_once(' ')?;
+        let (line, file) = rest.split_once(' ')?;
+        Some((first.parse().ok()?, file, line.parse().ok()?))
+    };
+    let origins: Vec<(usize, &str, usize)> =
+        source.origins.split('\0').filter_map(origin).collect();
+    let (mut copied, mut line) = (0, 1);
+    for (offset, inserted) in insertions.iter().chain([&(source.text.len(), String::new())]) {
+        for piece in source.text[copied..*offset].split_inclusive('\n') {
+            let run = origins.partition_point(|(first, ..)| *first <= line) - 1;
+            let (first, file, in_file) = origins[run];
+            listing.push(piece, Some((file, in_file + line - first)));
+            line += usize::from(piece.ends_with('\n'));
+        }
+        listing.generate(inserted);
+        copied = *offset;
+    }
 }

@@ -46,7 +46,7 @@ pub struct Declaration {
     /// Its source.
     pub source: &'static Source,
     /// The C parameters in order, and then those that become macros.
-    pub parameters: Parameters,
+    pub parameters: Parameters<'static>,
     /// The parameters that are computed, in that order, by their indices. Macros come first.
     pub values: &'static [(usize, Expr)],
     /// The parameters whose offset the next one carries, so that the whole allocation is passed.
@@ -122,7 +122,7 @@ pub struct Signature {
     /// Its file and line.
     pub place: &'static str,
     /// Its parameters.
-    pub parameters: Parameters,
+    pub parameters: Parameters<'static>,
 }
 
 impl Source {
@@ -165,7 +165,7 @@ impl Declaration {
     }
 
     /// The parameters from the one at `first` on.
-    pub(crate) fn parameters_from(&self, first: usize) -> impl Iterator<Item = Parameter> {
+    pub(crate) fn parameters_from(&self, first: usize) -> impl Iterator<Item = Parameter<'static>> {
         (first..self.parameters.len()).map(|index| self.parameters.in_rust(index))
     }
 
@@ -173,7 +173,7 @@ impl Declaration {
     pub(crate) fn pairs(
         &self,
         signature: &Signature,
-    ) -> impl Iterator<Item = (Parameter, CParameter)> {
+    ) -> impl Iterator<Item = (Parameter<'static>, CParameter<'static>)> {
         self.parameters_from(0)
             .zip((0..self.c_parameters()).map(|index| signature.parameters.in_c(index)))
     }

@@ -9,19 +9,6 @@ use crate::Layout;
 use crate::types::layout::Kind;
 use crate::types::typedef::{assert, assert_member, c_name};
 
-/// The pragmas that a program needs before it can define these types.
-pub(super) fn extensions<'a>(
-    layouts: impl Iterator<Item = &'a Layout> + Clone,
-    standard: u32,
-) -> String {
-    let needs = [
-        ("cl_khr_fp64", standard < 120 && layouts.clone().any(|layout| layout.has_double)),
-        ("cl_khr_fp16", layouts.clone().any(|layout| layout.has_half_vector)),
-    ];
-    let needed = needs.into_iter().filter(|(_, is_needed)| *is_needed);
-    needed.map(|(name, _)| format!("#pragma OPENCL EXTENSION {name} : enable\n")).collect()
-}
-
 /// Refuses the forms of the kernel that are not the declared one.
 ///
 /// A prototype does not see names, an enum's values, or a field that lies in padding. The first

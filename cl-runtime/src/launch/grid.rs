@@ -1,7 +1,7 @@
 //! The work-items of a launch.
 
 use super::KernelLimits;
-use super::declaration::Declaration;
+
 use crate::driver::{self, Command};
 use crate::error::fail;
 use crate::{Device, Error, ErrorKind, Result};
@@ -185,10 +185,14 @@ impl Grid {
         Some(self.global[dim] / self.group_size(dim)?)
     }
 
-    /// The checks that need no device.
+    /// The checks that need no device, for a kernel that takes these dimensions, and perhaps an offset.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn check_shape(&self, declaration: &Declaration) -> Result<()> {
-        let (dims, global, (least, most)) = (self.dims, self.global(), declaration.dims);
+    pub(super) fn check_shape(
+        &self,
+        (least, most): (usize, usize),
+        takes_offset: bool,
+    ) -> Result<()> {
+        let (dims, global) = (self.dims, self.global());
         match self.flaw {
             None => {}
             Some(Flaw::Negative(size)) => {
@@ -213,7 +217,7 @@ impl Grid {
         }
         if let Some(offset) = &self.offset {
             let offset = &offset[..dims];
-            if !declaration.offset {
+            if !takes_offset {
                 fail!(
                     Grid,
                     "the grid has the offset {offset:?}, and the kernel is declared for none; if it is right with one, add `offset`"

@@ -6,7 +6,7 @@ use std::fmt;
 use super::assemble::Assembly;
 use super::declaration::{Declaration, Declared};
 use super::table::Kernels;
-use super::{KernelLimits, Queue, Result};
+use super::{KernelLimits, Queue, Result, prepare};
 use crate::error::fail;
 
 /// The [`Kernel`] handle of a function that [`#[cl_kernel]`](crate::cl_kernel) has declared.
@@ -73,6 +73,16 @@ impl Kernel {
     /// As for [`Kernel::build`].
     pub fn limits(&self, queue: &Queue) -> Result<KernelLimits> {
         self.bind(queue).map_err(|error| self.declaration.blame(error))
+    }
+
+    /// The compiler's warnings on its source, each with its line. It is empty if there are none. This builds it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Kernel::build`].
+    pub fn warnings(&self, queue: &Queue) -> Result<String> {
+        self.build(queue)?;
+        prepare::warnings(self.declaration, queue, &self.values)
     }
 
     /// The text that the driver is given: typedefs, macros, the source with its includes, and checks.

@@ -33,6 +33,15 @@ pub(super) struct Guard<'a, T> {
 }
 
 impl<T> Lock<T> {
+    pub fn new(value: T) -> Self {
+        Self {
+            is_held: false.into(),
+            is_wanted: false.into(),
+            line: Mutex::default(),
+            value: value.into(),
+        }
+    }
+
     #[inline]
     pub fn lock(&self) -> Guard<'_, T> {
         if self.is_wanted.load(Ordering::Relaxed) || self.is_held.swap(true, Ordering::Acquire) {

@@ -3,14 +3,15 @@
 use std::fmt::{self, Write};
 use std::iter;
 
-use super::{Grid, device_check};
+use super::Grid;
 use crate::error::fail;
 use crate::memory::sealed::Write as _;
 use crate::ordering::Access;
 use crate::profile::Label;
+use crate::program::{Listing, Recipe};
 use crate::types::layout::Kind;
-use crate::types::typedef::Typedefs;
-use crate::{Buffer, ClType, Error, ErrorKind, Layout, Queue, Result};
+use crate::types::typedef::{Typedefs, extensions};
+use crate::{Buffer, ClType, ErrorKind, Layout, Queue, Result};
 
 /// The layout that a device has measured, in bytes. It prints as a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,7 +73,7 @@ fn verify(queue: &Queue, layout: &'static Layout) -> Result<MeasuredLayout> {
 
     let mut typedefs = Typedefs::new(&[], &[], false);
     let name = typedefs.token(layout);
-    let mut source = device_check::extensions(iter::once(layout), 120) + &typedefs.early;
+    let mut source = extensions(iter::once(layout), 120) + &typedefs.early;
     let _ = writeln!(source, "kernel void __cl_measure(global ulong *out) {{");
     let _ = writeln!(source, "    global {name} *p = (global {name} *)out;");
     let _ = writeln!(source, "    out[0] = sizeof(*p);\n    out[1] = __alignof__({name});");
@@ -121,12 +122,11 @@ fn collect(fields: &mut Vec<(String, usize)>, path: &str, base: usize, layout: &
 fn run(queue: &Queue, source: &str, count: usize) -> Result<Vec<usize>> {
     let device = queue.device();
     // Taking the address of a packed field earns a warning.
-    let program =
-        queue.context().program(device, source, "-cl-std=CL1.2 -w").map_err(|rejection| {
-            let message =
-                format!("{device} cannot compile it ({}):\n{}", rejection.error, rejection.log);
-            Error::new(ErrorKind::Build, message).with_code(rejection.error.code())
-        })?;
+    let recipe = Recipe { name: "verify_layout", text: source, options: "-cl-std=CL1.2 -w" };
+    let program = queue.context().program(device, recipe).map_err(|rejection| {
+        let what = format!("{device} cannot compile it");
+        rejection.explain(ErrorKind::Build, &what, source, &Listing::default())
+    })?;
     let mut kernel = program.kernel("__cl_measure")?;
     let mut numbers = Buffer::<u64>::zeroed(queue, count)?;
     let allocation = numbers.region_mut().allocation;

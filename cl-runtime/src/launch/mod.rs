@@ -1,6 +1,6 @@
 //! Launching: everything between a declared kernel's function and `clEnqueueNDRangeKernel`.
 //!
-//! A launch allocates nothing. What is slow happens once per queue, in [`bound`]. An optimized
+//! A launch allocates nothing. What is slow happens once per queue, in [`prepare`]. An optimized
 //! build inlines the rest into each kernel's function, where the declaration is a constant: the
 //! loops over it unroll, and only the checks that this kernel needs are left.
 
@@ -18,13 +18,15 @@ pub(crate) mod declaration;
 mod device_check;
 mod grid;
 mod kernel;
-mod line_map;
+
 mod lock;
 mod measure;
 pub(crate) mod number;
 pub(crate) mod parameter;
 mod pointer;
+mod prepare;
 mod table;
+mod typed;
 
 pub use argument::Local;
 pub use bound::KernelLimits;
@@ -32,6 +34,7 @@ pub use declaration::Stored;
 pub use grid::{Extent, Grid};
 pub use kernel::Kernel;
 pub use measure::{MeasuredLayout, verify_layout};
+pub use typed::{KernelSignature, TypedKernel};
 
 use argument::Argument;
 use contract::Inputs;
@@ -75,7 +78,7 @@ unsafe fn run(
     arguments: &mut [Argument],
     operands: &[Number],
 ) -> Result<()> {
-    grid.check_shape(declaration)?;
+    grid.check_shape(declaration.dims, declaration.offset)?;
     // The values of macros choose the program, so they come first.
     let (count, all) = (declaration.c_parameters(), declaration.parameters.len());
     contract::compute(declaration, count..all, &grid, arguments, operands)?;
@@ -87,20 +90,8 @@ unsafe fn run(
     grid.fit(queue.device(), &bound.limits)?;
     contract::compute(declaration, 0..count, &grid, arguments, operands)?;
     Inputs { grid: &grid, arguments, operands }.require(declaration.requires)?;
-    let arguments = &arguments[..count];
-    // SAFETY: the arguments have the declared types, which `Bound::new` has matched with the kernel's.
-    let mut outcome = unsafe { argument::set_all(bound, declaration, arguments, queue) };
-    if outcome.is_ok() && !grid.is_empty() {
-        let touched = arguments.iter().enumerate().filter_map(|(index, argument)| {
-            Some(argument.touch()?.within(pointer::span(&bound.parts, index)))
-        });
-        outcome = queue.timeline().submit(Label::kernel(declaration.name), touched, |command| {
-            // SAFETY: the arguments are set, the grid is accepted and `requires` holds. For that
-            // case the caller vouches.
-            unsafe { grid.launch(command, &bound.kernel) }
-                .map_err(|error| grid.blame(error, &bound.limits))
-        });
-    }
-    bound.parts.clear();
-    outcome
+    let (label, parameters) = (Label::kernel(declaration.name), &declaration.parameters);
+    // SAFETY: the arguments have the declared types, which the device has matched with the kernel's.
+    // The grid is accepted and `requires` holds, and for that case the caller vouches.
+    unsafe { bound.enqueue(label, queue, &grid, parameters, &arguments[..count]) }
 }

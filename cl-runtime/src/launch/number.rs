@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::Bool;
 use crate::types::layout::Scalar;
-use crate::types::typedef::integer_literal;
+use crate::types::literal::{float_literal, integer_literal};
 
 /// A value in a contract. Truth is 0 or 1.
 #[derive(Clone, Copy)]
@@ -58,16 +58,10 @@ impl Number {
 
     /// The number as OpenCL C writes it.
     pub(super) fn literal(self) -> String {
-        let (sign, magnitude) =
-            (if self.float().is_sign_negative() { "-" } else { "" }, self.float().abs());
-        let digits = match self {
-            Self::Integer(value) => return integer_literal(value),
-            _ if magnitude.is_nan() => "NAN".into(),
-            _ if magnitude.is_infinite() => "INFINITY".into(),
-            Self::Single(value) => format!("{:?}f", value.abs()),
-            _ => format!("{magnitude:?}"),
-        };
-        if sign.is_empty() { digits } else { format!("({sign}{digits})") }
+        match self {
+            Self::Integer(value) => integer_literal(value),
+            _ => float_literal(self.float(), matches!(self, Self::Single(_))),
+        }
     }
 }
 

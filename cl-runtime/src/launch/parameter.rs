@@ -7,11 +7,11 @@ use crate::types::layout::Kind;
 use crate::{Error, Layout};
 
 /// The parameters of one side.
-pub struct Parameters {
+pub struct Parameters<'a> {
     /// For each parameter in turn, its texts. Each ends in a NUL.
-    pub texts: &'static str,
+    pub texts: &'a str,
     /// For each parameter, the type of the value, or of the elements.
-    pub layouts: &'static [&'static Layout],
+    pub layouts: &'a [&'static Layout],
 }
 
 /// The layout of an image or a sampler. The macro has compared those.
@@ -22,24 +22,24 @@ pub const ALIASED: &Layout = &Layout::unknown("typedef");
 
 /// A parameter as Rust declares it.
 #[derive(Clone, Copy)]
-pub(crate) struct Parameter {
+pub(crate) struct Parameter<'a> {
     /// For one that becomes a macro, the macro's.
-    pub name: &'static str,
+    pub name: &'a str,
     /// Its type as written, for messages.
-    pub text: &'static str,
+    pub text: &'a str,
     pub layout: &'static Layout,
 }
 
 /// A parameter as the source declares it.
-pub(crate) struct CParameter {
+pub(crate) struct CParameter<'a> {
     /// The declaration, for messages.
-    pub text: &'static str,
+    pub text: &'a str,
     /// Its file and line.
-    pub place: &'static str,
+    pub place: &'a str,
     /// The qualifiers that a prototype repeats.
-    pub qualifiers: &'static str,
+    pub qualifiers: &'a str,
     /// C text for the innermost element type.
-    pub spelling: &'static str,
+    pub spelling: &'a str,
     pub layout: &'static Layout,
 }
 
@@ -54,23 +54,23 @@ pub(crate) enum Passing {
     Opaque,
 }
 
-impl Parameters {
+impl<'a> Parameters<'a> {
     #[inline]
     pub(crate) const fn len(&self) -> usize {
         self.layouts.len()
     }
 
-    pub(crate) const fn in_rust(&self, index: usize) -> Parameter {
+    pub(crate) const fn in_rust(&self, index: usize) -> Parameter<'a> {
         let [name, text] = self.row(index);
         Parameter { name, text, layout: self.layouts[index] }
     }
 
-    pub(crate) const fn in_c(&self, index: usize) -> CParameter {
+    pub(crate) const fn in_c(&self, index: usize) -> CParameter<'a> {
         let [text, place, qualifiers, spelling] = self.row(index);
         CParameter { text, place, qualifiers, spelling, layout: self.layouts[index] }
     }
 
-    const fn row<const COLUMNS: usize>(&self, index: usize) -> [&'static str; COLUMNS] {
+    const fn row<const COLUMNS: usize>(&self, index: usize) -> [&'a str; COLUMNS] {
         let (mut row, mut rest, mut cell) = ([""; COLUMNS], self.texts, 0);
         while cell < (index + 1) * COLUMNS {
             let mut end = 0;
@@ -90,7 +90,7 @@ impl Parameters {
     }
 }
 
-impl CParameter {
+impl CParameter<'_> {
     /// Whether its layout is [`ALIASED`].
     pub fn is_aliased(&self) -> bool {
         self.passing() == Passing::Opaque && matches!(self.layout.kind, Kind::Unknown("typedef"))

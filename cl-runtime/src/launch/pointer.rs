@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::bound::Bound;
-use super::declaration::Declaration;
+
 use crate::driver::{self, Place};
 use crate::error::fail;
 use crate::memory::{Bytes, Region, slice_step};
@@ -20,16 +20,16 @@ pub(super) struct Part {
 
 /// # Safety
 ///
-/// The parameter is a `global` or `constant` pointer.
+/// The parameter is a `global` or `constant` pointer, to elements of `each` bytes.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn set(
     bound: &mut Bound,
-    declaration: &Declaration,
     index: usize,
+    each: usize,
     region: Region,
     queue: &Queue,
 ) -> Result<()> {
-    let bytes = region.bytes_of(declaration.parameters.layouts[index].size);
+    let bytes = region.bytes_of(each);
     match region.allocation.place() {
         Place::Object(object, _)
             if bytes.size == bytes.allocation.size && !bound.is_constant[index] =>
@@ -38,7 +38,7 @@ pub(super) unsafe fn set(
             unsafe { bound.kernel.set_memory(index as u32, Some(object)) }
         }
         // SAFETY: the caller's promise is the same.
-        _ => unsafe { set_any(bound, declaration, index, bytes, queue) },
+        _ => unsafe { set_any(bound, index, each, bytes, queue) },
     }
 }
 
@@ -47,14 +47,13 @@ pub(super) unsafe fn set(
 /// As for [`set`].
 unsafe fn set_any(
     bound: &mut Bound,
-    declaration: &Declaration,
     index: usize,
+    each: usize,
     bytes: Bytes,
     queue: &Queue,
 ) -> Result<()> {
     let (allocation, device) = (bytes.allocation, queue.device());
-    let (each, with_offset) =
-        (declaration.parameters.layouts[index].size, declaration.with_offset.contains(&index));
+    let with_offset = bound.with_offset.contains(&index);
     let start = if with_offset || bytes.size == 0 { 0 } else { bytes.offset };
     let end = if bytes.size == 0 { each.min(allocation.size) } else { bytes.offset + bytes.size };
     let (alignment, limit) = (device.limits().slice_alignment, device.limits().max_constant_buffer);

@@ -10,6 +10,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 use super::bound::Bound;
 use super::declaration::Declaration;
 use super::lock::{Guard, Lock};
+use super::prepare;
 use crate::{Queue, Result};
 
 #[derive(Default)]
@@ -59,7 +60,7 @@ impl Kernels {
         queue: &Queue,
         values: Vec<i128>,
     ) -> Result<(Guard<'_, Table>, usize)> {
-        let built = Bound::new(declaration, queue, &values)?;
+        let built = prepare::bind(declaration, queue, &values)?;
         let mut table = self.0.lock();
         let Table { bound, builds } = &mut *table;
         let builds = builds.entry(id).or_default();

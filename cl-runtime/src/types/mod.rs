@@ -6,6 +6,7 @@ mod cl_type;
 pub(crate) mod compare;
 pub(crate) mod derived;
 pub(crate) mod layout;
+pub(crate) mod literal;
 pub(crate) mod message;
 pub(crate) mod namespace;
 pub(crate) mod typedef;

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::ClType;
 use super::layout::{Constants, Field, Kind, Layout, Name, Record};
+use super::literal::integer_literal;
 use super::message::Message;
 use super::namespace::{Defined, is_callers};
 
@@ -349,14 +350,17 @@ fn enumeration(text: &mut String, name: &str, constants: Constants) {
     text.push_str("};\n");
 }
 
-/// A 64-bit integer as C text: bare digits wherever they will do, so that they can be pasted.
-pub(crate) fn integer_literal(value: i128) -> String {
-    match i64::try_from(value) {
-        Ok(0..) => value.to_string(),
-        Ok(i64::MIN) => format!("({} - 1)", value + 1),
-        Ok(_) => format!("({value})"),
-        Err(_) => format!("{value}UL"),
-    }
+/// The pragmas that a program needs before it can define these types.
+pub(crate) fn extensions<'a>(
+    layouts: impl Iterator<Item = &'a Layout> + Clone,
+    standard: u32,
+) -> String {
+    let needs = [
+        ("cl_khr_fp64", standard < 120 && layouts.clone().any(|layout| layout.has_double)),
+        ("cl_khr_fp16", layouts.clone().any(|layout| layout.has_half_vector)),
+    ];
+    let needed = needs.into_iter().filter(|(_, is_needed)| *is_needed);
+    needed.map(|(name, _)| format!("#pragma OPENCL EXTENSION {name} : enable\n")).collect()
 }
 
 pub(crate) fn assert(text: &mut String, condition: &str, subject: &str) {

@@ -1,0 +1,3 @@
+#include "stir.h"
+
+STIR(stir, 3)

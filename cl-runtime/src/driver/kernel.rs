@@ -1,0 +1,168 @@
+//! Kernels: what the driver knows of one, its arguments, and its launch.
+
+use std::ffi::c_void;
+use std::ptr;
+
+use opencl3::kernel::*;
+
+use super::{Command, DeviceId, Memory, Sampler, query, text};
+use crate::Result;
+
+/// How a kernel takes one argument. The numbers are those in a saved program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Passing {
+    /// By value, as a sampler also is.
+    Value = 0,
+    Global = 1,
+    GlobalConst = 2,
+    Constant = 3,
+    Local = 4,
+    ReadOnly = 5,
+    WriteOnly = 6,
+    ReadWrite = 7,
+    Pipe = 8,
+}
+
+/// A kernel's parameter as the driver describes it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Parameter {
+    pub passing: Passing,
+    /// As the source spells it, without qualifiers. Typedefs are not resolved.
+    pub type_name: String,
+    /// It may be empty.
+    pub name: String,
+}
+
+handle!(Kernel, clReleaseKernel);
+
+impl Kernel {
+    pub fn parameter_count(&self) -> Result<u32> {
+        query(|size, count| {
+            run!(clGetKernelInfo(self.0, CL_KERNEL_NUM_ARGS, size, count, ptr::null_mut()))
+        })
+    }
+
+    /// A driver need only tell if the program was built from source, with `-cl-kernel-arg-info`.
+    pub fn parameter(&self, index: u32) -> Option<Parameter> {
+        let bytes = |name| cl3::kernel::get_kernel_arg_data(self.0, index, name).ok();
+        let number = |name| Some(u32::from_ne_bytes(bytes(name)?.try_into().ok()?));
+        let qualifiers = u64::from_ne_bytes(bytes(CL_KERNEL_ARG_TYPE_QUALIFIER)?.try_into().ok()?);
+        let has = |qualifier| qualifiers & u64::from(qualifier) != 0;
+        let passing = match (
+            number(CL_KERNEL_ARG_ACCESS_QUALIFIER)?,
+            number(CL_KERNEL_ARG_ADDRESS_QUALIFIER)?,
+        ) {
+            _ if has(CL_KERNEL_ARG_TYPE_PIPE) => Passing::Pipe,
+            (CL_KERNEL_ARG_ACCESS_READ_ONLY, _) => Passing::ReadOnly,
+            (CL_KERNEL_ARG_ACCESS_WRITE_ONLY, _) => Passing::WriteOnly,
+            (CL_KERNEL_ARG_ACCESS_READ_WRITE, _) => Passing::ReadWrite,
+            (_, CL_KERNEL_ARG_ADDRESS_GLOBAL) if has(CL_KERNEL_ARG_TYPE_CONST) => {
+                Passing::GlobalConst
+            }
+            (_, CL_KERNEL_ARG_ADDRESS_GLOBAL) => Passing::Global,
+            (_, CL_KERNEL_ARG_ADDRESS_CONSTANT) => Passing::Constant,
+            (_, CL_KERNEL_ARG_ADDRESS_LOCAL) => Passing::Local,
+            _ => Passing::Value,
+        };
+        Some(Parameter {
+            passing,
+            type_name: text(&bytes(CL_KERNEL_ARG_TYPE_NAME)?),
+            name: text(&bytes(CL_KERNEL_ARG_NAME).unwrap_or_default()),
+        })
+    }
+
+    pub fn max_group_size(&self, device: DeviceId) -> Result<usize> {
+        self.value(device, CL_KERNEL_WORK_GROUP_SIZE)
+    }
+
+    pub fn preferred_multiple(&self, device: DeviceId) -> Result<usize> {
+        self.value(device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
+    }
+
+    /// Its `reqd_work_group_size`, or zeros.
+    pub fn required_group_size(&self, device: DeviceId) -> Result<[usize; 3]> {
+        self.value(device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
+    }
+
+    /// This includes the local arguments that have been set.
+    pub fn local_memory(&self, device: DeviceId) -> Result<u64> {
+        self.value(device, CL_KERNEL_LOCAL_MEM_SIZE)
+    }
+
+    pub fn private_memory(&self, device: DeviceId) -> Result<u64> {
+        self.value(device, CL_KERNEL_PRIVATE_MEM_SIZE)
+    }
+
+    fn value<T: bytemuck::Pod>(&self, device: DeviceId, name: u32) -> Result<T> {
+        query(|size, value| {
+            run!(clGetKernelWorkGroupInfo(self.0, device.0, name, size, value, ptr::null_mut()))
+        })
+    }
+
+    /// # Safety
+    ///
+    /// `value` is valid for reading `size` bytes, and the parameter is passed by value and has that size.
+    #[inline]
+    pub unsafe fn set_value(&mut self, index: u32, value: *const u8, size: usize) -> Result<()> {
+        run!(clSetKernelArg(self.0, index, size, value.cast()))
+    }
+
+    /// # Safety
+    ///
+    /// The parameter is a `global` or `constant` pointer for a buffer, and of the image's type for an
+    /// image. The kernel does not retain `memory`, so it lives until the launch is enqueued.
+    #[inline]
+    pub unsafe fn set_memory(&mut self, index: u32, memory: Option<&Memory>) -> Result<()> {
+        let handle = memory.map_or(ptr::null_mut(), |memory| memory.0);
+        run!(clSetKernelArg(self.0, index, size_of::<*mut c_void>(), (&raw const handle).cast()))
+    }
+
+    /// # Safety
+    ///
+    /// The parameter is a `sampler_t`, and `sampler` lives until the launch is enqueued.
+    pub unsafe fn set_sampler(&mut self, index: u32, sampler: &Sampler) -> Result<()> {
+        run!(clSetKernelArg(self.0, index, size_of::<*mut c_void>(), (&raw const sampler.0).cast()))
+    }
+
+    /// # Safety
+    ///
+    /// The parameter is a `local` pointer.
+    #[inline]
+    pub unsafe fn set_local(&mut self, index: u32, size: usize) -> Result<()> {
+        run!(clSetKernelArg(self.0, index, size, ptr::null()))
+    }
+}
+
+impl Command<'_> {
+    /// Launches over the first `dims` entries of each extent.
+    ///
+    /// # Safety
+    ///
+    /// Every argument has been set since the last launch, and on this grid the kernel has no
+    /// undefined behaviour with them. `dims` is 1, 2 or 3.
+    #[inline]
+    pub unsafe fn launch(
+        self,
+        kernel: &Kernel,
+        dims: usize,
+        offset: Option<&[usize; 3]>,
+        global: &[usize; 3],
+        local: Option<&[usize; 3]>,
+    ) -> Result<()> {
+        let [offset, local] =
+            [offset, local].map(|extent| extent.map_or(ptr::null(), |extent| extent.as_ptr()));
+        self.enqueue(|queue, count, after, event| {
+            run!(clEnqueueNDRangeKernel(
+                queue,
+                kernel.0,
+                dims as u32,
+                offset,
+                global.as_ptr(),
+                local,
+                count,
+                after,
+                event
+            ))
+        })
+    }
+}

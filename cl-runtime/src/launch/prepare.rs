@@ -1,0 +1,182 @@
+//! Makes a declared kernel ready for one queue: built, and checked by the device.
+
+use std::sync::Arc;
+
+use super::assemble::Assembly;
+use super::bound::Bound;
+use super::declaration::{Declaration, Signature};
+use super::parameter::{CParameter, Passing};
+use crate::error::fail;
+use crate::program::{self, Built, Recipe, Rejection};
+use crate::types::layout::{Kind, Scalar};
+use crate::{Device, Error, ErrorKind, Queue, Result};
+
+/// `values` are those of the `#[cl(define)]` parameters.
+#[cold]
+pub(super) fn bind(
+    declaration: &'static Declaration,
+    queue: &Queue,
+    values: &[i128],
+) -> Result<Bound> {
+    let device = queue.device();
+    check_support(declaration, device)?;
+    let assembly = Assembly::new(declaration, values);
+    let (program, _, signature) = build(&assembly, queue)?;
+    check_pocl(declaration, signature, device)?;
+
+    let name = assembly.close(signature.name);
+    let kernel = program.kernel(&name).map_err(|error| {
+        let message = format!(
+            "{device} finds no kernel `{name}` in the source; is it under an `#if`? ({error})"
+        );
+        Error::new(ErrorKind::Mismatch, message).with_code(error.code())
+    })?;
+    queue.context().cache(&program);
+    let is_constant =
+        declaration.pairs(signature).map(|(_, c)| c.passing() == Passing::Constant).collect();
+    Ok(Bound { with_offset: declaration.with_offset, ..Bound::new(kernel, device, is_constant)? })
+}
+
+/// What the compiler has said of a source that builds.
+pub(super) fn warnings(
+    declaration: &'static Declaration,
+    queue: &Queue,
+    values: &[i128],
+) -> Result<String> {
+    let assembly = Assembly::new(declaration, values);
+    let (program, text, _) = build(&assembly, queue)?;
+    Ok(program::explain(&program.log, &text, &assembly.listing))
+}
+
+/// Refuses what the device is known to lack, in better words than its compiler would have.
+fn check_support(declaration: &Declaration, device: &Device) -> Result<()> {
+    device.check_standard(declaration.source.standard)?;
+
+    let mut argument_bytes = 0;
+    for (parameter, c) in declaration.pairs(&declaration.signatures[0]) {
+        if c.passing() == Passing::Opaque {
+            device.images()?;
+        }
+        let (layout, by_value) = (parameter.layout, c.passing() == Passing::Value);
+        let computes_in_half = layout.has_half_vector
+            || by_value && matches!(layout.bare().kind, Kind::Scalar(Scalar::Half));
+        for (needed, what, extension) in [
+            (layout.has_double, "double", "cl_khr_fp64"),
+            (computes_in_half, "half", "cl_khr_fp16"),
+        ] {
+            if needed && !device.has_extension(extension) {
+                let (name, text) = (parameter.name, parameter.text);
+                fail!(
+                    Unsupported,
+                    "the argument `{name}: {text}` needs `{what}`, and {device} lacks `{extension}`; use `f32`, or another device"
+                );
+            }
+        }
+        argument_bytes += if by_value { layout.size } else { size_of::<usize>() };
+    }
+    let limit = device.limits().max_argument_bytes;
+    if argument_bytes > limit {
+        fail!(
+            Unsupported,
+            "its arguments take {argument_bytes} bytes, and {device} allows {limit}; pass the large ones in buffers"
+        );
+    }
+    Ok(())
+}
+
+/// Refuses the kernels that PoCL builds and then crashes on.
+fn check_pocl(declaration: &Declaration, signature: &Signature, device: &Device) -> Result<()> {
+    if !device.is_pocl() {
+        return Ok(());
+    }
+    let parameters = || declaration.pairs(signature).map(|(_, c)| c);
+    if let Some(c) = parameters().find(CParameter::is_aliased) {
+        let (text, place, spelling) = (c.text, c.place, c.spelling);
+        fail!(
+            Unsupported,
+            "`{text}` at {place} is declared through a typedef, which PoCL passes wrongly; \
+             write `{spelling}` there, or make the typedef a macro"
+        );
+    }
+    if device.needs_memory_beside_a_buffer_image()
+        && let [c] = &Vec::from_iter(parameters().filter(CParameter::is_memory))[..]
+        && c.spelling == "image1d_buffer_t"
+    {
+        let (text, place) = (c.text, c.place);
+        fail!(
+            Unsupported,
+            "`{text}` at {place} is its only buffer or image, on which PoCL before version 7 \
+             crashes; pass the buffer itself, or give the kernel a second one"
+        );
+    }
+    Ok(())
+}
+
+/// Builds the source together with checks that hold only if the device agrees with Rust.
+///
+/// It gives the program, its text, and the signature that the checks have confirmed.
+fn build(assembly: &Assembly, queue: &Queue) -> Result<(Arc<Built>, String, &'static Signature)> {
+    let (declaration, device) = (assembly.declaration, queue.device());
+    let place = declaration.signatures[0].place;
+    let (name, options) =
+        (place.rsplit_once(':').map_or(place, |(file, _)| file), declaration.source.options);
+    let compile = |text: &str| queue.context().program(device, Recipe { name, text, options });
+    let unbuildable = |rejection: Rejection, text: &str| {
+        let what = format!("its source does not build for {device}");
+        rejection.explain(ErrorKind::Build, &what, text, &assembly.listing)
+    };
+
+    let mut refused = None;
+    for (checks, signature) in assembly.candidates() {
+        let text = assembly.text(&checks);
+        match compile(&text) {
+            Ok(program) => return Ok((program, text, signature)),
+            Err(rejection) if !rejection.is_final() => return Err(unbuildable(rejection, &text)),
+            Err(rejection) => refused = Some((rejection, text)),
+        }
+        // Were the checks to blame, or the source itself?
+        let source = assembly.listing.text();
+        compile(source).map_err(|rejection| unbuildable(rejection, source))?;
+    }
+    let declared = declaration
+        .parameters_from(0)
+        .map(|parameter| format!("{}: {}", parameter.name, parameter.text));
+    let declared = Vec::from_iter(declared).join(", ");
+    let what = format!("on {device}, the kernel at {place} does not take `({declared})`");
+    Err(match refused {
+        Some((rejection, text)) => {
+            rejection.explain(ErrorKind::Mismatch, &what, &text, &assembly.listing)
+        }
+        None => Error::new(ErrorKind::Mismatch, what),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::prelude::*;
+
+    #[derive(Clone, Copy, ClStruct)]
+    #[repr(C)]
+    struct Sample {
+        weight: f64,
+    }
+
+    #[cl_kernel(source = "kernel void weigh(global Sample *samples) {}", unsafe(in_bounds))]
+    fn weigh(samples: &mut [Sample]);
+
+    #[test]
+    fn a_double_on_a_device_without_it_is_refused_before_any_build() {
+        let context =
+            Context::new(&Device::best().unwrap().without_extension("cl_khr_fp64")).unwrap();
+        let queue = Queue::new(&context).unwrap();
+        let mut samples = Buffer::zeroed(&queue, 1).unwrap();
+        let error = launch!(queue, 1, weigh(&mut samples)).unwrap_err().to_string();
+        assert!(
+            error.starts_with(
+                "kernel `weigh`: the argument `samples: &mut [Sample]` needs `double`"
+            ),
+            "{error}"
+        );
+        assert_eq!(context.builds(), 0);
+    }
+}

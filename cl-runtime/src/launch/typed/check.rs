@@ -1,0 +1,203 @@
+//! Compares a signature with what the driver says that the kernel takes.
+//!
+//! A driver gives each type as the source spells it. So a typedef or a struct is put to the
+//! compiler, in assertions after the source.
+
+use std::fmt::{self, Write};
+
+use super::signature::Wanted;
+use crate::driver::{Parameter, Passing};
+use crate::error::fail;
+use crate::launch::device_check;
+use crate::program::{Built, KernelInfo, Listing, Recipe};
+use crate::types::layout::Kind;
+use crate::types::typedef::{Typedefs, assert, c_name};
+use crate::{ErrorKind, Layout, Program, Result};
+
+/// The lanes that a built-in type can have, as its name ends.
+const LANES: [&str; 6] = ["", "2", "3", "4", "8", "16"];
+const NUMBERS: [&str; 11] =
+    ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"];
+
+enum Verdict<'a> {
+    Agrees,
+    Differs,
+    /// It depends on what this name stands for.
+    Ask(&'a str, &'static Layout),
+    Unknown,
+}
+
+/// `trusts` accepts what cannot be checked, and `&[T]` for a pointer that is not `const`.
+pub(super) fn check(
+    program: &Program,
+    built: &Built,
+    kernel: &KernelInfo,
+    wanted: &[Wanted],
+    trusts: bool,
+) -> Result<()> {
+    const WAY_OUT: &str = "`kernel_unchecked` takes it on trust";
+    let device = &built.device;
+    if wanted.len() != kernel.parameter_count() {
+        fail!(
+            Mismatch,
+            "`{kernel}` has {} parameters, and Rust gives it {}",
+            kernel.parameter_count(),
+            wanted.len()
+        );
+    }
+    let parameters = match kernel.parameters() {
+        Some(parameters) => parameters,
+        None if trusts => return Ok(()),
+        None => fail!(Unsupported, "{device} does not tell what it takes; {WAY_OUT}"),
+    };
+    let (source, mut questions) = (program.source(), String::new());
+    for (index, (c, &rust)) in parameters.iter().zip(wanted).enumerate() {
+        let which = format_args!("parameter {index} is `{c}`");
+        match (compare(c, rust), source) {
+            (Verdict::Differs, _) => fail!(Mismatch, "{which}, but `{rust}` in Rust"),
+            (Verdict::Agrees, _) => {}
+            (Verdict::Ask(name, layout), Some(source)) if is_supplied(source, name, layout) => {}
+            (Verdict::Ask(name, layout), Some(_)) => ask(&mut questions, name, layout),
+            (Verdict::Unknown, _)
+                if device.is_pocl()
+                    && !matches!(
+                        rust,
+                        Wanted::Value(_) | Wanted::Read(_) | Wanted::Write(_) | Wanted::Local(_)
+                    ) =>
+            {
+                fail!(
+                    Unsupported,
+                    "{which}, through a typedef, which PoCL passes wrongly; make the typedef a macro"
+                )
+            }
+            _ if trusts => {}
+            _ => {
+                fail!(Unsupported, "{which}, and nothing tells whether that is `{rust}`; {WAY_OUT}")
+            }
+        }
+        // SPIR-V has no `const`.
+        if matches!((c.passing, rust), (Passing::Global, Wanted::Read(_)))
+            && source.is_some()
+            && !trusts
+        {
+            fail!(
+                Mismatch,
+                "{which}, but `{rust}` in Rust; make it `const` or `&mut`, or else {WAY_OUT}"
+            );
+        }
+    }
+    let memory =
+        parameters.iter().filter(|c| !matches!(c.passing, Passing::Value | Passing::Local));
+    if device.needs_memory_beside_a_buffer_image()
+        && let [c] = Vec::from_iter(memory)[..]
+        && c.type_name == "image1d_buffer_t"
+    {
+        fail!(
+            Unsupported,
+            "`{c}` is its only buffer or image, on which PoCL before version 7 crashes; give the kernel a second one"
+        );
+    }
+
+    let Some(source) = source.filter(|_| !questions.is_empty()) else { return Ok(()) };
+    let text = &format!("{source}{questions}");
+    let recipe =
+        Recipe { name: kernel.name(), text, options: &format!("{} -w", program.options()) };
+    program.context().confirm(device, recipe).map_err(|rejection| {
+        let rust = Vec::from_iter(wanted.iter().map(Wanted::to_string)).join(", ");
+        let what = format!("on {device}, `{kernel}` does not take `({rust})`");
+        rejection.explain(ErrorKind::Mismatch, &what, text, &Listing::default())
+    })
+}
+
+fn compare(c: &Parameter, rust: Wanted) -> Verdict<'_> {
+    use Passing::*;
+    let name = c.plain_type();
+    let opaque = |wanted| match name {
+        _ if name == wanted => Verdict::Agrees,
+        _ if built_in(name).is_some() || name.starts_with("image") && name.ends_with("_t") => {
+            Verdict::Differs
+        }
+        _ => Verdict::Unknown,
+    };
+    let (name, layout) = match (c.passing, rust) {
+        (Value, Wanted::Sampler) => return opaque("sampler_t"),
+        (ReadOnly, Wanted::ReadImage(kind)) | (WriteOnly | ReadWrite, Wanted::WriteImage(kind)) => {
+            return opaque(kind);
+        }
+        (Value, Wanted::Value(layout)) if name != "sampler_t" => (name, layout),
+        (Global | GlobalConst | Constant, Wanted::Read(layout))
+        | (Global, Wanted::Write(layout))
+        | (Local, Wanted::Local(layout)) => (name.trim_end_matches('*').trim_end(), layout),
+        _ => return Verdict::Differs,
+    };
+    match built_in(name) {
+        _ if name == "void" => Verdict::Agrees,
+        Some(name) if is_built_in(layout) && name == c_name(layout.bare()) => Verdict::Agrees,
+        Some(_) => Verdict::Differs,
+        // A struct without a name is described by its place.
+        None if name.contains("(unnamed") || name.contains("(anonymous") => Verdict::Unknown,
+        None => Verdict::Ask(name, layout),
+    }
+}
+
+/// The short name of a number or a vector, if `name` is one.
+fn built_in(name: &str) -> Option<String> {
+    let name = name
+        .strip_prefix("atomic_")
+        .unwrap_or(name)
+        .replace("unsigned ", "u")
+        .replace("signed ", "");
+    let is_one =
+        |number: &&str| name.strip_prefix(number).is_some_and(|lanes| LANES.contains(&lanes));
+    NUMBERS.iter().any(is_one).then_some(name)
+}
+
+fn is_built_in(layout: &Layout) -> bool {
+    matches!(layout.bare().kind, Kind::Scalar(_) | Kind::Vector(..))
+}
+
+/// Whether the source has `name` from Rust, and so with assertions on its layout.
+fn is_supplied(source: &str, name: &str, layout: &Layout) -> bool {
+    let mut typedefs = Typedefs::new(&[], &[], true);
+    let spelling = typedefs.spell(layout);
+    // Other types may stand between those that it rests on.
+    let mut definitions = typedefs.early.split_inclusive(";\ntypedef");
+    spelling.base == name
+        && spelling.dimensions.is_empty()
+        && definitions.all(|text| source.contains(text.trim_end_matches("typedef")))
+}
+
+/// Asserts that the C type `name` is `layout`.
+fn ask(text: &mut String, name: &str, mut layout: &Layout) {
+    // The source may have made the name a macro after the kernel.
+    if name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        let _ = writeln!(text, "#undef {name}");
+    }
+    let mut name = if name.contains('[') { format!("__typeof__({name})") } else { name.into() };
+    while let Kind::Array(element, _) = layout.bare().kind {
+        assert(text, &format!("sizeof({name}) == {}", layout.size), &name);
+        (name, layout) = (format!("__typeof__((*({name}*)0)[0])"), element);
+    }
+    if is_built_in(layout) {
+        assert(
+            text,
+            &format!("__builtin_types_compatible_p({name}, {})", c_name(layout.bare())),
+            &name,
+        );
+    }
+    device_check::layout(text, &name, layout.bare(), layout);
+}
+
+impl fmt::Display for Wanted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Value(layout) => write!(f, "{layout:?}"),
+            Self::Read(layout) => write!(f, "&[{layout:?}]"),
+            Self::Write(layout) => write!(f, "&mut [{layout:?}]"),
+            Self::Local(layout) => write!(f, "Local<{layout:?}>"),
+            Self::ReadImage(kind) => write!(f, "&Image<{kind}>"),
+            Self::WriteImage(kind) => write!(f, "&mut Image<{kind}>"),
+            Self::Sampler => f.write_str("Sampler"),
+        }
+    }
+}

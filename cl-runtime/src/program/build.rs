@@ -1,0 +1,260 @@
+//! Has the driver build a program for one device. A context keeps those of declared kernels.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::cache::Slot;
+use super::container::Entry;
+use super::kernels::{self, KernelInfo};
+use super::listing::{Listing, without_renumbering};
+use super::log;
+use super::report::Step;
+use crate::driver::{self, DeviceId};
+use crate::sync::lock;
+use crate::{Context, Device, Error, ErrorKind, Result};
+
+/// With this option, a build also lists the kernels and their parameters.
+pub(super) const DESCRIBE: &str = "-cl-kernel-arg-info";
+
+/// What to build.
+#[derive(Clone, Copy)]
+pub(crate) struct Recipe<'a> {
+    /// For messages only.
+    pub name: &'a str,
+    pub text: &'a str,
+    pub options: &'a str,
+}
+
+pub(crate) struct Built {
+    pub(super) raw: driver::Program,
+    pub device: Device,
+    /// What the compiler said. Its line numbers are those of the text that it was given.
+    pub log: String,
+    pub kernels: Vec<KernelInfo>,
+    /// Its place in the disk cache, while it is not there.
+    pub(super) unsaved: Mutex<Option<Slot>>,
+}
+
+/// A build that did not succeed.
+#[derive(Clone)]
+pub(crate) struct Rejection {
+    pub error: Error,
+    /// As in [`Built`].
+    pub log: String,
+}
+
+type Outcome = Result<Arc<Built>, Rejection>;
+
+impl From<Error> for Rejection {
+    fn from(error: Error) -> Self {
+        Self { error, log: String::new() }
+    }
+}
+
+impl Rejection {
+    /// Whether the text or the options are the cause, so that another try would end alike.
+    pub fn is_final(&self) -> bool {
+        self.error.kind() == ErrorKind::Build
+    }
+
+    /// The error for the user. `what` is its first line, and `text` was compiled.
+    pub fn explain(self, kind: ErrorKind, what: &str, text: &str, listing: &Listing) -> Error {
+        let log = log::explain(&self.log, text, listing);
+        let kind = if self.is_final() { kind } else { self.error.kind() };
+        let message = match log.is_empty() {
+            true => format!("{what}: {}", self.error),
+            false => format!("{what}:\n{log}"),
+        };
+        Error::new(kind, message).with_code(self.error.code())
+    }
+}
+
+impl Built {
+    /// Builds `raw`, whatever it was made from.
+    pub(super) fn new(
+        raw: driver::Program,
+        device: &Device,
+        options: &str,
+    ) -> Result<Self, Rejection> {
+        let outcome = raw.build(device.id(), &with_workarounds(device, options));
+        let log = raw.log(device.id());
+        if let Err(error) = outcome {
+            return Err(Rejection { error, log });
+        }
+        let kernels = if options.contains(DESCRIBE) {
+            kernels::list(&raw, device.is_pocl())?
+        } else {
+            Vec::new()
+        };
+        Ok(Self { raw, device: device.clone(), log, kernels, unsaved: Mutex::default() })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`driver::Program::from_binary`].
+    pub(super) unsafe fn load(
+        context: &Context,
+        device: &Device,
+        entry: &Entry,
+        options: &str,
+    ) -> Result<Self, Rejection> {
+        // SAFETY: the caller's promise is the same.
+        let raw =
+            unsafe { driver::Program::from_binary(context.raw(), device.id(), &entry.binary) }?;
+        // Intel's driver does not describe the kernels of a binary.
+        let built = Self::new(raw, device, options)?;
+        let kernels = if entry.kernels.is_empty() { built.kernels } else { entry.kernels.clone() };
+        Ok(Self { log: entry.log.clone(), kernels, ..built })
+    }
+
+    /// It with its binary, as it is stored.
+    pub(super) fn entry(&self) -> Result<Entry> {
+        let binary = self.raw.binary(self.device.id())?;
+        Ok(Entry {
+            log: self.log.clone(),
+            kernels: self.kernels.clone(),
+            binary,
+            ..Entry::of(&self.device)
+        })
+    }
+
+    /// A new object for one of its kernels.
+    pub fn kernel(&self, name: &str) -> Result<driver::Kernel> {
+        kernels::create(&self.raw, name)
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    device: DeviceId,
+    options: String,
+    text: String,
+}
+
+#[derive(Default)]
+struct Programs {
+    /// A cell is shared by the threads that want the same program, and one of them builds it.
+    kept: Mutex<HashMap<Key, Arc<OnceLock<Outcome>>>>,
+    builds: AtomicUsize,
+    cache_hits: AtomicUsize,
+}
+
+impl Context {
+    /// How many programs it has built from OpenCL C or found in the disk cache, failed builds included.
+    ///
+    /// Each distinct text of declared kernels counts once for each device that it ran on.
+    pub fn builds(&self) -> usize {
+        self.programs().builds.load(Ordering::Relaxed)
+    }
+
+    /// How many of its [builds](Self::builds) came from the disk cache.
+    pub fn cache_hits(&self) -> usize {
+        self.programs().cache_hits.load(Ordering::Relaxed)
+    }
+
+    fn programs(&self) -> &Programs {
+        self.attachments().get()
+    }
+
+    /// As [`Context::build`], but once. The context keeps the outcome.
+    pub(crate) fn program(&self, device: &Device, recipe: Recipe) -> Outcome {
+        let kept = &self.programs().kept;
+        let key = || Key {
+            device: device.id(),
+            options: recipe.options.into(),
+            text: recipe.text.into(),
+        };
+        let cell = lock(kept).entry(key()).or_default().clone();
+        let outcome = cell.get_or_init(|| self.build(device, recipe));
+        if outcome.as_ref().is_err_and(|rejection| !rejection.is_final()) {
+            lock(kept).remove(&key());
+        }
+        outcome.clone()
+    }
+
+    /// Loads the program from the disk cache, or else compiles it.
+    pub(super) fn build(&self, device: &Device, recipe: Recipe) -> Outcome {
+        let slot = Slot::find(device, recipe);
+        let load = |entry: Entry| {
+            // SAFETY: only this user can have written the entry, and its checksum holds.
+            unsafe { Built::load(self, device, &entry, recipe.options) }.ok()
+        };
+        if let Some(built) = self.cached(device, recipe, slot.as_ref(), load) {
+            return Ok(Arc::new(built));
+        }
+        Ok(Arc::new(Built { unsaved: Mutex::new(slot), ..self.compile(device, recipe)? }))
+    }
+
+    /// Whether a text compiles that is never run. The disk cache keeps only the answer.
+    pub(crate) fn confirm(&self, device: &Device, recipe: Recipe) -> Result<(), Rejection> {
+        let slot = Slot::find(device, recipe);
+        if self.cached(device, recipe, slot.as_ref(), Some).is_none() {
+            self.compile(device, recipe)?;
+            slot.into_iter().for_each(|slot| slot.write(Entry::of(device)));
+        }
+        Ok(())
+    }
+
+    fn cached<T>(
+        &self,
+        device: &Device,
+        recipe: Recipe,
+        slot: Option<&Slot>,
+        load: impl FnOnce(Entry) -> Option<T>,
+    ) -> Option<T> {
+        self.programs().builds.fetch_add(1, Ordering::Relaxed);
+        let step = Step::start(recipe.name, device);
+        let loaded = load(slot?.read()?)?;
+        self.programs().cache_hits.fetch_add(1, Ordering::Relaxed);
+        step.end("cache hit");
+        Some(loaded)
+    }
+
+    fn compile(&self, device: &Device, recipe: Recipe) -> Result<Built, Rejection> {
+        let step = Step::start(recipe.name, device);
+        let compile = |text: &str| {
+            Built::new(driver::Program::from_source(self.raw(), text)?, device, recipe.options)
+        };
+        let mut outcome = compile(recipe.text);
+        let (Ok(Built { log, .. }) | Err(Rejection { log, .. })) = &mut outcome;
+        // Some drivers obey the user's `#line`, and then their numbers lead nowhere.
+        if log::has_diagnostics(log)
+            && let Some(text) = without_renumbering(recipe.text)
+        {
+            let (Ok(Built { log: plain, .. }) | Err(Rejection { log: plain, .. })) = compile(&text);
+            if log::has_diagnostics(&plain) {
+                *log = plain;
+            }
+        }
+        step.end(if outcome.is_ok() { "build" } else { "failed build" });
+        outcome
+    }
+}
+
+fn with_workarounds(device: &Device, options: &str) -> String {
+    // PoCL 7 declares the image functions under a macro that it defines only for OpenCL C 3.0.
+    let lacks_macro =
+        device.is_pocl() && device.limits().images.is_some() && options.starts_with("-cl-std=CL1.");
+    format!("{options}{}", if lacks_macro { " -D__opencl_c_images=1" } else { "" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Buffer, Queue};
+
+    #[test]
+    fn a_program_is_freed_with_the_last_user_of_its_context() {
+        let queue = Queue::best().unwrap();
+        let buffer = Buffer::<u8>::zeroed(&queue, 1).unwrap();
+        let recipe =
+            Recipe { name: "idle", text: "kernel void idle() {}", options: "-cl-std=CL1.2" };
+        let built = queue.context().program(queue.device(), recipe);
+        let program = Arc::downgrade(&built.ok().unwrap());
+        drop(queue);
+        assert_eq!(program.strong_count(), 1);
+        drop(buffer);
+        assert_eq!(program.strong_count(), 0);
+    }
+}

@@ -1,0 +1,168 @@
+//! The disk cache: where a program belongs in it, and when it is written.
+//!
+//! Nothing here fails. Whatever goes wrong, the program is built from source.
+
+use std::hash::Hasher;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::{env, mem};
+
+use twox_hash::XxHash64;
+
+use super::build::{Built, Recipe};
+use super::container::{self, Container, Entry, Target};
+use super::listing::has_includes;
+use super::report::Step;
+use crate::sync::lock;
+use crate::{Context, Device};
+
+mod folder;
+
+use folder::Folder;
+
+const VARIABLE: &str = "CL_RUNTIME_CACHE";
+/// Drivers add these to the options of each build.
+const OPTION_VARIABLES: [&str; 2] = ["POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS"];
+/// Where saving compiles each kernel, a program with more is saved only if a folder is named.
+const FEW_KERNELS: usize = 4;
+/// How many programs can wait to be saved. Those after them are not.
+const WAITING: usize = 256;
+
+/// One program's place in the cache.
+pub(super) struct Slot {
+    folder: Folder,
+    /// Whether the user has asked for the cache.
+    is_named: bool,
+    hash: u64,
+    name: String,
+    /// The key. An entry holds all of it, so two with one hash are told apart.
+    target: Target,
+    options: String,
+    source: String,
+}
+
+impl Slot {
+    /// There is none if the cache is off, or if the program rests on files that the key does not cover.
+    pub fn find(device: &Device, Recipe { name, text, options }: Recipe) -> Option<Self> {
+        let named = env::var_os(VARIABLE).filter(|path| !path.is_empty());
+        let path = match &named {
+            Some(path) if path.eq_ignore_ascii_case("off") => return None,
+            Some(path) => std::path::absolute(path).ok()?,
+            // It compiles in milliseconds, and its reports on a binary lack the source.
+            None if device.is_oclgrind() => return None,
+            None => users_cache_folder()?.join("cl-runtime"),
+        };
+        if has_includes(text) {
+            return None;
+        }
+        let (target, mut hasher) =
+            (Target::of(device), XxHash64::with_seed(container::VERSION.into()));
+        let added = OPTION_VARIABLES.map(|name| env::var(name).unwrap_or_default());
+        for part in target.0.iter().chain(&added).map(String::as_str).chain([options, text]) {
+            hasher.write(part.as_bytes());
+            hasher.write(&[0]);
+        }
+        Some(Self {
+            folder: Folder::new(path),
+            is_named: named.is_some(),
+            hash: hasher.finish(),
+            name: name.into(),
+            target,
+            options: options.into(),
+            source: text.into(),
+        })
+    }
+
+    pub fn read(&self) -> Option<Entry> {
+        let Container { options, source, mut entries } =
+            Container::from_bytes(&self.folder.read(self.hash)?).ok()?;
+        entries.pop().filter(|entry| {
+            (&entry.target, &options, &source) == (&self.target, &self.options, &self.source)
+        })
+    }
+
+    pub fn write(self, entry: Entry) {
+        let container =
+            Container { options: self.options, source: self.source, entries: vec![entry] };
+        let _ = self.folder.write(self.hash, &container.to_bytes());
+    }
+
+    fn binary_of(&self, built: &Built) -> Option<Entry> {
+        let step = Step::start(&self.name, &built.device);
+        built.entry().ok().inspect(|_| step.end("cache save"))
+    }
+}
+
+fn users_cache_folder() -> Option<PathBuf> {
+    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let home = || env::home_dir().filter(|path| path.is_absolute());
+    match env::consts::OS {
+        "windows" => variable("LOCALAPPDATA"),
+        "macos" => Some(home()?.join("Library/Caches")),
+        _ => variable("XDG_CACHE_HOME").or_else(|| Some(home()?.join(".cache"))),
+    }
+}
+
+/// A context's programs that are not on the disk yet.
+#[derive(Default)]
+struct Unsaved {
+    waiting: Mutex<Vec<(Slot, Arc<Built>)>>,
+    /// These make no call to a driver, so the process can end under them.
+    writers: Mutex<Vec<JoinHandle<()>>>,
+}
+
+impl Context {
+    /// Writes its new programs to the disk cache, and returns when they are there.
+    ///
+    /// That happens anyway when its last clone, queue and buffer is dropped. Call this if that is
+    /// never: before `process::exit`, or for a context in a `static`. On PoCL it compiles each
+    /// kernel once more, which is why it does not happen earlier.
+    pub fn save_programs(&self) {
+        self.attachments().get::<Unsaved>().save();
+    }
+
+    /// Puts a program that is going to be run in the disk cache, without holding up its launch.
+    pub(crate) fn cache(&self, built: &Arc<Built>) {
+        let Some(slot) = lock(&built.unsaved).take() else { return };
+        let unsaved: &Unsaved = self.attachments().get();
+        if built.device.compiles_for_a_binary() {
+            let is_worth_it = slot.is_named
+                || built.raw.kernel_names().is_ok_and(|names| names.len() <= FEW_KERNELS);
+            let mut waiting = lock(&unsaved.waiting);
+            if is_worth_it && waiting.len() < WAITING {
+                waiting.push((slot, built.clone()));
+            }
+        } else if let Some(entry) = slot.binary_of(built) {
+            let writer =
+                thread::Builder::new().name("cl-runtime cache".into()).spawn(|| slot.write(entry));
+            let mut writers = lock(&unsaved.writers);
+            writers.retain(|writer| !writer.is_finished());
+            writers.extend(writer);
+        }
+    }
+}
+
+impl Unsaved {
+    fn save(&self) {
+        let waiting = mem::take(&mut *lock(&self.waiting));
+        for (slot, built) in waiting {
+            // The binary is slow to get, and of no use if it cannot be stored.
+            if slot.folder.is_writable()
+                && let Some(entry) = slot.binary_of(&built)
+            {
+                slot.write(entry);
+            }
+        }
+        let writers = mem::take(&mut *lock(&self.writers));
+        writers.into_iter().for_each(|writer| drop(writer.join()));
+    }
+}
+
+impl Drop for Unsaved {
+    fn drop(&mut self) {
+        if !thread::panicking() {
+            self.save();
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What a driver tells of a program's kernels.
+
+use std::fmt;
+
+use crate::Result;
+use crate::driver::{self, Parameter, Passing};
+
+/// PoCL renames each built-in function with a macro, and with it a kernel called `step`.
+const POCL_PREFIX: &str = "_cl_";
+
+/// A kernel of a [`Program`](crate::Program). It prints as its C signature, as far as that is known.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KernelInfo {
+    pub(super) name: String,
+    pub(super) parameter_count: u32,
+    /// It is empty if the driver does not tell.
+    pub(super) parameters: Vec<Parameter>,
+}
+
+impl KernelInfo {
+    /// Its name in C.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How many parameters it has.
+    pub fn parameter_count(&self) -> usize {
+        self.parameter_count as usize
+    }
+
+    pub(crate) fn parameters(&self) -> Option<&[Parameter]> {
+        Some(&*self.parameters).filter(|known| known.len() == self.parameter_count())
+    }
+}
+
+/// The kernels by name, since drivers differ in their order.
+pub(super) fn list(program: &driver::Program, is_pocl: bool) -> Result<Vec<KernelInfo>> {
+    let mut kernels = Vec::new();
+    for name in program.kernel_names()? {
+        let kernel = program.kernel(&name)?;
+        let parameter_count = kernel.parameter_count()?;
+        let parameters: Option<_> =
+            (0..parameter_count).map(|index| kernel.parameter(index)).collect();
+        let name = name.strip_prefix(POCL_PREFIX).filter(|_| is_pocl).unwrap_or(&name).into();
+        kernels.push(KernelInfo {
+            name,
+            parameter_count,
+            parameters: parameters.unwrap_or_default(),
+        });
+    }
+    kernels.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(kernels)
+}
+
+/// A new object for the kernel that the source calls `name`.
+pub(super) fn create(program: &driver::Program, name: &str) -> Result<driver::Kernel> {
+    program
+        .kernel(name)
+        .or_else(|error| program.kernel(&format!("{POCL_PREFIX}{name}")).map_err(|_| error))
+}
+
+impl fmt::Display for KernelInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parameters = match self.parameters() {
+            Some(known) => known.iter().map(Parameter::to_string).collect(),
+            None => vec![String::from("?"); self.parameter_count()],
+        };
+        write!(f, "{}({})", self.name, parameters.join(", "))
+    }
+}
+
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let qualifiers = match self.passing {
+            Passing::Value => "",
+            Passing::Global => "global ",
+            Passing::GlobalConst => "global const ",
+            Passing::Constant => "constant ",
+            Passing::Local => "local ",
+            Passing::ReadOnly => "read_only ",
+            Passing::WriteOnly => "write_only ",
+            Passing::ReadWrite => "read_write ",
+            Passing::Pipe => "pipe ",
+        };
+        f.write_str(format!("{qualifiers}{} {}", self.plain_type(), self.name).trim_end())
+    }
+}
+
+impl Parameter {
+    /// Its type without the address space that clang leaves on a pointer to an array.
+    pub fn plain_type(&self) -> &str {
+        let spaces = ["__global ", "__constant ", "__local ", "const "];
+        spaces
+            .into_iter()
+            .fold(&*self.type_name, |name, space| name.strip_prefix(space).unwrap_or(name))
+    }
+}

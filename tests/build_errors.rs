@@ -1,0 +1,149 @@
+//! What a driver's compiler says, and when it is asked.
+
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fs, thread};
+
+use cl_runtime::prelude::*;
+use cl_runtime::{ErrorKind, Program, Result};
+
+mod support;
+use support::assert_refused;
+
+#[derive(Clone, Copy, ClStruct)]
+#[repr(C)]
+struct Point {
+    x: f32,
+}
+
+#[cl_kernel("tests/kernels/broken_body.cl", define(UNUSED = 1))]
+unsafe fn broken_body(points: &mut [Point]);
+
+#[test]
+fn an_error_shows_the_users_line_through_includes_and_typedefs() -> Result<()> {
+    let queue = Queue::best()?;
+    let error = kernel!(broken_body).build(&queue).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Build);
+    let expected = format!(
+        "kernel `broken_body`: its source does not build for {}:
+tests/kernels/include/broken.h:4:18: error: no member named 'y' in 'struct Point'
+   4 |     return point.y;
+     |                  ^
+tests/kernels/broken_body.cl:5:19: error: use of undeclared identifier 'undeclared_name'
+   5 |     points[0].x = undeclared_name;
+     |                   ^",
+        queue.device()
+    );
+    assert_eq!(error.to_string(), expected);
+    // This is what `unwrap()` and `?` in `main` print.
+    assert_eq!(format!("{:?}", Box::<dyn std::error::Error>::from(error)), expected);
+    Ok(())
+}
+
+#[cl_kernel(source = "kernel void idle() {}", options("-no-such-option"))]
+unsafe fn idle();
+
+#[test]
+fn a_failed_build_is_not_repeated() -> Result<()> {
+    for kernel in [kernel!(broken_body), kernel!(idle)] {
+        let queue = Queue::best()?;
+        let first = kernel.build(&queue).unwrap_err().to_string();
+        let builds = queue.context().builds();
+        assert_refused(kernel.build(&Queue::new(queue.context())?), ErrorKind::Build, &[&first]);
+        assert_eq!(queue.context().builds(), builds);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_program_names_its_sources_however_they_were_saved_or_renumbered() -> Result<()> {
+    let context = Queue::best()?.context().clone();
+    let second = "#line 700 \"other.c\"\nkernel void k(global Point *p) {\n\tp->x = é;\n}";
+    for ending in ["\n", "\r\n", "\r"] {
+        let program = Program::builder(&context)
+            .typedef::<Point>()
+            .define("N", 1)
+            .source("first.cl", "\u{feff}// no line feed, and a backslash \\")
+            .source("a: b.cl", format!("\u{feff}{}", second.replace('\n', ending)));
+        let excerpt = "\n   3 | \tp->x = é;\n     | \t       ^";
+        assert_refused(program.build(), ErrorKind::Build, &["\na: b.cl:3:9: error: ", excerpt]);
+    }
+    let wide = Program::from_source(&context, "\nk\0e\0");
+    assert_refused(wide, ErrorKind::InvalidInput, &["<source>:2", "UTF-16"]);
+    Ok(())
+}
+
+#[test]
+fn an_error_in_a_header_or_in_a_macro_is_shown_there() -> Result<()> {
+    let (context, folder) = (Queue::best()?.context().clone(), tempfile::tempdir().unwrap());
+    fs::write(folder.path().join("part.cl"), "\nint f() { return nope; }\n").unwrap();
+    let program = Program::builder(&context)
+        .include_dir(folder.path())
+        .define("ONE", "1 + never")
+        .source("main.cl", "#include \"part.cl\"\nint g() { return ONE; }");
+    let parts = [
+        "part.cl:2:18: error",
+        "2 | int f() {",
+        "\nmain.cl:2:18: error",
+        "| #define ONE 1 + never",
+    ];
+    assert_refused(program.build(), ErrorKind::Build, &parts);
+    Ok(())
+}
+
+#[cl_kernel(source = "kernel void compare(global Point *points) {\n    points->x == 1;\n}")]
+unsafe fn compare(points: &mut [Point]);
+
+#[cl_kernel(source = "kernel void assign(global Point *points) { points->x = 1; }", unsafe(in_bounds), requires(points.len() > 0, grid.end(0) == 1))]
+fn assign(points: &mut [Point]);
+
+#[test]
+fn warnings_come_on_request_and_without_boilerplate() -> Result<()> {
+    let queue = Queue::best()?;
+    let warnings = kernel!(compare).warnings(&queue)?;
+    assert!(
+        warnings.contains(
+            ":2:15: warning: equality comparison result unused\n   2 |     points->x == 1;"
+        ),
+        "{warnings}"
+    );
+    assert_eq!(kernel!(assign).warnings(&queue)?, "");
+
+    let program = Program::from_source(queue.context(), "#warning mind\nkernel void k() {}")?;
+    assert_eq!(program.warnings(), "<source>:1:2: warning: mind\n   1 | #warning mind\n     |  ^");
+    assert_eq!(Program::from_source(queue.context(), "kernel void k() {}")?.warnings(), "");
+    Ok(())
+}
+
+/// The compiler is held up by an include that is a pipe.
+#[test]
+fn a_kernel_runs_while_another_program_is_being_built() -> Result<()> {
+    let (queue, folder) = (Queue::best()?, tempfile::tempdir().unwrap());
+    let (pipe, is_built) = (folder.path().join("pipe.h"), AtomicBool::new(false));
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let mut points = Buffer::from_slice(&queue, &[Point { x: 0.0 }])?;
+    // PoCL compiles a kernel at its first run.
+    launch!(queue, 1, assign(&mut points))?;
+    points.write(&queue, &[Point { x: 0.0 }])?;
+
+    thread::scope(|scope| {
+        let building = scope.spawn(|| {
+            let program = Program::builder(queue.context()).include_dir(folder.path());
+            let outcome =
+                program.source("slow.cl", "#include \"pipe.h\"\nkernel void k() {}").build();
+            is_built.store(true, Ordering::SeqCst);
+            // If the compiler has not opened the pipe, the test is to fail rather than hang.
+            let _ = fs::File::open(&pipe);
+            outcome
+        });
+        // This returns once the compiler has opened the other end.
+        let held = fs::File::create(&pipe).unwrap();
+        launch!(queue, 1, assign(&mut points))?;
+        let seen = (points.get(&queue, 0)?.x, is_built.load(Ordering::SeqCst));
+        // A compiler that reads the header again finds an ordinary file.
+        fs::remove_file(&pipe).and_then(|()| fs::write(&pipe, "")).unwrap();
+        drop(held);
+        assert_eq!(seen, (1.0, false));
+        building.join().unwrap().map(drop)
+    })
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+float length_of(Point point) {
+    return point.y;
+}
