@@ -15,7 +15,10 @@ pages! {
     kernels = "kernels.md",
     memory = "memory.md",
     ordering = "ordering.md",
-    runtime = "runtime.md",
-    sources = "sources.md",
+    profiling = "profiling.md",
+    programs = "programs.md",
+    runtime =  "runtime.md",
+    saved_programs = "saved-programs.md",
+    sources =  "sources.md",
     structs = "structs.md",
 }

@@ -32,8 +32,13 @@ pub fn run(task: &str) -> Result<()> {
     let results = x.to_vec(&queue)?;
     let seconds = if task == "speed" { median(&samples) } else { start.elapsed().as_secs_f64() };
 
-    let stir = |i: u32, value: u32| (0..32).fold(value.wrapping_add(i), |value, round| value.wrapping_mul(3).rotate_left(5) ^ round);
-    let is_right = |(i, result): (u32, u32)| result == (0..launches).fold(0, |value, _| stir(i, value));
+    let stir = |i: u32, value: u32| {
+        (0..32).fold(value.wrapping_add(i), |value, round| {
+            value.wrapping_mul(3).rotate_left(5) ^ round
+        })
+    };
+    let is_right =
+        |(i, result): (u32, u32)| result == (0..launches).fold(0, |value, _| stir(i, value));
     if !(0..).zip(results).step_by(len / 1000).all(is_right) {
         return Err("a result is wrong".into());
     }

@@ -31,8 +31,12 @@ fn measure(task: &str, root: &Path, [drivers, ours]: [&str; 2], is_hit: bool) ->
     let output = command.output()?;
     let whole = start.elapsed().as_secs_f64();
     match String::from_utf8(output.stdout)?.trim().split_once(' ') {
-        Some((seconds, hits)) if output.status.success() && (hits == "1") == is_hit => Ok([seconds.parse()?, whole].map(|seconds| seconds * 1e3)),
-        other => Err(format!("{task}: {other:?} {}", String::from_utf8_lossy(&output.stderr)).into()),
+        Some((seconds, hits)) if output.status.success() && (hits == "1") == is_hit => {
+            Ok([seconds.parse()?, whole].map(|seconds| seconds * 1e3))
+        }
+        other => {
+            Err(format!("{task}: {other:?} {}", String::from_utf8_lossy(&output.stderr)).into())
+        }
     }
 }
 
@@ -54,17 +58,29 @@ fn main() -> Result<()> {
                 whole.push(times[1]);
             }
             // With the driver's cache empty, and on another grid than the one before the program was saved.
-            for (folders, samples) in [["d", "off"], ["e", "x"]].into_iter().zip(&mut speeds).filter(|_| task == "one") {
+            for (folders, samples) in
+                [["d", "off"], ["e", "x"]].into_iter().zip(&mut speeds).filter(|_| task == "one")
+            {
                 samples.push(measure("speed", root.path(), folders, folders[1] != "off")?[0]);
             }
         }
-        println!("\nThe file of {task}\ndriver's  ours   first result  of `off`  whole process  of `off`");
+        println!(
+            "\nThe file of {task}\ndriver's  ours   first result  of `off`  whole process  of `off`"
+        );
         for (index, (drivers, ours, _)) in CASES.into_iter().enumerate() {
-            let [[first, whole], off] = [index, index / 3 * 3].map(|case| samples[case].each_ref().map(|times| median(times)));
-            println!("{drivers:10}{ours:5}{first:14.2}{:10.3}{whole:15.0}{:10.2}", first / off[0], whole / off[1]);
+            let [[first, whole], off] = [index, index / 3 * 3]
+                .map(|case| samples[case].each_ref().map(|times| median(times)));
+            println!(
+                "{drivers:10}{ours:5}{first:14.2}{:10.3}{whole:15.0}{:10.2}",
+                first / off[0],
+                whole / off[1]
+            );
         }
     }
     let [source, cached] = speeds.map(|samples| median(&samples));
-    println!("\nA launch over 2^22 elements: {source:.3} from source, {cached:.3} from the cache, {:.3} times that", cached / source);
+    println!(
+        "\nA launch over 2^22 elements: {source:.3} from source, {cached:.3} from the cache, {:.3} times that",
+        cached / source
+    );
     Ok(())
 }
