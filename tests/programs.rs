@@ -35,7 +35,8 @@ fn evaluate(queue: &Queue, program: cl_runtime::ProgramBuilder, expression: &str
 #[test]
 fn a_kernel_takes_derived_structs_and_outlives_its_program() -> Result<()> {
     /// References in a field are `'static`, and a launch still takes any.
-    struct Stepper(TypedKernel<(&'static mut [Body], Option<&'static [Pair]>, f32)>);
+    type Step = (&'static mut [Body], Option<&'static [Pair]>, f32);
+    struct Stepper(TypedKernel<Step>);
 
     let queue = Queue::best()?;
     let source = "kernel void step(global Body *bodies, global const Pair *pair, REAL by) {

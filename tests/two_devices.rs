@@ -44,7 +44,9 @@ fn borrows_order_commands_across_two_devices() -> Result<()> {
 fn a_program_is_built_saved_and_loaded_for_both_of_two_devices() -> Result<()> {
     let queues = queues()?;
     let context = queues[0].context();
-    let built = Program::from_source(context, include_str!("fixtures/scale.cl"))?;
+    // The disk cache, if it is on, must not stand in for the build.
+    let built = Program::builder(context).define("PROCESS", std::process::id());
+    let built = built.source("scale.cl", include_str!("fixtures/scale.cl")).build()?;
     // SAFETY: the bytes are the program's own.
     let (saved, raw) = unsafe {
         (

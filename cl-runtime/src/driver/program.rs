@@ -68,9 +68,13 @@ impl Program {
             }));
         let (size, places) = (size_of_val(&*places), places.as_mut_ptr().cast());
         run!(clGetProgramInfo(self.0, CL_PROGRAM_BINARIES, size, places, ptr::null_mut()))?;
-        let own = devices.into_iter().zip(binaries).find(|(id, _)| *id == device.0.addr());
-        match own.filter(|(_, binary)| !binary.is_empty()) {
-            Some((_, binary)) => Ok(binary),
+        // PoCL 3.1 lists all devices, but a binary only for the one that it has built.
+        let index = devices.iter().position(|&id| sizes.len() == 1 || id == device.0.addr());
+        match index
+            .and_then(|index| binaries.into_iter().nth(index))
+            .filter(|binary| !binary.is_empty())
+        {
+            Some(binary) => Ok(binary),
             None => fail!(Unsupported, "the driver gives no binary"),
         }
     }
