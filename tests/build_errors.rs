@@ -68,6 +68,8 @@ fn a_program_names_its_sources_however_they_were_saved_or_renumbered() -> Result
         let excerpt = "\n   3 | \tp->x = é;\n     | \t       ^";
         assert_refused(program.build(), ErrorKind::Build, &["\na: b.cl:3:9: error: ", excerpt]);
     }
+    let open = Program::from_source(&context, "kernel void k() {\n");
+    assert_refused(open, ErrorKind::Build, &["\n<source>:1:"]);
     let wide = Program::from_source(&context, "\nk\0e\0");
     assert_refused(wide, ErrorKind::InvalidInput, &["<source>:2", "UTF-16"]);
     Ok(())
@@ -110,8 +112,11 @@ fn warnings_come_on_request_and_without_boilerplate() -> Result<()> {
     assert_eq!(kernel!(assign).warnings(&queue)?, "");
 
     let program = Program::from_source(queue.context(), "#warning mind\nkernel void k() {}")?;
-    assert_eq!(program.warnings(), "<source>:1:2: warning: mind\n   1 | #warning mind\n     |  ^");
-    assert_eq!(Program::from_source(queue.context(), "kernel void k() {}")?.warnings(), "");
+    assert_eq!(program.warnings()?, "<source>:1:2: warning: mind\n   1 | #warning mind\n     |  ^");
+    assert_eq!(Program::from_source(queue.context(), "kernel void k() {}")?.warnings()?, "");
+    // The driver has this one in its own cache by now.
+    let again = Program::from_source(queue.context(), "#warning mind\nkernel void k() {}")?;
+    assert_eq!(again.warnings()?, program.warnings()?);
     Ok(())
 }
 

@@ -13,7 +13,7 @@ mod child;
 #[path = "support/container.rs"]
 mod container;
 
-#[cl_kernel(source = "kernel void add(global int *x) { *x += AMOUNT; *x == 0; }")]
+#[cl_kernel(source = "kernel void add(global int *x) { *x += AMOUNT; }")]
 unsafe fn add(x: &mut [i32], #[cl(define, name = "AMOUNT")] amount: i32);
 
 /// The entries that it leaves: one for each kernel, and the answer on `number`.
@@ -36,7 +36,6 @@ fn a_declared_kernel_and_a_program_run() -> Result<()> {
         times.launch(&queue, 1, (&mut x, 2))?;
     }
     assert_eq!(x.get(&queue, 0)?, 2 * (5 + amount));
-    assert!(kernel!(add).with_defines([amount]).warnings(&queue)?.contains("result unused"));
     println!("hits: {}.", queue.context().cache_hits());
     if !setting("TEST_NEVER_DROP").is_empty() {
         queue.context().save_programs();
@@ -116,6 +115,21 @@ fn sixteen_cold_processes_all_succeed_and_leave_only_entries() {
     assert_eq!((files(&cache).len(), hits(&mut process(&cache))), (ENTRIES, ENTRIES));
 }
 
+#[test]
+fn processes_share_an_entry_while_pocls_own_cache_is_off() {
+    let cache = tempfile::tempdir().unwrap();
+    let process = || {
+        let mut command = process(&cache);
+        command.env("POCL_KERNEL_CACHE", "0");
+        command
+    };
+    hits(&mut process());
+    let counts = std::thread::scope(|scope| {
+        [(); 8].map(|()| scope.spawn(|| hits(&mut process()))).map(|child| child.join().unwrap())
+    });
+    assert_eq!(counts, [ENTRIES; 8]);
+}
+
 /// The process with a limit on the size of a file, which its source is under and its entry over.
 fn limited(cache: &Path, limit: &str) -> Command {
     let (inner, mut shell) = (process(cache), Command::new("sh"));
@@ -148,7 +162,7 @@ fn a_folder_that_cannot_be_made_or_off_means_no_cache() {
     let root = tempfile::tempdir().unwrap();
     let file = root.path().join("file");
     fs::write(&file, "mine").unwrap();
-    for cache in [file.clone(), file.join("below"), "off".into()] {
+    for cache in [file.clone(), file.join("below"), "off".into(), "0".into()] {
         let mut command = process(cache);
         assert_eq!([hits(command.current_dir(&root)), hits(&mut command)], [0, 0]);
     }

@@ -193,10 +193,10 @@ fn another_signature_is_refused_with_the_parameter_that_differs() -> Result<()> 
     assert_differs::<(&mut [[f32; 3]], &[u32], f32)>(
         program,
         "k",
-        "parameter 0 is `global float3* a`, but `&mut [[f32; 3]]`",
+        "parameter 1 is `global float3* a`, but `&mut [[f32; 3]]`",
     );
     assert_differs::<(Local<Float3>, &[u32], f32)>(program, "k", "but `Local<Float3>`");
-    assert_differs::<(&mut [Float3], &[i32], f32)>(program, "k", "parameter 1");
+    assert_differs::<(&mut [Float3], &[i32], f32)>(program, "k", "parameter 2");
     assert_differs::<(&mut [Float3], &mut [u32], f32)>(program, "k", "`global const uint* b`");
     assert_differs::<(&mut [Float3], u32, f32)>(program, "k", "but `u32`");
     assert_differs::<(&mut [Float3], &[u32], f64)>(program, "k", "`float c`, but `f64`");
@@ -219,9 +219,46 @@ fn the_sources_own_types_are_put_to_the_compiler() -> Result<()> {
         #define real int";
     let program = &Program::from_source(Queue::best()?.context(), source)?;
     program.kernel::<(f32, &mut [Body], &mut [Pair], &mut [[[f32; 3]; 2]])>("same")?;
-    assert_differs::<&mut [Body]>(program, "other", "Body.velocity");
+    assert_differs::<&mut [Body]>(program, "other", "`Body.velocity` is not `Float3`");
     assert_differs::<i32>(program, "number", "`number(real a)` does not take `(i32)`");
     assert_differs::<&mut [[[f32; 2]; 3]]>(program, "rows", "does not take");
+    Ok(())
+}
+
+#[test]
+fn a_field_that_only_one_side_has_is_named_and_other_spellings_are_accepted() -> Result<()> {
+    #[derive(Clone, Copy, ClStruct)]
+    #[repr(C)]
+    struct Spelled {
+        body: Body,
+        small: i8,
+        mode: i32,
+    }
+
+    let source = "typedef struct { uchar alive; float3 velocity; } Body;
+        typedef struct { uchar alive, hidden; float3 velocity; } More;
+        typedef struct { uchar dead; float3 velocity; } Renamed;
+        typedef struct { Body body; signed char small; enum { A, B } mode; } Spelled;
+        typedef struct { Body body; signed char small; uint mode; } Unsigned;
+        typedef float2 Two;
+        kernel void more(global More *x) {}
+        kernel void renamed(global Renamed *x) {}
+        kernel void spelled(global Spelled *x) {}
+        kernel void unsigned_(global Unsigned *x) {}
+        kernel void two(global Two *x) {}";
+    let program = &Program::from_source(Queue::best()?.context(), source)?;
+    program.kernel::<&mut [Spelled]>("spelled")?;
+    assert_differs::<&mut [Spelled]>(program, "unsigned_", "`Unsigned.mode` is not `i32`");
+    assert_differs::<&mut [Body]>(program, "more", "`More` has a field that `Body` lacks");
+    assert_differs::<&mut [Body]>(program, "renamed", "`Renamed` has no field `alive` at byte 0");
+    assert_differs::<&mut [[f32; 2]]>(program, "two", "`Two` is not `[f32; 2]`");
+    Ok(())
+}
+
+#[test]
+fn a_program_may_have_no_kernel() -> Result<()> {
+    let program = Program::from_source(Queue::best()?.context(), "int one() { return 1; }")?;
+    assert_eq!(program.kernels(), []);
     Ok(())
 }
 

@@ -57,6 +57,7 @@ mod queue;
 mod driver;
 
 mod error;
+mod setting;
 mod sync;
 mod types;
 

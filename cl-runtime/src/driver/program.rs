@@ -5,7 +5,7 @@ use std::ptr;
 
 use opencl3::program::{
     CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_DEVICES,
-    CL_PROGRAM_KERNEL_NAMES,
+    CL_PROGRAM_KERNEL_NAMES, CL_PROGRAM_NUM_KERNELS,
 };
 
 use super::{Context, DeviceId, Kernel, refusal, text};
@@ -80,6 +80,13 @@ impl Program {
     }
 
     pub fn kernel_names(&self) -> Result<Vec<String>> {
+        // Intel's driver refuses to name none.
+        if self
+            .bytes(CL_PROGRAM_NUM_KERNELS)
+            .map_or(true, |count| count.iter().all(|&byte| byte == 0))
+        {
+            return Ok(Vec::new());
+        }
         let names = text(&self.bytes(CL_PROGRAM_KERNEL_NAMES)?);
         Ok(names.split(';').filter(|name| !name.is_empty()).map(String::from).collect())
     }

@@ -75,7 +75,7 @@ impl Kernel {
         self.bind(queue).map_err(|error| self.declaration.blame(error))
     }
 
-    /// The compiler's warnings on its source, each with its line. It is empty if there are none. This builds it.
+    /// The compiler's warnings on its source, each with its line. It is empty if there are none. Each call compiles it.
     ///
     /// # Errors
     ///

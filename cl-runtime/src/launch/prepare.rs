@@ -27,7 +27,7 @@ pub(super) fn bind(
     let name = assembly.close(signature.name);
     let kernel = program.kernel(&name).map_err(|error| {
         let message = format!(
-            "{device} finds no kernel `{name}` in the source; is it under an `#if`? ({error})"
+            "{device} finds no kernel `{name}` in the source; is it under an `#if`, or does it call a function that has no body? ({error})"
         );
         Error::new(ErrorKind::Mismatch, message).with_code(error.code())
     })?;
@@ -44,8 +44,10 @@ pub(super) fn warnings(
     values: &[i128],
 ) -> Result<String> {
     let assembly = Assembly::new(declaration, values);
-    let (program, text, _) = build(&assembly, queue)?;
-    Ok(program::explain(&program.log, &text, &assembly.listing))
+    let (_, text, _) = build(&assembly, queue)?;
+    let recipe =
+        Recipe { name: declaration.name, text: &text, options: declaration.source.options };
+    Ok(program::explain(&queue.context().log(queue.device(), recipe)?, &text, &assembly.listing))
 }
 
 /// Refuses what the device is known to lack, in better words than its compiler would have.

@@ -6,13 +6,14 @@
 use std::fmt::{self, Write as _};
 use std::fs::{File, TryLockError};
 use std::io::{self, Seek, SeekFrom, Write as _};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 use std::{env, process, thread};
 
 use super::{TimedCommand, now};
+use crate::setting::Setting;
 use crate::sync::lock;
 use crate::{Device, Error, ErrorKind, Result};
 
@@ -20,8 +21,7 @@ const VARIABLE: &str = "CL_RUNTIME_TRACE";
 const TAIL: &str = "\n]}\n";
 
 static TRACE: LazyLock<Result<Option<Mutex<Output>>>> = LazyLock::new(|| {
-    let Some(path) = env::var_os(VARIABLE).filter(|path| !path.is_empty()) else { return Ok(None) };
-    let path = PathBuf::from(path);
+    let Setting::Path(path) = Setting::of(VARIABLE) else { return Ok(None) };
     Output::create(&path).map(|output| Some(Mutex::new(output))).map_err(|error| {
         let message = format!("{VARIABLE}: cannot write a trace to {}: {error}", path.display());
         Error::new(ErrorKind::InvalidInput, message)

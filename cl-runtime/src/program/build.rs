@@ -1,6 +1,7 @@
 //! Has the driver build a program for one device. A context keeps those of declared kernels.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -8,8 +9,8 @@ use super::cache::Slot;
 use super::container::Entry;
 use super::kernels::{self, KernelInfo};
 use super::listing::{Listing, without_renumbering};
-use super::log;
 use super::report::Step;
+use super::{log, pocl};
 use crate::driver::{self, DeviceId};
 use crate::sync::lock;
 use crate::{Context, Device, Error, ErrorKind, Result};
@@ -29,18 +30,18 @@ pub(crate) struct Recipe<'a> {
 pub(crate) struct Built {
     pub(super) raw: driver::Program,
     pub device: Device,
-    /// What the compiler said. Its line numbers are those of the text that it was given.
-    pub log: String,
     pub kernels: Vec<KernelInfo>,
     /// Its place in the disk cache, while it is not there.
     pub(super) unsaved: Mutex<Option<Slot>>,
+    /// The kernels that have been asked for.
+    pub(super) used: Mutex<HashSet<String>>,
 }
 
 /// A build that did not succeed.
 #[derive(Clone)]
 pub(crate) struct Rejection {
     pub error: Error,
-    /// As in [`Built`].
+    /// What the compiler said. Its line numbers are those of the text that it was given.
     pub log: String,
 }
 
@@ -56,6 +57,11 @@ impl Rejection {
     /// Whether the text or the options are the cause, so that another try would end alike.
     pub fn is_final(&self) -> bool {
         self.error.kind() == ErrorKind::Build
+    }
+
+    /// The line of the text that the first error is in.
+    pub fn first_line(&self) -> Option<usize> {
+        log::first_error_line(&self.log)
     }
 
     /// The error for the user. `what` is its first line, and `text` was compiled.
@@ -77,17 +83,15 @@ impl Built {
         device: &Device,
         options: &str,
     ) -> Result<Self, Rejection> {
-        let outcome = raw.build(device.id(), &with_workarounds(device, options));
-        let log = raw.log(device.id());
-        if let Err(error) = outcome {
-            return Err(Rejection { error, log });
-        }
+        raw.build(device.id(), &with_workarounds(device, options))
+            .map_err(|error| Rejection { error, log: raw.log(device.id()) })?;
         let kernels = if options.contains(DESCRIBE) {
             kernels::list(&raw, device.is_pocl())?
         } else {
             Vec::new()
         };
-        Ok(Self { raw, device: device.clone(), log, kernels, unsaved: Mutex::default() })
+        let (unsaved, used) = Default::default();
+        Ok(Self { raw, device: device.clone(), kernels, unsaved, used })
     }
 
     /// # Safety
@@ -99,29 +103,27 @@ impl Built {
         entry: &Entry,
         options: &str,
     ) -> Result<Self, Rejection> {
+        let binary =
+            if device.is_pocl() { pocl::loadable(&entry.binary)? } else { (&entry.binary).into() };
         // SAFETY: the caller's promise is the same.
-        let raw =
-            unsafe { driver::Program::from_binary(context.raw(), device.id(), &entry.binary) }?;
+        let raw = unsafe { driver::Program::from_binary(context.raw(), device.id(), &binary) }?;
         // Intel's driver does not describe the kernels of a binary.
         let built = Self::new(raw, device, options)?;
         let kernels = if entry.kernels.is_empty() { built.kernels } else { entry.kernels.clone() };
-        Ok(Self { log: entry.log.clone(), kernels, ..built })
+        Ok(Self { kernels, ..built })
     }
 
     /// It with its binary, as it is stored.
     pub(super) fn entry(&self) -> Result<Entry> {
         let binary = self.raw.binary(self.device.id())?;
-        Ok(Entry {
-            log: self.log.clone(),
-            kernels: self.kernels.clone(),
-            binary,
-            ..Entry::of(&self.device)
-        })
+        Ok(Entry { kernels: self.kernels.clone(), binary, ..Entry::of(&self.device) })
     }
 
     /// A new object for one of its kernels.
     pub fn kernel(&self, name: &str) -> Result<driver::Kernel> {
-        kernels::create(&self.raw, name)
+        let kernel = kernels::create(&self.raw, name)?;
+        lock(&self.used).insert(name.into());
+        Ok(kernel)
     }
 }
 
@@ -196,6 +198,18 @@ impl Context {
         Ok(())
     }
 
+    /// What the compiler has to say of a text that builds.
+    ///
+    /// For a text that a driver has in its own cache, the log is empty or that of a similar text.
+    /// So this compiles one that it has not seen.
+    pub(crate) fn log(&self, device: &Device, recipe: Recipe) -> Result<String> {
+        let text = without_renumbering(recipe.text).unwrap_or(recipe.text.into());
+        let unseen = RandomState::new().hash_one(());
+        let text = &format!("{text}\ntypedef int __cl_unseen_{unseen:x};\n");
+        let built = self.compile(device, Recipe { text, ..recipe });
+        built.map(|built| built.raw.log(device.id())).map_err(|rejection| rejection.error)
+    }
+
     fn cached<T>(
         &self,
         device: &Device,
@@ -217,15 +231,11 @@ impl Context {
             Built::new(driver::Program::from_source(self.raw(), text)?, device, recipe.options)
         };
         let mut outcome = compile(recipe.text);
-        let (Ok(Built { log, .. }) | Err(Rejection { log, .. })) = &mut outcome;
         // Some drivers obey the user's `#line`, and then their numbers lead nowhere.
-        if log::has_diagnostics(log)
-            && let Some(text) = without_renumbering(recipe.text)
+        if let Err(rejection) = &mut outcome
+            && let Some(Err(plain)) = without_renumbering(recipe.text).map(|text| compile(&text))
         {
-            let (Ok(Built { log: plain, .. }) | Err(Rejection { log: plain, .. })) = compile(&text);
-            if log::has_diagnostics(&plain) {
-                *log = plain;
-            }
+            rejection.log = plain.log;
         }
         step.end(if outcome.is_ok() { "build" } else { "failed build" });
         outcome

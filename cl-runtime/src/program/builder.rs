@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use super::build::{DESCRIBE, Recipe};
 use super::define::{self, DefineValue};
 use super::listing::Listing;
-use super::{Program, log};
+use super::{Origin, Program, log};
 use crate::error::fail;
 use crate::types::typedef::{Typedefs, extensions};
 use crate::{ClType, Context, ErrorKind, Layout, Result};
+
+pub(super) const END_OF_TYPEDEFS: &str = "// Rust's types end here.\n";
 
 /// The parts of a [`Program`], from [`Program::builder`]. What is wrong with one is reported by `build`.
 ///
@@ -106,11 +108,19 @@ impl ProgramBuilder {
             self.context.cache(&built);
             builds.push(built);
         }
-        let mut warnings =
-            Vec::from_iter(builds.iter().map(|built| log::explain(&built.log, text, &listing)));
+        Ok(Program::new(&self.context, builds, options, text.into(), Origin::Source(self.clone())))
+    }
+
+    /// Those of the `program` that it has built.
+    pub(super) fn warnings(&self, program: &Program) -> Result<String> {
+        let listing = self.listing(self.option_text()?.1)?;
+        let (text, options, mut warnings) = (listing.text(), program.options(), Vec::new());
+        for device in self.context.devices() {
+            let log = self.context.log(device, Recipe { name: "a program", text, options })?;
+            warnings.push(log::explain(&log, text, &listing));
+        }
         warnings.dedup();
-        let warnings = warnings.join("\n").trim().into();
-        Ok(Program::new(&self.context, builds, options, text.into(), warnings))
+        Ok(warnings.join("\n").trim().into())
     }
 
     fn listing(&self, standard: u32) -> Result<Listing<'_>> {
@@ -134,7 +144,8 @@ impl ProgramBuilder {
             };
         }
         let mut listing = Listing::default();
-        listing.generate(&(extensions(layouts.into_iter(), standard) + &typedefs.early + &macros));
+        listing.generate(&(extensions(layouts.into_iter(), standard) + &typedefs.early));
+        listing.generate(&(String::from(END_OF_TYPEDEFS) + &macros));
         for (name, text) in &self.sources {
             for (number, line) in (1..).zip(text.split_inclusive('\n')) {
                 if line.contains('\0') {
@@ -142,8 +153,10 @@ impl ProgramBuilder {
                 }
                 listing.push(line, Some((name, number)));
             }
-            // A backslash at its end must not join it to the next.
-            listing.generate("\n");
+            // A backslash at its end, or `??/`, must not join it to the next.
+            if text.trim_end().ends_with(['\\', '/']) {
+                listing.generate("\n");
+            }
         }
         Ok(listing)
     }

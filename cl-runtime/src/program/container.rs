@@ -25,7 +25,6 @@ pub(super) struct Container {
 #[derive(Debug, PartialEq)]
 pub(super) struct Entry {
     pub target: Target,
-    pub log: String,
     pub kernels: Vec<KernelInfo>,
     pub binary: Vec<u8>,
 }
@@ -63,12 +62,7 @@ impl Target {
 impl Entry {
     /// One for `device`, with nothing in it.
     pub fn of(device: &Device) -> Self {
-        Self {
-            target: Target::of(device),
-            log: String::new(),
-            kernels: Vec::new(),
-            binary: Vec::new(),
-        }
+        Self { target: Target::of(device), kernels: Vec::new(), binary: Vec::new() }
     }
 }
 
@@ -79,7 +73,7 @@ impl Container {
         out.bytes(&self.source);
         out.list(&self.entries, |out, entry| {
             entry.target.0.iter().for_each(|text| out.bytes(text));
-            out.bytes(&entry.log);
+
             out.list(&entry.kernels, |out, kernel| {
                 out.bytes(&kernel.name);
                 out.number(kernel.parameter_count.into());
@@ -177,7 +171,7 @@ impl<'a> Reader<'a> {
     fn entry(&mut self) -> Option<Entry> {
         Some(Entry {
             target: Target([self.text()?, self.text()?, self.text()?, self.text()?, self.text()?]),
-            log: self.text()?,
+
             kernels: self.list(Self::kernel)?,
             binary: self.bytes()?.into(),
         })

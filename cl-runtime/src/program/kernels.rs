@@ -2,11 +2,9 @@
 
 use std::fmt;
 
+use super::pocl;
 use crate::Result;
 use crate::driver::{self, Parameter, Passing};
-
-/// PoCL renames each built-in function with a macro, and with it a kernel called `step`.
-const POCL_PREFIX: &str = "_cl_";
 
 /// A kernel of a [`Program`](crate::Program). It prints as its C signature, as far as that is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,11 +35,15 @@ impl KernelInfo {
 pub(super) fn list(program: &driver::Program, is_pocl: bool) -> Result<Vec<KernelInfo>> {
     let mut kernels = Vec::new();
     for name in program.kernel_names()? {
-        let kernel = program.kernel(&name)?;
+        let kernel = program.kernel(&name).map_err(|error| {
+            error.during(format_args!(
+                "kernel `{name}` cannot be made; does it call a function that has no body?"
+            ))
+        })?;
         let parameter_count = kernel.parameter_count()?;
         let parameters: Option<_> =
             (0..parameter_count).map(|index| kernel.parameter(index)).collect();
-        let name = name.strip_prefix(POCL_PREFIX).filter(|_| is_pocl).unwrap_or(&name).into();
+        let name = name.strip_prefix(pocl::PREFIX).filter(|_| is_pocl).unwrap_or(&name).into();
         kernels.push(KernelInfo {
             name,
             parameter_count,
@@ -56,7 +58,7 @@ pub(super) fn list(program: &driver::Program, is_pocl: bool) -> Result<Vec<Kerne
 pub(super) fn create(program: &driver::Program, name: &str) -> Result<driver::Kernel> {
     program
         .kernel(name)
-        .or_else(|error| program.kernel(&format!("{POCL_PREFIX}{name}")).map_err(|_| error))
+        .or_else(|error| program.kernel(&format!("{}{name}", pocl::PREFIX)).map_err(|_| error))
 }
 
 impl fmt::Display for KernelInfo {
@@ -89,7 +91,7 @@ impl fmt::Display for Parameter {
 impl Parameter {
     /// Its type without the address space that clang leaves on a pointer to an array.
     pub fn plain_type(&self) -> &str {
-        let spaces = ["__global ", "__constant ", "__local ", "const "];
+        let spaces = ["const ", "__global ", "__constant ", "__local ", "const "];
         spaces
             .into_iter()
             .fold(&*self.type_name, |name, space| name.strip_prefix(space).unwrap_or(name))

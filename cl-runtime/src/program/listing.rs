@@ -41,14 +41,21 @@ fn directive(line: &str) -> Option<&str> {
     ["#", "%:", "??="].into_iter().find_map(|hash| line.strip_prefix(hash)).map(str::trim_start)
 }
 
+/// The line without its backslash, if one joins it to the next. Blanks may follow the backslash.
+fn continued(line: &str) -> Option<&str> {
+    let line = line.trim_end();
+    line.strip_suffix('\\').or(line.strip_suffix("??/"))
+}
+
 /// Whether the compiler may read files for `text`. When in doubt, it may.
 pub(super) fn has_includes(text: &str) -> bool {
-    let text = text.replace("\\\n", "");
+    let text =
+        String::from_iter(text.split_inclusive('\n').map(|line| continued(line).unwrap_or(line)));
     let is_include = |line: &str| {
         // A comment can stand before the `#`, and after it.
-        let mut starts =
+        let starts =
             [line].into_iter().chain(line.match_indices("*/").map(|(at, _)| &line[at + 2..]));
-        starts.find_map(directive).is_some_and(|rest| {
+        starts.filter_map(directive).any(|rest| {
             ["include", "import", "embed", "/*"].iter().any(|word| rest.starts_with(word))
         })
     };
@@ -57,15 +64,20 @@ pub(super) fn has_includes(text: &str) -> bool {
 
 /// `text` with its `#line` directives made comments, if it has any.
 pub(super) fn without_renumbering(text: &str) -> Option<String> {
-    let renumbers = |line: &&str| {
-        directive(line).is_some_and(|rest| {
-            rest.starts_with("line") || rest.starts_with(|c: char| c.is_ascii_digit())
-        })
+    let renumbers = |rest: &str| {
+        rest.starts_with(|c: char| c.is_ascii_digit())
+            || rest.split_whitespace().next() == Some("line")
     };
-    let lines = || text.split_inclusive('\n');
-    lines().any(|line| renumbers(&line)).then(|| {
-        lines().flat_map(|line| [if renumbers(&line) { "//" } else { "" }, line]).collect()
-    })
+    let (mut plain, mut is_continued) = (String::new(), false);
+    for line in text.split_inclusive('\n') {
+        // Inside a macro, `#line` makes a string of a parameter.
+        if !is_continued && directive(line).is_some_and(renumbers) {
+            plain.push_str("//");
+        }
+        plain.push_str(line);
+        is_continued = continued(line).is_some();
+    }
+    Some(plain).filter(|plain| plain != text)
 }
 
 #[cfg(test)]
@@ -74,10 +86,25 @@ mod tests {
 
     #[test]
     fn an_include_is_found_however_it_is_written() {
-        for text in [" # include <a.h>", "#inc\\\nlude A", "/* a\n*/ #include A", "%:/**/include A"]
-        {
+        for text in [
+            " # include <a.h>",
+            "#inc\\\nlude A",
+            "/* a\n*/ #include A",
+            "%:/**/include A",
+            "#inc\\ \nlude A",
+            "# a */ #include A",
+        ] {
             assert!(has_includes(text), "{text}");
         }
         assert!(!has_includes("// #include <a.h>\n#define INCLUDE 1\n/* include */"));
+    }
+
+    #[test]
+    fn only_a_directive_that_renumbers_is_taken_out() {
+        assert_eq!(
+            without_renumbering("#line 7\n# 8 \"a\"\n").unwrap(),
+            "//#line 7\n//# 8 \"a\"\n"
+        );
+        assert_eq!(without_renumbering("#define S(line) \\\n #line\n#lines"), None);
     }
 }

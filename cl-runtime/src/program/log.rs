@@ -8,6 +8,7 @@ use std::fmt::Write;
 use std::fs;
 
 use super::listing::{Listing, has_includes};
+use super::pocl;
 
 const SEVERITIES: [&str; 4] = ["error", "fatal error", "warning", "note"];
 /// How many characters of a long line are shown on each side of the caret.
@@ -75,9 +76,9 @@ impl<'a> Diagnostic<'a> {
     }
 }
 
-/// Whether a log says anything about the source.
-pub(super) fn has_diagnostics(log: &str) -> bool {
-    log.lines().any(|line| Diagnostic::parse(line).is_some())
+pub(super) fn first_error_line(log: &str) -> Option<usize> {
+    let mut diagnostics = log.lines().filter_map(Diagnostic::parse);
+    diagnostics.find(|found| found.severity.ends_with("error")).map(|error| error.place.line)
 }
 
 /// The log of compiling `text`, which starts with the text of `listing`. It is empty if nothing is left.
@@ -145,7 +146,8 @@ impl Writer<'_> {
             ),
             false => ((file, line), header.as_ref().and_then(|header| header.lines().nth(index))),
         };
-        let _ = writeln!(self.out, "{file}:{line}:{column}: {severity}: {message}");
+        let renamed = message.replace(&format!("'{}", pocl::PREFIX), "'");
+        let _ = writeln!(self.out, "{file}:{line}:{column}: {severity}: {renamed}");
         if let Some(text) = text {
             excerpt(&mut self.out, line, text, column);
         }

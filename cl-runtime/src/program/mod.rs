@@ -13,6 +13,7 @@ mod define;
 mod kernels;
 mod listing;
 mod log;
+mod pocl;
 mod report;
 mod saved;
 mod spirv;
@@ -54,8 +55,14 @@ struct Shared {
     options: String,
     /// It is empty unless the program was built from OpenCL C.
     source: String,
-    warnings: String,
+    origin: Origin,
     context: Context,
+}
+
+enum Origin {
+    Source(ProgramBuilder),
+    Spirv,
+    Binaries,
 }
 
 impl Program {
@@ -78,9 +85,9 @@ impl Program {
         builds: Vec<Arc<Built>>,
         options: String,
         source: String,
-        warnings: String,
+        origin: Origin,
     ) -> Self {
-        Self(Arc::new(Shared { builds, options, source, warnings, context: context.clone() }))
+        Self(Arc::new(Shared { builds, options, source, origin, context: context.clone() }))
     }
 
     /// Its kernels in the order of their names, as the context's first device has built them.
@@ -89,8 +96,15 @@ impl Program {
     }
 
     /// The compiler's warnings on its source, each with its line. It is empty if there are none, and for a loaded program.
-    pub fn warnings(&self) -> &str {
-        &self.0.warnings
+    ///
+    /// # Errors
+    ///
+    /// It is compiled again to find them, which can fail as [`ProgramBuilder::build`] does.
+    pub fn warnings(&self) -> Result<String> {
+        match &self.0.origin {
+            Origin::Source(builder) => builder.warnings(self),
+            _ => Ok(String::new()),
+        }
     }
 
     /// The text that the driver was given, unless the program is from SPIR-V or from a driver's binaries.
@@ -105,6 +119,21 @@ impl Program {
 
     pub(crate) fn builds(&self) -> &[Arc<Built>] {
         &self.0.builds
+    }
+
+    /// Its source, if that can be compiled again. The files that a saved one includes may be gone.
+    pub(crate) fn whole_source(&self) -> Option<&str> {
+        let is_built_here = matches!(self.0.origin, Origin::Source(_));
+        self.source().filter(|source| is_built_here || !listing::has_includes(source))
+    }
+
+    /// The part of its source that Rust's types have become.
+    pub(crate) fn typedefs(&self) -> &str {
+        self.0.source.split_once(builder::END_OF_TYPEDEFS).map_or("", |(typedefs, _)| typedefs)
+    }
+
+    pub(crate) fn is_spirv(&self) -> bool {
+        matches!(self.0.origin, Origin::Spirv)
     }
 
     pub(crate) fn options(&self) -> &str {

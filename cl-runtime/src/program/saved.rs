@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Origin;
 use super::build::{Built, DESCRIBE};
 use super::container::{Container, Entry, Target};
 use super::listing::Listing;
@@ -33,8 +34,7 @@ impl Program {
         let mut entries: Vec<Entry> = Vec::new();
         for built in self.builds() {
             if entries.iter().all(|entry| entry.target != Target::of(&built.device)) {
-                // The log has this machine's paths in it.
-                entries.push(Entry { log: String::new(), ..entry(built)? });
+                entries.push(entry(built)?);
             }
         }
         Ok(Container { options: self.0.options.clone(), source: self.0.source.clone(), entries }
@@ -69,7 +69,7 @@ impl Program {
             // SAFETY: the checksum holds, and the caller vouches for the rest.
             builds.push(unsafe { load(context, index, device, entry, &options) }?);
         }
-        Ok(Self::new(context, builds, options, source, String::new()))
+        Ok(Self::new(context, builds, options, source, Origin::Binaries))
     }
 
     /// The driver's own binary for each device of the context, in their order. NVIDIA's is PTX.
@@ -105,7 +105,7 @@ impl Program {
             // SAFETY: the caller's promise is the same.
             builds.push(unsafe { load(context, index, device, &entry, DESCRIBE) }?);
         }
-        Ok(Self::new(context, builds, DESCRIBE.into(), String::new(), String::new()))
+        Ok(Self::new(context, builds, DESCRIBE.into(), String::new(), Origin::Binaries))
     }
 }
 

@@ -51,7 +51,7 @@ impl Program {
                 rejection.explain(ErrorKind::Build, &what, "", &Listing::default())
             })?));
         }
-        Ok(Self::new(context, builds, DESCRIBE.into(), String::new(), String::new()))
+        Ok(Self::new(context, builds, DESCRIBE.into(), String::new(), super::Origin::Spirv))
     }
 }
 

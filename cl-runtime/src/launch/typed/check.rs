@@ -1,18 +1,19 @@
 //! Compares a signature with what the driver says that the kernel takes.
 //!
 //! A driver gives each type as the source spells it. So a typedef or a struct is put to the
-//! compiler, in assertions after the source.
+//! compiler, in a [`Probe`].
 
-use std::fmt::{self, Write};
+use std::fmt;
 
+use super::probe::Probe;
 use super::signature::Wanted;
 use crate::driver::{Parameter, Passing};
 use crate::error::fail;
-use crate::launch::device_check;
+
 use crate::program::{Built, KernelInfo, Listing, Recipe};
 use crate::types::layout::Kind;
-use crate::types::typedef::{Typedefs, assert, c_name};
-use crate::{ErrorKind, Layout, Program, Result};
+use crate::types::typedef::{Typedefs, c_name};
+use crate::{Error, ErrorKind, Layout, Program, Result};
 
 /// The lanes that a built-in type can have, as its name ends.
 const LANES: [&str; 6] = ["", "2", "3", "4", "8", "16"];
@@ -50,14 +51,14 @@ pub(super) fn check(
         None if trusts => return Ok(()),
         None => fail!(Unsupported, "{device} does not tell what it takes; {WAY_OUT}"),
     };
-    let (source, mut questions) = (program.source(), String::new());
-    for (index, (c, &rust)) in parameters.iter().zip(wanted).enumerate() {
-        let which = format_args!("parameter {index} is `{c}`");
-        match (compare(c, rust), source) {
+    let (typedefs, mut probe) = (program.typedefs(), program.whole_source().map(Probe::after));
+    for (number, (c, &rust)) in (1..).zip(parameters.iter().zip(wanted)) {
+        let which = format_args!("parameter {number} is `{c}`");
+        match (compare(c, rust), &mut probe) {
             (Verdict::Differs, _) => fail!(Mismatch, "{which}, but `{rust}` in Rust"),
             (Verdict::Agrees, _) => {}
-            (Verdict::Ask(name, layout), Some(source)) if is_supplied(source, name, layout) => {}
-            (Verdict::Ask(name, layout), Some(_)) => ask(&mut questions, name, layout),
+            (Verdict::Ask(name, layout), _) if is_supplied(typedefs, name, layout) => {}
+            (Verdict::Ask(name, layout), Some(probe)) => probe.ask(name, layout),
             (Verdict::Unknown, _)
                 if device.is_pocl()
                     && !matches!(
@@ -77,7 +78,7 @@ pub(super) fn check(
         }
         // SPIR-V has no `const`.
         if matches!((c.passing, rust), (Passing::Global, Wanted::Read(_)))
-            && source.is_some()
+            && !program.is_spirv()
             && !trusts
         {
             fail!(
@@ -98,14 +99,18 @@ pub(super) fn check(
         );
     }
 
-    let Some(source) = source.filter(|_| !questions.is_empty()) else { return Ok(()) };
-    let text = &format!("{source}{questions}");
-    let recipe =
-        Recipe { name: kernel.name(), text, options: &format!("{} -w", program.options()) };
-    program.context().confirm(device, recipe).map_err(|rejection| {
+    let Some((text, probe)) = probe.and_then(|probe| Some((probe.text()?, probe))) else {
+        return Ok(());
+    };
+    let (name, options) =
+        (&format!("the signature of {}", kernel.name()), &format!("{} -w", program.options()));
+    program.context().confirm(device, Recipe { name, text: &text, options }).map_err(|rejection| {
         let rust = Vec::from_iter(wanted.iter().map(Wanted::to_string)).join(", ");
         let what = format!("on {device}, `{kernel}` does not take `({rust})`");
-        rejection.explain(ErrorKind::Mismatch, &what, text, &Listing::default())
+        match rejection.first_line().and_then(|line| probe.failure(line)) {
+            Some(failure) => Error::new(ErrorKind::Mismatch, format!("{what}: {failure}")),
+            None => rejection.explain(ErrorKind::Mismatch, &what, &text, &Listing::default()),
+        }
     })
 }
 
@@ -127,11 +132,14 @@ fn compare(c: &Parameter, rust: Wanted) -> Verdict<'_> {
         (Value, Wanted::Value(layout)) if name != "sampler_t" => (name, layout),
         (Global | GlobalConst | Constant, Wanted::Read(layout))
         | (Global, Wanted::Write(layout))
-        | (Local, Wanted::Local(layout)) => (name.trim_end_matches('*').trim_end(), layout),
+        | (Local, Wanted::Local(layout)) => {
+            (name.strip_suffix('*').unwrap_or(name).trim_end(), layout)
+        }
         _ => return Verdict::Differs,
     };
     match built_in(name) {
         _ if name == "void" => Verdict::Agrees,
+        _ if name.ends_with('*') => Verdict::Differs,
         Some(name) if is_built_in(layout) && name == c_name(layout.bare()) => Verdict::Agrees,
         Some(_) => Verdict::Differs,
         // A struct without a name is described by its place.
@@ -156,36 +164,15 @@ fn is_built_in(layout: &Layout) -> bool {
     matches!(layout.bare().kind, Kind::Scalar(_) | Kind::Vector(..))
 }
 
-/// Whether the source has `name` from Rust, and so with assertions on its layout.
-fn is_supplied(source: &str, name: &str, layout: &Layout) -> bool {
+/// Whether `name` is among the typedefs that Rust has `supplied`, with assertions on its layout.
+fn is_supplied(supplied: &str, name: &str, layout: &Layout) -> bool {
     let mut typedefs = Typedefs::new(&[], &[], true);
     let spelling = typedefs.spell(layout);
     // Other types may stand between those that it rests on.
     let mut definitions = typedefs.early.split_inclusive(";\ntypedef");
     spelling.base == name
         && spelling.dimensions.is_empty()
-        && definitions.all(|text| source.contains(text.trim_end_matches("typedef")))
-}
-
-/// Asserts that the C type `name` is `layout`.
-fn ask(text: &mut String, name: &str, mut layout: &Layout) {
-    // The source may have made the name a macro after the kernel.
-    if name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
-        let _ = writeln!(text, "#undef {name}");
-    }
-    let mut name = if name.contains('[') { format!("__typeof__({name})") } else { name.into() };
-    while let Kind::Array(element, _) = layout.bare().kind {
-        assert(text, &format!("sizeof({name}) == {}", layout.size), &name);
-        (name, layout) = (format!("__typeof__((*({name}*)0)[0])"), element);
-    }
-    if is_built_in(layout) {
-        assert(
-            text,
-            &format!("__builtin_types_compatible_p({name}, {})", c_name(layout.bare())),
-            &name,
-        );
-    }
-    device_check::layout(text, &name, layout.bare(), layout);
+        && definitions.all(|text| supplied.contains(text.trim_end_matches("typedef")))
 }
 
 impl fmt::Display for Wanted {

@@ -12,6 +12,7 @@ use crate::profile::Label;
 use crate::{Context, Error, Grid, KernelInfo, KernelLimits, Layout, Program, Queue, Result};
 
 mod check;
+mod probe;
 mod signature;
 
 pub use signature::KernelSignature;
@@ -41,7 +42,7 @@ impl Program {
     /// # Errors
     ///
     /// If there is no such kernel, if it takes something else, or if that cannot be found out. The
-    /// last can happen to a program that has no [source](Program::source).
+    /// last can happen to a program that has no [source](Program::source), or a saved one with an `#include`.
     pub fn kernel<S: KernelSignature>(&self, name: &str) -> Result<TypedKernel<S>> {
         TypedKernel::new(self, name, false).map_err(|error| blame(name, error))
     }
@@ -82,7 +83,7 @@ impl<S: KernelSignature> TypedKernel<S> {
         let texts =
             (0..wanted.len()).map(|index| match known.get(index).filter(|c| !c.name.is_empty()) {
                 Some(c) => format!("{}\0\0", c.name),
-                None => format!("{index}\0\0"),
+                None => format!("{}\0\0", index + 1),
             });
         let layouts = wanted.iter().map(|wanted| match *wanted {
             Wanted::Value(layout)

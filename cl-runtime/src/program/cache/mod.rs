@@ -14,6 +14,7 @@ use super::build::{Built, Recipe};
 use super::container::{self, Container, Entry, Target};
 use super::listing::has_includes;
 use super::report::Step;
+use crate::setting::Setting;
 use crate::sync::lock;
 use crate::{Context, Device};
 
@@ -45,15 +46,14 @@ pub(super) struct Slot {
 impl Slot {
     /// There is none if the cache is off, or if the program rests on files that the key does not cover.
     pub fn find(device: &Device, Recipe { name, text, options }: Recipe) -> Option<Self> {
-        let named = env::var_os(VARIABLE).filter(|path| !path.is_empty());
-        let path = match &named {
-            Some(path) if path.eq_ignore_ascii_case("off") => return None,
-            Some(path) => std::path::absolute(path).ok()?,
+        let (path, is_named) = match Setting::of(VARIABLE) {
+            Setting::Off => return None,
+            Setting::Path(path) => (std::path::absolute(path).ok()?, true),
             // It compiles in milliseconds, and its reports on a binary lack the source.
-            None if device.is_oclgrind() => return None,
-            None => users_cache_folder()?.join("cl-runtime"),
+            Setting::Unset if device.is_oclgrind() => return None,
+            Setting::Unset => (users_cache_folder()?.join("cl-runtime"), false),
         };
-        if has_includes(text) {
+        if options.contains(" -I") || has_includes(text) {
             return None;
         }
         let (target, mut hasher) =
@@ -65,7 +65,7 @@ impl Slot {
         }
         Some(Self {
             folder: Folder::new(path),
-            is_named: named.is_some(),
+            is_named,
             hash: hasher.finish(),
             name: name.into(),
             target,
@@ -86,6 +86,13 @@ impl Slot {
         let container =
             Container { options: self.options, source: self.source, entries: vec![entry] };
         let _ = self.folder.write(self.hash, &container.to_bytes());
+    }
+
+    /// Whether to compile each kernel for it. One that nobody has used may not even compile.
+    fn is_worth_saving(&self, built: &Built) -> bool {
+        let used = lock(&built.used).len();
+        self.is_named
+            || used <= FEW_KERNELS && built.raw.kernel_names().is_ok_and(|all| all.len() == used)
     }
 
     fn binary_of(&self, built: &Built) -> Option<Entry> {
@@ -127,10 +134,13 @@ impl Context {
         let Some(slot) = lock(&built.unsaved).take() else { return };
         let unsaved: &Unsaved = self.attachments().get();
         if built.device.compiles_for_a_binary() {
-            let is_worth_it = slot.is_named
-                || built.raw.kernel_names().is_ok_and(|names| names.len() <= FEW_KERNELS);
             let mut waiting = lock(&unsaved.waiting);
-            if is_worth_it && waiting.len() < WAITING {
+            // Nobody can ask for another kernel of a program that only this list holds.
+            waiting.retain(|(other, built)| {
+                other.hash != slot.hash
+                    && (Arc::strong_count(built) > 1 || other.is_worth_saving(built))
+            });
+            if waiting.len() < WAITING {
                 waiting.push((slot, built.clone()));
             }
         } else if let Some(entry) = slot.binary_of(built) {
@@ -148,7 +158,8 @@ impl Unsaved {
         let waiting = mem::take(&mut *lock(&self.waiting));
         for (slot, built) in waiting {
             // The binary is slow to get, and of no use if it cannot be stored.
-            if slot.folder.is_writable()
+            if slot.is_worth_saving(&built)
+                && slot.folder.is_writable()
                 && let Some(entry) = slot.binary_of(&built)
             {
                 slot.write(entry);

@@ -1,0 +1,27 @@
+//! Reads the environment variables that name a path.
+
+use std::env;
+use std::path::PathBuf;
+
+pub(crate) enum Setting {
+    Unset,
+    Off,
+    Path(PathBuf),
+}
+
+impl Setting {
+    /// Nobody who writes `0` wants a folder of that name.
+    pub fn of(variable: &str) -> Self {
+        match env::var_os(variable).filter(|value| !value.is_empty()) {
+            None => Self::Unset,
+            Some(value)
+                if ["off", "0", "false", "no"]
+                    .iter()
+                    .any(|word| value.eq_ignore_ascii_case(word)) =>
+            {
+                Self::Off
+            }
+            Some(path) => Self::Path(path.into()),
+        }
+    }
+}
