@@ -122,6 +122,21 @@ fn a_run_time_define_gets_one_build_for_each_value() -> Result<()> {
     Ok(())
 }
 
+#[cl_kernel(source = "kernel void computed(global int *out) { *out = SCALE * (VALUE); }")]
+unsafe fn computed(out: &mut [i32], #[cl(define)] value: &str, #[cl(define)] scale: u8);
+
+#[test]
+fn a_run_time_define_can_be_text_which_stays_in_its_macro() -> Result<()> {
+    let queue = Queue::best()?;
+    kernel!(computed).with_text("1 + 2").with_defines([2]).build(&queue)?;
+    let results =
+        [written!(queue, 1, computed("1 + 2", 2)), written!(queue, 1, computed("4 // \n + 1", 2))];
+    assert_eq!((results.concat(), queue.context().builds()), (vec![6, 10], 2));
+    let open = kernel!(computed).with_text("1 /*").with_defines([2]).build(&queue);
+    assert_refused(open, ErrorKind::InvalidInput, &["`VALUE`", "comment"]);
+    Ok(())
+}
+
 #[cl_kernel(
     source = "kernel void version(global int *out) {
         out[0] = __OPENCL_C_VERSION__;

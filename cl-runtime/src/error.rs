@@ -62,8 +62,9 @@ pub enum ErrorKind {
 }
 
 impl Error {
+    /// An error of your own, for a library that builds on this one.
     #[cold]
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Box::new(Details { kind, message: message.into(), code: None }))
     }
 

@@ -1,5 +1,6 @@
 //! Command queues.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -106,14 +107,30 @@ impl Queue {
         self.0.finish()
     }
 
+    /// The queue's one value of type `T`, which starts as its default and is dropped with the queue.
+    ///
+    /// A library can keep its scratch buffers here, under a type of its own. A value that holds the
+    /// queue would keep it alive for good.
+    ///
+    /// ```
+    /// use std::sync::atomic::{AtomicU32, Ordering};
+    ///
+    /// #[derive(Default)]
+    /// struct Calls(AtomicU32);
+    ///
+    /// let queue = cl_runtime::Queue::best()?;
+    /// queue.clone().attached::<Calls>().0.store(1, Ordering::Relaxed);
+    /// assert_eq!(queue.attached::<Calls>().0.load(Ordering::Relaxed), 1);
+    /// # Ok::<(), cl_runtime::Error>(())
+    /// ```
     #[inline]
-    pub(crate) fn timeline(&self) -> &Arc<Timeline> {
-        &self.0.timeline
+    pub fn attached<T: Any + Default + Send + Sync>(&self) -> &T {
+        self.0.attachments.get()
     }
 
     #[inline]
-    pub(crate) fn attachments(&self) -> &Attachments {
-        &self.0.attachments
+    pub(crate) fn timeline(&self) -> &Arc<Timeline> {
+        &self.0.timeline
     }
 }
 

@@ -148,6 +148,10 @@ impl Function {
                 keyword,
                 "`unsafe(in_bounds)` makes the function safe; keep only one of the two",
             ),
+            (None, Some(_)) if let Some(text) = self.defines().find(|one| one.is_text()) => fail(
+                &text.ty,
+                "a caller's C text can do anything, so nobody else can vouch for it; declare the kernel `unsafe fn`",
+            ),
             _ => Ok(()),
         }
     }
@@ -191,6 +195,11 @@ impl Parameter {
         }
     }
 
+    /// Whether it is a macro whose text is known only at the launch.
+    pub fn is_text(&self) -> bool {
+        self.is_define && matches!(ungrouped(&self.ty), Type::Reference(_))
+    }
+
     fn parse(input: FnArg, errors: &mut Errors) -> syn::Result<Self> {
         let FnArg::Typed(typed) = input else {
             return fail(input, "a kernel is a free function; it has no `self`");
@@ -220,7 +229,7 @@ impl Parameter {
                 ("read_only", Shape::Memory { mutable: false, .. }) => self.read_only = true,
                 ("offset", Shape::Memory { .. }) => self.with_offset = true,
                 ("value", _) => return Err(meta.error("`value` is for a number or a `Local`")),
-                ("define", _) => return Err(meta.error("`define` is for an integer")),
+                ("define", _) => return Err(meta.error("`define` is for an integer or a `&str`")),
                 ("read_only", _) => return Err(meta.error("`read_only` is for a `&[T]`")),
                 ("offset", _) => return Err(meta.error("`offset` is for a `&[T]` or a `&mut [T]`")),
                 _ => {

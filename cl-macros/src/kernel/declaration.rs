@@ -161,7 +161,10 @@ fn parameters(function: &Function, binding: &Binding, layouts: &Layouts) -> Toke
             }
             _ if *is_define => (
                 [macros.next().map_or(name, |one| one.name.clone()), text],
-                quote_spanned!(element.span()=> <#element as #krate::__private::Integer>::LAYOUT),
+                match slot.parameter().is_text() {
+ true => quote!(#krate::__private::OPAQUE),
+ false => quote_spanned!(element.span()=> <#element as #krate::__private::Integer>::LAYOUT),
+},
             ),
             _ if shape.is_opaque() => ([name, text], quote!(#krate::__private::OPAQUE)),
             _ => (

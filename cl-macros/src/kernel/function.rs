@@ -178,6 +178,7 @@ fn argument(krate: &TokenStream, slot: Slot) -> TokenStream {
     };
     match (*shape, value) {
         (Shape::Value, Some(_)) => quote_spanned!(ty.span()=> #constructor::computed::<#ty>()),
+        (Shape::Value, None) if slot.parameter().is_text() => quote!(#constructor::text(#ident)),
         (Shape::Value, None) if *is_define => quote!(#constructor::define(#ident)),
         (Shape::Value, None) => quote!(#constructor::value::<#ty>(&#ident)),
         (Shape::Local, Some(_)) => quote!(#constructor::local::<#element>(<#ty>::new(0))),

@@ -26,7 +26,7 @@ pub enum Meaning {
     TypeParameter(Ident),
     /// An expression that Rust evaluates at compile time.
     Constant(TokenStream),
-    /// An integer that is known only at the launch.
+    /// An integer or text that is known only at the launch.
     Argument,
 }
 

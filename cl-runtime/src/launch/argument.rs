@@ -4,6 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::bound::Bound;
+use super::macro_value::MacroValue;
 use super::number::{Computable, Integer, Number};
 use super::parameter::Parameters;
 use super::pointer;
@@ -60,6 +61,8 @@ enum Form<'a> {
     Local(usize),
     /// A number, and its bytes in the parameter's type.
     Number(Number, [u8; 8]),
+    /// The text of a macro.
+    Text(&'a str),
 }
 
 impl<'a> Argument<'a> {
@@ -106,6 +109,12 @@ impl<'a> Argument<'a> {
     #[inline]
     pub fn define<T: Integer>(value: T) -> Self {
         Self(Form::Number(value.number(), [0; 8]))
+    }
+
+    /// A `&str` that becomes a macro.
+    #[inline]
+    pub fn text(text: &'a str) -> Self {
+        Self(Form::Text(text))
     }
 
     /// A number that is still to be computed.
@@ -174,10 +183,11 @@ impl<'a> Argument<'a> {
     }
 
     #[inline]
-    pub(super) fn integer(&self) -> i128 {
-        match self.number() {
-            Number::Integer(value) => value,
-            _ => 0,
+    pub(super) fn macro_value(&self) -> MacroValue<'a> {
+        match self.0 {
+            Form::Text(text) => MacroValue::Text(text.into()),
+            Form::Number(Number::Integer(value), _) => MacroValue::Integer(value),
+            _ => MacroValue::Integer(0),
         }
     }
 
@@ -214,6 +224,7 @@ pub(super) unsafe fn set_all(
             match form {
                 Form::Value(value, _) => bound.kernel.set_value(index, *value, size),
                 Form::Number(_, bytes) => bound.kernel.set_value(index, bytes.as_ptr(), size),
+                Form::Text(_) => unreachable!("a macro is not set on the kernel"),
                 Form::Null => bound.kernel.set_memory(index, None),
                 Form::Memory(region, access) => region
                     .allocation

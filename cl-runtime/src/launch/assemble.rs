@@ -7,8 +7,9 @@ use std::fmt::Write;
 
 use super::declaration::{Declaration, Define, Signature, Source};
 use super::device_check;
+use super::macro_value::MacroValue;
 use crate::program::Listing;
-use crate::types::literal::integer_literal;
+
 use crate::types::typedef::{Typedefs, extensions};
 
 pub(super) struct Assembly {
@@ -23,8 +24,8 @@ pub(super) struct Assembly {
 }
 
 impl Assembly {
-    /// `values` are those of the `#[cl(define)]` parameters. One that is left out stays undefined.
-    pub fn new(declaration: &'static Declaration, values: &[i128]) -> Self {
+    /// `values` are those of the `#[cl(define)]` parameters. One that is left out or malformed stays undefined.
+    pub fn new(declaration: &'static Declaration, values: &[MacroValue]) -> Self {
         let (argument_names, arguments) = declaration.source.type_arguments;
         let mut typedefs = Typedefs::new(declaration.source.defined, arguments, true);
         typedefs.wanted = declaration
@@ -69,7 +70,7 @@ impl Assembly {
         macros.extend(
             parameters
                 .zip(values)
-                .map(|(parameter, &value)| (parameter.name, integer_literal(value))),
+                .filter_map(|(parameter, value)| Some((parameter.name, value.body().ok()?))),
         );
 
         let layouts = arguments

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::assemble::Assembly;
 use super::declaration::{Declaration, Declared};
+use super::macro_value::MacroValue;
 use super::table::Kernels;
 use super::{KernelLimits, Queue, Result, prepare};
 use crate::error::fail;
@@ -35,7 +36,7 @@ macro_rules! kernel {
 pub struct Kernel {
     id: TypeId,
     declaration: &'static Declaration,
-    values: Vec<i128>,
+    values: Vec<MacroValue<'static>>,
 }
 
 impl Kernel {
@@ -49,11 +50,19 @@ impl Kernel {
         self.declaration.name
     }
 
-    /// Chooses among its builds, with a value for each `#[cl(define)]` parameter, in their order.
+    /// Chooses among its builds, with values for the next `#[cl(define)]` parameters, in their order.
     #[must_use]
-    pub fn with_defines(self, values: impl IntoIterator<Item: super::number::Integer>) -> Self {
-        let values = values.into_iter().map(|value| super::Argument::define(value).integer());
-        Self { values: values.collect(), ..self }
+    pub fn with_defines(mut self, values: impl IntoIterator<Item: super::number::Integer>) -> Self {
+        self.values
+            .extend(values.into_iter().map(|value| super::Argument::define(value).macro_value()));
+        self
+    }
+
+    /// As [`Kernel::with_defines`], for a parameter that is a `&str`.
+    #[must_use]
+    pub fn with_text(mut self, text: impl Into<String>) -> Self {
+        self.values.push(MacroValue::Text(text.into().into()));
+        self
     }
 
     /// Builds it for the queue's device now, so that the first launch does not have to.
@@ -103,7 +112,7 @@ impl Kernel {
                 "it has a build for each value of {names:?}, and `with_defines` was given {given} values"
             );
         }
-        let values = self.values.iter().copied();
+        let values = self.values.iter().map(MacroValue::borrowed);
         let (table, index) = Kernels::of(queue).find(self.id, self.declaration, queue, values)?;
         Ok(table.bound[index].limits.clone())
     }

@@ -18,8 +18,8 @@ pub(crate) mod declaration;
 mod device_check;
 mod grid;
 mod kernel;
-
 mod lock;
+mod macro_value;
 mod measure;
 pub(crate) mod number;
 pub(crate) mod parameter;
@@ -82,7 +82,7 @@ unsafe fn run(
     // The values of macros choose the program, so they come first.
     let (count, all) = (declaration.c_parameters(), declaration.parameters.len());
     contract::compute(declaration, count..all, &grid, arguments, operands)?;
-    let values = arguments[count..all].iter().map(Argument::integer);
+    let values = arguments[count..all].iter().map(Argument::macro_value);
     // Arguments are set on a shared object, so it stays locked until the launch is enqueued.
     let (mut table, index) = Kernels::of(queue).find(id, declaration, queue, values)?;
     let bound = &mut table.bound[index];

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::assemble::Assembly;
 use super::bound::Bound;
 use super::declaration::{Declaration, Signature};
+use super::macro_value::MacroValue;
 use super::parameter::{CParameter, Passing};
 use crate::error::fail;
 use crate::program::{self, Built, Recipe, Rejection};
@@ -16,10 +17,15 @@ use crate::{Device, Error, ErrorKind, Queue, Result};
 pub(super) fn bind(
     declaration: &'static Declaration,
     queue: &Queue,
-    values: &[i128],
+    values: &[MacroValue],
 ) -> Result<Bound> {
     let device = queue.device();
     check_support(declaration, device)?;
+    for (parameter, value) in declaration.parameters_from(declaration.c_parameters()).zip(values) {
+        if let Err(why) = value.body() {
+            fail!(InvalidInput, "the text for the macro `{}` is refused: {why}", parameter.name);
+        }
+    }
     let assembly = Assembly::new(declaration, values);
     let (program, _, signature) = build(&assembly, queue)?;
     check_pocl(declaration, signature, device)?;
@@ -41,7 +47,7 @@ pub(super) fn bind(
 pub(super) fn warnings(
     declaration: &'static Declaration,
     queue: &Queue,
-    values: &[i128],
+    values: &[MacroValue],
 ) -> Result<String> {
     let assembly = Assembly::new(declaration, values);
     let (_, text, _) = build(&assembly, queue)?;

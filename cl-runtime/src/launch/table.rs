@@ -4,12 +4,14 @@
 //! threads on different queues never wait for each other.
 
 use std::any::TypeId;
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
 use super::bound::Bound;
 use super::declaration::Declaration;
 use super::lock::{Guard, Lock};
+use super::macro_value::MacroValue;
 use super::prepare;
 use crate::{Queue, Result};
 
@@ -23,22 +25,22 @@ pub(super) struct Table {
 }
 
 /// The values of one declaration's `#[cl(define)]` parameters, sorted, each with its kernel's index.
-type Builds = Vec<(Vec<i128>, usize)>;
+type Builds = Vec<(Vec<MacroValue<'static>>, usize)>;
 
 impl Kernels {
     #[inline]
     pub fn of(queue: &Queue) -> &Self {
-        queue.attachments().get()
+        queue.attached()
     }
 
     /// The locked table and the kernel's index in it. The kernel is built if it is not there.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn find(
+    pub fn find<'a>(
         &self,
         id: TypeId,
         declaration: &'static Declaration,
         queue: &Queue,
-        values: impl ExactSizeIterator<Item = i128> + Clone,
+        values: impl ExactSizeIterator<Item = MacroValue<'a>> + Clone,
     ) -> Result<(Guard<'_, Table>, usize)> {
         let table = self.0.lock();
         if let Some(builds) = table.builds.get(&id)
@@ -49,7 +51,7 @@ impl Kernels {
         }
         // A build is slow, and other kernels can be launched meanwhile.
         drop(table);
-        self.add(id, declaration, queue, values.collect())
+        self.add(id, declaration, queue, values.map(MacroValue::into_owned).collect())
     }
 
     #[cold]
@@ -58,31 +60,38 @@ impl Kernels {
         id: TypeId,
         declaration: &'static Declaration,
         queue: &Queue,
-        values: Vec<i128>,
+        values: Vec<MacroValue<'static>>,
     ) -> Result<(Guard<'_, Table>, usize)> {
         let built = prepare::bind(declaration, queue, &values)?;
         let mut table = self.0.lock();
         let Table { bound, builds } = &mut *table;
         let builds = builds.entry(id).or_default();
-        let position = search(builds, values.iter().copied()).unwrap_or_else(|position| {
-            builds.insert(position, (values, bound.len()));
-            bound.push(built);
-            position
-        });
+        let position =
+            search(builds, values.iter().map(MacroValue::borrowed)).unwrap_or_else(|position| {
+                builds.insert(position, (values, bound.len()));
+                bound.push(built);
+                position
+            });
         let index = builds[position].1;
         Ok((table, index))
     }
 }
 
 #[inline]
-fn search(
+fn search<'a>(
     builds: &Builds,
-    values: impl ExactSizeIterator<Item = i128> + Clone,
+    values: impl ExactSizeIterator<Item = MacroValue<'a>> + Clone,
 ) -> Result<usize, usize> {
     if values.len() == 0 && !builds.is_empty() {
         return Ok(0);
     }
-    builds.binary_search_by(|(known, _)| known.iter().copied().cmp(values.clone()))
+    builds.binary_search_by(|(known, _)| {
+        known
+            .iter()
+            .zip(values.clone())
+            .map(|(a, b)| a.cmp(&b))
+            .fold(Ordering::Equal, Ordering::then)
+    })
 }
 
 /// Passes on a `TypeId`, which is a hash already.

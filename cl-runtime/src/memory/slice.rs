@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use super::access::sealed::{Read, Write};
 use super::{Readable, Region, Writable};
-use crate::ClType;
+use crate::{ClType, Result};
 
 /// A range of a [`Buffer`](crate::Buffer) that can be read, from [`Buffer::slice`](crate::Buffer::slice).
 #[derive(Clone, Copy)]
@@ -61,6 +61,21 @@ impl<'a, T> Slice<'a, T> {
     /// The region for as long as the buffer is borrowed, which can outlast `self`.
     pub(super) fn whole(&self) -> Region<'a> {
         self.region
+    }
+}
+
+impl<'a, T: ClType> SliceMut<'a, T> {
+    /// As [`Buffer::cast_mut`](crate::Buffer::cast_mut), for types that may have padding. It suits scratch memory.
+    ///
+    /// # Safety
+    ///
+    /// The host does not read a byte as data that was last written as padding.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::cast`](crate::Buffer::cast).
+    pub unsafe fn transmute<U: ClType>(self) -> Result<SliceMut<'a, U>> {
+        self.region.cast::<T, U>().map(SliceMut::new)
     }
 }
 

@@ -54,7 +54,7 @@ pub(super) fn directive(head: &str, body: &str) -> Result<String> {
 }
 
 /// The same tokens without comments and line breaks.
-fn one_line(text: &str) -> Result<String, &'static str> {
+pub(crate) fn one_line(text: &str) -> Result<String, &'static str> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n").replace("\\\n", "");
     if text.contains('\0') {
         return Err("it has a NUL");

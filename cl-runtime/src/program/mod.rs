@@ -21,6 +21,7 @@ mod spirv;
 pub(crate) use build::{Built, Recipe, Rejection};
 pub use builder::ProgramBuilder;
 pub use define::DefineValue;
+pub(crate) use define::one_line;
 pub use kernels::KernelInfo;
 pub(crate) use listing::Listing;
 pub(crate) use log::explain;

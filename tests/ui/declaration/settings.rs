@@ -30,4 +30,7 @@ unsafe fn define_in_layout(rows: &mut [[i32; 4]], #[cl(define)] n: u32);
 )]
 unsafe fn define_in_signature(x: i32, #[cl(define)] n: u32);
 
+#[cl_kernel(source = "kernel void k() { BODY; }", name = "k", unsafe(in_bounds))]
+fn vouched_text(#[cl(define)] body: &str);
+
 fn main() {}
