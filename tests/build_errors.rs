@@ -120,6 +120,22 @@ fn warnings_come_on_request_and_without_boilerplate() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn an_option_on_warnings_holds_for_its_own_build_alone() -> Result<()> {
+    let context = Queue::best()?.context().clone();
+    let program = || Program::builder(&context).source("k.cl", "kernel void k(int x) { x == 1; }");
+    for _ in 0..2 {
+        assert_refused(
+            program().options("-Werror").build(),
+            ErrorKind::Build,
+            &["k.cl:1:26: error"],
+        );
+    }
+    program().options("-w").build()?;
+    assert!(program().build()?.warnings()?.contains("k.cl:1:26: warning"));
+    Ok(())
+}
+
 /// The compiler is held up by an include that is a pipe.
 #[test]
 fn a_kernel_runs_while_another_program_is_being_built() -> Result<()> {

@@ -22,7 +22,10 @@ const ENTRIES: usize = 3;
 #[test]
 fn a_declared_kernel_and_a_program_run() -> Result<()> {
     let setting = |name| env::var(name).unwrap_or_default();
-    let (queue, amount) = (Queue::best()?, setting("TEST_AMOUNT").parse().unwrap_or(1));
+    let (queue, amount) = (
+        Queue::new(&Context::new(&child::device()?)?)?,
+        setting("TEST_AMOUNT").parse().unwrap_or(1),
+    );
     let source = "typedef int number; kernel void times(global int *x, number by) { *x *= by; }";
     let program = Program::builder(queue.context()).options(&setting("TEST_OPTIONS"));
     let padding = " ".repeat(setting("TEST_PADDING").parse().unwrap_or(0));
@@ -81,7 +84,7 @@ fn a_second_process_finds_private_entries_unless_its_source_or_options_differ() 
 
 #[test]
 fn an_entry_that_is_cut_flipped_stale_rejected_or_not_private_is_replaced() -> Result<()> {
-    let (cache, device) = (tempfile::tempdir().unwrap(), Device::best()?);
+    let (cache, device) = (tempfile::tempdir().unwrap(), child::device()?);
     hits(&mut process(&cache));
     let mut entries = files(cache.path());
     entries.sort_by_key(|file| fs::metadata(file).unwrap().len());
@@ -137,9 +140,10 @@ fn limited(cache: &Path, limit: &str) -> Command {
     shell
         .arg(inner.get_program())
         .args(inner.get_args())
+        .envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))))
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    shell.env("CL_RUNTIME_CACHE", cache).env("CUDA_CACHE_DISABLE", "1");
+    shell.env("CUDA_CACHE_DISABLE", "1");
     shell.env("TEST_PADDING", (8192 * 512 - 600).to_string());
     shell
 }
@@ -173,7 +177,7 @@ fn a_folder_that_cannot_be_made_or_off_means_no_cache() {
 fn the_default_is_in_the_users_cache_folder_but_for_oclgrind() -> Result<()> {
     let root = tempfile::tempdir().unwrap();
     hits(process("").env("XDG_CACHE_HOME", root.path()));
-    let expected = if Device::best()?.platform().name() == "Oclgrind" { 0 } else { ENTRIES };
+    let expected = if child::device()?.platform().name() == "Oclgrind" { 0 } else { ENTRIES };
     assert_eq!(files(&root.path().join("cl-runtime")).len(), expected);
     Ok(())
 }

@@ -21,7 +21,7 @@ const AWKWARD: &str = "a \"name\"\\\n\u{1}é";
 
 #[test]
 fn a_program_that_knows_nothing_of_a_trace_runs() -> Result<()> {
-    let first = Queue::best()?;
+    let first = Queue::new(&Context::new(&child::device()?)?)?;
     let second = Queue::builder(first.context()).out_of_order().build()?;
     Program::builder(first.context()).source(AWKWARD, "kernel void idle() {}").build()?;
     let mut x = Buffer::zeroed(&first, 1)?;
@@ -135,7 +135,7 @@ fn a_build_goes_to_tracing() -> Result<()> {
     let transcript = std::sync::Arc::new(Transcript::default());
     // One for this thread alone could miss an event that another thread is the first to reach.
     tracing::subscriber::set_global_default(transcript.clone()).unwrap();
-    let context = Context::new(&Device::best()?)?;
+    let context = Context::new(&child::device()?)?;
     Program::builder(&context).source("good.cl", "kernel void idle() {}").build()?;
     Program::builder(&context).source("bad.cl", "?").build().unwrap_err();
     let text = transcript.0.lock().unwrap().clone();

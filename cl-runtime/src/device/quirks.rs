@@ -36,7 +36,7 @@ impl Device {
         self.platform().name() == "Oclgrind"
     }
 
-    fn is_nvidia(&self) -> bool {
+    pub(crate) fn is_nvidia(&self) -> bool {
         self.platform().name() == "NVIDIA CUDA"
     }
 }

@@ -150,6 +150,16 @@ impl<'a> Bytes<'a> {
 
     #[track_caller]
     pub(super) fn zero(self, queue: &Queue) -> Result<()> {
+        if queue.device().is_oclgrind() && self.size > 0 {
+            // After a fill, it takes all but one pattern for uninitialized.
+            let (route, zeros) = (self.direct(), vec![0u8; self.size]);
+            let (label, touch) =
+                (Label::new(CommandKind::Fill, self.size), route.touch(Access::Write));
+            return queue.timeline().block_on(label, touch, |command| {
+                // SAFETY: there are that many zeros, and the command ends before they are dropped.
+                unsafe { command.write(route.place(), zeros.as_ptr(), self.size) }
+            });
+        }
         // Some drivers store one pattern at a time.
         self.repeat(queue, &[0u8; 16][..1 << (self.offset | self.size | 16).trailing_zeros()])
     }

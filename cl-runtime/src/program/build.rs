@@ -1,7 +1,7 @@
 //! Has the driver build a program for one device. A context keeps those of declared kernels.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -10,7 +10,7 @@ use super::container::Entry;
 use super::kernels::{self, KernelInfo};
 use super::listing::{Listing, without_renumbering};
 use super::report::Step;
-use super::{log, pocl};
+use super::{log, pocl, workarounds};
 use crate::driver::{self, DeviceId};
 use crate::sync::lock;
 use crate::{Context, Device, Error, ErrorKind, Result};
@@ -83,7 +83,7 @@ impl Built {
         device: &Device,
         options: &str,
     ) -> Result<Self, Rejection> {
-        raw.build(device.id(), &with_workarounds(device, options))
+        raw.build(device.id(), &workarounds::options(device, options))
             .map_err(|error| Rejection { error, log: raw.log(device.id()) })?;
         let kernels = if options.contains(DESCRIBE) {
             kernels::list(&raw, device.is_pocl())?
@@ -199,13 +199,10 @@ impl Context {
     }
 
     /// What the compiler has to say of a text that builds.
-    ///
-    /// For a text that a driver has in its own cache, the log is empty or that of a similar text.
-    /// So this compiles one that it has not seen.
     pub(crate) fn log(&self, device: &Device, recipe: Recipe) -> Result<String> {
-        let text = without_renumbering(recipe.text).unwrap_or(recipe.text.into());
-        let unseen = RandomState::new().hash_one(());
-        let text = &format!("{text}\ntypedef int __cl_unseen_{unseen:x};\n");
+        let text = &workarounds::unseen(
+            without_renumbering(recipe.text).as_deref().unwrap_or(recipe.text),
+        );
         let built = self.compile(device, Recipe { text, ..recipe });
         built.map(|built| built.raw.log(device.id())).map_err(|rejection| rejection.error)
     }
@@ -227,9 +224,10 @@ impl Context {
 
     fn compile(&self, device: &Device, recipe: Recipe) -> Result<Built, Rejection> {
         let step = Step::start(recipe.name, device);
-        let compile = |text: &str| {
-            Built::new(driver::Program::from_source(self.raw(), text)?, device, recipe.options)
+        let plainly = |text: &str, options: &str| {
+            Built::new(driver::Program::from_source(self.raw(), text)?, device, options)
         };
+        let compile = |text: &str| workarounds::build(device, text, recipe.options, plainly);
         let mut outcome = compile(recipe.text);
         // Some drivers obey the user's `#line`, and then their numbers lead nowhere.
         if let Err(rejection) = &mut outcome
@@ -240,13 +238,6 @@ impl Context {
         step.end(if outcome.is_ok() { "build" } else { "failed build" });
         outcome
     }
-}
-
-fn with_workarounds(device: &Device, options: &str) -> String {
-    // PoCL 7 declares the image functions under a macro that it defines only for OpenCL C 3.0.
-    let lacks_macro =
-        device.is_pocl() && device.limits().images.is_some() && options.starts_with("-cl-std=CL1.");
-    format!("{options}{}", if lacks_macro { " -D__opencl_c_images=1" } else { "" })
 }
 
 #[cfg(test)]

@@ -76,6 +76,10 @@ impl<'a> Diagnostic<'a> {
     }
 }
 
+pub(super) fn has_warnings(log: &str) -> bool {
+    log.lines().filter_map(Diagnostic::parse).any(|found| found.severity == "warning")
+}
+
 pub(super) fn first_error_line(log: &str) -> Option<usize> {
     let mut diagnostics = log.lines().filter_map(Diagnostic::parse);
     diagnostics.find(|found| found.severity.ends_with("error")).map(|error| error.place.line)

@@ -13,10 +13,12 @@ mod define;
 mod kernels;
 mod listing;
 mod log;
+
 mod pocl;
 mod report;
 mod saved;
 mod spirv;
+mod workarounds;
 
 pub(crate) use build::{Built, Recipe, Rejection};
 pub use builder::ProgramBuilder;

@@ -3,8 +3,10 @@
 //! An argument gives the number of rounds. Each round starts with all caches empty.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use cl_benches::{Result, median};
@@ -22,9 +24,14 @@ const CASES: [(&str, &str, [&str; 2]); 6] = [
     ("warm", "warm", ["a", "y"]),
 ];
 
+/// As it was at the start. Some OpenCL loaders cut their list of drivers short in place.
+static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| env::vars_os().collect());
+
 /// The milliseconds that the process reports, and those that it takes in all.
 fn measure(task: &str, root: &Path, [drivers, ours]: [&str; 2], is_hit: bool) -> Result<[f64; 2]> {
     let mut command = Command::new(env::current_exe()?);
+    command.envs(ENVIRONMENT.iter().cloned());
     command.args(["child", task]).current_dir(root).env("CL_RUNTIME_CACHE", ours);
     command.env("POCL_CACHE_DIR", root.join(drivers)).env("CUDA_CACHE_PATH", root.join(drivers));
     let start = Instant::now();
@@ -46,6 +53,7 @@ fn main() -> Result<()> {
         [rounds] => rounds.parse::<std::num::NonZeroU32>()?.get(),
         _ => 9,
     };
+    LazyLock::force(&ENVIRONMENT);
     println!("{}: milliseconds, each the median of {rounds} processes", Device::best()?);
     let mut speeds = [Vec::new(), Vec::new()];
     for task in ["one", "thirty"] {

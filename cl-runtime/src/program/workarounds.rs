@@ -1,0 +1,85 @@
+//! Gets past the faults of drivers' compilers.
+
+use std::hash::{BuildHasher, RandomState};
+
+use super::build::{Built, DESCRIBE, Rejection};
+use super::{kernels, log};
+use crate::{Device, Error, ErrorKind};
+
+/// The same program, as a text that no driver has in its own cache. For one that is, the log is
+/// empty or that of a similar text.
+pub(super) fn unseen(text: &str) -> String {
+    format!("{text}\ntypedef int __cl_unseen_{:x};\n", RandomState::new().hash_one(()))
+}
+
+/// The options that the driver is given for the user's.
+pub(super) fn options(device: &Device, options: &str) -> String {
+    // PoCL 7 declares the image functions under a macro that it defines only for OpenCL C 3.0.
+    let lacks_macro =
+        device.is_pocl() && device.limits().images.is_some() && options.starts_with("-cl-std=CL1.");
+    let images = if lacks_macro { " -D__opencl_c_images=1" } else { "" };
+    // Inlining a function that returns a struct leaves an intrinsic that Oclgrind cannot run.
+    let inlining = if device.is_oclgrind() { " -fno-inline" } else { "" };
+    format!("{options}{images}{inlining}")
+}
+
+/// Builds `text` as `compile` would with `options`, if the compiler were right.
+///
+/// Oclgrind ignores `-Werror`, and NVIDIA keeps it for each later build of the process. So those
+/// get neither it nor `-w`, and the log is read instead.
+pub(super) fn build(
+    device: &Device,
+    text: &str,
+    options: &str,
+    compile: impl Fn(&str, &str) -> Result<Built, Rejection>,
+) -> Result<Built, Rejection> {
+    if !device.is_nvidia() && !device.is_oclgrind() {
+        return compile(text, options);
+    }
+    let has = |option| options.split_whitespace().any(|word| word == option);
+    let others = options.split_whitespace().filter(|word| !matches!(*word, "-w" | "-Werror"));
+    let others = Vec::from_iter(others).join(" ");
+    if !has("-Werror") || has("-w") {
+        return describe(text, &others, compile);
+    }
+    let built = describe(&unseen(text), &others, compile)?;
+    let log = built.raw.log(device.id());
+    if log::has_warnings(&log) {
+        let error = Error::new(ErrorKind::Build, "`-Werror` refuses its warnings");
+        return Err(Rejection { error, log: log.replace(": warning: ", ": error: ") });
+    }
+    Ok(built)
+}
+
+/// Asked to describe a kernel that has no parameters, NVIDIA writes PTX that its assembler refuses.
+///
+/// Then the descriptions are from a second build, in which macros give those kernels a parameter.
+fn describe(
+    text: &str,
+    options: &str,
+    compile: impl Fn(&str, &str) -> Result<Built, Rejection>,
+) -> Result<Built, Rejection> {
+    let mut built = match compile(text, options) {
+        Err(Rejection { log, .. })
+            if options.contains(DESCRIBE) && log.contains("Parsing error near '}'") =>
+        {
+            compile(text, &options.replace(DESCRIBE, ""))?
+        }
+        outcome => return outcome,
+    };
+    built.kernels = kernels::list(&built.raw, false)?;
+    let (bare, others): (Vec<_>, Vec<_>) =
+        built.kernels.iter_mut().partition(|kernel| kernel.parameter_count == 0);
+    let macros =
+        bare.iter().map(|kernel| format!("#define {0}(none) {0}(int __cl_none)\n", kernel.name));
+    if !others.is_empty()
+        && let Ok(twin) = compile(&(String::from_iter(macros) + text), options)
+    {
+        for kernel in others {
+            if let Some(described) = twin.kernels.iter().find(|twin| twin.name == kernel.name) {
+                kernel.clone_from(described);
+            }
+        }
+    }
+    Ok(built)
+}
