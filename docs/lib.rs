@@ -15,6 +15,7 @@ pages! {
     kernels = "kernels.md",
     memory = "memory.md",
     ordering = "ordering.md",
+    primitives = "primitives.md",
     profiling = "profiling.md",
     programs = "programs.md",
     runtime =  "runtime.md",

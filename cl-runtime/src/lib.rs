@@ -6,6 +6,7 @@
 //!   a function.
 //! - [`#[cl_module]`](cl_module) declares all the kernels, structs and constants of a file.
 //! - [`launch!`] calls such a function on a [`Queue`], over a [`Grid`], with [`Buffer`]s.
+//! - `algo` has reductions, scans and sorts.
 //! - [`Program`] builds OpenCL C that is known only at run time, and saves and loads it.
 //!
 //! ```
@@ -33,14 +34,18 @@
 //!
 //! # Features
 //!
+//! - `algo`, on by default: reductions, scans and sorts.
 //! - `half`: `half::f16` as an element and field type.
 //! - `tracing`: an event for each build and cache hit, with the target `cl_runtime::program`.
 
-// The macros name this crate, and its own tests use them.
-#[cfg(test)]
+// The macros name this crate, and its own modules use them.
+#[cfg(any(test, feature = "algo"))]
 extern crate self as cl_runtime;
 
 // From the top layer down. A module imports only from those after it.
+#[cfg(feature = "algo")]
+pub mod algo;
+
 mod launch;
 
 mod memory;

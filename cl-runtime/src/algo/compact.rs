@@ -1,0 +1,67 @@
+//! Keeping the flagged elements.
+
+use super::operator::Fold;
+use super::reduce::fold_spans;
+use super::scan::Scan;
+use super::scratch::Scratch;
+use super::spans::Spans;
+use super::{Flag, same_length};
+use crate::error::fail;
+use crate::{ClType, Queue, Readable, Result, Writable, cl_kernel, launch};
+
+/// Copies the values whose flag is not 0 to the start of `out`, in their order, and returns how many.
+///
+/// ```
+/// use cl_runtime::{algo, prelude::*};
+///
+/// let queue = Queue::best()?;
+/// let (letters, mut kept) = (Buffer::from_slice(&queue, b"cart")?, Buffer::zeroed(&queue, 4)?);
+/// let count = algo::compact(&queue, &letters, &Buffer::from_slice(&queue, &[1, 1, 0, 1])?, &mut kept)?;
+/// assert_eq!(kept.slice(..count).to_vec(&queue)?, b"cat");
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If `flags` is not as long as `values`, or `out` is too short. Nothing is written then. Also if
+/// the queue is of another context, a buffer is mapped, or a command has failed.
+pub fn compact<T: ClType, F: Flag>(
+    queue: &Queue,
+    values: &dyn Readable<T>,
+    flags: &dyn Readable<F>,
+    out: &mut dyn Writable<T>,
+) -> Result<usize> {
+    same_length("compact", ("values", values.len()), ("flags", flags.len()))?;
+    let Scratch { counts, folding, .. } = &mut *Scratch::of(queue);
+    let spans = Spans::of::<u64>(queue.device(), flags.len());
+    let mut totals = counts.take::<u64>(queue, spans.count)?;
+    fold_spans(queue, spans, flags, "x != 0", &Fold::sum(), None, &mut totals)?;
+    Scan::Inclusive.run(queue, None, &mut totals, &Fold::sum(), folding)?;
+
+    let (count, room) = (totals.get(queue, spans.count - 1)? as usize, out.len());
+    if count > room {
+        fail!(InvalidInput, "`compact`: {count} values are flagged, but `out` has room for {room}");
+    }
+    let Spans { group, run, len, .. } = spans;
+    // SAFETY: the totals are those of these flags and spans, and `out` has room for the last.
+    unsafe {
+        launch!(
+            queue,
+            spans.grid(),
+            keep_flagged(values, flags, out, len as u64, &totals, group, run)
+        )
+    }?;
+    Ok(count)
+}
+
+#[cl_kernel("src/algo/compact.cl")]
+unsafe fn keep_flagged<T, F>(
+    #[cl(offset)] values: &[T],
+    #[cl(offset)] flags: &[F],
+    #[cl(offset)] out: &mut [T],
+    #[cl(value = flags.len())] n: u64,
+    span: u64,
+    totals: &[u64],
+    #[cl(define)] GROUP: usize,
+    #[cl(define)] RUN: usize,
+);

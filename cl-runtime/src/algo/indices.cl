@@ -1,0 +1,20 @@
+kernel void count_up(global I *out, ulong out_offset, ulong n) {
+    ulong i = get_global_id(0);
+    if (i < n) out[out_offset + i] = i;
+}
+
+// A binary search for each key below `count`.
+kernel void find_keys(global const K *keys, ulong keys_offset, ulong n,
+                      global I *offsets, ulong offsets_offset, ulong count) {
+    ulong key = get_global_id(0), low = 0, high = n;
+    if (key >= count) return;
+    while (low < high) {
+        ulong middle = low + (high - low) / 2;
+        if (keys[keys_offset + middle] < key) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    offsets[offsets_offset + key] = low;
+}

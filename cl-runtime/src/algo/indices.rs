@@ -1,0 +1,58 @@
+//! Kernels that write positions.
+
+use super::Index;
+use super::spans::covering;
+use crate::error::fail;
+use crate::{Queue, Readable, Result, Writable, cl_kernel, launch};
+
+/// Sets `offsets[k]` to how many of the sorted `keys` are below `k`, which is where the key `k` starts.
+///
+/// So that key's elements are `offsets[k]..offsets[k + 1]`. If the keys are not sorted, each offset
+/// is some number up to `keys.len()`.
+///
+/// ```
+/// use cl_runtime::{algo, prelude::*};
+///
+/// let queue = Queue::best()?;
+/// let cells = Buffer::from_slice(&queue, &[0u32, 0, 2])?;
+/// let mut starts = Buffer::<u32>::zeroed(&queue, 4)?;
+/// algo::key_offsets(&queue, &cells, &mut starts)?;
+/// assert_eq!(starts.to_vec(&queue)?, [0, 2, 2, 3]);
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If the number of keys does not fit `I`, the queue is of another context, a buffer is mapped, or
+/// a command has failed.
+pub fn key_offsets<K: Index, I: Index>(
+    queue: &Queue,
+    keys: &dyn Readable<K>,
+    offsets: &mut dyn Writable<I>,
+) -> Result<()> {
+    check_fits::<I>("key_offsets", keys.len())?;
+    launch!(queue, covering(queue.device(), offsets.len()), find_keys(keys, offsets))
+}
+
+pub(super) fn check_fits<I: Index>(function: &str, position: usize) -> Result<()> {
+    if I::try_from(position).is_err() {
+        fail!(
+            InvalidInput,
+            "`{function}`: the position {position} does not fit a `u32`; use `u64`"
+        );
+    }
+    Ok(())
+}
+
+// SAFETY: each work-item writes only element `i`, and only if `i < n`.
+#[cl_kernel("src/algo/indices.cl", define(K = u32), unsafe(in_bounds))]
+pub(super) fn count_up<I: Index>(#[cl(offset)] out: &mut [I], #[cl(value = out.len())] n: u64);
+
+// SAFETY: a search stays below `n`, and each work-item below `count` writes its own element.
+#[cl_kernel("src/algo/indices.cl", unsafe(in_bounds))]
+fn find_keys<K: Index, I: Index>(
+    #[cl(offset)] keys: &[K],
+    #[cl(value = keys.len())] n: u64,
+    #[cl(offset)] offsets: &mut [I],
+    #[cl(value = offsets.len())] count: u64,
+);

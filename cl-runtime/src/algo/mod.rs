@@ -1,0 +1,56 @@
+//! Parallel primitives: reductions, scans, sorts, and moving elements by index.
+//!
+//! Each takes buffers or slices of any length and at any offset. One that returns a value waits
+//! for it. The others only enqueue, and are ordered by their borrows as any launch is.
+//!
+//! ```
+//! use cl_runtime::{algo, prelude::*};
+//!
+//! let queue = Queue::best()?;
+//! let mut numbers = Buffer::from_slice(&queue, &[3, -1, 2])?;
+//! algo::sort(&queue, &mut numbers)?;
+//! algo::inclusive_scan_in_place(&queue, &mut numbers)?;
+//! assert_eq!(numbers.to_vec(&queue)?, [-1, 1, 4]);
+//! assert_eq!(algo::sum(&queue, &numbers)?, 4);
+//! # Ok::<(), cl_runtime::Error>(())
+//! ```
+//!
+//! NVIDIA's GPUs run kernels that are tuned for them, and all other devices
+//! [portable ones](force_portable). A queue keeps its [scratch memory](release_scratch) between calls.
+
+// This module uses only what the crate makes public.
+
+mod compact;
+mod elements;
+mod indices;
+mod operator;
+mod permute;
+mod reduce;
+mod scan;
+mod scratch;
+mod sort;
+mod spans;
+
+pub use compact::compact;
+pub use elements::{Flag, Index, Number, Scalar, SortKey};
+pub use indices::key_offsets;
+pub use operator::Operator;
+pub use permute::{gather, scatter};
+pub use reduce::{bounds, max, min, sum};
+pub use scan::{exclusive_scan, exclusive_scan_in_place, inclusive_scan, inclusive_scan_in_place};
+pub use scratch::{force_portable, release_scratch, scratch_bytes};
+pub use sort::{argsort, sort, sort_by_key};
+
+use crate::Result;
+use crate::error::fail;
+
+/// Refuses two arguments of `function` unless they are equally long.
+fn same_length(function: &str, (a, of_a): (&str, usize), (b, of_b): (&str, usize)) -> Result<()> {
+    if of_a != of_b {
+        fail!(
+            InvalidInput,
+            "`{function}`: `{a}` has {of_a} elements, but `{b}` has {of_b}; slice the longer one"
+        );
+    }
+    Ok(())
+}

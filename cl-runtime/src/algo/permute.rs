@@ -1,0 +1,120 @@
+//! Moving elements by index.
+
+use super::scratch::Scratch;
+use super::spans::covering;
+use super::{Index, max, same_length};
+use crate::error::fail;
+use crate::{ClType, Queue, Readable, Result, Writable, cl_kernel, launch};
+
+/// How many values one launch scatters. An owner is a position among them, in 32 bits.
+const BATCH: usize = 1 << 31;
+
+/// Sets `out[i]` to `values[indices[i]]`. It waits for a check of the indices.
+///
+/// ```
+/// use cl_runtime::{algo, prelude::*};
+///
+/// let queue = Queue::best()?;
+/// let (letters, mut word) = (Buffer::from_slice(&queue, b"abn")?, Buffer::zeroed(&queue, 4)?);
+/// algo::gather(&queue, &letters, &Buffer::from_slice(&queue, &[0u32, 2, 2, 0])?, &mut word)?;
+/// assert_eq!(word.to_vec(&queue)?, b"anna");
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If an index is out of range, or `out` is not as long as `indices`. Nothing is written then.
+/// Also if the queue is of another context, a buffer is mapped, or a command has failed.
+pub fn gather<T: ClType, I: Index>(
+    queue: &Queue,
+    values: &dyn Readable<T>,
+    indices: &dyn Readable<I>,
+    out: &mut dyn Writable<T>,
+) -> Result<()> {
+    same_length("gather", ("indices", indices.len()), ("out", out.len()))?;
+    check_range("gather", queue, indices, ("values", values.len()))?;
+    // SAFETY: both have been checked.
+    unsafe {
+        launch!(queue, covering(queue.device(), out.len()), gather_values(values, indices, out))
+    }
+}
+
+/// Sets `out[indices[i]]` to `values[i]`. It waits for a check of the indices.
+///
+/// Where an index is repeated, one of its values is written whole. Unless a value has 4 bytes,
+/// that takes 4 bytes of [scratch](super::release_scratch) for each element of `out`.
+///
+/// # Errors
+///
+/// As for [`gather`], but it is `values` that must be as long as `indices`.
+pub fn scatter<T: ClType, I: Index>(
+    queue: &Queue,
+    values: &dyn Readable<T>,
+    indices: &dyn Readable<I>,
+    out: &mut dyn Writable<T>,
+) -> Result<()> {
+    same_length("scatter", ("indices", indices.len()), ("values", values.len()))?;
+    check_range("scatter", queue, indices, ("out", out.len()))?;
+    let mut scratch = Scratch::of(queue);
+    for start in (0..values.len()).step_by(BATCH) {
+        let batch = start..values.len().min(start.saturating_add(BATCH));
+        let (values, indices) = (values.slice(batch.clone()), indices.slice(batch));
+        let grid = covering(queue.device(), values.len());
+        let mut owners =
+            (size_of::<T>() != 4).then(|| scratch.keys.take(queue, out.len())).transpose()?;
+        // SAFETY: each index is in range of `out` and of `owners`. Without those, a value is a word
+        // at a multiple of 4 bytes. With them, one work-item writes each element.
+        unsafe {
+            if let Some(owners) = &mut owners {
+                launch!(queue, grid, claim_places::<T, I>(&indices, owners))?;
+            }
+            launch!(
+                queue,
+                grid,
+                scatter_values(&values, &indices, out, owners.as_ref().map(|owners| owners as _))
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn check_range<I: Index>(
+    function: &str,
+    queue: &Queue,
+    indices: &dyn Readable<I>,
+    (name, len): (&str, usize),
+) -> Result<()> {
+    match max(queue, indices)?.map(I::into) {
+        Some(index) if index >= len as u64 => {
+            fail!(
+                InvalidInput,
+                "`{function}`: the index {index} is out of range, since `{name}` has {len} elements"
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
+#[cl_kernel("src/algo/permute.cl")]
+unsafe fn gather_values<T, I>(
+    #[cl(offset)] values: &[T],
+    #[cl(offset)] indices: &[I],
+    #[cl(offset)] out: &mut [T],
+    #[cl(value = indices.len())] n: u64,
+);
+
+#[cl_kernel("src/algo/permute.cl")]
+unsafe fn claim_places<T, I>(
+    #[cl(offset)] indices: &[I],
+    owners: &mut [u32],
+    #[cl(value = indices.len())] n: u64,
+);
+
+#[cl_kernel("src/algo/permute.cl")]
+unsafe fn scatter_values<T, I>(
+    #[cl(offset)] values: &[T],
+    #[cl(offset)] indices: &[I],
+    #[cl(offset)] out: &mut [T],
+    owners: Option<&[u32]>,
+    #[cl(value = indices.len())] n: u64,
+);

@@ -1,0 +1,190 @@
+//! Reductions.
+
+use super::operator::{Fold, Operator};
+use super::scratch::{Board, Folding, Scratch, is_tuned};
+use super::spans::Spans;
+use super::{Number, elements::sealed::Extremes};
+use crate::{ClType, Grid, Queue, Readable, Result, Writable, cl_kernel, launch};
+
+/// On NVIDIA: the work-items of a group, the packets of 16 bytes that each loads at once, and the
+/// groups that fill a multiprocessor.
+const TUNED_GRID: (usize, usize, usize) = (512, 2, 4);
+
+/// The sum of the elements, lane by lane for vectors. Integers wrap.
+///
+/// Floats are added in another order than a loop would, so the last bits can differ from its sum.
+///
+/// # Errors
+///
+/// If the queue is of another context, `x` is mapped for writing, or a command has failed.
+pub fn sum<T: Number>(queue: &Queue, x: &dyn Readable<T>) -> Result<T> {
+    reduce(queue, &x.cast::<T::Wrapping>()?, "x", &Fold::<T::Wrapping>::sum()).map(bytemuck::cast)
+}
+
+/// The least element, lane by lane for vectors, unless there is none. A NaN is ignored, as by [`f32::min`].
+///
+/// # Errors
+///
+/// As for [`sum`].
+pub fn min<T: Number>(queue: &Queue, x: &dyn Readable<T>) -> Result<Option<T>> {
+    let Extremes { prefix, highest, .. } = T::EXTREMES;
+    let fold = Fold::commuting(format!("return {prefix}min(a, b);"), format!("(T)({highest})"));
+    Ok(extreme::<T, T::Compared>(queue, x, "x", &fold)?.map(bytemuck::cast))
+}
+
+/// The greatest element, as [`min`] gives the least.
+///
+/// # Errors
+///
+/// As for [`sum`].
+pub fn max<T: Number>(queue: &Queue, x: &dyn Readable<T>) -> Result<Option<T>> {
+    let Extremes { prefix, lowest, .. } = T::EXTREMES;
+    let fold = Fold::commuting(format!("return {prefix}max(a, b);"), format!("(T)({lowest})"));
+    Ok(extreme::<T, T::Compared>(queue, x, "x", &fold)?.map(bytemuck::cast))
+}
+
+/// [`min`] and [`max`] in one pass. For vectors they are the corners of the bounding box.
+///
+/// ```
+/// use cl_runtime::{algo, prelude::*};
+///
+/// let queue = Queue::best()?;
+/// let points = Buffer::from_slice(&queue, &[Float2::new(1.0, 5.0), Float2::new(2.0, -3.0)])?;
+/// assert_eq!(algo::bounds(&queue, &points)?, Some((Float2::new(1.0, -3.0), Float2::new(2.0, 5.0))));
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// As for [`sum`].
+pub fn bounds<T: Number>(queue: &Queue, x: &dyn Readable<T>) -> Result<Option<(T, T)>> {
+    let Extremes { prefix, highest, lowest } = T::EXTREMES;
+    // An array arrives in a struct, as its field `value`.
+    let pair = |first, second| format!("(Total){{{{ {first}, {second} }}}}");
+    let pick = |name, at| format!("{prefix}{name}(a.value[{at}], b.value[{at}])");
+    let constant = |value| format!("(__typeof__(((Total *)0)->value[0]))({value})");
+    let fold = Fold::<[T::Compared; 2]>::commuting(
+        format!("return {};", pair(pick("min", 0), pick("max", 1))),
+        pair(constant(highest), constant(lowest)),
+    );
+    let both = extreme(queue, x, "(Total){{ x, x }}", &fold)?;
+    Ok(both.map(|both| both.map(bytemuck::cast).into()))
+}
+
+fn extreme<T: Number, Total: ClType>(
+    queue: &Queue,
+    x: &dyn Readable<T>,
+    lift: &str,
+    fold: &Fold<Total>,
+) -> Result<Option<Total>> {
+    (!x.is_empty()).then(|| reduce(queue, &x.cast::<T::Compared>()?, lift, fold)).transpose()
+}
+
+impl<T: ClType> Operator<T> {
+    /// All elements combined, or the identity if there are none.
+    ///
+    /// # Errors
+    ///
+    /// As for [`sum`], and if the operator's text does not build.
+    pub fn reduce(&self, queue: &Queue, x: &dyn Readable<T>) -> Result<T> {
+        reduce(queue, x, "x", &self.fold())
+    }
+}
+
+/// `lift` is C that makes a `Total` of an element `x`.
+fn reduce<T: ClType, Total: ClType>(
+    queue: &Queue,
+    x: &dyn Readable<T>,
+    lift: &str,
+    fold: &Fold<Total>,
+) -> Result<Total> {
+    let Folding { given, totals, result, board } = &mut Scratch::of(queue).folding;
+    let (device, mut result) = (queue.device(), result.take(queue, 1)?);
+    if is_tuned(queue) && fold.commutes && 16 % size_of::<T>() == 0 {
+        let (group, loads, per_unit) = TUNED_GRID;
+        let tiles = (x.len() * size_of::<T>()).div_ceil(16 * loads * group);
+        let groups = tiles.clamp(1, per_unit * device.limits().compute_units);
+        let (mut board, epoch) = board.take(queue, groups * Board::LINE)?;
+        let (grid, Fold { combine, identity, .. }) = (Grid::of_groups(groups, group), fold);
+        // SAFETY: `T` divides a packet, and the board has a line for each work-group.
+        unsafe {
+            launch!(
+                queue,
+                grid,
+                nvidia(x, &mut board, epoch, &mut result, lift, combine, identity, group, loads)
+            )
+        }?;
+        return result.get(queue, 0);
+    }
+
+    let given = fold.upload(queue, given)?;
+    let given = given.as_ref().map(|given| given as _);
+    let spans = Spans::of::<Total>(device, x.len());
+    if spans.count == 1 {
+        fold_spans(queue, spans, x, lift, fold, given, &mut result)?;
+    } else {
+        let mut totals = totals.take(queue, spans.count)?;
+        fold_spans(queue, spans, x, lift, fold, given, &mut totals)?;
+        fold_spans(
+            queue,
+            Spans::one::<Total>(device, spans.count),
+            &totals,
+            "x",
+            fold,
+            given,
+            &mut result,
+        )?;
+    }
+    result.get(queue, 0)
+}
+
+/// Gives each of the `spans` of `x` its entry of `totals`. `given` is what `fold` has uploaded.
+pub(super) fn fold_spans<T: ClType, Total: ClType>(
+    queue: &Queue,
+    spans: Spans,
+    x: &dyn Readable<T>,
+    lift: &str,
+    fold: &Fold<Total>,
+    given: Option<&dyn Readable<Total>>,
+    totals: &mut dyn Writable<Total>,
+) -> Result<()> {
+    let (Spans { group, run, len, .. }, Fold { combine, identity, commutes, .. }) = (spans, fold);
+    let commutes = u8::from(*commutes);
+    // SAFETY: the kernel reads no further than `x` goes, and the texts are a fold's.
+    unsafe {
+        launch!(
+            queue,
+            spans.grid(),
+            portable(x, len as u64, given, totals, lift, combine, identity, commutes, group, run)
+        )
+    }
+}
+
+#[cl_kernel("src/algo/reduce/portable.cl", name = "reduce", requires(totals.len() >= grid.groups(0)))]
+unsafe fn portable<T, Total>(
+    #[cl(offset)] x: &[T],
+    #[cl(value = x.len())] n: u64,
+    span: u64,
+    given: Option<&[Total]>,
+    totals: &mut [Total],
+    #[cl(define)] LIFT: &str,
+    #[cl(define)] COMBINE: &str,
+    #[cl(define)] IDENTITY: &str,
+    #[cl(define)] COMMUTES: u8,
+    #[cl(define)] GROUP: usize,
+    #[cl(define)] RUN: usize,
+);
+
+#[cl_kernel("src/algo/reduce/nvidia.cl", name = "reduce")]
+unsafe fn nvidia<T, Total>(
+    #[cl(offset)] x: &[T],
+    #[cl(value = x.len())] n: u64,
+    board: &mut [u64],
+    epoch: u32,
+    result: &mut [Total],
+    #[cl(define)] LIFT: &str,
+    #[cl(define)] COMBINE: &str,
+    #[cl(define)] IDENTITY: &str,
+    #[cl(define)] GROUP: usize,
+    #[cl(define)] LOADS: usize,
+);

@@ -1,0 +1,253 @@
+//! Scans: each element combined with all before it.
+
+use super::operator::{Fold, Operator};
+use super::reduce::fold_spans;
+use super::scratch::{Board, Folding, Scratch, is_tuned};
+use super::spans::Spans;
+use super::{Number, same_length};
+use crate::{ClType, Grid, Queue, Readable, Result, Writable, cl_kernel, launch};
+
+/// The work-items of a tile on NVIDIA, and the packets of 16 bytes that each holds.
+const TUNED_TILE: (usize, usize) = (512, 6);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scan {
+    Exclusive,
+    Inclusive,
+}
+
+/// Sets `y[i]` to the sum of `x[..i]`. Integers wrap.
+///
+/// ```
+/// use cl_runtime::{algo, prelude::*};
+///
+/// let queue = Queue::best()?;
+/// let (sizes, mut starts) = (Buffer::from_slice(&queue, &[3, 1, 4])?, Buffer::zeroed(&queue, 3)?);
+/// algo::exclusive_scan(&queue, &sizes, &mut starts)?;
+/// assert_eq!(starts.to_vec(&queue)?, [0, 3, 4]);
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If the lengths differ, the queue is of another context, a buffer is mapped, or a command has failed.
+pub fn exclusive_scan<T: Number>(
+    queue: &Queue,
+    x: &dyn Readable<T>,
+    y: &mut dyn Writable<T>,
+) -> Result<()> {
+    Scan::Exclusive.sums(queue, Some(x), y)
+}
+
+/// Sets `y[i]` to the sum of `x[..=i]`. Integers wrap.
+///
+/// # Errors
+///
+/// As for [`exclusive_scan`].
+pub fn inclusive_scan<T: Number>(
+    queue: &Queue,
+    x: &dyn Readable<T>,
+    y: &mut dyn Writable<T>,
+) -> Result<()> {
+    Scan::Inclusive.sums(queue, Some(x), y)
+}
+
+/// As [`exclusive_scan`], from and to `x`.
+///
+/// # Errors
+///
+/// As for [`exclusive_scan`].
+pub fn exclusive_scan_in_place<T: Number>(queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
+    Scan::Exclusive.sums(queue, None, x)
+}
+
+/// As [`inclusive_scan`], from and to `x`.
+///
+/// # Errors
+///
+/// As for [`exclusive_scan`].
+pub fn inclusive_scan_in_place<T: Number>(queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
+    Scan::Inclusive.sums(queue, None, x)
+}
+
+impl<T: ClType> Operator<T> {
+    /// Sets `y[i]` to all of `x[..i]` combined, and so `y[0]` to the identity.
+    ///
+    /// # Errors
+    ///
+    /// As for [`exclusive_scan`], and if the operator's text does not build.
+    pub fn exclusive_scan(
+        &self,
+        queue: &Queue,
+        x: &dyn Readable<T>,
+        y: &mut dyn Writable<T>,
+    ) -> Result<()> {
+        Scan::Exclusive.run(queue, Some(x), y, &self.fold(), &mut Scratch::of(queue).folding)
+    }
+
+    /// Sets `y[i]` to all of `x[..=i]` combined.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Operator::exclusive_scan`].
+    pub fn inclusive_scan(
+        &self,
+        queue: &Queue,
+        x: &dyn Readable<T>,
+        y: &mut dyn Writable<T>,
+    ) -> Result<()> {
+        Scan::Inclusive.run(queue, Some(x), y, &self.fold(), &mut Scratch::of(queue).folding)
+    }
+
+    /// As [`Operator::exclusive_scan`], from and to `x`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Operator::exclusive_scan`].
+    pub fn exclusive_scan_in_place(&self, queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
+        Scan::Exclusive.run(queue, None, x, &self.fold(), &mut Scratch::of(queue).folding)
+    }
+
+    /// As [`Operator::inclusive_scan`], from and to `x`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Operator::exclusive_scan`].
+    pub fn inclusive_scan_in_place(&self, queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
+        Scan::Inclusive.run(queue, None, x, &self.fold(), &mut Scratch::of(queue).folding)
+    }
+}
+
+impl Scan {
+    fn sums<T: Number>(
+        self,
+        queue: &Queue,
+        x: Option<&dyn Readable<T>>,
+        y: &mut dyn Writable<T>,
+    ) -> Result<()> {
+        let (x, mut y) =
+            (x.map(|x| x.cast::<T::Wrapping>()).transpose()?, y.cast_mut::<T::Wrapping>()?);
+        self.run(
+            queue,
+            x.as_ref().map(|x| x as _),
+            &mut y,
+            &Fold::sum(),
+            &mut Scratch::of(queue).folding,
+        )
+    }
+
+    /// Without an `x`, it scans `y` in place.
+    pub fn run<T: ClType>(
+        self,
+        queue: &Queue,
+        x: Option<&dyn Readable<T>>,
+        y: &mut dyn Writable<T>,
+        fold: &Fold<T>,
+        Folding { given, totals, board, .. }: &mut Folding,
+    ) -> Result<()> {
+        let (device, n) = (queue.device(), y.len());
+        let (name, is_inclusive) = match self {
+            Self::Exclusive => ("exclusive_scan", 0),
+            Self::Inclusive => ("inclusive_scan", 1),
+        };
+        same_length(name, ("x", x.map_or(n, |x| x.len())), ("y", n))?;
+        if n == 0 {
+            return Ok(());
+        }
+        let given = fold.upload(queue, given)?;
+        let (given, Fold { combine, identity, .. }) =
+            (given.as_ref().map(|given| given as _), fold);
+
+        if is_tuned(queue) && matches!(size_of::<T>(), 4 | 8 | 16) {
+            let (group, loads) = TUNED_TILE;
+            let tiles = (n * size_of::<T>()).div_ceil(16 * loads * group);
+            let (mut board, epoch) = board.take(queue, tiles * Board::LINE)?;
+            let grid = Grid::of_groups(tiles, group);
+            // SAFETY: `T` divides a packet, the tiles cover both buffers, and the board has a line for each.
+            return unsafe {
+                launch!(
+                    queue,
+                    grid,
+                    nvidia(
+                        x,
+                        y,
+                        given,
+                        &mut board,
+                        epoch,
+                        combine,
+                        identity,
+                        is_inclusive,
+                        group,
+                        loads
+                    )
+                )
+            };
+        }
+
+        let scan = |spans: Spans,
+                    x: Option<&dyn Readable<T>>,
+                    y: &mut dyn Writable<T>,
+                    is_inclusive,
+                    totals: Option<&dyn Readable<T>>| {
+            let Spans { group, run, len, .. } = spans;
+            // SAFETY: `x` is as long as `y`, and with several spans there is a total for each.
+            unsafe {
+                launch!(
+                    queue,
+                    spans.grid(),
+                    portable(
+                        x,
+                        y,
+                        len as u64,
+                        is_inclusive,
+                        given,
+                        totals,
+                        combine,
+                        identity,
+                        group,
+                        run
+                    )
+                )
+            }
+        };
+        let spans = Spans::of::<T>(device, n);
+        if spans.count == 1 {
+            return scan(spans, x, y, is_inclusive, None);
+        }
+        let mut totals = totals.take(queue, spans.count)?;
+        fold_spans(queue, spans, x.unwrap_or(y), "x", fold, given, &mut totals)?;
+        scan(Spans::one::<T>(device, spans.count), None, &mut totals, 1, None)?;
+        scan(spans, x, y, is_inclusive, Some(&totals))
+    }
+}
+
+#[cl_kernel("src/algo/scan/portable.cl", name = "scan")]
+unsafe fn portable<T>(
+    #[cl(offset)] x: Option<&[T]>,
+    #[cl(offset)] y: &mut [T],
+    #[cl(value = y.len())] n: u64,
+    span: u64,
+    is_inclusive: u32,
+    given: Option<&[T]>,
+    totals: Option<&[T]>,
+    #[cl(define)] COMBINE: &str,
+    #[cl(define)] IDENTITY: &str,
+    #[cl(define)] GROUP: usize,
+    #[cl(define)] RUN: usize,
+);
+
+#[cl_kernel("src/algo/scan/nvidia.cl", name = "scan")]
+unsafe fn nvidia<T>(
+    #[cl(offset)] x: Option<&[T]>,
+    #[cl(offset)] y: &mut [T],
+    #[cl(value = y.len())] n: u64,
+    given: Option<&[T]>,
+    board: &mut [u64],
+    epoch: u32,
+
+    #[cl(define)] COMBINE: &str,
+    #[cl(define)] IDENTITY: &str,
+    #[cl(define)] IS_INCLUSIVE: u32,
+    #[cl(define)] GROUP: usize,
+    #[cl(define)] LOADS: usize,
+);

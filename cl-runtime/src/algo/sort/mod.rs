@@ -1,0 +1,113 @@
+//! Stable radix sorts.
+
+use super::indices::{check_fits, count_up};
+use super::scratch::{Folding, Room, Scratch, is_tuned};
+use super::spans::covering;
+use super::{Index, SortKey, same_length};
+use crate::{ClType, Queue, Readable, Result, SliceMut, Writable, launch};
+
+mod nvidia;
+mod portable;
+
+/// Sorts the keys in ascending order. Floats come in the order of [`f32::total_cmp`].
+///
+/// It keeps one more copy of them as [scratch](super::release_scratch).
+///
+/// # Errors
+///
+/// If the device has no room for that, the queue is of another context, the buffer is mapped, or
+/// a command has failed.
+pub fn sort<K: SortKey>(queue: &Queue, keys: &mut dyn Writable<K>) -> Result<()> {
+    let Scratch { keys: spare, values, counts, folding, .. } = &mut *Scratch::of(queue);
+    radix_sort::<K, u8>(queue, keys, None, [spare, values, counts], folding)
+}
+
+/// Sorts the keys as [`sort`] does, and each value with its key. Equal keys keep their order.
+///
+/// ```
+/// use cl_runtime::{algo, prelude::*};
+///
+/// let queue = Queue::best()?;
+/// let mut depths = Buffer::from_slice(&queue, &[2.5, -1.0, 2.5, 0.0f32])?;
+/// let mut letters = Buffer::from_slice(&queue, b"abcd")?;
+/// algo::sort_by_key(&queue, &mut depths, &mut letters)?;
+/// assert_eq!(letters.to_vec(&queue)?, b"bdac");
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// As for [`sort`], and if the lengths differ.
+pub fn sort_by_key<K: SortKey, V: ClType>(
+    queue: &Queue,
+    keys: &mut dyn Writable<K>,
+    values: &mut dyn Writable<V>,
+) -> Result<()> {
+    same_length("sort_by_key", ("keys", keys.len()), ("values", values.len()))?;
+    let Scratch { keys: spare_keys, values: spare_values, counts, folding, .. } =
+        &mut *Scratch::of(queue);
+    radix_sort(queue, keys, Some(values), [spare_keys, spare_values, counts], folding)
+}
+
+/// Writes the indices that would sort the keys, stably, for [`gather`](super::gather).
+///
+/// It is a [`sort_by_key`] of a copy of the keys.
+///
+/// # Errors
+///
+/// As for [`sort_by_key`], and if an index does not fit `I`.
+pub fn argsort<K: SortKey, I: Index>(
+    queue: &Queue,
+    keys: &dyn Readable<K>,
+    indices: &mut dyn Writable<I>,
+) -> Result<()> {
+    same_length("argsort", ("keys", keys.len()), ("indices", indices.len()))?;
+    check_fits::<I>("argsort", keys.len().saturating_sub(1))?;
+    let Scratch { keys: spare, values, unsorted, counts, folding } = &mut *Scratch::of(queue);
+    let mut copy = unsorted.take(queue, keys.len())?;
+    copy.copy_from(queue, keys)?;
+    launch!(queue, covering(queue.device(), keys.len()), count_up(indices))?;
+    radix_sort(queue, &mut copy, Some(indices), [spare, values, counts], folding)
+}
+
+/// Keys as their bits, and perhaps as many values.
+struct Side<'a, K, V> {
+    keys: SliceMut<'a, K>,
+    values: Option<SliceMut<'a, V>>,
+}
+
+impl<K: ClType, V: ClType> Side<'_, K, V> {
+    fn source(&self) -> (&dyn Readable<K>, Option<&dyn Readable<V>>) {
+        (&self.keys, self.values.as_ref().map(|values| values as _))
+    }
+
+    fn target(&mut self) -> (&mut dyn Writable<K>, Option<&mut dyn Writable<V>>) {
+        (&mut self.keys, self.values.as_mut().map(|values| values as _))
+    }
+}
+
+/// Each pass moves the data to the other side, and their number is even.
+fn radix_sort<K: SortKey, V: ClType>(
+    queue: &Queue,
+    keys: &mut dyn Writable<K>,
+    values: Option<&mut dyn Writable<V>>,
+    [spare_keys, spare_values, counts]: [&mut Room; 3],
+    folding: &mut Folding,
+) -> Result<()> {
+    let n = keys.len();
+    if n < 2 {
+        return Ok(());
+    }
+    let spare = Side {
+        keys: spare_keys.take(queue, n)?,
+        values: values.is_some().then(|| spare_values.take(queue, n)).transpose()?,
+    };
+    let data = Side {
+        keys: keys.cast_mut::<K::Bits>()?,
+        values: values.map(|values| values.slice_mut(..)),
+    };
+    match is_tuned(queue) {
+        true => nvidia::sort(queue, [data, spare], K::ORDER, counts, &mut folding.board),
+        false => portable::sort(queue, [data, spare], K::ORDER, counts, folding),
+    }
+}

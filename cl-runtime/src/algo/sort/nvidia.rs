@@ -1,0 +1,115 @@
+//! The sort for NVIDIA's GPUs: one launch for all histograms, and one for each byte of the keys.
+
+use super::Side;
+use crate::algo::scratch::{Board, Room};
+use crate::{ClType, Grid, Queue, Result, cl_kernel, launch};
+
+const BINS: usize = 256;
+/// The work-items of a tile, and the bytes of local memory for each one's keys. A larger tile writes
+/// longer runs, so both nearly fill the 48 KiB that the driver allows.
+const KEYS_TILE: (usize, usize) = (256, 144);
+const PAIRS_TILE: (usize, usize) = (384, 80);
+/// The bytes of the largest value that goes through local memory.
+const LARGEST_STAGED: usize = 16;
+/// The work-groups on each multiprocessor that make the histograms.
+const COUNTERS_PER_UNIT: usize = 8;
+
+pub(super) fn sort<K: ClType, V: ClType>(
+    queue: &Queue,
+    mut sides: [Side<K, V>; 2],
+    order: u8,
+    histograms: &mut Room,
+    board: &mut Board,
+) -> Result<()> {
+    let (n, passes) = (sides[0].keys.len(), size_of::<K>());
+    let value_bytes = if sides[0].values.is_some() { size_of::<V>() } else { 0 };
+    let slot = if value_bytes <= LARGEST_STAGED { value_bytes.max(passes) } else { passes };
+    let (group, item_bytes) = if value_bytes == 0 { KEYS_TILE } else { PAIRS_TILE };
+    let items = item_bytes / slot;
+    let tiles = n.div_ceil(group * items);
+
+    let mut histograms = histograms.take(queue, passes * BINS)?;
+    histograms.fill(queue, 0)?;
+    let grid = Grid::of_groups(
+        tiles.min(COUNTERS_PER_UNIT * queue.device().limits().compute_units),
+        group,
+    );
+    // SAFETY: there is a histogram for each byte of a key.
+    unsafe {
+        launch!(
+            queue,
+            grid,
+            count_digits::<K, V>(
+                &sides[0].keys,
+                &mut histograms,
+                order,
+                value_bytes,
+                slot,
+                group,
+                items
+            )
+        )
+    }?;
+    for pass in 0..passes as u32 {
+        let [from, to] = &mut sides;
+        let ((keys, values), (keys_out, values_out)) = (from.source(), to.target());
+        let (mut board, epoch) = board.take(queue, tiles * BINS)?;
+        let grid = Grid::of_groups(tiles, group);
+        // SAFETY: the buffers are equally long, the tiles cover them, the histograms are of these
+        // keys, and the board has a note for each tile and digit.
+        unsafe {
+            launch!(
+                queue,
+                grid,
+                sweep(
+                    keys,
+                    keys_out,
+                    values,
+                    values_out,
+                    pass,
+                    &histograms,
+                    &mut board,
+                    epoch,
+                    order,
+                    value_bytes,
+                    slot,
+                    group,
+                    items
+                )
+            )
+        }?;
+        sides.reverse();
+    }
+    Ok(())
+}
+
+#[cl_kernel("src/algo/sort/nvidia.cl")]
+unsafe fn count_digits<K, V>(
+    #[cl(offset)] keys: &[K],
+    #[cl(value = keys.len())] n: u64,
+    histograms: &mut [u64],
+    #[cl(define)] ORDER: u8,
+    #[cl(define)] VALUE_BYTES: usize,
+    #[cl(define)] SLOT: usize,
+    #[cl(define)] GROUP: usize,
+    #[cl(define)] ITEMS: usize,
+);
+
+#[cl_kernel("src/algo/sort/nvidia.cl")]
+unsafe fn sweep<K, V>(
+    #[cl(offset)] keys: &[K],
+    #[cl(offset)] keys_out: &mut [K],
+    #[cl(offset)] values: Option<&[V]>,
+    #[cl(offset)] values_out: Option<&mut [V]>,
+    #[cl(value = keys.len())] n: u64,
+    pass: u32,
+    histograms: &[u64],
+    board: &mut [u64],
+    epoch: u32,
+
+    #[cl(define)] ORDER: u8,
+    #[cl(define)] VALUE_BYTES: usize,
+    #[cl(define)] SLOT: usize,
+    #[cl(define)] GROUP: usize,
+    #[cl(define)] ITEMS: usize,
+);

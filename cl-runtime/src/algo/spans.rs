@@ -1,0 +1,59 @@
+//! How the portable kernels divide their elements.
+//!
+//! Each work-group takes one span. On a CPU it is a single work-item, which runs through the span.
+//! Elsewhere it goes tile by tile, and each work-item has a run of each tile.
+
+use crate::{Device, DeviceKind, Grid};
+
+/// The elements that are worth a thread's while.
+const CPU_SPAN: usize = 1 << 14;
+/// The bytes of a work-item's run.
+const RUN_BYTES: usize = 60;
+/// The kernels count a span's elements in 32 bits.
+const LONGEST_SPAN: usize = 1 << 30;
+
+#[derive(Clone, Copy)]
+pub(super) struct Spans {
+    /// The work-items of a work-group.
+    pub group: usize,
+    pub run: usize,
+    /// The elements of each span but the last.
+    pub len: usize,
+    /// There is at least one.
+    pub count: usize,
+}
+
+impl Spans {
+    /// The spans of `n` elements, with a tile of `T` in local memory.
+    pub fn of<T>(device: &Device, n: usize) -> Self {
+        let (limits, size) = (device.limits(), size_of::<T>());
+        // With an odd length, the runs start in different banks of local memory.
+        let run = ((RUN_BYTES / size).clamp(1, 15) - 1) | 1;
+        let fitting = limits.local_memory / 3 / ((run + 1) * size);
+        let (group, shortest, per_unit) = match device.kind() {
+            // PoCL hands out work-groups in batches, so a few would not reach all its threads.
+            DeviceKind::Cpu => (1, CPU_SPAN, 32),
+            _ => {
+                let group = 1 << fitting.min(limits.max_group_size).clamp(1, 128).ilog2();
+                (group, group * run, 12)
+            }
+        };
+        let len = n.div_ceil(per_unit * limits.compute_units.max(1)).clamp(1, LONGEST_SPAN);
+        let len = len.next_multiple_of(shortest);
+        Self { group, run, len, count: n.div_ceil(len).max(1) }
+    }
+
+    /// All of `n` elements as one span.
+    pub fn one<T>(device: &Device, n: usize) -> Self {
+        Self { len: n, count: 1, ..Self::of::<T>(device, n) }
+    }
+
+    pub fn grid(self) -> Grid {
+        Grid::of_groups(self.count, self.group)
+    }
+}
+
+/// A grid with at least a work-item for each of `n` elements.
+pub(super) fn covering(device: &Device, n: usize) -> Grid {
+    Grid::covering(n, device.limits().max_group_size.min(128))
+}

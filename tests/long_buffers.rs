@@ -1,0 +1,75 @@
+//! The primitives on more than 2^31 elements.
+
+use cl_runtime::prelude::*;
+use cl_runtime::{Result, algo};
+
+/// Both paths, of which a device may have only one.
+fn queues() -> Result<[Queue; 2]> {
+    let queues = [Queue::best()?, Queue::best()?];
+    algo::force_portable(&queues[1], true);
+    Ok(queues)
+}
+
+#[test]
+#[ignore = "needs a buffer of 4 GiB"]
+fn bytes_past_2_to_the_32_are_summed_compacted_and_scanned() -> Result<()> {
+    const N: usize = (1 << 32) + 5;
+    for queue in &queues()? {
+        let mut x = Buffer::<u8>::zeroed(queue, N)?;
+        for (at, value) in [(7, 1), (1 << 31, 20), (N - 2, 100)] {
+            x.slice_mut(at..=at).fill(queue, value)?;
+        }
+        assert_eq!((algo::sum(queue, &x)?, algo::max(queue, &x)?), (121, Some(100)));
+        let mut out = Buffer::zeroed(queue, 3)?;
+        assert_eq!(
+            (algo::compact(queue, &x, &x, &mut out)?, out.to_vec(queue)?),
+            (3, vec![1, 20, 100])
+        );
+        algo::exclusive_scan_in_place(queue, &mut x)?;
+        let places = Buffer::from_slice(queue, &[1 << 31, N as u64 - 2, N as u64 - 1])?;
+        algo::gather(queue, &x, &places, &mut out)?;
+        assert_eq!(out.to_vec(queue)?, [1, 21, 121]);
+    }
+    Ok(())
+}
+
+// SAFETY: each work-item touches only element `i`, and the grid is within the buffer.
+#[cl_kernel(
+    source = "kernel void shuffled(global uint *x, ulong n) { x[get_global_id(0)] = get_global_id(0) * 1000003 % n; }",
+    requires(grid.end(0) <= x.len()),
+    unsafe(in_bounds)
+)]
+fn shuffled(x: &mut [u32], #[cl(value = x.len())] n: u64);
+
+// SAFETY: as above.
+#[cl_kernel(
+    source = "kernel void less_index(global uint *x) { x[get_global_id(0)] -= get_global_id(0); }",
+    requires(grid.end(0) <= x.len()),
+    unsafe(in_bounds)
+)]
+fn less_index(x: &mut [u32]);
+
+#[test]
+#[ignore = "needs three buffers of 8 GiB"]
+fn words_past_2_to_the_31_are_sorted_scattered_and_scanned() -> Result<()> {
+    const N: usize = (1 << 31) + 4096;
+    for queue in &queues()? {
+        let mut x = Buffer::<u32>::zeroed(queue, N)?;
+        let assert_counts_up = |x: &mut Buffer<u32>| {
+            launch!(queue, N, less_index(x))?;
+            algo::max(queue, x).map(|most| assert_eq!(most, Some(0)))
+        };
+        launch!(queue, N, shuffled(&mut x))?;
+        let mut y = Buffer::zeroed(queue, N)?;
+        algo::scatter(queue, &x, &x, &mut y)?;
+        assert_counts_up(&mut y)?;
+        drop(y);
+        algo::sort(queue, &mut x)?;
+        assert_counts_up(&mut x)?;
+        x.fill(queue, 1)?;
+        algo::exclusive_scan_in_place(queue, &mut x)?;
+        assert_counts_up(&mut x)?;
+        algo::release_scratch(queue);
+    }
+    Ok(())
+}
