@@ -1,4 +1,4 @@
-//! The primitives on more than 2^31 elements.
+//! Fills and the primitives on more than 2^31 elements.
 
 use cl_runtime::prelude::*;
 use cl_runtime::{Result, algo};

@@ -23,6 +23,13 @@ impl Device {
         self.is_pocl() && major < Some(7u32)
     }
 
+    /// Whether a fill works that ends this many patterns into its buffer.
+    ///
+    /// NVIDIA counts them in an `int`. Past that it hangs, faults, or fills another place.
+    pub(crate) fn fills_as_far_as(&self, patterns: usize) -> bool {
+        patterns <= 1 << 30 || !self.is_nvidia()
+    }
+
     /// Whether asking for a program's binary compiles each of its kernels.
     pub(crate) fn compiles_for_a_binary(&self) -> bool {
         self.is_pocl()

@@ -164,24 +164,27 @@ impl<'a> Bytes<'a> {
         self.repeat(queue, &[0u8; 16][..1 << (self.offset | self.size | 16).trailing_zeros()])
     }
 
-    #[track_caller]
-    fn repeat<T: Copy>(self, queue: &Queue, pattern: &[T]) -> Result<()> {
-        let Some(route) = self.admit(queue, Usage::CopyTo)? else { return Ok(()) };
-        let touched = iter::once(route.touch(Access::Write));
-        let label = Label::new(CommandKind::Fill, self.size);
-        queue
-            .timeline()
-            .submit(label, touched, |command| command.fill(route.place(), self.size, pattern))
-    }
-
     /// They are whole elements of `T`, at a multiple of its size.
     #[track_caller]
     pub(super) fn fill<T: Copy>(self, queue: &Queue, value: T) -> Result<()> {
-        if size_of::<T>().is_power_of_two() && size_of::<T>() <= MAX_PATTERN {
-            return self.repeat(queue, &[value]);
-        }
+        self.repeat(queue, &[value])
+    }
+
+    #[track_caller]
+    fn repeat<T: Copy>(self, queue: &Queue, pattern: &[T]) -> Result<()> {
         let Some(route) = self.admit(queue, Usage::CopyTo)? else { return Ok(()) };
-        let seed = vec![value; (SEED_BYTES.min(self.size) / size_of::<T>()).max(1)];
+        let period = size_of_val(pattern);
+        if period.is_power_of_two()
+            && period <= MAX_PATTERN
+            && queue.device().fills_as_far_as((self.offset + self.size) / period)
+        {
+            let touched = iter::once(route.touch(Access::Write));
+            let label = Label::new(CommandKind::Fill, self.size);
+            return queue
+                .timeline()
+                .submit(label, touched, |command| command.fill(route.place(), self.size, pattern));
+        }
+        let seed = pattern.repeat((SEED_BYTES.min(self.size) / period).max(1));
         let mut filled = size_of_val(&*seed);
         Self { size: filled, ..self }.upload(queue, &seed)?;
         while filled < self.size {
