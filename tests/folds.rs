@@ -85,6 +85,20 @@ fn numbers_of_each_size_and_vectors_are_summed() -> Result<()> {
 }
 
 #[test]
+fn a_long_scan_of_floats_stays_close_to_the_exact_sums() -> Result<()> {
+    on_each_path(|queue, _| {
+        let n = 10 * long(queue);
+        let mut x = Buffer::from_slice(queue, &vec![0.1f32; n])?;
+        algo::inclusive_scan_in_place(queue, &mut x)?;
+        for (count, &sum) in (1..).zip(x.map(queue)?.iter()) {
+            let exact = f64::from(count) * f64::from(0.1f32);
+            assert!((f64::from(sum) / exact - 1.0).abs() < 1e-4, "{sum} for {exact}");
+        }
+        Ok(())
+    })
+}
+
+#[test]
 fn slices_are_folded_at_any_offset_and_their_neighbours_left_alone() -> Result<()> {
     on_each_path(|queue, rng| {
         let host = Vec::from_iter((0..long(queue)).map(|_| rng.u32(..)));
@@ -104,7 +118,7 @@ fn slices_are_folded_at_any_offset_and_their_neighbours_left_alone() -> Result<(
         algo::exclusive_scan_in_place(queue, &mut second)?;
         assert_eq!(halves.to_vec(queue)?, [1, 2, 3, 0, 0, 1]);
         let uneven = algo::exclusive_scan(queue, &x, &mut halves);
-        assert_refused(uneven, ErrorKind::InvalidInput, &["`exclusive_scan`", "`y` has 6"]);
+        assert_refused(uneven, ErrorKind::InvalidInput, &["`algo::exclusive_scan`", "`y` of 6"]);
         Ok(())
     })
 }
@@ -186,6 +200,30 @@ fn an_operator_that_does_not_commute_sees_its_structs_in_order() -> Result<()> {
     })
 }
 
+/// Some of its bytes are data in one member and padding in the other.
+#[derive(Clone, Copy, ClStruct)]
+#[repr(C)]
+union Overlay {
+    line: Line,
+    #[cl(name = "T")]
+    bytes: [u8; 8],
+}
+
+#[test]
+fn an_operator_keeps_each_byte_of_a_union() -> Result<()> {
+    // SAFETY: it only picks one of the two.
+    let last = unsafe { Operator::new(Overlay { bytes: [0; 8] }, "b.T[0] ? b : a") };
+    on_each_path(|queue, _| {
+        let host = [[1, 2, 3, 4, 5, 6, 7, 8], [0; 8]].map(|bytes| Overlay { bytes });
+        let mut x = Buffer::from_slice(queue, &host)?;
+        let total = last.reduce(queue, &x)?;
+        last.inclusive_scan_in_place(queue, &mut x)?;
+        // SAFETY: a device has written all the bytes.
+        assert_eq!(unsafe { [total.bytes, x.get(queue, 1)?.bytes] }, [[1, 2, 3, 4, 5, 6, 7, 8]; 2]);
+        Ok(())
+    })
+}
+
 #[test]
 fn an_operator_of_statements_takes_large_arrays() -> Result<()> {
     const N: usize = 300;
@@ -195,7 +233,7 @@ fn an_operator_of_statements_takes_large_arrays() -> Result<()> {
     }
     return a;";
     // SAFETY: it stays within the arrays.
-    let operator = unsafe { Operator::new([0u32; N], text) };
+    let operator = unsafe { Operator::from_statements([0u32; N], text) };
     let later =
         |a: [u32; N], b: [u32; N]| std::array::from_fn(|i| if b[i] == 0 { a[i] } else { b[i] });
     on_each_path(|queue, rng| {
@@ -213,9 +251,12 @@ fn an_operator_that_does_not_build_shows_its_text() -> Result<()> {
         assert_refused(
             unknown.reduce(queue, &x),
             ErrorKind::Build,
-            &["identifier 'c'", "return a + c"],
+            &["identifier 'c'", "`algo::Operator::reduce`", "(a + c"],
         );
         assert_refused(open.reduce(queue, &x), ErrorKind::InvalidInput, &["comment open"]);
+        // SAFETY: as above.
+        let partial = unsafe { Operator::from_statements(0, "if (a < b) return b;") };
+        assert_refused(partial.reduce(queue, &x), ErrorKind::Build, &["non-void function"]);
         Ok(())
     })
 }

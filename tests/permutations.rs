@@ -68,7 +68,7 @@ fn an_index_out_of_range_is_an_error_and_nothing_is_written() -> Result<()> {
             assert_refused(
                 algo::gather(queue, &values, &indices, &mut out),
                 invalid,
-                &["`out` has 4"],
+                &["`out` of 4"],
             );
         }
         assert_eq!(out.to_vec(queue)?, [0; 4]);

@@ -136,7 +136,11 @@ fn slices_are_sorted_at_any_offset_and_their_neighbours_left_alone() -> Result<(
         let (mut both, n) = (Buffer::from_slice(queue, &host)?, host.len() / 2 - 2);
         let (mut keys, mut values) = both.split_at_mut(n + 1);
         let uneven = algo::sort_by_key(queue, &mut keys, &mut values);
-        assert_refused(uneven, ErrorKind::InvalidInput, &["`sort_by_key`", "`values` has"]);
+        assert_refused(
+            uneven,
+            ErrorKind::InvalidInput,
+            &["`algo::sort_by_key`", "but `values` of"],
+        );
         algo::sort_by_key(queue, &mut keys.slice_mut(1..), &mut values.slice_mut(2..n + 2))?;
 
         let mut pairs = Vec::from_iter((0..n).map(|i| (host[1 + i], host[n + 3 + i])));
@@ -185,4 +189,16 @@ fn threads_sort_and_sum_on_one_queue_and_on_their_own() -> Result<()> {
         });
         threads.into_iter().try_for_each(|thread| thread.join().unwrap())
     })
+}
+
+#[test]
+fn a_profile_shows_the_line_that_called_a_primitive() -> Result<()> {
+    let queue = &Queue::builder(Queue::best()?.context()).profiling().build()?;
+    let mut keys = Buffer::from_slice(queue, &vec![1u32; long(queue)])?;
+    algo::sort(queue, &mut keys)?;
+    algo::max(queue, &keys)?;
+    let profile = queue.take_profile()?;
+    let files = Vec::from_iter(profile.commands().iter().map(|command| command.call_site.file()));
+    assert_eq!(files, vec![file!(); files.len().max(4)]);
+    Ok(())
 }

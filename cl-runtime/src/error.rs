@@ -75,7 +75,8 @@ impl Error {
 
     /// Puts what was being done in front of the message.
     #[cold]
-    pub(crate) fn during(mut self, action: impl fmt::Display) -> Self {
+    #[must_use]
+    pub fn during(mut self, action: impl fmt::Display) -> Self {
         self.0.message = format!("{action}: {}", self.0.message);
         self
     }

@@ -5,7 +5,7 @@ use super::reduce::fold_spans;
 use super::scan::Scan;
 use super::scratch::Scratch;
 use super::spans::Spans;
-use super::{Flag, same_length};
+use super::{Flag, same_length, within};
 use crate::error::fail;
 use crate::{ClType, Queue, Readable, Result, Writable, cl_kernel, launch};
 
@@ -25,13 +25,24 @@ use crate::{ClType, Queue, Readable, Result, Writable, cl_kernel, launch};
 ///
 /// If `flags` is not as long as `values`, or `out` is too short. Nothing is written then. Also if
 /// the queue is of another context, a buffer is mapped, or a command has failed.
+#[track_caller]
 pub fn compact<T: ClType, F: Flag>(
     queue: &Queue,
     values: &dyn Readable<T>,
     flags: &dyn Readable<F>,
     out: &mut dyn Writable<T>,
 ) -> Result<usize> {
-    same_length("compact", ("values", values.len()), ("flags", flags.len()))?;
+    count_and_keep(queue, values, flags, out).map_err(within("compact"))
+}
+
+#[track_caller]
+fn count_and_keep<T: ClType, F: Flag>(
+    queue: &Queue,
+    values: &dyn Readable<T>,
+    flags: &dyn Readable<F>,
+    out: &mut dyn Writable<T>,
+) -> Result<usize> {
+    same_length(("values", values.len()), ("flags", flags.len()))?;
     let Scratch { counts, folding, .. } = &mut *Scratch::of(queue);
     let spans = Spans::of::<u64>(queue.device(), flags.len());
     let mut totals = counts.take::<u64>(queue, spans.count)?;
@@ -40,7 +51,7 @@ pub fn compact<T: ClType, F: Flag>(
 
     let (count, room) = (totals.get(queue, spans.count - 1)? as usize, out.len());
     if count > room {
-        fail!(InvalidInput, "`compact`: {count} values are flagged, but `out` has room for {room}");
+        fail!(InvalidInput, "{count} values are flagged, but `out` has room for {room}");
     }
     let Spans { group, run, len, .. } = spans;
     // SAFETY: the totals are those of these flags and spans, and `out` has room for the last.

@@ -19,11 +19,11 @@ pub trait Scalar: Number + sealed::Scalar {}
     message = "`{Self}` cannot be sorted by",
     note = "a key is `u32`, `i32`, `f32`, `u64`, `i64` or `f64`; anything else can be a value of `sort_by_key`"
 )]
-pub trait SortKey: Number + sealed::SortKey {}
+pub trait SortKey: Scalar + sealed::SortKey {}
 
 /// A position in a buffer: `u32` or `u64`.
 #[diagnostic::on_unimplemented(message = "an index is a `u32` or a `u64`, not `{Self}`")]
-pub trait Index: Number + Into<u64> + TryFrom<usize> + sealed::Index {}
+pub trait Index: SortKey + Into<u64> + TryFrom<usize> + sealed::Index {}
 
 /// What is true unless it is 0: an integer, or [`Bool`].
 #[diagnostic::on_unimplemented(message = "a flag is an integer or a `Bool`, not `{Self}`")]

@@ -1,14 +1,14 @@
 //! Kernels that write positions.
 
-use super::Index;
 use super::spans::covering;
+use super::{Index, within};
 use crate::error::fail;
 use crate::{Queue, Readable, Result, Writable, cl_kernel, launch};
 
 /// Sets `offsets[k]` to how many of the sorted `keys` are below `k`, which is where the key `k` starts.
 ///
-/// So that key's elements are `offsets[k]..offsets[k + 1]`. If the keys are not sorted, each offset
-/// is some number up to `keys.len()`.
+/// With one more offset than there are possible keys, each key's elements are
+/// `offsets[k]..offsets[k + 1]`. If the keys are not sorted, each offset is some number up to `keys.len()`.
 ///
 /// ```
 /// use cl_runtime::{algo, prelude::*};
@@ -25,21 +25,20 @@ use crate::{Queue, Readable, Result, Writable, cl_kernel, launch};
 ///
 /// If the number of keys does not fit `I`, the queue is of another context, a buffer is mapped, or
 /// a command has failed.
+#[track_caller]
 pub fn key_offsets<K: Index, I: Index>(
     queue: &Queue,
     keys: &dyn Readable<K>,
     offsets: &mut dyn Writable<I>,
 ) -> Result<()> {
-    check_fits::<I>("key_offsets", keys.len())?;
+    check_fits::<I>(keys.len()).map_err(within("key_offsets"))?;
     launch!(queue, covering(queue.device(), offsets.len()), find_keys(keys, offsets))
+        .map_err(within("key_offsets"))
 }
 
-pub(super) fn check_fits<I: Index>(function: &str, position: usize) -> Result<()> {
+pub(super) fn check_fits<I: Index>(position: usize) -> Result<()> {
     if I::try_from(position).is_err() {
-        fail!(
-            InvalidInput,
-            "`{function}`: the position {position} does not fit a `u32`; use `u64`"
-        );
+        fail!(InvalidInput, "the position {position} does not fit a `u32`; use `u64`");
     }
     Ok(())
 }

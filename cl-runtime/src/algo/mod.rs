@@ -1,7 +1,8 @@
 //! Parallel primitives: reductions, scans, sorts, and moving elements by index.
 //!
-//! Each takes buffers or slices of any length and at any offset. One that returns a value waits
-//! for it. The others only enqueue, and are ordered by their borrows as any launch is.
+//! Each takes buffers or slices of any length and at any offset. One that returns a value or
+//! checks indices waits for that. The others only enqueue, and are ordered by their borrows as any
+//! launch is. A buffer that is sorted or scanned in place must be open to kernels both ways.
 //!
 //! ```
 //! use cl_runtime::{algo, prelude::*};
@@ -41,15 +42,20 @@ pub use scan::{exclusive_scan, exclusive_scan_in_place, inclusive_scan, inclusiv
 pub use scratch::{force_portable, release_scratch, scratch_bytes};
 pub use sort::{argsort, sort, sort_by_key};
 
-use crate::Result;
 use crate::error::fail;
+use crate::{Error, Result};
 
-/// Refuses two arguments of `function` unless they are equally long.
-fn same_length(function: &str, (a, of_a): (&str, usize), (b, of_b): (&str, usize)) -> Result<()> {
+/// Puts the public function's name before an error.
+fn within(function: &str) -> impl Fn(Error) -> Error {
+    move |error| error.during(format_args!("`algo::{function}`"))
+}
+
+/// Refuses two arguments unless they are equally long.
+fn same_length((a, of_a): (&str, usize), (b, of_b): (&str, usize)) -> Result<()> {
     if of_a != of_b {
         fail!(
             InvalidInput,
-            "`{function}`: `{a}` has {of_a} elements, but `{b}` has {of_b}; slice the longer one"
+            "`{a}` has a length of {of_a}, but `{b}` of {of_b}; slice the longer one"
         );
     }
     Ok(())

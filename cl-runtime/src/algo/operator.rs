@@ -33,24 +33,29 @@ pub struct Operator<T> {
 }
 
 impl<T: ClType> Operator<T> {
-    /// `text` is an expression of `a` and `b`, or else statements that `return` the result.
+    /// The operator that gives the value of an `expression` of `a` and `b`.
     ///
-    /// In it, their type is called `T`, and an array is a struct with the one field `value`.
-    /// Combining `identity` with any value gives that value. The first use builds the text, and
-    /// reports what is wrong with it.
+    /// Their type is called `T`, and an array is a struct with the one field `value`. Your other
+    /// types and enum constants have no names there, and it cannot hold directives. Combining
+    /// `identity` with any value gives that value. The first use builds the text, and reports what
+    /// is wrong with it.
     ///
     /// # Safety
     ///
     /// For any `a` and `b`, the text has no undefined behaviour and does nothing but give a value.
     /// If it is not associative, or `identity` is none, the results are only wrong.
-    pub unsafe fn new(identity: T, text: &str) -> Self {
-        let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    pub unsafe fn new(identity: T, expression: &str) -> Self {
         // The line feed ends a comment.
-        let body = match words.any(|word| word == "return") {
-            true => text.into(),
-            false => format!("return {text}\n;"),
-        };
-        Self { identity, body }
+        Self { identity, body: format!("return ({expression}\n);") }
+    }
+
+    /// As [`Operator::new`], with statements that `return` the value.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Operator::new`].
+    pub unsafe fn from_statements(identity: T, statements: &str) -> Self {
+        Self { identity, body: statements.into() }
     }
 
     pub(super) fn fold(&self) -> Fold<'_, T> {
@@ -86,6 +91,7 @@ impl<T: ClType> Fold<'_, T> {
     }
 
     /// Puts the identity on the device, if the kernels need it there.
+    #[track_caller]
     pub fn upload<'a>(&self, queue: &Queue, room: &'a mut Room) -> Result<Option<SliceMut<'a, T>>> {
         let Some(&identity) = self.given else { return Ok(None) };
         let mut given = room.take(queue, 1)?;

@@ -2,7 +2,7 @@
 
 use super::scratch::Scratch;
 use super::spans::covering;
-use super::{Index, max, same_length};
+use super::{Index, max, same_length, within};
 use crate::error::fail;
 use crate::{ClType, Queue, Readable, Result, Writable, cl_kernel, launch};
 
@@ -25,14 +25,25 @@ const BATCH: usize = 1 << 31;
 ///
 /// If an index is out of range, or `out` is not as long as `indices`. Nothing is written then.
 /// Also if the queue is of another context, a buffer is mapped, or a command has failed.
+#[track_caller]
 pub fn gather<T: ClType, I: Index>(
     queue: &Queue,
     values: &dyn Readable<T>,
     indices: &dyn Readable<I>,
     out: &mut dyn Writable<T>,
 ) -> Result<()> {
-    same_length("gather", ("indices", indices.len()), ("out", out.len()))?;
-    check_range("gather", queue, indices, ("values", values.len()))?;
+    checked_gather(queue, values, indices, out).map_err(within("gather"))
+}
+
+#[track_caller]
+fn checked_gather<T: ClType, I: Index>(
+    queue: &Queue,
+    values: &dyn Readable<T>,
+    indices: &dyn Readable<I>,
+    out: &mut dyn Writable<T>,
+) -> Result<()> {
+    same_length(("indices", indices.len()), ("out", out.len()))?;
+    check_range(queue, indices, ("values", values.len()))?;
     // SAFETY: both have been checked.
     unsafe {
         launch!(queue, covering(queue.device(), out.len()), gather_values(values, indices, out))
@@ -47,14 +58,25 @@ pub fn gather<T: ClType, I: Index>(
 /// # Errors
 ///
 /// As for [`gather`], but it is `values` that must be as long as `indices`.
+#[track_caller]
 pub fn scatter<T: ClType, I: Index>(
     queue: &Queue,
     values: &dyn Readable<T>,
     indices: &dyn Readable<I>,
     out: &mut dyn Writable<T>,
 ) -> Result<()> {
-    same_length("scatter", ("indices", indices.len()), ("values", values.len()))?;
-    check_range("scatter", queue, indices, ("out", out.len()))?;
+    checked_scatter(queue, values, indices, out).map_err(within("scatter"))
+}
+
+#[track_caller]
+fn checked_scatter<T: ClType, I: Index>(
+    queue: &Queue,
+    values: &dyn Readable<T>,
+    indices: &dyn Readable<I>,
+    out: &mut dyn Writable<T>,
+) -> Result<()> {
+    same_length(("indices", indices.len()), ("values", values.len()))?;
+    check_range(queue, indices, ("out", out.len()))?;
     let mut scratch = Scratch::of(queue);
     for start in (0..values.len()).step_by(BATCH) {
         let batch = start..values.len().min(start.saturating_add(BATCH));
@@ -78,8 +100,8 @@ pub fn scatter<T: ClType, I: Index>(
     Ok(())
 }
 
+#[track_caller]
 fn check_range<I: Index>(
-    function: &str,
     queue: &Queue,
     indices: &dyn Readable<I>,
     (name, len): (&str, usize),
@@ -88,7 +110,7 @@ fn check_range<I: Index>(
         Some(index) if index >= len as u64 => {
             fail!(
                 InvalidInput,
-                "`{function}`: the index {index} is out of range, since `{name}` has {len} elements"
+                "the index {index} is out of range, since `{name}` has {len} elements"
             )
         }
         _ => Ok(()),

@@ -76,6 +76,7 @@ pub(super) struct Room(Option<Buffer<u8>>);
 
 impl Room {
     /// Elements that hold what an earlier call left, or zeros.
+    #[track_caller]
     pub fn take<T: ClType>(&mut self, queue: &Queue, len: usize) -> Result<SliceMut<'_, T>> {
         let bytes = len.saturating_mul(size_of::<T>());
         let buffer = match self.0.take() {
@@ -85,7 +86,10 @@ impl Room {
                 drop(outgrown);
                 // What has grown once will grow again.
                 let roomy = bytes.saturating_add(bytes / 32);
-                Buffer::zeroed(queue, roomy).or_else(|_| Buffer::zeroed(queue, bytes))?
+                match Buffer::zeroed(queue, roomy) {
+                    Ok(buffer) => buffer,
+                    Err(_) => Buffer::zeroed(queue, bytes)?,
+                }
             }
         };
         // SAFETY: the host reads an element of scratch only after it was written as that type.
@@ -109,6 +113,7 @@ impl Board {
     pub const LINE: usize = 16;
 
     /// Notes for one launch, and an epoch that none of them has.
+    #[track_caller]
     pub fn take(&mut self, queue: &Queue, notes: usize) -> Result<(SliceMut<'_, u64>, u32)> {
         if self.epoch == (1 << EPOCH_BITS) - 1 {
             *self = Self::default();

@@ -3,7 +3,7 @@
 use super::operator::{Fold, Operator};
 use super::scratch::{Board, Folding, Scratch, is_tuned};
 use super::spans::Spans;
-use super::{Number, elements::sealed::Extremes};
+use super::{Number, elements::sealed::Extremes, within};
 use crate::{ClType, Grid, Queue, Readable, Result, Writable, cl_kernel, launch};
 
 /// On NVIDIA: the work-items of a group, the packets of 16 bytes that each loads at once, and the
@@ -16,20 +16,23 @@ const TUNED_GRID: (usize, usize, usize) = (512, 2, 4);
 ///
 /// # Errors
 ///
-/// If the queue is of another context, `x` is mapped for writing, or a command has failed.
+/// If the queue is of another context, `x` is mapped for writing or hidden from kernels, or a command has failed.
+#[track_caller]
 pub fn sum<T: Number>(queue: &Queue, x: &dyn Readable<T>) -> Result<T> {
-    reduce(queue, &x.cast::<T::Wrapping>()?, "x", &Fold::<T::Wrapping>::sum()).map(bytemuck::cast)
+    let sum = reduce(queue, &x.cast::<T::Wrapping>()?, "x", &Fold::<T::Wrapping>::sum());
+    sum.map(bytemuck::cast).map_err(within("sum"))
 }
 
-/// The least element, lane by lane for vectors, unless there is none. A NaN is ignored, as by [`f32::min`].
+/// The least element, lane by lane for vectors, unless there is none. A NaN counts only if all are, as for [`f32::min`].
 ///
 /// # Errors
 ///
 /// As for [`sum`].
+#[track_caller]
 pub fn min<T: Number>(queue: &Queue, x: &dyn Readable<T>) -> Result<Option<T>> {
     let Extremes { prefix, highest, .. } = T::EXTREMES;
     let fold = Fold::commuting(format!("return {prefix}min(a, b);"), format!("(T)({highest})"));
-    Ok(extreme::<T, T::Compared>(queue, x, "x", &fold)?.map(bytemuck::cast))
+    Ok(extreme::<T, T::Compared>(queue, x, "x", &fold).map_err(within("min"))?.map(bytemuck::cast))
 }
 
 /// The greatest element, as [`min`] gives the least.
@@ -37,10 +40,11 @@ pub fn min<T: Number>(queue: &Queue, x: &dyn Readable<T>) -> Result<Option<T>> {
 /// # Errors
 ///
 /// As for [`sum`].
+#[track_caller]
 pub fn max<T: Number>(queue: &Queue, x: &dyn Readable<T>) -> Result<Option<T>> {
     let Extremes { prefix, lowest, .. } = T::EXTREMES;
     let fold = Fold::commuting(format!("return {prefix}max(a, b);"), format!("(T)({lowest})"));
-    Ok(extreme::<T, T::Compared>(queue, x, "x", &fold)?.map(bytemuck::cast))
+    Ok(extreme::<T, T::Compared>(queue, x, "x", &fold).map_err(within("max"))?.map(bytemuck::cast))
 }
 
 /// [`min`] and [`max`] in one pass. For vectors they are the corners of the bounding box.
@@ -57,6 +61,7 @@ pub fn max<T: Number>(queue: &Queue, x: &dyn Readable<T>) -> Result<Option<T>> {
 /// # Errors
 ///
 /// As for [`sum`].
+#[track_caller]
 pub fn bounds<T: Number>(queue: &Queue, x: &dyn Readable<T>) -> Result<Option<(T, T)>> {
     let Extremes { prefix, highest, lowest } = T::EXTREMES;
     // An array arrives in a struct, as its field `value`.
@@ -67,17 +72,22 @@ pub fn bounds<T: Number>(queue: &Queue, x: &dyn Readable<T>) -> Result<Option<(T
         format!("return {};", pair(pick("min", 0), pick("max", 1))),
         pair(constant(highest), constant(lowest)),
     );
-    let both = extreme(queue, x, "(Total){{ x, x }}", &fold)?;
+    let both = extreme(queue, x, "(Total){{ x, x }}", &fold).map_err(within("bounds"))?;
     Ok(both.map(|both| both.map(bytemuck::cast).into()))
 }
 
+#[track_caller]
 fn extreme<T: Number, Total: ClType>(
     queue: &Queue,
     x: &dyn Readable<T>,
     lift: &str,
     fold: &Fold<Total>,
 ) -> Result<Option<Total>> {
-    (!x.is_empty()).then(|| reduce(queue, &x.cast::<T::Compared>()?, lift, fold)).transpose()
+    if x.is_empty() {
+        Ok(None)
+    } else {
+        reduce(queue, &x.cast::<T::Compared>()?, lift, fold).map(Some)
+    }
 }
 
 impl<T: ClType> Operator<T> {
@@ -86,12 +96,14 @@ impl<T: ClType> Operator<T> {
     /// # Errors
     ///
     /// As for [`sum`], and if the operator's text does not build.
+    #[track_caller]
     pub fn reduce(&self, queue: &Queue, x: &dyn Readable<T>) -> Result<T> {
-        reduce(queue, x, "x", &self.fold())
+        reduce(queue, x, "x", &self.fold()).map_err(within("Operator::reduce"))
     }
 }
 
 /// `lift` is C that makes a `Total` of an element `x`.
+#[track_caller]
 fn reduce<T: ClType, Total: ClType>(
     queue: &Queue,
     x: &dyn Readable<T>,
@@ -111,7 +123,17 @@ fn reduce<T: ClType, Total: ClType>(
             launch!(
                 queue,
                 grid,
-                nvidia(x, &mut board, epoch, &mut result, lift, combine, identity, group, loads)
+                reduce_at_once(
+                    x,
+                    &mut board,
+                    epoch,
+                    &mut result,
+                    lift,
+                    combine,
+                    identity,
+                    group,
+                    loads
+                )
             )
         }?;
         return result.get(queue, 0);
@@ -139,6 +161,7 @@ fn reduce<T: ClType, Total: ClType>(
 }
 
 /// Gives each of the `spans` of `x` its entry of `totals`. `given` is what `fold` has uploaded.
+#[track_caller]
 pub(super) fn fold_spans<T: ClType, Total: ClType>(
     queue: &Queue,
     spans: Spans,
@@ -155,14 +178,16 @@ pub(super) fn fold_spans<T: ClType, Total: ClType>(
         launch!(
             queue,
             spans.grid(),
-            portable(x, len as u64, given, totals, lift, combine, identity, commutes, group, run)
+            reduce_spans(
+                x, len as u64, given, totals, lift, combine, identity, commutes, group, run
+            )
         )
     }
 }
 
 #[cl_kernel("src/algo/reduce/portable.cl", name = "reduce", requires(totals.len() >= grid.groups(0)))]
-unsafe fn portable<T, Total>(
-    #[cl(offset)] x: &[T],
+unsafe fn reduce_spans<Element, Total>(
+    #[cl(offset)] x: &[Element],
     #[cl(value = x.len())] n: u64,
     span: u64,
     given: Option<&[Total]>,
@@ -176,8 +201,8 @@ unsafe fn portable<T, Total>(
 );
 
 #[cl_kernel("src/algo/reduce/nvidia.cl", name = "reduce")]
-unsafe fn nvidia<T, Total>(
-    #[cl(offset)] x: &[T],
+unsafe fn reduce_at_once<Element, Total>(
+    #[cl(offset)] x: &[Element],
     #[cl(value = x.len())] n: u64,
     board: &mut [u64],
     epoch: u32,

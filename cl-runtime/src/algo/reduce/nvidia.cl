@@ -1,4 +1,5 @@
 // A reduction in one launch, for an operator that commutes.
+typedef Element T;
 #include "../include/operator.h"
 #include "../include/packet.h"
 #include "../include/posted_total.h"

@@ -1,3 +1,4 @@
+typedef Element T;
 #include "../include/operator.h"
 #include "../include/group.h"
 

@@ -4,7 +4,7 @@ use super::operator::{Fold, Operator};
 use super::reduce::fold_spans;
 use super::scratch::{Board, Folding, Scratch, is_tuned};
 use super::spans::Spans;
-use super::{Number, same_length};
+use super::{Number, same_length, within};
 use crate::{ClType, Grid, Queue, Readable, Result, Writable, cl_kernel, launch};
 
 /// The work-items of a tile on NVIDIA, and the packets of 16 bytes that each holds.
@@ -17,6 +17,8 @@ pub(super) enum Scan {
 }
 
 /// Sets `y[i]` to the sum of `x[..i]`. Integers wrap.
+///
+/// Floats are rounded in another order than by a loop, so a sum can be a little below the one before it.
 ///
 /// ```
 /// use cl_runtime::{algo, prelude::*};
@@ -31,12 +33,13 @@ pub(super) enum Scan {
 /// # Errors
 ///
 /// If the lengths differ, the queue is of another context, a buffer is mapped, or a command has failed.
+#[track_caller]
 pub fn exclusive_scan<T: Number>(
     queue: &Queue,
     x: &dyn Readable<T>,
     y: &mut dyn Writable<T>,
 ) -> Result<()> {
-    Scan::Exclusive.sums(queue, Some(x), y)
+    Scan::Exclusive.sums(queue, Some(x), y).map_err(within("exclusive_scan"))
 }
 
 /// Sets `y[i]` to the sum of `x[..=i]`. Integers wrap.
@@ -44,12 +47,13 @@ pub fn exclusive_scan<T: Number>(
 /// # Errors
 ///
 /// As for [`exclusive_scan`].
+#[track_caller]
 pub fn inclusive_scan<T: Number>(
     queue: &Queue,
     x: &dyn Readable<T>,
     y: &mut dyn Writable<T>,
 ) -> Result<()> {
-    Scan::Inclusive.sums(queue, Some(x), y)
+    Scan::Inclusive.sums(queue, Some(x), y).map_err(within("inclusive_scan"))
 }
 
 /// As [`exclusive_scan`], from and to `x`.
@@ -57,8 +61,9 @@ pub fn inclusive_scan<T: Number>(
 /// # Errors
 ///
 /// As for [`exclusive_scan`].
+#[track_caller]
 pub fn exclusive_scan_in_place<T: Number>(queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
-    Scan::Exclusive.sums(queue, None, x)
+    Scan::Exclusive.sums(queue, None, x).map_err(within("exclusive_scan_in_place"))
 }
 
 /// As [`inclusive_scan`], from and to `x`.
@@ -66,8 +71,9 @@ pub fn exclusive_scan_in_place<T: Number>(queue: &Queue, x: &mut dyn Writable<T>
 /// # Errors
 ///
 /// As for [`exclusive_scan`].
+#[track_caller]
 pub fn inclusive_scan_in_place<T: Number>(queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
-    Scan::Inclusive.sums(queue, None, x)
+    Scan::Inclusive.sums(queue, None, x).map_err(within("inclusive_scan_in_place"))
 }
 
 impl<T: ClType> Operator<T> {
@@ -76,13 +82,16 @@ impl<T: ClType> Operator<T> {
     /// # Errors
     ///
     /// As for [`exclusive_scan`], and if the operator's text does not build.
+    #[track_caller]
     pub fn exclusive_scan(
         &self,
         queue: &Queue,
         x: &dyn Readable<T>,
         y: &mut dyn Writable<T>,
     ) -> Result<()> {
-        Scan::Exclusive.run(queue, Some(x), y, &self.fold(), &mut Scratch::of(queue).folding)
+        Scan::Exclusive
+            .run(queue, Some(x), y, &self.fold(), &mut Scratch::of(queue).folding)
+            .map_err(within("Operator::exclusive_scan"))
     }
 
     /// Sets `y[i]` to all of `x[..=i]` combined.
@@ -90,13 +99,16 @@ impl<T: ClType> Operator<T> {
     /// # Errors
     ///
     /// As for [`Operator::exclusive_scan`].
+    #[track_caller]
     pub fn inclusive_scan(
         &self,
         queue: &Queue,
         x: &dyn Readable<T>,
         y: &mut dyn Writable<T>,
     ) -> Result<()> {
-        Scan::Inclusive.run(queue, Some(x), y, &self.fold(), &mut Scratch::of(queue).folding)
+        Scan::Inclusive
+            .run(queue, Some(x), y, &self.fold(), &mut Scratch::of(queue).folding)
+            .map_err(within("Operator::inclusive_scan"))
     }
 
     /// As [`Operator::exclusive_scan`], from and to `x`.
@@ -104,8 +116,11 @@ impl<T: ClType> Operator<T> {
     /// # Errors
     ///
     /// As for [`Operator::exclusive_scan`].
+    #[track_caller]
     pub fn exclusive_scan_in_place(&self, queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
-        Scan::Exclusive.run(queue, None, x, &self.fold(), &mut Scratch::of(queue).folding)
+        Scan::Exclusive
+            .run(queue, None, x, &self.fold(), &mut Scratch::of(queue).folding)
+            .map_err(within("Operator::exclusive_scan_in_place"))
     }
 
     /// As [`Operator::inclusive_scan`], from and to `x`.
@@ -113,12 +128,16 @@ impl<T: ClType> Operator<T> {
     /// # Errors
     ///
     /// As for [`Operator::exclusive_scan`].
+    #[track_caller]
     pub fn inclusive_scan_in_place(&self, queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
-        Scan::Inclusive.run(queue, None, x, &self.fold(), &mut Scratch::of(queue).folding)
+        Scan::Inclusive
+            .run(queue, None, x, &self.fold(), &mut Scratch::of(queue).folding)
+            .map_err(within("Operator::inclusive_scan_in_place"))
     }
 }
 
 impl Scan {
+    #[track_caller]
     fn sums<T: Number>(
         self,
         queue: &Queue,
@@ -137,6 +156,7 @@ impl Scan {
     }
 
     /// Without an `x`, it scans `y` in place.
+    #[track_caller]
     pub fn run<T: ClType>(
         self,
         queue: &Queue,
@@ -145,12 +165,9 @@ impl Scan {
         fold: &Fold<T>,
         Folding { given, totals, board, .. }: &mut Folding,
     ) -> Result<()> {
-        let (device, n) = (queue.device(), y.len());
-        let (name, is_inclusive) = match self {
-            Self::Exclusive => ("exclusive_scan", 0),
-            Self::Inclusive => ("inclusive_scan", 1),
-        };
-        same_length(name, ("x", x.map_or(n, |x| x.len())), ("y", n))?;
+        let (device, n, is_inclusive) =
+            (queue.device(), y.len(), u32::from(self == Self::Inclusive));
+        same_length(("x", x.map_or(n, |x| x.len())), ("y", n))?;
         if n == 0 {
             return Ok(());
         }
@@ -168,7 +185,7 @@ impl Scan {
                 launch!(
                     queue,
                     grid,
-                    nvidia(
+                    scan_at_once(
                         x,
                         y,
                         given,
@@ -184,52 +201,61 @@ impl Scan {
             };
         }
 
-        let scan = |spans: Spans,
-                    x: Option<&dyn Readable<T>>,
-                    y: &mut dyn Writable<T>,
-                    is_inclusive,
-                    totals: Option<&dyn Readable<T>>| {
-            let Spans { group, run, len, .. } = spans;
-            // SAFETY: `x` is as long as `y`, and with several spans there is a total for each.
-            unsafe {
-                launch!(
-                    queue,
-                    spans.grid(),
-                    portable(
-                        x,
-                        y,
-                        len as u64,
-                        is_inclusive,
-                        given,
-                        totals,
-                        combine,
-                        identity,
-                        group,
-                        run
-                    )
-                )
-            }
-        };
         let spans = Spans::of::<T>(device, n);
         if spans.count == 1 {
-            return scan(spans, x, y, is_inclusive, None);
+            return self.each_span(queue, spans, (x, y), fold, given, None);
         }
         let mut totals = totals.take(queue, spans.count)?;
         fold_spans(queue, spans, x.unwrap_or(y), "x", fold, given, &mut totals)?;
-        scan(Spans::one::<T>(device, spans.count), None, &mut totals, 1, None)?;
-        scan(spans, x, y, is_inclusive, Some(&totals))
+        let one = Spans::one::<T>(device, spans.count);
+        Self::Inclusive.each_span(queue, one, (None, &mut totals), fold, given, None)?;
+        self.each_span(queue, spans, (x, y), fold, given, Some(&totals))
+    }
+
+    /// `x` is as long as `y`. With several spans, `totals` is the inclusive scan of theirs.
+    #[track_caller]
+    fn each_span<T: ClType>(
+        self,
+        queue: &Queue,
+        spans: Spans,
+        (x, y): (Option<&dyn Readable<T>>, &mut dyn Writable<T>),
+        Fold { combine, identity, .. }: &Fold<T>,
+        given: Option<&dyn Readable<T>>,
+        totals: Option<&dyn Readable<T>>,
+    ) -> Result<()> {
+        let (Spans { group, run, len, .. }, is_inclusive) =
+            (spans, u32::from(self == Self::Inclusive));
+        // SAFETY: the buffers are as described above, and the texts are a fold's.
+        unsafe {
+            launch!(
+                queue,
+                spans.grid(),
+                scan_spans(
+                    x,
+                    y,
+                    len as u64,
+                    is_inclusive,
+                    given,
+                    totals,
+                    combine,
+                    identity,
+                    group,
+                    run
+                )
+            )
+        }
     }
 }
 
 #[cl_kernel("src/algo/scan/portable.cl", name = "scan")]
-unsafe fn portable<T>(
-    #[cl(offset)] x: Option<&[T]>,
-    #[cl(offset)] y: &mut [T],
+unsafe fn scan_spans<Total>(
+    #[cl(offset)] x: Option<&[Total]>,
+    #[cl(offset)] y: &mut [Total],
     #[cl(value = y.len())] n: u64,
     span: u64,
     is_inclusive: u32,
-    given: Option<&[T]>,
-    totals: Option<&[T]>,
+    given: Option<&[Total]>,
+    totals: Option<&[Total]>,
     #[cl(define)] COMBINE: &str,
     #[cl(define)] IDENTITY: &str,
     #[cl(define)] GROUP: usize,
@@ -237,11 +263,11 @@ unsafe fn portable<T>(
 );
 
 #[cl_kernel("src/algo/scan/nvidia.cl", name = "scan")]
-unsafe fn nvidia<T>(
-    #[cl(offset)] x: Option<&[T]>,
-    #[cl(offset)] y: &mut [T],
+unsafe fn scan_at_once<Total>(
+    #[cl(offset)] x: Option<&[Total]>,
+    #[cl(offset)] y: &mut [Total],
     #[cl(value = y.len())] n: u64,
-    given: Option<&[T]>,
+    given: Option<&[Total]>,
     board: &mut [u64],
     epoch: u32,
 

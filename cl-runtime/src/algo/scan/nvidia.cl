@@ -3,7 +3,7 @@
 //
 // A work-group takes one tile, and keeps it in registers. A warp has LOADS rows of it, and each
 // lane one packet of each row.
-#define Total T
+typedef Total T;
 #include "../include/operator.h"
 #include "../include/packet.h"
 #include "../include/posted_total.h"

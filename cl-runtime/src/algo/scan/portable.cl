@@ -1,4 +1,4 @@
-#define Total T
+typedef Total T;
 #include "../include/operator.h"
 #include "../include/group.h"
 
@@ -12,14 +12,16 @@ kernel void scan(global const T *x, ulong x_offset, global T *y, ulong y_offset,
     T none = identity(given), carry = none;
     if (group > 0) carry = totals[group - 1];
 #if GROUP == 1
-    if (is_inclusive) {
-        for (ulong i = start; i < end; i++) y[i] = carry = combine(carry, x[i]);
-    } else {
-        for (ulong i = start; i < end; i++) {
-            T next = combine(carry, x[i]);
-            y[i] = carry;
-            carry = next;
+    // Each run is scanned by itself. Floats would lose much if each were added to a large sum.
+    T runs = none;
+    for (ulong run = start; run < end; run += 4096) {
+        T before = combine(carry, runs), own = none;
+        for (ulong i = run, to = min(end, run + 4096); i < to; i++) {
+            T next = combine(own, x[i]);
+            y[i] = combine(before, is_inclusive ? next : own);
+            own = next;
         }
+        runs = combine(runs, own);
     }
 #else
     // Neighbours move neighbouring elements to and from the tile, where each has a run of its own.

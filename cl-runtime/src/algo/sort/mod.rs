@@ -3,7 +3,7 @@
 use super::indices::{check_fits, count_up};
 use super::scratch::{Folding, Room, Scratch, is_tuned};
 use super::spans::covering;
-use super::{Index, SortKey, same_length};
+use super::{Index, SortKey, same_length, within};
 use crate::{ClType, Queue, Readable, Result, SliceMut, Writable, launch};
 
 mod nvidia;
@@ -17,9 +17,10 @@ mod portable;
 ///
 /// If the device has no room for that, the queue is of another context, the buffer is mapped, or
 /// a command has failed.
+#[track_caller]
 pub fn sort<K: SortKey>(queue: &Queue, keys: &mut dyn Writable<K>) -> Result<()> {
     let Scratch { keys: spare, values, counts, folding, .. } = &mut *Scratch::of(queue);
-    radix_sort::<K, u8>(queue, keys, None, [spare, values, counts], folding)
+    radix_sort::<K, u8>(queue, keys, None, [spare, values, counts], folding).map_err(within("sort"))
 }
 
 /// Sorts the keys as [`sort`] does, and each value with its key. Equal keys keep their order.
@@ -38,12 +39,22 @@ pub fn sort<K: SortKey>(queue: &Queue, keys: &mut dyn Writable<K>) -> Result<()>
 /// # Errors
 ///
 /// As for [`sort`], and if the lengths differ.
+#[track_caller]
 pub fn sort_by_key<K: SortKey, V: ClType>(
     queue: &Queue,
     keys: &mut dyn Writable<K>,
     values: &mut dyn Writable<V>,
 ) -> Result<()> {
-    same_length("sort_by_key", ("keys", keys.len()), ("values", values.len()))?;
+    sort_pairs(queue, keys, values).map_err(within("sort_by_key"))
+}
+
+#[track_caller]
+fn sort_pairs<K: SortKey, V: ClType>(
+    queue: &Queue,
+    keys: &mut dyn Writable<K>,
+    values: &mut dyn Writable<V>,
+) -> Result<()> {
+    same_length(("keys", keys.len()), ("values", values.len()))?;
     let Scratch { keys: spare_keys, values: spare_values, counts, folding, .. } =
         &mut *Scratch::of(queue);
     radix_sort(queue, keys, Some(values), [spare_keys, spare_values, counts], folding)
@@ -56,13 +67,23 @@ pub fn sort_by_key<K: SortKey, V: ClType>(
 /// # Errors
 ///
 /// As for [`sort_by_key`], and if an index does not fit `I`.
+#[track_caller]
 pub fn argsort<K: SortKey, I: Index>(
     queue: &Queue,
     keys: &dyn Readable<K>,
     indices: &mut dyn Writable<I>,
 ) -> Result<()> {
-    same_length("argsort", ("keys", keys.len()), ("indices", indices.len()))?;
-    check_fits::<I>("argsort", keys.len().saturating_sub(1))?;
+    sort_indices(queue, keys, indices).map_err(within("argsort"))
+}
+
+#[track_caller]
+fn sort_indices<K: SortKey, I: Index>(
+    queue: &Queue,
+    keys: &dyn Readable<K>,
+    indices: &mut dyn Writable<I>,
+) -> Result<()> {
+    same_length(("keys", keys.len()), ("indices", indices.len()))?;
+    check_fits::<I>(keys.len().saturating_sub(1))?;
     let Scratch { keys: spare, values, unsorted, counts, folding } = &mut *Scratch::of(queue);
     let mut copy = unsorted.take(queue, keys.len())?;
     copy.copy_from(queue, keys)?;
@@ -87,6 +108,7 @@ impl<K: ClType, V: ClType> Side<'_, K, V> {
 }
 
 /// Each pass moves the data to the other side, and their number is even.
+#[track_caller]
 fn radix_sort<K: SortKey, V: ClType>(
     queue: &Queue,
     keys: &mut dyn Writable<K>,
@@ -98,10 +120,8 @@ fn radix_sort<K: SortKey, V: ClType>(
     if n < 2 {
         return Ok(());
     }
-    let spare = Side {
-        keys: spare_keys.take(queue, n)?,
-        values: values.is_some().then(|| spare_values.take(queue, n)).transpose()?,
-    };
+    let spare_values = if values.is_some() { Some(spare_values.take(queue, n)?) } else { None };
+    let spare = Side { keys: spare_keys.take(queue, n)?, values: spare_values };
     let data = Side {
         keys: keys.cast_mut::<K::Bits>()?,
         values: values.map(|values| values.slice_mut(..)),

@@ -14,6 +14,7 @@ const LARGEST_STAGED: usize = 16;
 /// The work-groups on each multiprocessor that make the histograms.
 const COUNTERS_PER_UNIT: usize = 8;
 
+#[track_caller]
 pub(super) fn sort<K: ClType, V: ClType>(
     queue: &Queue,
     mut sides: [Side<K, V>; 2],

@@ -7,6 +7,7 @@ use crate::algo::scratch::{Folding, Room};
 use crate::algo::spans::Spans;
 use crate::{ClType, Queue, Result, cl_kernel, launch};
 
+#[track_caller]
 pub(super) fn sort<K: ClType, V: ClType>(
     queue: &Queue,
     mut sides: [Side<K, V>; 2],
