@@ -234,11 +234,11 @@ impl Scan {
                     x,
                     y,
                     len as u64,
-                    is_inclusive,
                     given,
                     totals,
                     combine,
                     identity,
+                    is_inclusive,
                     group,
                     run
                 )
@@ -253,11 +253,11 @@ unsafe fn scan_spans<Total>(
     #[cl(offset)] y: &mut [Total],
     #[cl(value = y.len())] n: u64,
     span: u64,
-    is_inclusive: u32,
     given: Option<&[Total]>,
     totals: Option<&[Total]>,
     #[cl(define)] COMBINE: &str,
     #[cl(define)] IDENTITY: &str,
+    #[cl(define)] IS_INCLUSIVE: u32,
     #[cl(define)] GROUP: usize,
     #[cl(define)] RUN: usize,
 );

@@ -2,10 +2,13 @@ typedef Total T;
 #include "../include/operator.h"
 #include "../include/group.h"
 
+// The elements that a CPU reads before it writes any, so that it can store them as vectors.
+#define BLOCK (sizeof(T) < 64 ? 64 / sizeof(T) : 1)
+
 // Each work-group scans `span` elements of `x` into `y`, or those of `y` if there is no `x`.
 // `totals` is the inclusive scan of the spans' totals.
 kernel void scan(global const T *x, ulong x_offset, global T *y, ulong y_offset, ulong n, ulong span,
-                 uint is_inclusive, global const T *given, global const T *totals) {
+                 global const T *given, global const T *totals) {
     y += y_offset;
     x = x ? x + x_offset : y;
     ulong group = get_group_id(0), start = group * span, end = min(n, start + span);
@@ -16,9 +19,18 @@ kernel void scan(global const T *x, ulong x_offset, global T *y, ulong y_offset,
     T runs = none;
     for (ulong run = start; run < end; run += 4096) {
         T before = combine(carry, runs), own = none;
-        for (ulong i = run, to = min(end, run + 4096); i < to; i++) {
+        ulong i = run, to = min(end, run + 4096);
+        for (; i + BLOCK <= to; i += BLOCK) {
+            T folds[BLOCK + 1];
+            folds[0] = own;
+            #pragma unroll
+            for (uint k = 0; k < BLOCK; k++) folds[k + 1] = own = combine(own, x[i + k]);
+            #pragma unroll
+            for (uint k = 0; k < BLOCK; k++) y[i + k] = combine(before, folds[k + IS_INCLUSIVE]);
+        }
+        for (; i < to; i++) {
             T next = combine(own, x[i]);
-            y[i] = combine(before, is_inclusive ? next : own);
+            y[i] = combine(before, IS_INCLUSIVE ? next : own);
             own = next;
         }
         runs = combine(runs, own);
@@ -38,8 +50,7 @@ kernel void scan(global const T *x, ulong x_offset, global T *y, ulong y_offset,
         T before = group_scan(room, carry, own, &carry);
         for (uint i = from; i < to; i++) {
             T next = combine(before, tile[i]);
-            if (is_inclusive) before = next;
-            tile[i] = before;
+            tile[i] = IS_INCLUSIVE ? next : before;
             before = next;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
