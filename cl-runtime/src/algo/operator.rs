@@ -36,7 +36,8 @@ impl<T: ClType> Operator<T> {
     /// The operator that gives the value of an `expression` of `a` and `b`.
     ///
     /// Their type is called `T`, and an array is a struct with the one field `value`. Your other
-    /// types and enum constants have no names there, and it cannot hold directives. Combining
+    /// types and enum constants have no names there, a union is initialized by naming its member,
+    /// and it cannot hold directives. Combining
     /// `identity` with any value gives that value. The first use builds the text, and reports what
     /// is wrong with it.
     ///

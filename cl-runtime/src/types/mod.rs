@@ -5,6 +5,7 @@ mod checked;
 mod cl_type;
 pub(crate) mod compare;
 pub(crate) mod derived;
+mod filler;
 pub(crate) mod layout;
 pub(crate) mod literal;
 pub(crate) mod message;

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::ClType;
+use super::filler::filler;
 use super::layout::{Constants, Field, Kind, Layout, Name, Record};
 use super::literal::integer_literal;
 use super::message::Message;
@@ -277,6 +278,9 @@ impl<'a> Typedefs<'a> {
         }
         let _ = writeln!(text, "{}{tag} {{", if tag.is_empty() { "" } else { " " });
         let inner_indent = format!("{indent}    ");
+        if let Some(member) = filler(record).filter(|_| owner == Owner::Caller) {
+            let _ = writeln!(text, "{inner_indent}{member};");
+        }
         for field in record.fields {
             let declaration = match &field.layout.kind {
                 Kind::Record(inner) if field.name.is_empty() => {
