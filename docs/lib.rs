@@ -11,7 +11,8 @@ macro_rules! pages {
 
 pages! {
     readme = "../README.md",
-    images = "images.md",
+    arrays = "arrays.md",
+    images =  "images.md",
     kernels = "kernels.md",
     memory = "memory.md",
     ordering = "ordering.md",

@@ -135,3 +135,19 @@ fn the_published_offsets_and_those_of_random_keys() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn halves_are_moved_by_a_device_that_cannot_compute_with_them() -> Result<()> {
+    on_each_path(|queue, _| {
+        let [one, two] = [1.0, 2.0].map(cl_runtime::half::f16::from_f32);
+        let (mut values, mut out) =
+            (Buffer::from_slice(queue, &[one, two])?, Buffer::zeroed(queue, 2)?);
+        let mut swap = Buffer::from_slice(queue, &[1u32, 0])?;
+        algo::gather(queue, &values, &swap, &mut out)?;
+        algo::scatter(queue, &out, &swap, &mut values)?;
+        algo::sort_by_key(queue, &mut swap, &mut values)?;
+        algo::compact(queue, &values, &swap, &mut out)?;
+        assert_eq!([values.to_vec(queue)?, out.to_vec(queue)?], [[two, one], [one, one]]);
+        Ok(())
+    })
+}

@@ -6,7 +6,7 @@
 //!   a function.
 //! - [`#[cl_module]`](cl_module) declares all the kernels, structs and constants of a file.
 //! - [`launch!`] calls such a function on a [`Queue`], over a [`Grid`], with [`Buffer`]s.
-//! - `algo` has reductions, scans and sorts.
+//! - `algo` has reductions, scans and sorts, and `array` N-dimensional arrays that kernels take.
 //! - [`Program`] builds OpenCL C that is known only at run time, and saves and loads it.
 //!
 //! ```
@@ -35,16 +35,19 @@
 //! # Features
 //!
 //! - `algo`, on by default: reductions, scans and sorts.
+//! - `array`, on by default: arrays with shapes and strides. It turns `half` on.
 //! - `half`: `half::f16` as an element and field type.
 //! - `tracing`: an event for each build and cache hit, with the target `cl_runtime::program`.
 
 // The macros name this crate, and its own modules use them.
-#[cfg(any(test, feature = "algo"))]
+#[cfg(any(test, feature = "algo", feature = "array"))]
 extern crate self as cl_runtime;
 
 // From the top layer down. A module imports only from those after it.
 #[cfg(feature = "algo")]
 pub mod algo;
+#[cfg(feature = "array")]
+pub mod array;
 
 mod launch;
 
@@ -74,6 +77,12 @@ pub use bytemuck;
 pub use cl_macros::{ClEnum, ClStruct, cl_kernel, cl_module, launch};
 #[cfg(feature = "half")]
 pub use half;
+#[cfg(feature = "array")]
+pub use ndarray;
+
+#[cfg(feature = "array")]
+#[doc(no_inline)]
+pub use array::Array;
 
 pub use context::Context;
 pub use device::{Device, DeviceKind, DeviceLimits, ImageLimits, Platform};

@@ -1,5 +1,7 @@
 //! What the macros' output refers to. None of it is public API, and any release may change it.
 
+#[cfg(feature = "array")]
+pub use crate::array::argument::{Axes, argument, argument_mut};
 pub use crate::launch::argument::Argument;
 pub use crate::launch::check::{check_parameter, check_primitive, check_types};
 pub use crate::launch::contract::{Expr, Inputs, Leaf, Operator, Outcome};

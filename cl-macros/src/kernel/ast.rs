@@ -7,6 +7,7 @@ use syn::{
     Expr, FnArg, Generics, Ident, Pat, ReturnType, Safety, Signature, Token, Type, Visibility,
 };
 
+use super::array::Rank;
 use super::attr::Attribute;
 use super::image::Image;
 use crate::errors::{Errors, fail};
@@ -34,6 +35,10 @@ pub struct Parameter {
     pub is_define: bool,
     pub read_only: bool,
     pub with_offset: bool,
+    /// It is an array of this rank.
+    pub rank: Option<Rank>,
+    /// It holds the axes of the array before it, and is left out of the function.
+    pub is_axes: bool,
     /// Its type has been compared with the same C type for another kernel of its module.
     pub is_settled: bool,
 }
@@ -191,6 +196,8 @@ impl Parameter {
             is_define: false,
             read_only: false,
             with_offset: false,
+            rank: None,
+            is_axes: false,
             is_settled: false,
         }
     }
@@ -209,7 +216,12 @@ impl Parameter {
         };
         let (shape, element) = shape(&typed.ty);
         let (c_name, element) = (pattern.ident.unraw().to_string(), element.clone());
-        let mut parameter = Self::new(pattern.ident, c_name, shape, *typed.ty, element);
+        let rank = match ungrouped(&typed.ty) {
+            Type::Reference(reference) => Rank::of(&reference.elem).map(|(rank, _)| rank),
+            _ => None,
+        };
+        let parameter = Self::new(pattern.ident, c_name, shape, *typed.ty, element);
+        let mut parameter = Self { rank, with_offset: rank.is_some(), ..parameter };
         for attribute in &typed.attrs {
             errors.keep(parameter.read_attribute(attribute));
         }
@@ -249,11 +261,13 @@ impl Parameter {
         match (self.shape, ungrouped(&self.ty), named.as_deref()) {
             _ if self.is_define => Ok(()),
             (Shape::Value, Type::Reference(_) | Type::Ptr(_), _)
-            | (Shape::Value, _, Some("Option" | "Buffer" | "Vec")) => fail(
-                &self.ty,
-                "a pointer is declared as `&[T]`, `&mut [T]`, an `Option` of one, or `Local<T>`; the caller then passes a buffer. \
-                 An image is declared as `&Image2d`, `&mut Image3d` and so on",
-            ),
+            | (Shape::Value, _, Some("Option" | "Buffer" | "Vec" | "ArrayView" | "ArrayViewMut")) => {
+                fail(
+                    &self.ty,
+                    "a pointer is declared as `&[T]`, `&mut [T]`, an `Option` of one, or `Local<T>`; the caller then passes a buffer. \
+                 An image is declared as `&Image2d`, `&mut Image3d` and so on, and an array as `&Array2<T>`, `&mut ArrayD<T>` and so on",
+                )
+            }
             _ => unfit(&self.element).map_or(Ok(()), |why| fail(&self.element, why)),
         }
     }
@@ -266,6 +280,9 @@ fn shape(ty: &Type) -> (Shape, &Type) {
         let mutable = reference.mutability.is_some();
         if let Type::Slice(slice) = ungrouped(&reference.elem) {
             return Some((Shape::Memory { mutable, optional }, &slice.elem));
+        }
+        if let Some((_, element)) = Rank::of(&reference.elem).filter(|_| !optional) {
+            return Some((Shape::Memory { mutable, optional }, element));
         }
         let image = Image::named(&last_segment(&reference.elem)?.0.to_string())?;
         (!optional).then_some((Shape::Image { image, mutable }, &reference.elem))

@@ -8,10 +8,10 @@ use syn::ext::IdentExt;
 
 use super::ast::{Function, Parameter, Shape, Slot};
 use super::attr::Attribute;
-use super::forms;
 use super::image::{Image, obstacle};
 use super::load::{Loaded, Source, spellings};
 use super::macros::Meaning;
+use super::{array, forms};
 use crate::errors::{Errors, fail};
 use crate::spelling::{last_segment, tidy};
 
@@ -200,6 +200,7 @@ fn declared(parameter: &Parameter) -> String {
 
 fn compare(function: &Function, kernel: &Kernel) -> syn::Result<()> {
     let slots = function.c_slots();
+    array::compare(function, kernel)?;
     compare_names(function, &slots, kernel)?;
     let mut errors = Errors::default();
     for (&slot, c) in slots.iter().zip(&*kernel.parameters) {
@@ -329,6 +330,10 @@ fn data_remedy(slot: Slot, c: &cl_syntax::Parameter) -> Option<&'static str> {
         (Shape::Memory { mutable, .. }, _) if mutable == is_written || rust.read_only => {
             return None;
         }
+        _ if rust.rank.is_some() && is_written => {
+            "the kernel may write it. Declare it with `&mut`, or make its elements `const` in C"
+        }
+        _ if rust.rank.is_some() => "its elements are `const`, so declare it with `&`",
         (Shape::Memory { mutable: false, .. }, _) => {
             "the kernel may write through it. Declare it as `&mut [T]`; or, if the kernel only reads, \
              make it `const` in C or add `#[cl(read_only)]`"

@@ -11,7 +11,7 @@ use super::attr::Attribute;
 use super::bind::Binding;
 use super::c_layout::Layouts;
 use super::contract::Contracts;
-use super::declaration;
+use super::{array, declaration};
 use crate::spelling::{prose, tidy, unfit};
 
 pub fn expand(
@@ -54,8 +54,10 @@ pub fn expand(
         documentation += "\n\nIt requires:\n";
         documentation.extend(contracts.requires.iter().map(|(text, _)| format!("\n- `{text}`")));
     }
+    let arrays = array::unpack(&krate, function);
     let body = quote! {
         #checks
+        #arrays
         let #grid = ::core::convert::Into::into(#grid);
         let #operands = [#(#operand_list),*];
         let mut #arguments = [#(#argument_list),*];
@@ -113,7 +115,10 @@ fn items(
     let (generic_parameters, _, bounds) = generics.split_for_impl();
     let types = generics.type_params().map(|parameter| &parameter.ident);
     let [queue, grid, ..] = locals();
-    let given = function.parameters.iter().filter(|parameter| parameter.value.is_none());
+    let given = function
+        .parameters
+        .iter()
+        .filter(|parameter| parameter.value.is_none() && !parameter.is_axes);
     let parameters = given.map(|parameter| {
         let (name, ty) = (&parameter.ident, parameter_type(&krate, parameter));
         quote!(#name: #ty)
@@ -163,6 +168,9 @@ fn parameter_type(krate: &TokenStream, parameter: &Parameter) -> TokenStream {
     // The element has had its error, and the traits would add another.
     if unfit(element).is_some() {
         return quote!(impl ::core::marker::Sized);
+    }
+    if let Some(rank) = parameter.rank {
+        return array::parameter_type(krate, parameter, rank);
     }
     let memory = match mutable {
         true => quote_spanned!(ty.span()=> &mut (dyn #krate::Writable<#element> + '_)),

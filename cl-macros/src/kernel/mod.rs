@@ -9,6 +9,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
+mod array;
 pub mod ast;
 pub mod attr;
 pub mod bind;
@@ -43,6 +44,7 @@ pub fn expand(attribute: TokenStream, item: TokenStream) -> TokenStream {
 
 /// The items for a declaration that a user has written, in which `errors` were found so far.
 pub fn declared(attribute: &Attribute, mut function: Function, errors: Errors) -> TokenStream {
+    array::add_axes(&attribute.krate(), &mut function);
     errors.finish().and_then(|()| checked(attribute, &mut function)).unwrap_or_else(|error| {
         let (error, stub) = (error.into_compile_error(), function::stub(attribute, &function));
         quote!(#error #stub)

@@ -11,6 +11,9 @@ use crate::lex::{self, Lexer};
 use crate::token::{Symbols, Token};
 use crate::{Directory, Error, Place, encoding, limits};
 
+/// The header that is found without a file, and its text.
+const BUILT_IN: (&str, &str) = ("cl_runtime/array.h", include_str!("array.h"));
+
 /// A line that starts with `#`.
 pub(crate) struct Directive {
     /// The tokens after the `#`.
@@ -69,13 +72,22 @@ impl Files {
             Error::new(format!("cannot read `{name}`: {why}"))
                 .with_notes([format!("tried {}", path.display())])
         };
-        let identity = fs::canonicalize(path).map_err(|error| unreadable(&error))?;
+        let is_built_in = path == Path::new(BUILT_IN.0) && name == BUILT_IN.0;
+        let identity = if is_built_in {
+            path.into()
+        } else {
+            fs::canonicalize(path).map_err(|error| unreadable(&error))?
+        };
         if let Some(file) = self.opened.get(&identity) {
             return Ok(file.clone());
         }
-        let bytes = read(path).map_err(|error| unreadable(&error))?;
+        let bytes = if is_built_in {
+            BUILT_IN.1.into()
+        } else {
+            read(path).map_err(|error| unreadable(&error))?
+        };
         let text = encoding::decode(&bytes).map_err(|why| unreadable(&why))?;
-        self.snapshot.read.push((path.into(), bytes));
+        self.snapshot.read.extend((!is_built_in).then(|| (path.into(), bytes)));
         let file = self.scan(text, name, symbols)?;
         self.opened.insert(identity, file.clone());
         Ok(file)
@@ -129,6 +141,9 @@ impl Files {
         directories: impl Iterator<Item = &'a Directory>,
     ) -> Result<(PathBuf, String), Vec<PathBuf>> {
         let header = header.replace("\\\\", "/").replace('\\', "/");
+        if header == BUILT_IN.0 {
+            return Ok((BUILT_IN.0.into(), header));
+        }
         let mut tried = Vec::new();
         for directory in directories {
             let path = directory.path.join(&header);

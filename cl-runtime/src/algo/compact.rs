@@ -4,6 +4,7 @@ use super::operator::Fold;
 use super::reduce::fold_spans;
 use super::scan::Scan;
 use super::scratch::Scratch;
+use super::shorts::{shorts, shorts_mut};
 use super::spans::Spans;
 use super::{Flag, same_length, within};
 use crate::error::fail;
@@ -32,7 +33,11 @@ pub fn compact<T: ClType, F: Flag>(
     flags: &dyn Readable<F>,
     out: &mut dyn Writable<T>,
 ) -> Result<usize> {
-    count_and_keep(queue, values, flags, out).map_err(within("compact"))
+    let outcome = match shorts(values).zip(shorts_mut(out)) {
+        Some((values, mut out)) => count_and_keep(queue, &values, flags, &mut out),
+        None => count_and_keep(queue, values, flags, out),
+    };
+    outcome.map_err(within("compact"))
 }
 
 #[track_caller]

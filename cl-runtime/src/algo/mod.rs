@@ -29,6 +29,7 @@ mod permute;
 mod reduce;
 mod scan;
 mod scratch;
+mod shorts;
 mod sort;
 mod spans;
 

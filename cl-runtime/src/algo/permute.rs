@@ -1,6 +1,7 @@
 //! Moving elements by index.
 
 use super::scratch::Scratch;
+use super::shorts::{shorts, shorts_mut};
 use super::spans::covering;
 use super::{Index, max, same_length, within};
 use crate::error::fail;
@@ -32,7 +33,11 @@ pub fn gather<T: ClType, I: Index>(
     indices: &dyn Readable<I>,
     out: &mut dyn Writable<T>,
 ) -> Result<()> {
-    checked_gather(queue, values, indices, out).map_err(within("gather"))
+    let outcome = match shorts(values).zip(shorts_mut(out)) {
+        Some((values, mut out)) => checked_gather(queue, &values, indices, &mut out),
+        None => checked_gather(queue, values, indices, out),
+    };
+    outcome.map_err(within("gather"))
 }
 
 #[track_caller]
@@ -65,7 +70,11 @@ pub fn scatter<T: ClType, I: Index>(
     indices: &dyn Readable<I>,
     out: &mut dyn Writable<T>,
 ) -> Result<()> {
-    checked_scatter(queue, values, indices, out).map_err(within("scatter"))
+    let outcome = match shorts(values).zip(shorts_mut(out)) {
+        Some((values, mut out)) => checked_scatter(queue, &values, indices, &mut out),
+        None => checked_scatter(queue, values, indices, out),
+    };
+    outcome.map_err(within("scatter"))
 }
 
 #[track_caller]

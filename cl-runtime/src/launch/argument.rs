@@ -227,7 +227,6 @@ pub(super) unsafe fn set_all(
                 Form::Text(_) => unreachable!("a macro is not set on the kernel"),
                 Form::Null => bound.kernel.set_memory(index, None),
                 Form::Memory(region, access) => region
-                    .allocation
                     .admit(queue, Usage::of_kernel(*access))
                     .and_then(|()| pointer::set(bound, index as usize, size, *region, queue)),
                 Form::Image(pixels, access) => pixels

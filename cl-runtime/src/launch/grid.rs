@@ -42,6 +42,8 @@ enum Flaw {
     Overflow,
     /// Another extent has this many dimensions.
     Dimensions(u8),
+    /// A shape has this many axes.
+    Rank(usize),
 }
 
 /// A size in one to three dimensions: an integer of any usual type, or an array of up to three.
@@ -97,6 +99,19 @@ impl<E: Extent> From<E> for Grid {
             Self { dims: E::DIMS, global: [1; 3], local: None, offset: None, flaw: None };
         grid.global = grid.sizes(global, 1);
         grid
+    }
+}
+
+/// A work-item for each element of a shape with up to three axes. Axis `d` is `get_global_id(d)`.
+impl From<&[usize]> for Grid {
+    fn from(shape: &[usize]) -> Self {
+        match *shape {
+            [] => 1.into(),
+            [x] => x.into(),
+            [x, y] => [x, y].into(),
+            [x, y, z] => [x, y, z].into(),
+            _ => Self { flaw: Some(Flaw::Rank(shape.len())), ..0.into() },
+        }
     }
 }
 
@@ -199,6 +214,10 @@ impl Grid {
                 fail!(Grid, "the grid has a negative size or offset, {size}")
             }
             Some(Flaw::Overflow) => fail!(Grid, "the size of the grid overflows a `usize`"),
+            Some(Flaw::Rank(rank)) => fail!(
+                Grid,
+                "a shape of {rank} axes is no grid, which has at most 3; launch over its `len()`"
+            ),
             Some(Flaw::Dimensions(other)) => {
                 fail!(
                     Grid,

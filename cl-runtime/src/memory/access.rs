@@ -3,8 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Region;
-use crate::ClType;
+use super::{Memory, Region};
+use crate::{ClType, Context};
 
 /// Device memory that can be read: what a `&[T]` parameter of a kernel takes.
 ///
@@ -37,6 +37,16 @@ pub trait Readable<T: ClType>: sealed::Read<T> {
     /// Whether there are no elements.
     fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Its kind of memory.
+    fn memory(&self) -> Memory {
+        self.region().allocation.options.memory
+    }
+
+    /// The context that it belongs to.
+    fn context(&self) -> &Context {
+        &self.region().allocation.context
     }
 }
 

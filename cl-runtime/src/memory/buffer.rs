@@ -83,6 +83,23 @@ impl<T: ClType> Buffer<T> {
         buffer.region().bytes::<T>().zero(queue).map(|()| buffer)
     }
 
+    /// As [`Buffer::zeroed_in`], without the time that it takes to write the zeros.
+    ///
+    /// # Safety
+    ///
+    /// Nothing reads an element before it has been written.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::from_slice_in`].
+    pub unsafe fn uninit_in(
+        queue: &Queue,
+        len: usize,
+        options: impl Into<BufferOptions>,
+    ) -> Result<Self> {
+        Self::undefined(queue, len, options.into())
+    }
+
     /// A new buffer with the same elements, kind of memory and flags. It does not wait.
     ///
     /// # Errors
@@ -202,7 +219,7 @@ impl<T: ClType> Writable<T> for Buffer<T> {}
 impl<T> Read<T> for Buffer<T> {
     #[inline]
     fn region(&self) -> Region<'_> {
-        Region { allocation: &self.allocation, start: 0, len: self.len }
+        Region::first(&self.allocation, self.len)
     }
 }
 

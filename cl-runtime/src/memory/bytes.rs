@@ -7,6 +7,7 @@ use super::allocation::Allocation;
 use super::options::{Memory, Usage};
 use super::staging;
 use crate::driver::{self, Command, Place};
+use crate::error::fail;
 use crate::ordering::{Access, Span, Touch};
 use crate::profile::{CommandKind, Label};
 use crate::{Event, Queue, Result};
@@ -22,6 +23,8 @@ pub(crate) struct Bytes<'a> {
     pub allocation: &'a Allocation,
     pub offset: usize,
     pub size: usize,
+    /// As in a [`Region`](super::Region).
+    pub is_strided: bool,
 }
 
 /// Memory of the host's, and the direction of a transfer.
@@ -80,7 +83,7 @@ impl<'a> Route<'a> {
 
 impl<'a> Bytes<'a> {
     pub(super) fn all_of(allocation: &'a Allocation, size: usize) -> Self {
-        Self { allocation, offset: 0, size }
+        Self { allocation, offset: 0, size, is_strided: false }
     }
 
     fn direct(self) -> Route<'a> {
@@ -107,9 +110,20 @@ impl<'a> Bytes<'a> {
         })
     }
 
+    #[inline]
+    pub(super) fn check(self, queue: &Queue, usage: Usage) -> Result<()> {
+        if self.is_strided {
+            fail!(
+                InvalidInput,
+                "the array is not contiguous in C order; pass a copy from `to_order(Order::C)`, or `t()` of one in Fortran order, or declare the parameter as an array"
+            );
+        }
+        self.allocation.admit(queue, usage)
+    }
+
     /// Checks that a command may use them, and gives its route unless there are none.
     fn admit(self, queue: &Queue, usage: Usage) -> Result<Option<Route<'a>>> {
-        self.allocation.admit(queue, usage)?;
+        self.check(queue, usage)?;
         (self.size > 0).then(|| self.route(queue)).transpose()
     }
 

@@ -64,7 +64,7 @@ impl<T> Elements<T> {
         will_wait: bool,
     ) -> Result<(Self, Option<Event>)> {
         let (allocation, bytes) = (region.allocation, region.bytes::<T>());
-        allocation.admit(queue, how.usage())?;
+        region.admit(queue, how.usage())?;
         if bytes.size == 0 {
             return Ok((
                 Self(NonNull::slice_from_raw_parts(NonNull::dangling(), 0), MapId::default()),

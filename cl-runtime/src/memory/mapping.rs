@@ -73,7 +73,7 @@ impl Bytes<'_> {
         how: MapAccess,
         align: usize,
     ) -> Result<(NonNull<u8>, MapId, Event)> {
-        let (Self { allocation, offset, size }, access) = (self, how.usage().access());
+        let (Self { allocation, offset, size, .. }, access) = (self, how.usage().access());
         let is_remote = allocation.options.memory == Memory::UsmDevice;
         let copy = is_remote.then(|| Block::new(size, align)).transpose()?;
         let enqueue = |command: Command| {

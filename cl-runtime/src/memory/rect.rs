@@ -88,8 +88,8 @@ impl Region<'_> {
                 to.size
             );
         }
-        self.allocation.admit(queue, Usage::CopyTo)?;
-        source.allocation.admit(queue, Usage::CopyFrom)?;
+        self.admit(queue, Usage::CopyTo)?;
+        source.admit(queue, Usage::CopyFrom)?;
         if count == 0 {
             return Ok(());
         }
@@ -135,20 +135,20 @@ impl Region<'_> {
         from: Rect,
         out: &mut [T],
     ) -> Result<()> {
-        self.allocation.admit(queue, Usage::HostRead)?;
+        self.admit(queue, Usage::HostRead)?;
         let len = self.packed_len(from, out.len())?;
         let allocation = &Allocation::new::<T>(queue, Memory::Device.into(), len)?;
-        let packed = Region { allocation, start: 0, len };
+        let packed = Region::first(allocation, len);
         packed.copy_rect_from::<T>(queue, from.packed(), self, from)?;
         packed.read(queue, out)
     }
 
     #[track_caller]
     pub(super) fn write_rect<T: ClType>(self, queue: &Queue, to: Rect, data: &[T]) -> Result<()> {
-        self.allocation.admit(queue, Usage::HostWrite)?;
+        self.admit(queue, Usage::HostWrite)?;
         let len = self.packed_len(to, data.len())?;
         let allocation = &Allocation::with_copy_of(queue, Memory::Device.into(), data)?;
-        self.copy_rect_from::<T>(queue, to, Region { allocation, start: 0, len }, to.packed())
+        self.copy_rect_from::<T>(queue, to, Region::first(allocation, len), to.packed())
     }
 
     fn packed_len(self, rect: Rect, given: usize) -> Result<usize> {

@@ -7,6 +7,7 @@ use std::ops::{Bound, RangeBounds};
 
 use super::allocation::Allocation;
 use super::bytes::{Bytes, Host};
+use super::options::Usage;
 use crate::error::fail;
 use crate::{ClType, Device, Queue, Result};
 
@@ -16,9 +17,22 @@ pub struct Region<'a> {
     /// In elements, as is `len`.
     pub(crate) start: usize,
     pub(crate) len: usize,
+    /// It stands for an array whose elements do not lie one after the other, and every use of it is refused.
+    pub(crate) is_strided: bool,
 }
 
 impl<'a> Region<'a> {
+    #[inline]
+    pub(super) fn first(allocation: &'a Allocation, len: usize) -> Self {
+        Self { allocation, start: 0, len, is_strided: false }
+    }
+
+    /// Checks that a command may use it.
+    #[inline]
+    pub(crate) fn admit(self, queue: &Queue, usage: Usage) -> Result<()> {
+        self.bytes_of(0).check(queue, usage)
+    }
+
     #[track_caller]
     pub(super) fn slice(self, range: impl RangeBounds<usize>) -> Self {
         let bounds: (Bound<usize>, Bound<usize>) =
@@ -66,7 +80,8 @@ impl<'a> Region<'a> {
     /// Its bytes, if an element has `each`.
     #[inline]
     pub(crate) fn bytes_of(self, each: usize) -> Bytes<'a> {
-        Bytes { allocation: self.allocation, offset: self.start * each, size: self.len * each }
+        let Self { allocation, start, len, is_strided } = self;
+        Bytes { allocation, offset: start * each, size: len * each, is_strided }
     }
 
     /// Its bytes, if it has as many elements as `what`, which has `len`.

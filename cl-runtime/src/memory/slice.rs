@@ -4,8 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::access::sealed::{Read, Write};
-use super::{Readable, Region, Writable};
-use crate::{ClType, Result};
+use super::{MapMut, Readable, Region, Writable};
+use crate::driver::MapAccess;
+use crate::{ClType, Queue, Result};
 
 /// A range of a [`Buffer`](crate::Buffer) that can be read, from [`Buffer::slice`](crate::Buffer::slice).
 #[derive(Clone, Copy)]
@@ -30,6 +31,11 @@ macro_rules! slices {
             /// The number of elements.
             pub fn len(&self) -> usize {
                 self.region.len
+            }
+
+            /// The elements of its buffer that lie before it.
+            pub fn offset(&self) -> usize {
+                self.region.start
             }
 
             /// Whether there are no elements.
@@ -64,7 +70,32 @@ impl<'a, T> Slice<'a, T> {
     }
 }
 
+impl<'a, T: ClType> Slice<'a, T> {
+    /// As [`SliceMut::transmute`], for reading.
+    ///
+    /// # Safety
+    ///
+    /// As for [`SliceMut::transmute`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::cast`](crate::Buffer::cast).
+    pub unsafe fn transmute<U: ClType>(self) -> Result<Slice<'a, U>> {
+        self.region.cast::<T, U>().map(Slice::new)
+    }
+}
+
 impl<'a, T: ClType> SliceMut<'a, T> {
+    /// As [`SliceMut::map_mut`], with a guard that takes over the slice's borrow.
+    ///
+    /// # Errors
+    ///
+    /// As for [`SliceMut::map_mut`].
+    #[track_caller]
+    pub fn into_map_mut(self, queue: &Queue) -> Result<MapMut<'a, T>> {
+        MapMut::start(self.region, queue, MapAccess::ReadWrite, true)?.wait()
+    }
+
     /// As [`Buffer::cast_mut`](crate::Buffer::cast_mut), for types that may have padding. It suits scratch memory.
     ///
     /// # Safety

@@ -2,6 +2,7 @@
 
 use super::indices::{check_fits, count_up};
 use super::scratch::{Folding, Room, Scratch, is_tuned};
+use super::shorts::shorts_mut;
 use super::spans::covering;
 use super::{Index, SortKey, same_length, within};
 use crate::{ClType, Queue, Readable, Result, SliceMut, Writable, launch};
@@ -45,7 +46,11 @@ pub fn sort_by_key<K: SortKey, V: ClType>(
     keys: &mut dyn Writable<K>,
     values: &mut dyn Writable<V>,
 ) -> Result<()> {
-    sort_pairs(queue, keys, values).map_err(within("sort_by_key"))
+    let outcome = match shorts_mut(values) {
+        Some(mut values) => sort_pairs(queue, keys, &mut values),
+        None => sort_pairs(queue, keys, values),
+    };
+    outcome.map_err(within("sort_by_key"))
 }
 
 #[track_caller]

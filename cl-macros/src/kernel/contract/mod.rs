@@ -10,8 +10,10 @@ use super::attr::Attribute;
 use crate::errors::{Errors, fail};
 use crate::spelling::tidy;
 
+mod shapes;
+
 const GRAMMAR: &str = "a contract is made of arguments, their fields, constants, `len()`, `is_empty()`, `is_some()`, `is_none()`, \
-    an image's `width()`, `height()`, `depth()` and `layers()`, arithmetic, `min`, `max`, `div_ceil`, `is_multiple_of`, comparisons, logic, `signed(…)`, \
+    an image's `width()`, `height()`, `depth()` and `layers()`, an array's `shape()[axis]`, `strides()[axis]` and `ndim()`, arithmetic, `min`, `max`, `div_ceil`, `is_multiple_of`, comparisons, logic, `signed(…)`, \
     and `grid.end(d)`, `grid.group_size(d)` and `grid.groups(d)`";
 
 pub struct Contracts {
@@ -132,6 +134,7 @@ impl<'a> Compiler<'a> {
             Expr::Group(group) => self.number(&group.expr),
             Expr::Paren(paren) => self.number(&paren.expr).map(parenthesized),
             Expr::Lit(literal) => self.literal(&literal.lit),
+            _ if let Some(node) = self.of_array(expr)? => Ok(node),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => {
                 let inner = self.truth(&unary.expr)?;
                 let text = format!("!{}", inner.text);
@@ -272,6 +275,7 @@ impl<'a> Compiler<'a> {
             Expr::Group(group) => self.place(&group.expr)?,
             Expr::Path(_) if let Some((_, parameter)) = self.parameter(expr) => {
                 match parameter.shape {
+                    _ if parameter.rank.is_some() => return fail(expr, shapes::GRAMMAR),
                     Shape::Value if parameter.value.is_none() => {
                         Some(parameter.ident.to_token_stream())
                     }

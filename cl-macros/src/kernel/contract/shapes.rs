@@ -1,0 +1,103 @@
+//! What a contract can ask of an array.
+
+use quote::{format_ident, quote};
+use syn::{BinOp, Expr, Member};
+
+use super::{Compiler, Node};
+use crate::errors::fail;
+use crate::kernel::array::{self, MAX_RANK, Rank};
+use crate::kernel::ast::Parameter;
+use crate::spelling::tidy;
+
+pub const GRAMMAR: &str = "of an array a contract knows `shape()[axis]`, `strides()[axis]`, `ndim()`, `len()` and `is_empty()`, \
+    and it can compare two `shape()`s with `==`";
+
+impl<'a> Compiler<'a> {
+    /// `None` unless `expr` is about an array.
+    pub(super) fn of_array(&mut self, expr: &Expr) -> syn::Result<Option<Node>> {
+        Ok(Some(match expr {
+            Expr::Index(index)
+                if let Some((array, Rank(rank), list)) = self.property(&index.expr) =>
+            {
+                let rank = rank.unwrap_or(MAX_RANK);
+                match (&*list, tidy(&index.index).parse()) {
+                    ("shape" | "strides", Ok(axis)) if axis < rank => self.axis(array, &list, axis),
+                    ("shape" | "strides", _) => {
+                        return fail(
+                            &index.index,
+                            format!("an axis of `{}` is a literal below {rank}", array.ident),
+                        );
+                    }
+                    _ => return fail(expr, GRAMMAR),
+                }
+            }
+            Expr::Binary(binary)
+                if let (BinOp::Eq(_), Some(left), Some(right)) =
+                    (binary.op, self.property(&binary.left), self.property(&binary.right))
+                    && left.2 == "shape"
+                    && right.2 == "shape" =>
+            {
+                let axes = match (left.1, right.1) {
+                    (Rank(Some(a)), Rank(Some(b))) if a != b => {
+                        return fail(expr, "their ranks differ");
+                    }
+                    (Rank(a), Rank(b)) => a.or(b).unwrap_or(MAX_RANK),
+                };
+                let mut all = self.integer(1);
+                if left.1.0.is_none() || right.1.0.is_none() {
+                    let [a, b] = [left.0, right.0].map(|array| self.field(array, "ndim", "rank"));
+                    all = self.binary("Eq", a, b);
+                }
+                for axis in 0..axes {
+                    let [a, b] = [left.0, right.0].map(|array| self.axis(array, "shape", axis));
+                    all = self.binary("And", all, self.binary("Eq", a, b));
+                }
+                all.shown_as(format!("{} == {}", tidy(&binary.left), tidy(&binary.right)))
+            }
+            _ => match self.property(expr) {
+                None => return Ok(None),
+                Some((array, _, name)) => match &*name {
+                    "len" => self.field(array, "len", "len"),
+                    "ndim" => self.field(array, "ndim", "rank"),
+                    "is_empty" => {
+                        let len = self.field(array, "len", "len");
+                        self.binary("Eq", len, self.integer(0)).shown_as(tidy(expr))
+                    }
+                    _ => return fail(expr, GRAMMAR),
+                },
+            },
+        }))
+    }
+
+    /// The array and the name in `array.name()` or `array.name`.
+    fn property(&self, expr: &Expr) -> Option<(&'a Parameter, Rank, String)> {
+        let (base, name) = match expr {
+            Expr::Group(group) => return self.property(&group.expr),
+            Expr::MethodCall(call) if call.args.is_empty() => (&call.receiver, &call.method),
+            Expr::Field(field) if let Member::Named(name) = &field.member => (&field.base, name),
+            _ => return None,
+        };
+        let (_, array) = self.parameter(base)?;
+        Some((array, array.rank?, name.to_string()))
+    }
+
+    fn field(&mut self, array: &Parameter, method: &str, field: &str) -> Node {
+        let (axes, field) = (array::axes(array), format_ident!("{field}"));
+        self.named_operand(format!("{}.{method}()", array.ident), quote!(#axes.#field))
+    }
+
+    fn axis(&mut self, array: &Parameter, list: &str, axis: usize) -> Node {
+        let (axes, field) = (array::axes(array), format_ident!("{list}"));
+        let node = self.named_operand(
+            format!("{}.{list}()[{axis}]", array.ident),
+            quote!(#axes.#field[#axis]),
+        );
+        self.non_negative(node)
+    }
+
+    fn named_operand(&mut self, text: String, code: proc_macro2::TokenStream) -> Node {
+        let private = &self.private;
+        self.operands.push(quote!(#private::Operand::number(#code)));
+        self.leaf(text, "Operand", self.operands.len() - 1)
+    }
+}

@@ -1,0 +1,168 @@
+//! Copies between two arrays of one shape, by the kernel that suits their strides.
+
+use super::Geometry;
+use crate::{ClType, Grid, Queue, Result, Slice, SliceMut, Uint4, cl_kernel, launch};
+
+mod walk;
+
+use walk::{Axis, ROOM, Walk};
+
+const LARGEST_GROUP: usize = 256;
+/// The elements, and the packets, that a work-item has under way at once.
+const EACH: usize = 8;
+const PACKETS: usize = 4;
+/// Along an axis that is shorter, most of a square would be idle.
+const SHORTEST_SIDE: u64 = 8;
+
+pub(super) struct Side<E> {
+    pub elements: E,
+    /// It stays inside the elements.
+    pub geometry: Geometry,
+}
+
+pub(super) type Source<'a, T> = Side<Slice<'a, T>>;
+/// It does not overlap itself, and has the shape of its source.
+pub(super) type Target<'a, T> = Side<SliceMut<'a, T>>;
+
+/// Copies elements as the widest words that divide them, so that all types share a few kernels.
+#[track_caller]
+pub(super) fn same<T: ClType>(queue: &Queue, from: Source<T>, to: Target<T>) -> Result<()> {
+    match size_of::<T>().trailing_zeros() {
+        0 => as_words::<T, u8>(queue, from, to),
+        1 => as_words::<T, u16>(queue, from, to),
+        2 => as_words::<T, u32>(queue, from, to),
+        3 => as_words::<T, u64>(queue, from, to),
+        _ => as_words::<T, Uint4>(queue, from, to),
+    }
+}
+
+#[track_caller]
+fn as_words<T: ClType, W: ClType>(queue: &Queue, from: Source<T>, to: Target<T>) -> Result<()> {
+    if to.geometry.len() == 0 {
+        return Ok(());
+    }
+    let walk = Walk::new(&from.geometry, &to.geometry, size_of::<T>() / size_of::<W>());
+    // SAFETY: only the device sees the words, and it puts each where it was in its element.
+    let (from, mut to) =
+        unsafe { (from.elements.transmute::<W>()?, to.elements.transmute::<W>()?) };
+    if walk.is_run() {
+        let run = |first: i64| first as usize..first as usize + walk.len();
+        return to.slice_mut(run(walk.to)).copy_from(queue, &from.slice(run(walk.from)));
+    }
+    // SAFETY: the walk is that of the two sides.
+    unsafe { run(queue, from, to, walk, "x") }
+}
+
+/// # Safety
+///
+/// `conversion` is C that makes a `To` of `x`, with no undefined behaviour.
+#[track_caller]
+pub(super) unsafe fn converting<T: ClType, U: ClType>(
+    queue: &Queue,
+    from: Source<T>,
+    to: Target<U>,
+    conversion: &str,
+) -> Result<()> {
+    if to.geometry.len() == 0 {
+        return Ok(());
+    }
+    // SAFETY: the walk is that of the two sides, and the caller vouches for the text.
+    unsafe {
+        run(
+            queue,
+            from.elements,
+            to.elements,
+            Walk::new(&from.geometry, &to.geometry, 1),
+            conversion,
+        )
+    }
+}
+
+/// # Safety
+///
+/// As for [`converting`]. The walk stays inside both slices, and reaches no element of `to` twice.
+#[track_caller]
+unsafe fn run<T: ClType, U: ClType>(
+    queue: &Queue,
+    from: Slice<T>,
+    mut to: SliceMut<U>,
+    mut walk: Walk,
+    convert: &str,
+) -> Result<()> {
+    let (limits, widest) = (queue.device().limits(), size_of::<T>().max(size_of::<U>()));
+    let group = 1 << limits.max_group_size.min(LARGEST_GROUP).ilog2();
+    let (per_packet, side) = (16 / widest, if widest <= 4 { 64 } else { 32 }.min(group));
+
+    let starts = [from.offset() + walk.from as usize, to.offset() + walk.to as usize];
+    if walk.is_run() && starts.iter().all(|start| start.is_multiple_of(per_packet)) {
+        let packets = walk.len() / per_packet;
+        let (from, mut to) = (from.slice(walk.from as usize..), to.slice_mut(walk.to as usize..));
+        let grid = Grid::covering(packets.div_ceil(PACKETS), group);
+        // SAFETY: both sides have that many packets, from a whole one on.
+        unsafe {
+            launch!(
+                queue,
+                grid,
+                copy_packets(&from, &mut to, packets as u64, convert, per_packet, side, group)
+            )
+        }?;
+        let done = (packets * per_packet) as i64;
+        (walk.from, walk.to, walk.axes[0].len) =
+            (walk.from + done, walk.to + done, walk.axes[0].len - done as u64);
+        if walk.len() == 0 {
+            return Ok(());
+        }
+    } else if let Some(walk) = walk.crossed(SHORTEST_SIDE)
+        && side * (side + 1) * size_of::<U>() <= limits.local_memory
+    {
+        let lens = walk.axes().iter().map(|axis| axis.len as usize).enumerate();
+        let squares: usize =
+            lens.map(|(axis, len)| if axis < 2 { len.div_ceil(side) } else { len }).product();
+        // SAFETY: there is a work-group for each square.
+        return unsafe {
+            launch!(
+                queue,
+                Grid::of_groups(squares, group),
+                copy_squares(&from, &mut to, walk, convert, per_packet, side, group)
+            )
+        };
+    }
+    let len = walk.axes[0].len;
+    // A short row is left to neighbours, who then touch neighbouring elements.
+    let (apart, rows) =
+        (len.div_ceil(EACH as u64).next_multiple_of(32).min(len), walk.len() as u64 / len);
+    // SAFETY: `apart` work-items cover a row.
+    unsafe {
+        launch!(
+            queue,
+            Grid::covering(apart * rows, group),
+            copy_rows(&from, &mut to, walk, apart, rows, convert, per_packet, side, group)
+        )
+    }
+}
+
+/// The three share their settings, and so one build.
+macro_rules! declare {
+    ($($name:ident($($parameter:ident: $type:ty),+);)+) => {$(
+        #[cl_kernel(
+            "src/array/copy/copy.cl",
+            define(ROOM = { ROOM }, EACH = { EACH }, PACKETS = { PACKETS }),
+            types(Walk, Axis)
+        )]
+        unsafe fn $name<Given, To>(
+            #[cl(offset)] from: &[Given],
+            #[cl(offset)] to: &mut [To],
+            $($parameter: $type,)+
+            #[cl(define)] CONVERT: &str,
+            #[cl(define)] PER_PACKET: usize,
+            #[cl(define)] SIDE: usize,
+            #[cl(define)] GROUP: usize,
+        );
+    )+};
+}
+
+declare! {
+    copy_rows(walk: Walk, apart: u64, rows: u64);
+    copy_packets(n: u64);
+    copy_squares(walk: Walk);
+}

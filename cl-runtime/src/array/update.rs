@@ -1,0 +1,157 @@
+//! Writing arrays and copying them, on the device. Nothing here waits.
+
+use ndarray::{Dimension, Order};
+
+use super::copy::{self, Side};
+use super::{Array, ArrayBase, Cast, Data, DataMut, Geometry, Refused, cast};
+use crate::error::fail;
+use crate::{Buffer, Error, ErrorKind, Memory, Queue, Result};
+
+impl<S: DataMut, D: Dimension> ArrayBase<S, D> {
+    /// Sets each element to `value`.
+    ///
+    /// # Errors
+    ///
+    /// If its buffer is mapped or its access flags forbid it, or a command has failed.
+    #[track_caller]
+    pub fn fill(&mut self, value: S::Elem) -> Result<()> {
+        let Self { data, geometry, queue, .. } = self;
+        if geometry.is_dense() {
+            return data.elements_mut().slice_mut(geometry.span()).fill(queue, value);
+        }
+        let one = Array::new(queue, Buffer::from_slice(queue, &[value])?, Geometry::default());
+        self.assign::<_, ndarray::Ix0>(&one)
+    }
+
+    /// Copies `other` over it, [broadcast](ArrayBase::broadcast) to its shape. The work goes to its own queue.
+    ///
+    /// # Errors
+    ///
+    /// If `other` cannot be broadcast or is of another context, and as for [`ArrayBase::fill`].
+    #[track_caller]
+    pub fn assign<R: Data<Elem = S::Elem>, E: Dimension>(
+        &mut self,
+        other: &ArrayBase<R, E>,
+    ) -> Result<()> {
+        let from = self.meet(other)?;
+        copy::same(
+            &self.queue,
+            from,
+            Side { elements: self.data.elements_mut().slice_mut(..), geometry: self.geometry },
+        )
+    }
+
+    /// As [`ArrayBase::assign`], with each element converted as by `as`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ArrayBase::assign`], and if either type is `f64` and the device has none.
+    #[track_caller]
+    pub fn assign_cast<R: Data<Elem: Cast>, E: Dimension>(
+        &mut self,
+        other: &ArrayBase<R, E>,
+    ) -> Result<()>
+    where
+        S::Elem: Cast,
+    {
+        let from = self.meet(other)?;
+        cast::convert(
+            &self.queue,
+            from,
+            Side { elements: self.data.elements_mut().slice_mut(..), geometry: self.geometry },
+        )
+    }
+
+    /// `other` as the source of an assignment.
+    fn meet<'a, R: Data, E>(
+        &self,
+        other: &'a ArrayBase<R, E>,
+    ) -> Result<copy::Source<'a, R::Elem>> {
+        if self.queue.context() != other.queue.context() {
+            let (ours, theirs) = (self.queue.device(), other.queue.device());
+            fail!(
+                Context,
+                "the arrays are of different contexts: the target is on {ours}, and the source on {theirs}; move one with `to_queue`"
+            );
+        }
+        Ok(Side {
+            elements: other.data.elements().slice(..),
+            geometry: other.geometry.broadcast(self.shape())?,
+        })
+    }
+}
+
+impl<S: Data, D: Dimension> ArrayBase<S, D> {
+    /// A copy without gaps, whose axes lie in memory in the same order. Its strides are positive.
+    ///
+    /// # Errors
+    ///
+    /// If the device has no room, its buffer is mapped for writing or hidden from kernels, or a command has failed.
+    #[track_caller]
+    pub fn to_owned(&self) -> Result<Array<S::Elem, D>> {
+        self.copy(&self.queue, self.geometry.repacked(), self.memory())
+    }
+
+    /// A copy in `Order::C` or in `Order::F`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ArrayBase::to_owned`].
+    #[track_caller]
+    pub fn to_order(&self, order: Order) -> Result<Array<S::Elem, D>> {
+        self.copy(&self.queue, Geometry::packed(self.shape(), order)?, self.memory())
+    }
+
+    #[track_caller]
+    fn copy(&self, queue: &Queue, packed: Geometry, memory: Memory) -> Result<Array<S::Elem, D>> {
+        // SAFETY: it is returned only once each element has been assigned.
+        let mut copy = unsafe { Array::uninit(queue, packed, memory) }?;
+        copy.assign(self).map(|()| copy)
+    }
+
+    /// As [`ArrayBase::to_owned`], with each element converted as by `as`. [`Cast`] has the details.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ArrayBase::to_owned`], and if either type is `f64` and the device has none.
+    #[track_caller]
+    pub fn cast<U: Cast>(&self) -> Result<Array<U, D>>
+    where
+        S::Elem: Cast,
+    {
+        // SAFETY: it is returned only once each element has been assigned.
+        let mut copy =
+            unsafe { Array::uninit(&self.queue, self.geometry.repacked(), self.memory()) }?;
+        copy.assign_cast(self).map(|()| copy)
+    }
+
+    /// A copy in the device memory of any queue. To another device or context it goes through the host, and waits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ArrayBase::to_owned`].
+    #[track_caller]
+    pub fn to_queue(&self, queue: &Queue) -> Result<Array<S::Elem, D>> {
+        // Memory that belongs to one device cannot be reached from another of its context.
+        if (queue.context(), queue.device()) != (self.queue.context(), self.queue.device()) {
+            return Array::from_ndarray(queue, &self.to_ndarray()?);
+        }
+        self.copy(queue, self.geometry.repacked(), Memory::Device)
+    }
+
+    /// It on another queue of its context, without a copy.
+    ///
+    /// # Errors
+    ///
+    /// If the queue is of another context.
+    pub fn with_queue(self, queue: &Queue) -> Result<Self, Refused<Self>> {
+        if queue.context() == self.queue.context() {
+            return Ok(Self { queue: queue.clone(), ..self });
+        }
+        let (ours, theirs) = (self.queue.device(), queue.device());
+        let message = format!(
+            "the array (on {ours}) is of another context than the queue (on {theirs}); copy it with `to_queue`"
+        );
+        Err(Refused::new(Error::new(ErrorKind::Context, message), self))
+    }
+}
