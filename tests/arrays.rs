@@ -115,6 +115,29 @@ fn views_and_maps_copy_nothing() -> Result<()> {
 }
 
 #[test]
+fn a_copy_takes_over_a_dropped_ones_memory_only_after_its_readers() -> Result<()> {
+    const LEN: usize = 1 << 18;
+    let first = Queue::best()?;
+    for concurrent in [false, true] {
+        let reader = if concurrent { Queue::new(first.context())? } else { first.clone() };
+        let mut results = Vec::new();
+        for value in 0..6u32 {
+            let temporary = Array::from_elem(&first, LEN, value)?;
+            let mut result = Array::zeros(&reader, LEN)?;
+            result.assign(&temporary)?;
+            results.push(result);
+        }
+        for (value, result) in (0..).zip(results) {
+            assert!(result.map()?.iter().all(|&found| found == value));
+        }
+        let kept = first.context().release_spares() / (4 * LEN);
+        assert!(kept == 1 || concurrent && (1..=4).contains(&kept), "{kept} were kept");
+        assert_eq!(first.context().release_spares(), 0);
+    }
+    Ok(())
+}
+
+#[test]
 fn arrays_of_two_contexts_meet_only_through_a_move() -> Result<()> {
     let (queue, other) = (&Queue::best()?, &Queue::best()?);
     let ((mut here, _), (there, host)) = (counting(queue, (3, 2))?, counting(other, (2, 3))?);

@@ -57,12 +57,14 @@ ARRAY_DEFINE_AXES(6, 6)
 ARRAY_DEFINE_AXES(DYN, 16)
 
 long array_nth(ulong rank, const ulong *shape, const long *strides, ulong n) {
-    long at = 0;
+    // It wraps on the way. A `%` beside the `/` would stop Oclgrind's check for uninitialized values.
+    ulong at = 0;
     for (; rank > 1; rank--) {
-        at += (long)(n % shape[rank - 1]) * strides[rank - 1];
+        at += n * strides[rank - 1];
         n /= shape[rank - 1];
+        at -= n * (shape[rank - 1] * strides[rank - 1]);
     }
-    return at + (long)n * strides[0];
+    return at + n * strides[0];
 }
 
 #endif

@@ -69,6 +69,7 @@ fn conversion(from: Kind, to: Kind) -> String {
                 "isnan({x}) ? 0 : {x} <= {least}.0f ? (To){lowest}ul : {x} >= {end}.0f ? (To){highest}ul : (To){x}"
             )
         }
+        (Kind::Integer(_, end), Kind::Float) if end > 1 << 53 => "(To)within_53_bits(x)".into(),
         _ => format!("(To){x}"),
     }
 }

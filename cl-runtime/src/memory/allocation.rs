@@ -32,6 +32,8 @@ pub(crate) struct Allocation {
 pub(super) enum Raw {
     /// The driver keeps it until the commands that use it have ended.
     Object(driver::Memory),
+    /// The same, which the context keeps for another buffer afterwards.
+    Spare(Arc<driver::Memory>),
     /// The driver shares the block until it destroys the object. NVIDIA's does that too early if a
     /// map is still to run, so the object is kept until its commands have ended, as SVM is.
     Host(Arc<(driver::Memory, Arc<Block>)>),
@@ -175,6 +177,7 @@ impl Allocation {
     pub fn place(&self) -> Place<'_> {
         match &self.raw {
             Raw::Object(object) => Place::Object(object, 0),
+            Raw::Spare(object) => Place::Object(object, 0),
             Raw::Host(host) => Place::Object(&host.0, 0),
             Raw::Svm(svm) => Place::Object(&svm.0, 0),
             Raw::Usm(usm) => Place::Usm(usm, 0),
@@ -220,9 +223,11 @@ impl Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         self.reclaim_maps();
-        self.retire_parts();
+        let had_parts = self.retire_parts();
         match &self.raw {
-            Raw::Object(_) => {}
+            // Its old sub-buffers would be destroyed under the commands of its next user.
+            Raw::Spare(object) if !had_parts => self.spare(object.clone()),
+            Raw::Object(_) | Raw::Spare(_) => {}
             Raw::Host(host) => self.context.schedule().retire(Box::new(host.clone())),
             Raw::Svm(svm) => self.context.schedule().retire(Box::new(svm.clone())),
             Raw::Usm(usm) => self.context.schedule().retire(Box::new(usm.clone())),

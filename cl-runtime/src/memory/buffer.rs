@@ -85,6 +85,9 @@ impl<T: ClType> Buffer<T> {
 
     /// As [`Buffer::zeroed_in`], without the time that it takes to write the zeros.
     ///
+    /// In device memory it is for temporaries: the context [keeps](Context::release_spares) the last
+    /// few large ones that were dropped, for the next of their size.
+    ///
     /// # Safety
     ///
     /// Nothing reads an element before it has been written.
@@ -97,7 +100,12 @@ impl<T: ClType> Buffer<T> {
         len: usize,
         options: impl Into<BufferOptions>,
     ) -> Result<Self> {
-        Self::undefined(queue, len, options.into())
+        match options.into() {
+            options if options == Memory::Device.into() => {
+                Ok(Self::new(Allocation::temporary::<T>(queue, len)?, len))
+            }
+            options => Self::undefined(queue, len, options),
+        }
     }
 
     /// A new buffer with the same elements, kind of memory and flags. It does not wait.

@@ -18,6 +18,7 @@ mod region;
 mod relay;
 mod scope;
 mod slice;
+mod spares;
 mod staging;
 
 pub(crate) use access::sealed;

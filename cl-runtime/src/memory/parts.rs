@@ -38,10 +38,14 @@ impl Allocation {
     }
 
     /// Keeps the sub-buffers until the commands that are enqueued by now have ended.
-    pub fn retire_parts(&mut self) {
-        let mut parts = lock(&self.parts.0);
-        if !parts.is_empty() {
-            self.context.schedule().retire(Box::new(std::mem::take(&mut *parts)));
+    ///
+    /// It says whether there were any.
+    pub fn retire_parts(&mut self) -> bool {
+        let parts = std::mem::take(&mut *lock(&self.parts.0));
+        let has_any = !parts.is_empty();
+        if has_any {
+            self.context.schedule().retire(Box::new(parts));
         }
+        has_any
     }
 }

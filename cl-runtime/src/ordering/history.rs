@@ -138,6 +138,12 @@ impl History {
         self.maps.iter_mut().any(|count| *count.get_mut() > 0)
     }
 
+    /// Whether each command that it knows of has ended.
+    pub fn is_idle(&self) -> bool {
+        let Uses { writers, readers } = &*lock(&self.uses);
+        writers.iter().chain(readers).all(|one| one.timeline.has_ended(&one.event))
+    }
+
     pub fn add_map(&self, access: Access) {
         self.maps[access as usize].fetch_add(1, Ordering::AcqRel);
     }

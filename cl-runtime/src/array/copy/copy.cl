@@ -14,6 +14,9 @@ ushort to_half(float x) {
 #define round_to_odd(x) \
     as_float((as_uint((float)x) - (fabs((double)(float)x) > fabs(x))) | ((float)x != x))
 
+// The same for a 64-bit integer and a float. Oclgrind goes by way of a double, and so rounds twice.
+#define within_53_bits(x) (abs(x) >> 53 ? (x | ((x & 0x7FF) + 0x7FF)) & ~0x7FFl : x)
+
 To convert(Given x) { return CONVERT; }
 
 // Moves `at`, a position in the source and one in the target, to the nth element of the axes from
