@@ -3,7 +3,7 @@
 use cl_runtime::array::{Array, Array0, Array1, Array2, ArrayD, ArrayView, INFER};
 use cl_runtime::ndarray::{self as nd, Ix2, Ix3, Ix6, Order, ShapeBuilder, array, s};
 use cl_runtime::prelude::*;
-use cl_runtime::{ErrorKind, Memory, Result, algo};
+use cl_runtime::{BufferOptions, ErrorKind, HostAccess, Memory, Readable, Result, algo};
 
 mod support;
 use support::assert_refused;
@@ -32,6 +32,15 @@ fn an_array_is_made_in_either_order_and_of_any_rank() -> Result<()> {
     for view in [host.slice(s![..;-1, ..]), host.slice(s![.., ..;2]), host.t()] {
         assert_eq!(Array::from_ndarray(queue, &view)?.to_ndarray()?, view);
     }
+    assert_eq!(Array::<u8, _>::zeros(queue, 4)?.broadcast((3, 4))?.to_owned()?.strides(), [4, 1]);
+    let endless = Array::from_ndarray(queue, &host.broadcast((1 << 50, 3, 4)).unwrap());
+    assert_refused(endless, ErrorKind::OutOfMemory, &["no room"]);
+    let hidden = BufferOptions::new(Memory::Device).host(HostAccess::NoAccess);
+    assert_refused(
+        Array::<u8, _>::zeros_in(queue, 4, hidden)?.slice(s![..;2]).to_ndarray(),
+        ErrorKind::Access,
+        &[],
+    );
     assert_refused(Array::<u8, _>::zeros(queue, (1 << 62, 4, 0)), INVALID, &["overflows"]);
     assert_refused(Array::<u8, _>::zeros(queue, vec![1; 17]), INVALID, &["at most 16 axes"]);
     assert_refused(Array::<u64, _>::zeros(queue, 1 << 62), ErrorKind::OutOfMemory, &[]);
@@ -260,6 +269,12 @@ fn only_a_contiguous_array_stands_for_a_buffer() -> Result<()> {
     assert_refused(algo::sum(queue, &a.broadcast((1 << 50, 2, 2))?), INVALID, &["not contiguous"]);
     assert_refused(
         Buffer::zeroed(queue, 4)?.copy_from(queue, &a.t()),
+        INVALID,
+        &["not contiguous"],
+    );
+    let strided: &dyn Readable<i32> = &from;
+    assert_refused(
+        ArrayView::from_buffer(queue, strided.slice(..), 4).map_err(Into::into),
         INVALID,
         &["not contiguous"],
     );

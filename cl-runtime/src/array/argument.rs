@@ -4,7 +4,7 @@ use ndarray::Dimension;
 
 use super::{ArrayBase, Data, DataMut, Geometry};
 use crate::memory::{Region, sealed};
-use crate::{ClStruct, Readable, Slice, SliceMut, Writable};
+use crate::{ClStruct, ClType, Readable, Slice, SliceMut, Writable};
 
 /// The struct of `<cl_runtime/array.h>`. Past the rank, each axis has length 1 and stride 0.
 #[derive(Clone, Copy, ClStruct)]
@@ -62,6 +62,11 @@ fn plain<'a, T>(storage: Region<'a>, geometry: &Geometry) -> Region<'a> {
             ..storage
         },
     }
+}
+
+/// Whether `elements` stand for an array that is not contiguous, and so are not all there.
+pub(super) fn is_strided<T: ClType>(elements: &dyn Readable<T>) -> bool {
+    elements.region().is_strided
 }
 
 /// An array stands for its elements in C order. Using one that is not contiguous so is an error.

@@ -170,6 +170,12 @@ impl<S: Data, D: Dimension> ArrayBase<S, D> {
                 "the buffer belongs to another context (on {theirs}) than the queue (on {ours})"
             );
         }
+        if super::argument::is_strided(elements) {
+            fail!(
+                InvalidInput,
+                "the slice is of an array that is not contiguous; take a view of that instead"
+            );
+        }
         let geometry = Geometry::within(elements.len(), shape, strides, offset)?;
         if S::IS_WRITABLE && geometry.may_overlap() {
             fail!(

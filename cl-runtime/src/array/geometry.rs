@@ -40,8 +40,13 @@ impl Geometry {
     }
 
     /// The same shape with elements one after the other, and with its axes in the same order in memory.
+    ///
+    /// A broadcast has no such order, and gets C's.
     pub fn repacked(&self) -> Self {
-        Self::packed_along(self.shape, &self.outermost_first())
+        let is_broadcast = self.axes().any(|(len, stride)| len > 1 && stride == 0);
+        let order =
+            if is_broadcast { PerAxis::of(0..self.shape.len()) } else { self.outermost_first() };
+        Self::packed_along(self.shape, &order)
     }
 
     fn packed_along(shape: PerAxis<usize>, outermost_first: &[usize]) -> Self {

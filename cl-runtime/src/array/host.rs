@@ -6,6 +6,7 @@ use std::{fmt, slice};
 use ndarray::{ArrayRef, Dimension, IntoDimension, ShapeBuilder, ShapeError, StrideShape};
 
 use super::{Array, ArrayBase, Data, DataMut, Geometry, PerAxis};
+use crate::error::fail;
 use crate::{Buffer, BufferOptions, ClType, Error, ErrorKind, Map, MapMut, Memory, Queue, Result};
 
 /// An array's elements as an `ndarray` with the same strides, from [`ArrayBase::map`]. Dropping it unmaps them.
@@ -47,8 +48,15 @@ impl<T: ClType, D: Dimension> Array<T, D> {
         let shape = PerAxis::new(host.shape())?;
         let Some(elements) = host.as_slice_memory_order().filter(|elements| !elements.is_empty())
         else {
-            let buffer =
-                Buffer::from_slice_in(queue, &Vec::from_iter(host.iter().copied()), options)?;
+            let mut packed = Vec::new();
+            // A broadcast view can have any number of elements.
+            if host.len() > queue.device().limits().max_allocation / size_of::<T>()
+                || packed.try_reserve_exact(host.len()).is_err()
+            {
+                fail!(OutOfMemory, "there is no room for an array of the shape {shape:?}");
+            }
+            packed.extend(host.iter().copied());
+            let buffer = Buffer::from_slice_in(queue, &packed, options)?;
             return Ok(Self::new(queue, buffer, Geometry::packed(shape, ndarray::Order::C)?));
         };
         let offset = (host.as_ptr().addr() - elements.as_ptr().addr()) / size_of::<T>();
@@ -66,6 +74,8 @@ impl<S: Data, D: Dimension> ArrayBase<S, D> {
     #[track_caller]
     pub fn to_ndarray(&self) -> Result<ndarray::Array<S::Elem, D>> {
         if !self.geometry.is_dense() {
+            // The copy has no access flags, so a read of nothing asks those of the original.
+            self.data.elements().slice(..0).to_vec(&self.queue)?;
             return self.to_owned()?.to_ndarray();
         }
         let elements = self.data.elements().slice(self.geometry.span()).to_vec(&self.queue)?;

@@ -82,7 +82,8 @@ impl<S: DataMut, D: Dimension> ArrayBase<S, D> {
 }
 
 impl<S: Data, D: Dimension> ArrayBase<S, D> {
-    /// A copy without gaps, whose axes lie in memory in the same order. Its strides are positive.
+    /// A copy without gaps, whose axes lie in memory in the same order. Its strides are positive,
+    /// and that of a broadcast is in C order.
     ///
     /// # Errors
     ///

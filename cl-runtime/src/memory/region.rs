@@ -105,6 +105,7 @@ impl<'a> Region<'a> {
 
     #[track_caller]
     pub(super) fn to_vec<T: ClType>(self, queue: &Queue) -> Result<Vec<T>> {
+        self.admit(queue, Usage::HostRead)?;
         let mut elements = reserve::<T>(self.len)?;
         // SAFETY: the room is reserved, and a read that succeeds has filled it.
         unsafe {

@@ -9,6 +9,9 @@ use crate::kernel::array::{self, MAX_RANK, Rank};
 use crate::kernel::ast::Parameter;
 use crate::spelling::tidy;
 
+/// How many axes of a dynamic rank an error lists.
+const SHOWN_AXES: usize = 4;
+
 pub const GRAMMAR: &str = "of an array a contract knows `shape()[axis]`, `strides()[axis]`, `ndim()`, `len()` and `is_empty()`, \
     and it can compare two `shape()`s with `==`";
 
@@ -49,8 +52,12 @@ impl<'a> Compiler<'a> {
                     all = self.binary("Eq", a, b);
                 }
                 for axis in 0..axes {
+                    let shown = self.leaves.len();
                     let [a, b] = [left.0, right.0].map(|array| self.axis(array, "shape", axis));
                     all = self.binary("And", all, self.binary("Eq", a, b));
+                    if axes == MAX_RANK && axis >= SHOWN_AXES {
+                        self.leaves.truncate(shown);
+                    }
                 }
                 all.shown_as(format!("{} == {}", tidy(&binary.left), tidy(&binary.right)))
             }
