@@ -2,10 +2,12 @@
 
 use ndarray::{Dimension, Order};
 
-use super::copy::{self, Side};
+use super::copy::{self, Side, Source, Target};
 use super::{Array, ArrayBase, Cast, Data, DataMut, Geometry, Refused, cast};
 use crate::error::fail;
 use crate::{Buffer, Error, ErrorKind, Memory, Queue, Result};
+
+type Assignment<'a, T, U> = (&'a Queue, Source<'a, T>, Target<'a, U>);
 
 impl<S: DataMut, D: Dimension> ArrayBase<S, D> {
     /// Sets each element to `value`.
@@ -33,12 +35,8 @@ impl<S: DataMut, D: Dimension> ArrayBase<S, D> {
         &mut self,
         other: &ArrayBase<R, E>,
     ) -> Result<()> {
-        let from = self.meet(other)?;
-        copy::same(
-            &self.queue,
-            from,
-            Side { elements: self.data.elements_mut().slice_mut(..), geometry: self.geometry },
-        )
+        let (queue, from, to) = self.meet(other)?;
+        copy::same(queue, from, to)
     }
 
     /// As [`ArrayBase::assign`], with each element converted as by `as`.
@@ -54,19 +52,15 @@ impl<S: DataMut, D: Dimension> ArrayBase<S, D> {
     where
         S::Elem: Cast,
     {
-        let from = self.meet(other)?;
-        cast::convert(
-            &self.queue,
-            from,
-            Side { elements: self.data.elements_mut().slice_mut(..), geometry: self.geometry },
-        )
+        let (queue, from, to) = self.meet(other)?;
+        cast::convert(queue, from, to)
     }
 
-    /// `other` as the source of an assignment.
+    /// The queue and the two sides of an assignment from `other`.
     fn meet<'a, R: Data, E>(
-        &self,
+        &'a mut self,
         other: &'a ArrayBase<R, E>,
-    ) -> Result<copy::Source<'a, R::Elem>> {
+    ) -> Result<Assignment<'a, R::Elem, S::Elem>> {
         if self.queue.context() != other.queue.context() {
             let (ours, theirs) = (self.queue.device(), other.queue.device());
             fail!(
@@ -74,10 +68,12 @@ impl<S: DataMut, D: Dimension> ArrayBase<S, D> {
                 "the arrays are of different contexts: the target is on {ours}, and the source on {theirs}; move one with `to_queue`"
             );
         }
-        Ok(Side {
+        let from = Side {
             elements: other.data.elements().slice(..),
             geometry: other.geometry.broadcast(self.shape())?,
-        })
+        };
+        let to = Side { elements: self.data.elements_mut().slice_mut(..), geometry: self.geometry };
+        Ok((&self.queue, from, to))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Has the driver build a program for one device. A context keeps those of declared kernels.
 
 use std::collections::{HashMap, HashSet};
-
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 

@@ -1,6 +1,6 @@
 //! The closed grammar of `requires(…)` and `#[cl(value = …)]`, turned into code for the runtime.
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprMethodCall, Lit, UnOp};
@@ -121,7 +121,7 @@ impl<'a> Compiler<'a> {
             _ if is_logical(expr) => self.number(expr),
             _ if let Some(place) = self.place(expr)? => {
                 let converted = quote_spanned!(expr.span()=> <::core::primitive::bool as ::core::convert::From<_>>::from(#place));
-                Ok(self.operand(expr, converted))
+                Ok(self.operand(tidy(expr), expr.span(), converted))
             }
             _ => self.number(expr).and_then(|_| {
                 fail(expr, "this is a number, not a condition; compare it with something")
@@ -191,7 +191,7 @@ impl<'a> Compiler<'a> {
             }
             _ => {
                 let Some(place) = self.place(expr)? else { return fail(expr, GRAMMAR) };
-                let node = self.operand(expr, place);
+                let node = self.operand(tidy(expr), expr.span(), place);
                 // A constant is the author's own choice, and so is its sign.
                 Ok(if self.root(expr).is_some() { self.non_negative(node) } else { node })
             }
@@ -378,10 +378,10 @@ impl<'a> Compiler<'a> {
         Node { tokens, text, signed: false }
     }
 
-    fn operand(&mut self, expr: &Expr, code: TokenStream) -> Node {
+    fn operand(&mut self, text: String, span: Span, code: TokenStream) -> Node {
         let private = &self.private;
-        self.operands.push(quote_spanned!(expr.span()=> #private::Operand::number(#code)));
-        self.leaf(tidy(expr), "Operand", self.operands.len() - 1)
+        self.operands.push(quote_spanned!(span=> #private::Operand::number(#code)));
+        self.leaf(text, "Operand", self.operands.len() - 1)
     }
 
     fn binary(&self, operator: &str, left: Node, right: Node) -> Node {

@@ -90,21 +90,20 @@ impl<'a> Compiler<'a> {
 
     fn field(&mut self, array: &Parameter, method: &str, field: &str) -> Node {
         let (axes, field) = (array::axes(array), format_ident!("{field}"));
-        self.named_operand(format!("{}.{method}()", array.ident), quote!(#axes.#field))
+        self.operand(
+            format!("{}.{method}()", array.ident),
+            array.ident.span(),
+            quote!(#axes.#field),
+        )
     }
 
     fn axis(&mut self, array: &Parameter, list: &str, axis: usize) -> Node {
         let (axes, field) = (array::axes(array), format_ident!("{list}"));
-        let node = self.named_operand(
+        let node = self.operand(
             format!("{}.{list}()[{axis}]", array.ident),
+            array.ident.span(),
             quote!(#axes.#field[#axis]),
         );
         self.non_negative(node)
-    }
-
-    fn named_operand(&mut self, text: String, code: proc_macro2::TokenStream) -> Node {
-        let private = &self.private;
-        self.operands.push(quote!(#private::Operand::number(#code)));
-        self.leaf(text, "Operand", self.operands.len() - 1)
     }
 }

@@ -90,7 +90,7 @@ impl<T: ClType> Operator<T> {
         y: &mut dyn Writable<T>,
     ) -> Result<()> {
         Scan::Exclusive
-            .run(queue, Some(x), y, &self.fold(), &mut Scratch::of(queue).folding)
+            .alone(queue, Some(x), y, &self.fold())
             .map_err(within("Operator::exclusive_scan"))
     }
 
@@ -107,7 +107,7 @@ impl<T: ClType> Operator<T> {
         y: &mut dyn Writable<T>,
     ) -> Result<()> {
         Scan::Inclusive
-            .run(queue, Some(x), y, &self.fold(), &mut Scratch::of(queue).folding)
+            .alone(queue, Some(x), y, &self.fold())
             .map_err(within("Operator::inclusive_scan"))
     }
 
@@ -119,7 +119,7 @@ impl<T: ClType> Operator<T> {
     #[track_caller]
     pub fn exclusive_scan_in_place(&self, queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
         Scan::Exclusive
-            .run(queue, None, x, &self.fold(), &mut Scratch::of(queue).folding)
+            .alone(queue, None, x, &self.fold())
             .map_err(within("Operator::exclusive_scan_in_place"))
     }
 
@@ -131,7 +131,7 @@ impl<T: ClType> Operator<T> {
     #[track_caller]
     pub fn inclusive_scan_in_place(&self, queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
         Scan::Inclusive
-            .run(queue, None, x, &self.fold(), &mut Scratch::of(queue).folding)
+            .alone(queue, None, x, &self.fold())
             .map_err(within("Operator::inclusive_scan_in_place"))
     }
 }
@@ -146,13 +146,19 @@ impl Scan {
     ) -> Result<()> {
         let (x, mut y) =
             (x.map(|x| x.cast::<T::Wrapping>()).transpose()?, y.cast_mut::<T::Wrapping>()?);
-        self.run(
-            queue,
-            x.as_ref().map(|x| x as _),
-            &mut y,
-            &Fold::sum(),
-            &mut Scratch::of(queue).folding,
-        )
+        self.alone(queue, x.as_ref().map(|x| x as _), &mut y, &Fold::sum())
+    }
+
+    /// As [`Scan::run`], for a caller that does not hold the queue's scratch.
+    #[track_caller]
+    fn alone<T: ClType>(
+        self,
+        queue: &Queue,
+        x: Option<&dyn Readable<T>>,
+        y: &mut dyn Writable<T>,
+        fold: &Fold<T>,
+    ) -> Result<()> {
+        self.run(queue, x, y, fold, &mut Scratch::of(queue).folding)
     }
 
     /// Without an `x`, it scans `y` in place.
@@ -270,7 +276,6 @@ unsafe fn scan_at_once<Total>(
     given: Option<&[Total]>,
     board: &mut [u64],
     epoch: u32,
-
     #[cl(define)] COMBINE: &str,
     #[cl(define)] IDENTITY: &str,
     #[cl(define)] IS_INCLUSIVE: u32,

@@ -107,7 +107,6 @@ unsafe fn sweep<K, V>(
     histograms: &[u64],
     board: &mut [u64],
     epoch: u32,
-
     #[cl(define)] ORDER: u8,
     #[cl(define)] VALUE_BYTES: usize,
     #[cl(define)] SLOT: usize,
