@@ -1,7 +1,7 @@
 //! Fills and the primitives on more than 2^31 elements.
 
 use cl_runtime::prelude::*;
-use cl_runtime::{Result, algo};
+use cl_runtime::{ErrorKind, Result, algo};
 
 /// Both paths, of which a device may have only one.
 fn queues() -> Result<[Queue; 2]> {
@@ -10,13 +10,10 @@ fn queues() -> Result<[Queue; 2]> {
     Ok(queues)
 }
 
-#[test]
-#[ignore = "needs a buffer of 4 GiB"]
-fn bytes_past_2_to_the_32_are_summed_compacted_and_scanned() -> Result<()> {
-    const N: usize = (1 << 32) + 5;
+fn check_bytes(n: usize) -> Result<()> {
     for queue in &queues()? {
-        let mut x = Buffer::<u8>::zeroed(queue, N)?;
-        for (at, value) in [(7, 1), (1 << 31, 20), (N - 2, 100)] {
+        let mut x = Buffer::<u8>::zeroed(queue, n)?;
+        for (at, value) in [(7, 1), (1 << 31, 20), (n - 2, 100)] {
             x.slice_mut(at..=at).fill(queue, value)?;
         }
         assert_eq!((algo::sum(queue, &x)?, algo::max(queue, &x)?), (121, Some(100)));
@@ -26,11 +23,27 @@ fn bytes_past_2_to_the_32_are_summed_compacted_and_scanned() -> Result<()> {
             (3, vec![1, 20, 100])
         );
         algo::exclusive_scan_in_place(queue, &mut x)?;
-        let places = Buffer::from_slice(queue, &[1 << 31, N as u64 - 2, N as u64 - 1])?;
+        let places = Buffer::from_slice(queue, &[1 << 31, n as u64 - 2, n as u64 - 1])?;
         algo::gather(queue, &x, &places, &mut out)?;
         assert_eq!(out.to_vec(queue)?, [1, 21, 121]);
     }
     Ok(())
+}
+
+#[test]
+fn bytes_past_2_to_the_31_are_summed_compacted_and_scanned_or_refused() -> Result<()> {
+    const N: usize = (1 << 31) + 5;
+    if Device::best()?.limits().max_allocation < N {
+        assert_eq!(check_bytes(N).unwrap_err().kind(), ErrorKind::OutOfMemory);
+        return Ok(());
+    }
+    check_bytes(N)
+}
+
+#[test]
+#[ignore = "needs a buffer of 4 GiB"]
+fn bytes_past_2_to_the_32_are_summed_compacted_and_scanned() -> Result<()> {
+    check_bytes((1 << 32) + 5)
 }
 
 // SAFETY: each work-item touches only element `i`, and the grid is within the buffer.
