@@ -29,7 +29,7 @@ const IS_COPIED: Check = |a, host| Ok(a.same.to_ndarray()? == host);
 const IS_TRANSPOSED: Check = |a, host| Ok(a.same.to_ndarray()? == host.t());
 const IS_CUT: Check = |a, host| Ok(a.whole.to_ndarray()? == host.mapv(|x| x as i32));
 
-const CASES: [Case; 9] = [
+const CASES: [Case; 10] = [
     (
         "a plain buffer copy",
         8,
@@ -57,8 +57,18 @@ const CASES: [Case; 9] = [
         |a| a.wide.assign_cast(&a.source),
         |a, host| Ok(a.wide.to_ndarray()? == host.mapv(f64::from)),
     ),
-    // These two make a new array, and drop the one before it.
+    // These make a new array, and drop the one before it.
     ("cast to i32", 8, |a| a.source.cast().map(|new| a.whole = new), IS_CUT),
+    (
+        "cast to i32, allocating",
+        8,
+        |a| {
+            a.whole = a.source.cast()?;
+            a.source.queue().context().release_spares();
+            Ok(())
+        },
+        IS_CUT,
+    ),
     (
         "t().to_order(C)",
         8,
