@@ -47,6 +47,27 @@ mod hostile {
         unsafe(in_bounds)
     )]
     pub fn bump(cells: &mut [Cell], step: Option<&[u8]>, #[cl(value = cells.len())] n: u32);
+
+    #[opencl::cl_kernel(
+        source = "#include <cl_runtime/array.h>
+        kernel void corner(ARRAY(T, 2, a)) { AT2(a, 0, 0) = VALUE + N; }",
+        crate = opencl,
+        requires(grid.end(0) == 1, !a.is_empty(), a.shape()[1] > 0)
+    )]
+    pub unsafe fn corner<T, const N: u32>(
+        a: &mut opencl::array::Array2<T>,
+        #[cl(define)] VALUE: &::core::primitive::str,
+    );
+
+    #[opencl::cl_module("tests/kernels/layouts.cl", crate = opencl)]
+    pub mod layouts {}
+
+    #[opencl::cl_module(source = "kernel void clear(global Cell *cell, global T *x) {}", generic(T), crate = opencl)]
+    pub mod borrowing {}
+
+    #[opencl::cl_module(source = "kernel void unbindable(global bool *flags) {}", crate = opencl)]
+    #[no_implicit_prelude]
+    pub mod partial {}
 }
 
 #[forbid(unsafe_code)]
@@ -66,6 +87,10 @@ fn generated_code_works_in_hostile_surroundings() -> cl_runtime::Result<()> {
     let mut cells = cl_runtime::Buffer::from_slice(&queue, &[hostile::Cell { value: 4 }])?;
     cl_runtime::launch!(queue, 1, hostile::bump(&mut cells, None))?;
     assert_eq!(cells.get(&queue, 0)?.value(), 5);
+    let mut table = cl_runtime::Array::zeros(&queue, [1, 2])?;
+    // SAFETY: the array has a first element, and the text is a number.
+    unsafe { cl_runtime::launch!(queue, 1, hostile::corner::<u8, 2>(&mut table, "40")) }?;
+    assert_eq!(table.to_ndarray()?[[0, 0]], 42);
     assert_eq!(safe_only::Word { bytes: [1; 4] }.whole(), 0x0101_0101);
     Ok(())
 }

@@ -6,7 +6,7 @@ pub use crate::launch::argument::Argument;
 pub use crate::launch::check::{check_parameter, check_primitive, check_types};
 pub use crate::launch::contract::{Expr, Inputs, Leaf, Operator, Outcome};
 pub use crate::launch::declaration::{
-    Declaration, Declared, Define, Describe, Signature, Source, Supplied,
+    Declaration, Declared, Define, Describe, InScope, Signature, Source, Supplied,
 };
 pub use crate::launch::launch;
 pub use crate::launch::number::{Computable, Integer, Number, Operand};

@@ -39,7 +39,11 @@ pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStr
     let settings = attribute.clone().unwrap_or_default();
     let mut written = Written::read(std::mem::take(items), &settings);
     let generated = match attribute.and_then(|attribute| load(&attribute)) {
-        Ok(loaded) => generate(&settings, &loaded, &mut written),
+        Ok(loaded) => {
+            let has_prelude =
+                !module.attrs.iter().any(|one| one.path().is_ident("no_implicit_prelude"));
+            generate(&settings, &loaded, &mut written, has_prelude)
+        }
         Err(error) => {
             let stubs = written
                 .declarations
@@ -100,7 +104,12 @@ fn load(attribute: &Attribute) -> syn::Result<Loaded> {
     Ok(loaded)
 }
 
-fn generate(attribute: &Attribute, loaded: &Loaded, written: &mut Written) -> TokenStream {
+fn generate(
+    attribute: &Attribute,
+    loaded: &Loaded,
+    written: &mut Written,
+    has_prelude: bool,
+) -> TokenStream {
     let readings = &loaded.source.analysis.readings;
     // What the attribute mentions is the parent's, and must not be shadowed.
     let mentioned = mentioned(attribute);
@@ -147,7 +156,7 @@ fn generate(attribute: &Attribute, loaded: &Loaded, written: &mut Written) -> To
             binder.bind(kernel, &ident, signature).map_err(|error| error.to_string())
         });
         items.extend(bound.unwrap_or_else(|why| {
-            signature::unbindable(&attribute.krate(), &ident, kernel, &generics, &why)
+            signature::unbindable(&attribute.krate(), &ident, kernel, &generics, &why, has_prelude)
         }));
     }
     items.extend(binder.source.map(|source| quote!(#foreign #source)));

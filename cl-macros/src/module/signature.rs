@@ -117,6 +117,7 @@ pub fn unbindable(
     kernel: &Kernel,
     generics: &Generics,
     why: &str,
+    has_prelude: bool,
 ) -> TokenStream {
     let name = kernel.name.replace(OPEN, "");
     let reason = format_ident!("__{}_can_be_bound", ident);
@@ -125,10 +126,14 @@ pub fn unbindable(
     let message = message.replace('{', "{{").replace('}', "}}");
     let parameters =
         (0..kernel.parameters.len() + 2).map(|_| quote!(_: impl ::core::marker::Sized));
+    // No path leads to this attribute without the prelude.
+    let explanation = has_prelude.then(
+        || quote!(#[diagnostic::on_unimplemented(message = #message, label = "not available")]),
+    );
     quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types)]
-        #[diagnostic::on_unimplemented(message = #message, label = "not available")]
+        #explanation
         pub trait #reason {}
 
         #[doc = #documentation]

@@ -281,20 +281,19 @@ impl<'a> Types<'a> {
                 "the type `{name}` at {place} is not defined; import it into the parent module, \
                  or supply it with `types({name} = …)` or `define({name} = …)`"
             );
-            let message = message.replace('{', "{{").replace('}', "}}");
-            // A macro cannot ask whether a name is in scope. But if it is, the glob hides this struct.
+            // A macro cannot ask whether a name is in scope. But if it is, the glob hides this struct,
+            // and the constant is then the trait's.
             quote! {
                 #[allow(dead_code, nonstandard_style, unused_imports, clippy::all, clippy::pedantic)]
                 const _: () = {
                     struct #ident;
-                    #[diagnostic::on_unimplemented(message = #message, label = "needed here")]
-                    trait __Defined {}
-                    #[diagnostic::do_not_recommend]
-                    impl<__T: #krate::__private::Describe> __Defined for __T {}
-                    const fn __require<__T: __Defined>() {}
+                    impl #ident {
+                        const __IS_MISSING: ::core::primitive::bool = true;
+                    }
                     {
+                        use #krate::__private::InScope as _;
                         use self::*;
-                        __require::<#ident>();
+                        ::core::assert!(!<#ident>::__IS_MISSING, "{}", #message);
                     }
                 };
             }

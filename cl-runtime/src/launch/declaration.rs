@@ -36,6 +36,14 @@ impl<T: ClType> Describe for T {
     const LAYOUT: &'static Layout = T::LAYOUT;
 }
 
+/// Tells any type of the user's from the stand-in for one that is not in scope.
+pub trait InScope {
+    /// The stand-in has its own.
+    const __IS_MISSING: bool = false;
+}
+
+impl<T> InScope for T {}
+
 /// How a [`#[cl_module]`](crate::cl_module) names a type of yours: `Enum<T>` for a `ClEnum`, and else `T`.
 pub type Stored<T> = <T as Describe>::Stored;
 
