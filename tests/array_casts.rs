@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use cl_runtime::array::{Array, Cast};
 use cl_runtime::half::f16;
 use cl_runtime::ndarray::aview1;
-use cl_runtime::{Queue, Result};
+use cl_runtime::{ClType, Queue, Result};
 
 /// Each power of two with its neighbours and the ties of each float beside it, in both signs.
 fn edges() -> Vec<f64> {
@@ -51,7 +51,7 @@ fn nearest(value: f64) -> f16 {
     }
 }
 
-fn check<T: Cast + Debug, U: Cast + Debug>(
+fn check<T: Cast<U> + Debug, U: ClType + Debug>(
     queue: &Queue,
     values: &[T],
     cast: impl Fn(T) -> U,

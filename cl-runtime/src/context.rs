@@ -2,11 +2,12 @@
 
 use std::borrow::Borrow;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 
 use crate::attachments::Attachments;
 use crate::error::fail;
 use crate::ordering::Schedule;
+use crate::sync::lock;
 use crate::{Device, Result, driver};
 
 /// Devices that share buffers and built programs. Cheap to clone.
@@ -66,12 +67,22 @@ impl Context {
         let ids: Vec<_> = distinct.iter().map(Device::id).collect();
         let raw = driver::Context::new(&ids)
             .map_err(|error| error.during(format_args!("creating a context for {first}")))?;
-        Ok(Self(Arc::new(Shared {
-            attachments: Attachments::default(),
-            schedule: Schedule::default(),
-            devices: distinct,
-            raw,
-        })))
+        Ok(Self::around(raw, distinct))
+    }
+
+    /// The one context that there is around the driver's.
+    pub(crate) fn around(raw: driver::Context, devices: Vec<Device>) -> Self {
+        static LIVE: Mutex<Vec<(usize, Weak<Shared>)>> = Mutex::new(Vec::new());
+        let (mut live, address) = (lock(&LIVE), raw.handle().addr());
+        live.retain(|(_, shared)| shared.strong_count() > 0);
+        let mut same = live.iter().filter(|(known, _)| *known == address);
+        if let Some(shared) = same.find_map(|(_, shared)| shared.upgrade()) {
+            return Self(shared);
+        }
+        let (attachments, schedule) = Default::default();
+        let shared = Arc::new(Shared { attachments, schedule, devices, raw });
+        live.push((address, Arc::downgrade(&shared)));
+        Self(shared)
     }
 
     /// Its devices. There is at least one.

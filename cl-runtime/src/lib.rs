@@ -37,6 +37,9 @@
 //! - `algo`, on by default: reductions, scans and sorts.
 //! - `array`, on by default: arrays with shapes and strides. It turns `half` on.
 //! - `half`: `half::f16` as an element and field type.
+//! - `glam`, `mint`: `From` between their vectors and [ours](Vector).
+//! - `num-complex`: `Complex<f32>` and `Complex<f64>` as element and field types, which C sees as
+//!   `float2` and `double2`.
 //! - `tracing`: an event for each build and cache hit, with the target `cl_runtime::program`.
 
 // The macros name this crate, and its own modules use them.
@@ -49,6 +52,7 @@ pub mod algo;
 #[cfg(feature = "array")]
 pub mod array;
 
+mod interop;
 mod launch;
 
 mod memory;
@@ -79,6 +83,8 @@ pub use cl_macros::{ClEnum, ClStruct, cl_kernel, cl_module, launch};
 pub use half;
 #[cfg(feature = "array")]
 pub use ndarray;
+#[cfg(feature = "num-complex")]
+pub use num_complex;
 
 #[cfg(feature = "array")]
 #[doc(no_inline)]
@@ -89,6 +95,7 @@ pub use device::{Device, DeviceKind, DeviceLimits, ImageLimits, Platform};
 pub use driver::Addressing;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, EventFuture, Gate};
+pub use interop::{LentBuffer, Loan};
 pub use launch::{
     Extent, Grid, Kernel, KernelLimits, KernelSignature, Local, MeasuredLayout, Stored,
     TypedKernel, verify_layout,

@@ -128,6 +128,24 @@ impl Queue {
         self.0.attachments.get()
     }
 
+    pub(crate) fn around(
+        raw: driver::Queue,
+        context: Context,
+        device: Device,
+        in_order: bool,
+        recorder: Option<Recorder>,
+    ) -> Result<Self> {
+        // On CPU drivers events cost next to nothing, and nothing else reveals a failed kernel.
+        let wants_events = recorder.is_some() || device.kind() == DeviceKind::Cpu;
+        let timeline = context.schedule().admit(raw, in_order, wants_events, recorder)?;
+        Ok(Self(Arc::new(Shared {
+            attachments: Attachments::default(),
+            timeline,
+            device,
+            context,
+        })))
+    }
+
     #[inline]
     pub(crate) fn timeline(&self) -> &Arc<Timeline> {
         &self.0.timeline
@@ -164,16 +182,8 @@ impl QueueBuilder {
         let records = Recorder::is_needed(profiles)?;
         let raw = driver::Queue::new(context.raw(), device.id(), in_order, records)
             .map_err(|error| error.during(format_args!("creating a queue on {device}")))?;
-        let recorder = records.then(|| Recorder::new(&device, &raw, profiles));
-        // On CPU drivers events cost next to nothing, and nothing else reveals a failed kernel.
-        let wants_events = records || device.kind() == DeviceKind::Cpu;
-        let timeline = context.schedule().admit(raw, in_order, wants_events, recorder)?;
-        Ok(Queue(Arc::new(Shared {
-            attachments: Attachments::default(),
-            timeline,
-            device,
-            context,
-        })))
+        let recorder = records.then(|| Recorder::new(&device, Some(&raw), profiles));
+        Queue::around(raw, context, device, in_order, recorder)
     }
 }
 

@@ -2,28 +2,53 @@
 
 use std::any::TypeId;
 
-use bytemuck::Pod;
 use half::f16;
 
 use super::copy::{self, Side, Source, Target};
 use crate::error::fail;
 use crate::{ClType, Queue, Result};
 
-/// A number that an array can be cast from and to: an integer, [`f16`](struct@f16), `f32` or `f64`. It is sealed.
+/// A number that an array can be cast from, to one of `U`. It is sealed.
 ///
-/// The results are those of `as`. An integer wraps to a narrower one. A float is cut toward 0 and
-/// saturates, and NaN gives 0. What becomes a float is rounded to the nearest, once. `f16` needs no
-/// support from the device.
+/// The integers, [`f16`](struct@f16), `f32` and `f64` cast to each other, with the results of `as`. An integer wraps
+/// to a narrower one. A float is cut toward 0 and saturates, and NaN gives 0. What becomes a float is
+/// rounded to the nearest, once. `f16` needs no support from the device.
+///
+/// With the feature `num-complex`, they and the complex numbers also cast to `Complex<f32>` and
+/// `Complex<f64>`. A real number gets an imaginary part of 0.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a number that an array can be cast from or to"
+    message = "an array of `{Self}` cannot be cast to `{U}`",
+    note = "both must be numbers, and a complex number does not become a real one"
 )]
-pub trait Cast: ClType + Pod + sealed::Number {}
+pub trait Cast<U>: ClType + sealed::Convert<U> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: sealed::Real, U: Number> Cast<U> for T {}
+
+impl<T: Number, U: Number> sealed::Convert<U> for T {
+    const PAIR: [Kind; 2] = [T::KIND, U::KIND];
+    type Given = T::Stored;
+    type To = U::Stored;
+}
 
 mod sealed {
-    pub trait Number {
+    use bytemuck::Pod;
+
+    use crate::ClType;
+
+    pub trait Number: ClType + Pod {
         /// The type that a kernel moves it as.
-        type Stored: crate::ClType + bytemuck::Pod;
+        type Stored: ClType;
         const KIND: Kind;
+    }
+
+    pub trait Real: Number {}
+
+    /// What the bound `T: Cast<U>` has to tell of both.
+    pub trait Convert<U> {
+        const PAIR: [Kind; 2];
+        type Given: ClType;
+        type To: ClType;
     }
 
     #[derive(Clone, Copy, PartialEq)]
@@ -33,16 +58,18 @@ mod sealed {
         Half,
         Float,
         Double,
+        /// With the kind of its parts.
+        Complex(&'static Kind),
     }
 }
 
-use sealed::Kind;
+use sealed::{Kind, Number};
 
 macro_rules! numbers {
     ($($type:ty as $stored:ty: $kind:expr),+) => {$(
-        impl Cast for $type {}
+        impl sealed::Real for $type {}
 
-        impl sealed::Number for $type {
+        impl Number for $type {
             type Stored = $stored;
             const KIND: Kind = $kind;
         }
@@ -55,10 +82,38 @@ macro_rules! numbers {
 numbers!(i8, u8, i16, u16, i32, u32, i64, u64);
 numbers!(f16 as u16: Kind::Half, f32 as f32: Kind::Float, f64 as f64: Kind::Double);
 
+#[cfg(feature = "num-complex")]
+mod complex {
+    use num_complex::Complex;
+
+    use super::{Cast, Kind, Number};
+    use crate::{Double2, Float2};
+
+    impl Number for Complex<f32> {
+        type Stored = Float2;
+        const KIND: Kind = Kind::Complex(&Kind::Float);
+    }
+
+    impl Number for Complex<f64> {
+        type Stored = Double2;
+        const KIND: Kind = Kind::Complex(&Kind::Double);
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl<T, U> Cast<Complex<U>> for Complex<T>
+    where
+        Self: Number,
+        Complex<U>: Number,
+    {
+    }
+}
+
 /// The expression for `copy.cl` that makes a `To` of `x`.
 fn conversion(from: Kind, to: Kind) -> String {
     let x = if from == Kind::Half { "from_half(x)" } else { "x" };
     match (from, to) {
+        (Kind::Complex(_), Kind::Complex(_)) => "(To)(x.x, x.y)".into(),
+        (_, Kind::Complex(&part)) => format!("(To)({}, 0)", conversion(from, part)),
         (Kind::Double, Kind::Half) => "to_half(round_to_odd(x))".into(),
         // An integer that a float would round is past the greatest `half`.
         (_, Kind::Half) => format!("to_half({x})"),
@@ -69,30 +124,34 @@ fn conversion(from: Kind, to: Kind) -> String {
                 "isnan({x}) ? 0 : {x} <= {least}.0f ? (To){lowest}ul : {x} >= {end}.0f ? (To){highest}ul : (To){x}"
             )
         }
-        (Kind::Integer(_, end), Kind::Float) if end > 1 << 53 => "(To)within_53_bits(x)".into(),
+        (Kind::Integer(_, end), Kind::Float) if end > 1 << 53 => "(float)within_53_bits(x)".into(),
+        (_, Kind::Float) => format!("(float){x}"),
+        (_, Kind::Double) => format!("(double){x}"),
         _ => format!("(To){x}"),
     }
 }
 
 #[track_caller]
-pub(super) fn convert<T: Cast, U: Cast>(
+pub(super) fn convert<T: Cast<U>, U: ClType>(
     queue: &Queue,
     from: Source<T>,
-    mut to: Target<U>,
+    to: Target<U>,
 ) -> Result<()> {
     if TypeId::of::<T>() == TypeId::of::<U>() {
-        return copy::same(
-            queue,
-            Side { elements: from.elements.cast()?, geometry: from.geometry },
-            to,
-        );
+        // SAFETY: it is the same type.
+        let elements = unsafe { from.elements.transmute() }?;
+        return copy::same(queue, Side { elements, geometry: from.geometry }, to);
     }
-    let device = queue.device();
-    if [T::KIND, U::KIND].contains(&Kind::Double) && !device.has_extension("cl_khr_fp64") {
+    let (device, [given, wanted]) = (queue.device(), T::PAIR);
+    let is_double = |kind| matches!(kind, Kind::Double | Kind::Complex(Kind::Double));
+    if (is_double(given) || is_double(wanted)) && !device.has_extension("cl_khr_fp64") {
         fail!(Unsupported, "{device} has no `f64`, and so cannot cast from or to it");
     }
-    let from = Side { elements: from.elements.cast::<T::Stored>()?, geometry: from.geometry };
-    let to = Side { elements: to.elements.cast_mut::<U::Stored>()?, geometry: to.geometry };
-    // SAFETY: the conversion is defined for each value.
-    unsafe { copy::converting(queue, from, to, &conversion(T::KIND, U::KIND)) }
+    // SAFETY: numbers have no padding, and the conversion is defined for each value.
+    unsafe {
+        let from =
+            Side { elements: from.elements.transmute::<T::Given>()?, geometry: from.geometry };
+        let to = Side { elements: to.elements.transmute::<T::To>()?, geometry: to.geometry };
+        copy::converting(queue, from, to, &conversion(given, wanted))
+    }
 }

@@ -5,7 +5,7 @@ use ndarray::{Dimension, Order};
 use super::copy::{self, Side, Source, Target};
 use super::{Array, ArrayBase, Cast, Data, DataMut, Geometry, Refused, cast};
 use crate::error::fail;
-use crate::{Buffer, Error, ErrorKind, Memory, Queue, Result};
+use crate::{Buffer, ClType, Error, ErrorKind, Memory, Queue, Result};
 
 type Assignment<'a, T, U> = (&'a Queue, Source<'a, T>, Target<'a, U>);
 
@@ -45,13 +45,10 @@ impl<S: DataMut, D: Dimension> ArrayBase<S, D> {
     ///
     /// As for [`ArrayBase::assign`], and if either type is `f64` and the device has none.
     #[track_caller]
-    pub fn assign_cast<R: Data<Elem: Cast>, E: Dimension>(
+    pub fn assign_cast<R: Data<Elem: Cast<S::Elem>>, E: Dimension>(
         &mut self,
         other: &ArrayBase<R, E>,
-    ) -> Result<()>
-    where
-        S::Elem: Cast,
-    {
+    ) -> Result<()> {
         let (queue, from, to) = self.meet(other)?;
         cast::convert(queue, from, to)
     }
@@ -112,9 +109,9 @@ impl<S: Data, D: Dimension> ArrayBase<S, D> {
     ///
     /// As for [`ArrayBase::to_owned`], and if either type is `f64` and the device has none.
     #[track_caller]
-    pub fn cast<U: Cast>(&self) -> Result<Array<U, D>>
+    pub fn cast<U: ClType>(&self) -> Result<Array<U, D>>
     where
-        S::Elem: Cast,
+        S::Elem: Cast<U>,
     {
         // SAFETY: it is returned only once each element has been assigned.
         let mut copy =

@@ -199,6 +199,22 @@ impl Device {
         filter::of(self, &Self::all().unwrap_or_default())
     }
 
+    /// The device that has this identifier. It may be a sub-device.
+    pub(crate) fn with_id(id: DeviceId) -> Result<Self> {
+        let known = Self::all()?;
+        if let Some(device) = known.iter().find(|device| device.id() == id) {
+            return Ok(device.clone());
+        }
+        let platform = id.platform()?;
+        if let Some(sibling) =
+            known.iter().find(|device| device.id().platform().ok() == Some(platform))
+            && let Some(device) = Self::describe(id, sibling.platform())?
+        {
+            return Ok(device);
+        }
+        fail!(NoDevice, "the device is not available, or has another byte order than the host")
+    }
+
     pub(crate) fn id(&self) -> DeviceId {
         self.0.id
     }

@@ -8,14 +8,14 @@ use opencl3::device::*;
 use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
 use opencl3::types::{cl_device_id, cl_platform_id};
 
-use super::{HOW_TO_INSTALL, api, query, refusal, text};
+use super::{HOW_TO_INSTALL, api, refusal, text};
 use crate::Result;
 use crate::error::fail;
 
-#[derive(Clone, Copy)]
-pub(crate) struct PlatformId(cl_platform_id);
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct PlatformId(pub(super) cl_platform_id);
 
-/// A root device. It is not reference-counted, and lives as long as the process.
+/// It lives as long as the process: a root device does, and a sub-device is never released.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct DeviceId(pub(super) cl_device_id);
 
@@ -137,8 +137,8 @@ impl DeviceId {
         [0x4190, 0x4191, 0x4192].map(|name| self.value::<u64>(name).is_ok_and(|bits| bits & 1 != 0))
     }
 
-    pub(super) fn platform(self) -> Result<cl_platform_id> {
-        self.value::<usize>(CL_DEVICE_PLATFORM).map(ptr::with_exposed_provenance_mut)
+    pub fn platform(self) -> Result<PlatformId> {
+        self.value(CL_DEVICE_PLATFORM).map(ptr::with_exposed_provenance_mut).map(PlatformId)
     }
 
     fn bytes(self, name: u32) -> Result<Vec<u8>> {
@@ -151,7 +151,7 @@ impl DeviceId {
     }
 
     fn value<T: bytemuck::Pod>(self, name: u32) -> Result<T> {
-        query(|size, value| run!(clGetDeviceInfo(self.0, name, size, value, ptr::null_mut())))
+        info!(clGetDeviceInfo(self.0, name))
     }
 
     fn flag(self, name: u32) -> Result<bool> {
@@ -168,7 +168,7 @@ impl Context {
 
     /// `devices` are of one platform, and there is at least one.
     pub fn new(devices: &[DeviceId]) -> Result<Self> {
-        let properties = [CL_CONTEXT_PLATFORM, devices[0].platform()? as isize, 0];
+        let properties = [CL_CONTEXT_PLATFORM, devices[0].platform()?.0 as isize, 0];
         let ids: Vec<cl_device_id> = devices.iter().map(|device| device.0).collect();
         create!(clCreateContext(
             properties.as_ptr(),

@@ -5,7 +5,7 @@ use std::ptr;
 
 use opencl3::kernel::*;
 
-use super::{Command, DeviceId, Memory, Sampler, query, text};
+use super::{Command, DeviceId, Memory, Sampler, text};
 use crate::Result;
 
 /// How a kernel takes one argument. The numbers are those in a saved program.
@@ -37,9 +37,7 @@ handle!(Kernel, clReleaseKernel);
 
 impl Kernel {
     pub fn parameter_count(&self) -> Result<u32> {
-        query(|size, count| {
-            run!(clGetKernelInfo(self.0, CL_KERNEL_NUM_ARGS, size, count, ptr::null_mut()))
-        })
+        info!(clGetKernelInfo(self.0, CL_KERNEL_NUM_ARGS))
     }
 
     /// A driver need only tell if the program was built from source, with `-cl-kernel-arg-info`.
@@ -94,9 +92,7 @@ impl Kernel {
     }
 
     fn value<T: bytemuck::Pod>(&self, device: DeviceId, name: u32) -> Result<T> {
-        query(|size, value| {
-            run!(clGetKernelWorkGroupInfo(self.0, device.0, name, size, value, ptr::null_mut()))
-        })
+        info!(clGetKernelWorkGroupInfo(self.0, device.0, name))
     }
 
     /// # Safety

@@ -11,7 +11,7 @@ use opencl3::memory::{
 };
 use opencl3::types::cl_buffer_region;
 
-use super::{Command, Context, Usm, query};
+use super::{Command, Context, Usm};
 use crate::Result;
 
 handle!(Memory, clReleaseMemObject);
@@ -94,10 +94,7 @@ impl Memory {
 
     /// Whether the driver may hold a reference besides ours.
     pub fn is_in_use(&self) -> bool {
-        let count = query(|size, count| {
-            run!(clGetMemObjectInfo(self.0, CL_MEM_REFERENCE_COUNT, size, count, ptr::null_mut()))
-        });
-        !matches!(count, Ok(1u32))
+        !matches!(info!(clGetMemObjectInfo(self.0, CL_MEM_REFERENCE_COUNT)), Ok(1u32))
     }
 
     /// A sub-buffer.

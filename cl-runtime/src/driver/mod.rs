@@ -43,6 +43,15 @@ macro_rules! create {
     }};
 }
 
+/// Calls a query that fills one value of a fixed size.
+macro_rules! info {
+    ($function:ident($($argument:expr),+ $(,)?)) => {
+        $crate::driver::query(|size, value| {
+            run!($function($($argument,)+ size, value, std::ptr::null_mut()))
+        })
+    };
+}
+
 /// Declares the owner of one reference to an OpenCL object.
 macro_rules! handle {
     ($(#[$doc:meta])* $name:ident, $release:ident) => {
@@ -65,6 +74,7 @@ macro_rules! handle {
 }
 
 mod device;
+mod foreign;
 mod image;
 mod kernel;
 mod memory;
@@ -73,6 +83,7 @@ mod queue;
 mod shared;
 
 pub(crate) use device::{Context, DeviceId, PlatformId};
+pub(crate) use foreign::{Handle, MemoryFacts};
 pub use image::Addressing;
 pub(crate) use image::{Format, ImageType, Sampler, Window};
 pub(crate) use kernel::{Kernel, Parameter, Passing};

@@ -9,7 +9,7 @@ use opencl3::event::{
 };
 use opencl3::types::{cl_command_queue, cl_event};
 
-use super::{Context, DeviceId, check, query};
+use super::{Context, DeviceId, check};
 use crate::Result;
 
 handle!(Queue, clReleaseCommandQueue);
@@ -56,28 +56,15 @@ impl Event {
     }
 
     fn status(&self) -> Result<i32> {
-        query(|size, status| {
-            run!(clGetEventInfo(
-                self.0,
-                CL_EVENT_COMMAND_EXECUTION_STATUS,
-                size,
-                status,
-                ptr::null_mut()
-            ))
-        })
+        info!(clGetEventInfo(self.0, CL_EVENT_COMMAND_EXECUTION_STATUS))
     }
 
     /// When the command was enqueued, submitted, started and ended, in the device's nanoseconds.
     ///
     /// A command that failed has no times, and some drivers give a marker none.
     pub fn times(&self) -> Option<[u64; 4]> {
-        let time = |name| {
-            query(|size, time| {
-                run!(clGetEventProfilingInfo(self.0, name, size, time, ptr::null_mut()))
-            })
-            .ok()
-            .filter(|&time: &u64| time > 0)
-        };
+        let time =
+            |name| info!(clGetEventProfilingInfo(self.0, name)).ok().filter(|&time: &u64| time > 0);
         let (start, end) = (time(CL_PROFILING_COMMAND_START)?, time(CL_PROFILING_COMMAND_END)?);
         let submitted = time(CL_PROFILING_COMMAND_SUBMIT).map_or(start, |time| time.min(start));
         let queued =

@@ -8,7 +8,7 @@ use std::ptr::{self, NonNull};
 use opencl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_FINE_GRAIN_BUFFER};
 use opencl3::types::cl_event;
 
-use super::{Command, Context, DeviceId, Kernel, api, check, missing};
+use super::{Command, Context, DeviceId, Handle, Kernel, api, check, missing};
 use crate::Result;
 use crate::error::fail;
 
@@ -43,8 +43,6 @@ impl Drop for Svm {
         let _ = api().map(|api| api.clSVMFree(self.context.0, self.bytes.as_ptr().cast()));
     }
 }
-
-type Handle = *mut c_void;
 
 /// Declares the entry points of `cl_intel_unified_shared_memory` that are used.
 macro_rules! extension {
@@ -81,7 +79,7 @@ extension! {
 
 fn entry_point(device: DeviceId, name: &CStr) -> Result<NonNull<c_void>> {
     let address =
-        call!(clGetExtensionFunctionAddressForPlatform(device.platform()?, name.as_ptr()));
+        call!(clGetExtensionFunctionAddressForPlatform(device.platform()?.0, name.as_ptr()));
     NonNull::new(address).ok_or_else(|| missing(&name.to_string_lossy()))
 }
 

@@ -1,8 +1,9 @@
 //! Events that the user ends.
 
-use std::sync::Arc;
+use std::fmt;
 
-use super::{Event, Origin};
+use super::Event;
+use crate::ordering::ClosedGate;
 use crate::{Context, Result, driver};
 
 /// An [`Event`] that happens when the host says so, to hold commands back until then.
@@ -21,10 +22,9 @@ use crate::{Context, Result, driver};
 /// done.wait()?;
 /// # Ok::<(), cl_runtime::Error>(())
 /// ```
-#[derive(Debug)]
 pub struct Gate {
     event: Event,
-    is_closed: bool,
+    closed: Option<ClosedGate>,
 }
 
 impl Gate {
@@ -34,11 +34,11 @@ impl Gate {
     ///
     /// If the driver refuses.
     pub fn new(context: &Context) -> Result<Self> {
-        // Otherwise a later queue would have to wait for all earlier work, and so for this gate.
-        context.schedule().track()?;
-        let origin = Arc::new(Origin::Gate(driver::Event::of_user(context.raw())?));
-        context.schedule().count_gate(true);
-        Ok(Self { event: Event { origin, context: context.clone() }, is_closed: true })
+        let closed = Some(context.schedule().close_gate()?);
+        Ok(Self {
+            event: Event::foreign(context.clone(), driver::Event::of_user(context.raw())?),
+            closed,
+        })
     }
 
     /// The event of its opening.
@@ -56,16 +56,18 @@ impl Gate {
     }
 
     fn end(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.is_closed) {
-            self.event.origin.raw().end(0)?;
-            self.event.context.schedule().count_gate(false);
-        }
-        Ok(())
+        self.closed.take().map_or(Ok(()), |_closed| self.event.raw().end(0))
     }
 }
 
 impl Drop for Gate {
     fn drop(&mut self) {
         let _ = self.end();
+    }
+}
+
+impl fmt::Debug for Gate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Gate").field(&self.event).finish()
     }
 }

@@ -40,12 +40,13 @@ pub struct Event {
 
 enum Origin {
     Command(Ticket),
-    Gate(driver::Event),
+    /// A gate's, or one that other code has made.
+    Foreign(driver::Event),
 }
 
 impl Origin {
     fn raw(&self) -> &driver::Event {
-        let (Self::Command(Ticket { event, .. }) | Self::Gate(event)) = self;
+        let (Self::Command(Ticket { event, .. }) | Self::Foreign(event)) = self;
         event
     }
 }
@@ -53,6 +54,10 @@ impl Origin {
 impl Event {
     pub(crate) fn new(queue: &Queue, ticket: Ticket) -> Self {
         Self { origin: Arc::new(Origin::Command(ticket)), context: queue.context().clone() }
+    }
+
+    pub(crate) fn foreign(context: Context, raw: driver::Event) -> Self {
+        Self { origin: Arc::new(Origin::Foreign(raw)), context }
     }
 
     /// Waits until it has happened. Some drivers keep a core busy meanwhile.
@@ -63,7 +68,7 @@ impl Event {
     pub fn wait(&self) -> Result<()> {
         match &*self.origin {
             Origin::Command(ticket) => ticket.wait(),
-            Origin::Gate(event) => event.wait().and_then(|()| self.context.schedule().reap()),
+            Origin::Foreign(event) => event.wait().and_then(|()| self.context.schedule().reap()),
         }
     }
 
@@ -101,7 +106,7 @@ impl Event {
     pub(crate) fn outlast(&self) -> Result<()> {
         match &*self.origin {
             Origin::Command(ticket) => ticket.outlast(),
-            Origin::Gate(_) => self.wait(),
+            Origin::Foreign(_) => self.wait(),
         }
     }
 
@@ -137,7 +142,10 @@ impl Queue {
                 "the event belongs to another context than the queue; have the host wait for it"
             );
         }
-        self.timeline().hold_until(event.origin.raw())
+        match &*event.origin {
+            Origin::Command(ticket) => self.timeline().hold_until(&ticket.event),
+            Origin::Foreign(raw) => self.timeline().hold_until_foreign(raw),
+        }
     }
 }
 

@@ -80,15 +80,10 @@ impl<T: ClType> Buffer<T> {
     /// If `first` is not a multiple of [`slice_alignment`](crate::DeviceLimits), or the device has no room.
     #[track_caller]
     pub unsafe fn from_raw_parts(queue: &Queue, first: NonNull<T>, len: usize) -> Result<Self> {
-        let alignment = alignment(queue.context());
         if len == 0 {
             return Self::zeroed_in(queue, 0, Memory::Host);
-        } else if !first.addr().get().is_multiple_of(alignment) {
-            fail!(
-                InvalidInput,
-                "the address {first:p} is not a multiple of {alignment}, as a buffer's must be; copy it with `from_slice_in`"
-            );
         }
+        check_address(queue.context(), first.addr().get())?;
         // SAFETY: the caller lends the elements for as long as the driver can have them.
         unsafe { Self::over(queue, Block { bytes: first.cast(), owner: Owner::Caller }, len) }
     }
@@ -137,6 +132,18 @@ impl<T: ClType> Buffer<T> {
         })?;
         Ok(Some(block))
     }
+}
+
+/// Checks that host memory at `address` can be a buffer's storage.
+pub(super) fn check_address(context: &Context, address: usize) -> Result<()> {
+    let alignment = alignment(context);
+    if !address.is_multiple_of(alignment) {
+        fail!(
+            InvalidInput,
+            "the address {address:#x} is not a multiple of {alignment}, as a buffer's must be; copy it with `from_slice_in`"
+        );
+    }
+    Ok(())
 }
 
 fn alignment(context: &Context) -> usize {

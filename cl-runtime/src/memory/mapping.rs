@@ -174,7 +174,7 @@ impl Allocation {
         }
         self.note_if_pinned(&mapping, false);
 
-        let touch = self.history.touch(access).unmapping();
+        let touch = self.history.touch(access).despite_maps();
         let submit = |enqueue: &dyn Fn(Command) -> Result<()>| {
             // An unmap names its map only by an address, which read maps share. So it comes after all
             // of those, on a queue that one of them holds up anyway.

@@ -5,6 +5,7 @@ mod allocation;
 mod block;
 mod buffer;
 mod bytes;
+mod foreign;
 mod guards;
 mod host;
 pub(crate) mod image;

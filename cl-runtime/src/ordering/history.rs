@@ -40,8 +40,8 @@ pub(crate) struct Touch<'a> {
     pub(super) history: &'a History,
     pub(super) access: Access,
     span: Span,
-    /// It ends a map, and so no map forbids it.
-    pub(super) is_unmap: bool,
+    /// It ends a map or a loan, and so no map forbids it.
+    pub(super) ignores_maps: bool,
 }
 
 impl Touch<'_> {
@@ -50,8 +50,8 @@ impl Touch<'_> {
         Self { span, ..self }
     }
 
-    pub fn unmapping(self) -> Self {
-        Self { is_unmap: true, ..self }
+    pub fn despite_maps(self) -> Self {
+        Self { ignores_maps: true, ..self }
     }
 
     /// Visits the commands that must end before this one starts.
@@ -118,7 +118,7 @@ pub(super) struct Use {
 impl History {
     #[inline]
     pub fn touch(&self, access: Access) -> Touch<'_> {
-        Touch { history: self, access, span: Span::WHOLE, is_unmap: false }
+        Touch { history: self, access, span: Span::WHOLE, ignores_maps: false }
     }
 
     /// Handing a part to another thread is what publishes this.

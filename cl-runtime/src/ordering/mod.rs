@@ -130,12 +130,12 @@ impl Schedule {
         self.common.timelines().iter().all(|timeline| timeline.is_idle())
     }
 
-    /// Counts the gates that commands may be stuck behind.
-    pub fn count_gate(&self, is_closed: bool) {
-        match is_closed {
-            true => self.common.closed_gates.fetch_add(1, Ordering::SeqCst),
-            false => self.common.closed_gates.fetch_sub(1, Ordering::SeqCst),
-        };
+    /// Notes an event that commands may be stuck behind until the host ends it.
+    pub fn close_gate(&self) -> Result<ClosedGate> {
+        // Otherwise a later queue would have to wait for all earlier work, and so for this gate.
+        self.track()?;
+        self.common.closed_gates.fetch_add(1, Ordering::SeqCst);
+        Ok(ClosedGate(self.common.clone()))
     }
 
     /// Fails if some command of the context has failed so far.
@@ -157,6 +157,15 @@ impl Schedule {
     /// Drops the retired memory that no command uses any more.
     pub fn free_retired(&self) {
         self.retired.sweep();
+    }
+}
+
+/// While one lives, enqueueing never waits for older commands.
+pub(crate) struct ClosedGate(Arc<Common>);
+
+impl Drop for ClosedGate {
+    fn drop(&mut self) {
+        self.0.closed_gates.fetch_sub(1, Ordering::SeqCst);
     }
 }
 

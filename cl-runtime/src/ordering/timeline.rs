@@ -27,6 +27,8 @@ pub(crate) struct Timeline {
 #[derive(Default)]
 struct State {
     backlog: Backlog,
+    /// The events of no timeline that later commands wait for, under the number of the first of those.
+    holds: Backlog,
     /// Kept for its capacity.
     wait_list: Vec<Event>,
 }
@@ -157,7 +159,7 @@ impl Timeline {
     /// Waits for the commands that one on this queue would. In a wait list, PoCL would hang behind a failure.
     pub fn await_conflicts(self: &Arc<Self>, touch: Touch) -> Result<()> {
         if !self.is_tracked() {
-            return self.common.failure.check();
+            return self.await_backlog(u64::MAX);
         }
         let mut conflicts = Vec::new();
         touch.conflicts(|earlier| {
@@ -180,6 +182,49 @@ impl Timeline {
     pub fn hold_until(&self, event: &Event) -> Result<()> {
         self.common.failure.check()?;
         Command::new(&self.queue, std::slice::from_ref(event), None).barrier()
+    }
+
+    /// As [`Timeline::hold_until`], for an event whose failure nobody else would notice.
+    pub fn hold_until_foreign(&self, event: &Event) -> Result<()> {
+        if event.has_ended()? {
+            return event.wait().map_err(|error| error.during("the event to wait for has failed"));
+        }
+        let kept = event.try_clone()?;
+        let State { backlog, holds, .. } = &mut *lock(&self.state);
+        self.common.failure.check()?;
+        // PoCL 3.1 aborts if a command fails whose event nobody holds.
+        let ((), barrier) =
+            self.with_event(None, std::slice::from_ref(event), |command| command.barrier())?;
+        holds.sweep(usize::MAX, true, &self.common.failure);
+        holds.next = backlog.next;
+        holds.push(kept);
+        backlog.push(barrier);
+        Ok(())
+    }
+
+    /// Puts the commands that other code enqueues next after those that `touch` conflicts with.
+    pub fn start_loan(self: &Arc<Self>, label: Label, touch: Touch) -> Result<()> {
+        match self.is_tracked() {
+            true => self.submit(label, iter::once(touch), |command| command.barrier()),
+            false => self.common.failure.check(),
+        }
+    }
+
+    /// Records that all commands so far, which other code may have enqueued, have `touched` these.
+    pub fn end_loan(self: &Arc<Self>, label: Label, touched: &[Touch]) -> Result<()> {
+        if !self.is_tracked() {
+            return Ok(());
+        }
+        // A marker that has a wait list waits for nothing else, unless it is behind a barrier.
+        let touched = touched.iter().map(|touch| touch.despite_maps());
+        let outcome = Command::new(&self.queue, &[], None)
+            .barrier()
+            .and_then(|()| self.submit(label, touched, |command| command.marker()));
+        self.report(outcome)
+    }
+
+    pub fn handle(&self) -> driver::Handle {
+        self.queue.handle()
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -206,7 +251,11 @@ impl Timeline {
     }
 
     pub(super) fn reap(&self) {
-        lock(&self.state).backlog.sweep(usize::MAX, self.in_order, &self.common.failure);
+        {
+            let State { backlog, holds, .. } = &mut *lock(&self.state);
+            holds.sweep(usize::MAX, true, &self.common.failure);
+            backlog.sweep(usize::MAX, self.in_order, &self.common.failure);
+        }
         self.collect();
     }
 
@@ -260,10 +309,10 @@ impl Timeline {
         self.make_room()?;
         let is_split = touched.clone().any(|touch| touch.history.is_split());
         let _one_step = is_split.then(|| lock(&self.common.split));
-        for touch in touched.clone().filter(|touch| is_split && !touch.is_unmap) {
+        for touch in touched.clone().filter(|touch| is_split && !touch.ignores_maps) {
             touch.history.check_maps(touch.access)?;
         }
-        let State { backlog, wait_list } = &mut *lock(&self.state);
+        let State { backlog, wait_list, .. } = &mut *lock(&self.state);
         let is_tracked = self.is_tracked();
         if !is_tracked && !wants_ticket {
             return self
@@ -314,14 +363,18 @@ impl Timeline {
         self.report(oldest.map_or(Ok(()), |oldest| oldest.wait()))
     }
 
-    /// On an in-order queue, waits in turn for the commands that are numbered below `end` so far.
+    /// Waits in turn for what is numbered below `end` so far, and holds up the commands after it.
     fn await_backlog(&self, end: u64) -> Result<()> {
-        let end = if self.in_order { end.min(lock(&self.state).backlog.next) } else { 0 };
-        let oldest = || lock(&self.state).backlog.first_before(end).map(Event::try_clone);
-        while let Some(event) = oldest().transpose()? {
-            // The wait flushes the queue.
-            self.report(event.wait())?;
-            lock(&self.state).backlog.forget(&event);
+        let end = end.min(lock(&self.state).backlog.next);
+        let lists: [fn(&mut State) -> &mut Backlog; 2] =
+            [|state| &mut state.holds, |state| &mut state.backlog];
+        for list in &lists[..1 + usize::from(self.in_order)] {
+            let oldest = || list(&mut lock(&self.state)).first_before(end).map(Event::try_clone);
+            while let Some(event) = oldest().transpose()? {
+                // The wait flushes the queue.
+                self.report(event.wait())?;
+                list(&mut lock(&self.state)).forget(&event);
+            }
         }
         self.common.failure.check()
     }

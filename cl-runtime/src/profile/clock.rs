@@ -21,13 +21,13 @@ pub(crate) fn now() -> Duration {
 pub(super) struct Clock(Arc<OnceLock<i128>>);
 
 impl Clock {
-    /// `queue` is new, and profiles.
-    pub fn of(device: DeviceId, queue: &driver::Queue) -> Self {
+    /// Without an idle queue that profiles, the lead comes from the first command.
+    pub fn of(device: DeviceId, idle: Option<&driver::Queue>) -> Self {
         static CLOCKS: LazyLock<Mutex<HashMap<DeviceId, Clock>>> = LazyLock::new(Mutex::default);
         let clock = lock(&CLOCKS).entry(device).or_default().clone();
         let sample = |_| {
             let (before, mut event) = (now(), None);
-            Command::new(queue, &[], Some(&mut event)).marker().ok()?;
+            Command::new(idle?, &[], Some(&mut event)).marker().ok()?;
             let [queued, ..] = event.filter(|event| event.wait().is_ok())?.times()?;
             Some(lead(before, queued))
         };

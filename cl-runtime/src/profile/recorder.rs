@@ -71,10 +71,10 @@ impl Recorder {
         Ok(trace::is_on()? || is_asked_for)
     }
 
-    /// `queue` is new, and profiles.
-    pub fn new(device: &Device, queue: &driver::Queue, is_asked_for: bool) -> Self {
+    /// `idle` is the queue, which profiles, if it has no work that a wait would be held up by.
+    pub fn new(device: &Device, idle: Option<&driver::Queue>, is_asked_for: bool) -> Self {
         let state = State { track: Track::new(device), ..State::default() };
-        Self { is_asked_for, clock: Clock::of(device.id(), queue), state: Mutex::new(state) }
+        Self { is_asked_for, clock: Clock::of(device.id(), idle), state: Mutex::new(state) }
     }
 
     /// Notes a command that the host began at `start`. One without an event has just ended.

@@ -4,6 +4,8 @@ pub(crate) mod align_to;
 mod checked;
 mod cl_type;
 pub(crate) mod compare;
+#[cfg(feature = "num-complex")]
+mod complex;
 pub(crate) mod derived;
 mod filler;
 pub(crate) mod layout;

@@ -8,7 +8,11 @@ use bytemuck::{Pod, Zeroable};
 use super::{ClType, Layout};
 
 mod arithmetic;
+#[cfg(feature = "glam")]
+mod glam;
 mod lanes;
+#[cfg(feature = "mint")]
+mod mint;
 
 pub use lanes::Lane;
 pub(crate) use lanes::aliases;

@@ -1,0 +1,124 @@
+//! Handles that other code has made, or is given.
+
+use std::ffi::c_void;
+use std::ptr;
+
+use opencl3::command_queue::{
+    CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_ON_DEVICE, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+    CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES,
+};
+use opencl3::event::{CL_EVENT_COMMAND_QUEUE, CL_EVENT_CONTEXT};
+use opencl3::memory::*;
+
+use super::{Context, DeviceId, Event, Memory, Queue, refusal};
+use crate::Result;
+use crate::error::fail;
+
+/// A `cl_context`, a `cl_mem` or one of their kin.
+pub(crate) type Handle = *mut c_void;
+
+macro_rules! shared {
+    ($($name:ident $c_name:literal $retain:ident;)+) => {$(
+        impl $name {
+            /// A reference of our own.
+            ///
+            /// # Safety
+            ///
+            #[doc = concat!("`handle` is null or a live `", $c_name, "`.")]
+            pub unsafe fn retain(handle: Handle) -> Result<Self> {
+                if handle.is_null() {
+                    fail!(InvalidInput, "the `{}` is null", $c_name);
+                }
+                run!($retain(handle)).map(|()| Self(handle))
+            }
+
+            pub fn handle(&self) -> Handle {
+                self.0
+            }
+        }
+    )+};
+}
+
+shared! {
+    DeviceId "cl_device_id" clRetainDevice;
+    Context "cl_context" clRetainContext;
+    Queue "cl_command_queue" clRetainCommandQueue;
+    Memory "cl_mem" clRetainMemObject;
+    Event "cl_event" clRetainEvent;
+}
+
+fn handle(address: usize) -> Handle {
+    ptr::with_exposed_provenance_mut(address)
+}
+
+impl Context {
+    pub fn devices(&self) -> Result<Vec<Handle>> {
+        let bytes = cl3::context::get_context_data(self.0, cl3::context::CL_CONTEXT_DEVICES)
+            .map_err(|status| refusal("clGetContextInfo", status))?;
+        Ok(bytes.as_chunks().0.iter().map(|&id| handle(usize::from_ne_bytes(id))).collect())
+    }
+}
+
+pub(crate) struct QueueFacts {
+    pub context: Handle,
+    pub device: Handle,
+    pub in_order: bool,
+    pub profiles: bool,
+    pub is_on_device: bool,
+}
+
+impl Queue {
+    pub fn facts(&self) -> Result<QueueFacts> {
+        let properties: u64 = info!(clGetCommandQueueInfo(self.0, CL_QUEUE_PROPERTIES))?;
+        Ok(QueueFacts {
+            context: handle(info!(clGetCommandQueueInfo(self.0, CL_QUEUE_CONTEXT))?),
+            device: handle(info!(clGetCommandQueueInfo(self.0, CL_QUEUE_DEVICE))?),
+            in_order: properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0,
+            profiles: properties & CL_QUEUE_PROFILING_ENABLE != 0,
+            is_on_device: properties & CL_QUEUE_ON_DEVICE != 0,
+        })
+    }
+}
+
+pub(crate) struct MemoryFacts {
+    pub context: Handle,
+    pub is_buffer: bool,
+    pub has_parent: bool,
+    pub size: usize,
+    pub is_pinned: bool,
+    /// The address of the host memory that is its storage.
+    pub storage: Option<usize>,
+    /// Whether kernels may read it, and whether they may write it.
+    pub kernel: [bool; 2],
+    /// The same for the host.
+    pub host: [bool; 2],
+}
+
+impl Memory {
+    pub fn facts(&self) -> Result<MemoryFacts> {
+        let word = |name| -> Result<usize> { info!(clGetMemObjectInfo(self.0, name)) };
+        let ty: u32 = info!(clGetMemObjectInfo(self.0, CL_MEM_TYPE))?;
+        let flags: u64 = info!(clGetMemObjectInfo(self.0, CL_MEM_FLAGS))?;
+        let lacks = |some| flags & some == 0;
+        Ok(MemoryFacts {
+            context: handle(word(CL_MEM_CONTEXT)?),
+            is_buffer: ty == CL_MEM_OBJECT_BUFFER,
+            has_parent: word(CL_MEM_ASSOCIATED_MEMOBJECT)? != 0,
+            size: word(CL_MEM_SIZE)?,
+            is_pinned: !lacks(CL_MEM_ALLOC_HOST_PTR),
+            storage: (!lacks(CL_MEM_USE_HOST_PTR)).then(|| word(CL_MEM_HOST_PTR)).transpose()?,
+            kernel: [CL_MEM_WRITE_ONLY, CL_MEM_READ_ONLY].map(lacks),
+            host: [CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_READ_ONLY]
+                .map(|only| lacks(only | CL_MEM_HOST_NO_ACCESS)),
+        })
+    }
+}
+
+impl Event {
+    /// Its context, and its queue unless it is a user's event.
+    pub fn origin(&self) -> Result<(Handle, Option<Handle>)> {
+        let get = |name| info!(clGetEventInfo(self.0, name)).map(handle);
+        let (context, queue) = (get(CL_EVENT_CONTEXT)?, get(CL_EVENT_COMMAND_QUEUE)?);
+        Ok((context, Some(queue).filter(|queue| !queue.is_null())))
+    }
+}

@@ -1,0 +1,65 @@
+//! Buffers around objects that other code has made.
+
+use super::allocation::{Allocation, Raw};
+use super::host::check_address;
+use super::{Buffer, BufferOptions, HostAccess, KernelAccess, Memory};
+use crate::driver::{self, MemoryFacts};
+use crate::error::fail;
+use crate::{ClType, Queue, Result};
+
+impl<T: ClType> Buffer<T> {
+    /// # Safety
+    ///
+    /// As for [`Buffer::from_handle`].
+    pub(crate) unsafe fn around(queue: &Queue, object: driver::Memory) -> Result<Self> {
+        let (facts @ MemoryFacts { size, .. }, each) = (object.facts()?, size_of::<T>());
+        if facts.context != queue.context().raw().handle() {
+            fail!(
+                Context,
+                "the `cl_mem` belongs to another context than the queue; adopt a queue of its own context"
+            );
+        } else if !facts.is_buffer {
+            fail!(
+                Unsupported,
+                "the `cl_mem` is an image or a pipe, and only a buffer can be adopted"
+            );
+        } else if facts.has_parent {
+            fail!(
+                Unsupported,
+                "the `cl_mem` is a sub-buffer, and those do not nest; adopt its parent, and slice that"
+            );
+        } else if !size.is_multiple_of(each) {
+            fail!(
+                InvalidInput,
+                "the `cl_mem` has {size} bytes, which is not a multiple of the {each} of a `{:?}`",
+                T::LAYOUT
+            );
+        }
+        facts.storage.map_or(Ok(()), |address| check_address(queue.context(), address))?;
+        let len = size / each;
+        Ok(Self::new(
+            Allocation::buffer::<T>(queue, options(&facts), len, |_| Ok(Raw::Object(object)))?,
+            len,
+        ))
+    }
+}
+
+fn options(facts: &MemoryFacts) -> BufferOptions {
+    let memory = match facts.storage {
+        Some(_) => Memory::Host,
+        None if facts.is_pinned => Memory::Pinned,
+        None => Memory::Device,
+    };
+    let kernel = match facts.kernel {
+        [true, true] => KernelAccess::ReadWrite,
+        [true, false] => KernelAccess::ReadOnly,
+        [false, _] => KernelAccess::WriteOnly,
+    };
+    let host = match facts.host {
+        [true, true] => HostAccess::ReadWrite,
+        [true, false] => HostAccess::ReadOnly,
+        [false, true] => HostAccess::WriteOnly,
+        [false, false] => HostAccess::NoAccess,
+    };
+    BufferOptions::new(memory).kernel(kernel).host(host)
+}
