@@ -1,11 +1,12 @@
 //! Devices: finding them, and what they can do.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use crate::Result;
 use crate::driver::{DeviceId, PlatformId, UsmKind};
 use crate::error::fail;
+use crate::sync::lock;
 
 mod filter;
 mod limits;
@@ -100,8 +101,12 @@ impl Device {
     /// If the OpenCL library or every driver is missing. The message says what to install.
     pub fn all() -> Result<Vec<Self>> {
         // PoCL fails when two threads discover its devices at once.
-        static DEVICES: OnceLock<Result<Vec<Device>>> = OnceLock::new();
-        DEVICES.get_or_init(discover).clone()
+        static DEVICES: Mutex<Vec<Device>> = Mutex::new(Vec::new());
+        let mut devices = lock(&DEVICES);
+        if devices.is_empty() {
+            *devices = discover()?;
+        }
+        Ok(devices.clone())
     }
 
     /// The device that `CL_RUNTIME_DEVICE` [selects](Self::select), or else the most capable one.
@@ -248,15 +253,6 @@ impl Device {
             Some(limits) => Ok(limits),
             None => fail!(Unsupported, "{self} has no images; use a buffer, or another device"),
         }
-    }
-
-    /// The same device, claiming not to have an extension.
-    #[cfg(test)]
-    pub(crate) fn without_extension(&self, name: &str) -> Self {
-        Self(Arc::new(Facts {
-            extensions: self.0.extensions.replace(name, ""),
-            ..Facts::clone(&self.0)
-        }))
     }
 
     fn describe(id: DeviceId, platform: &Platform) -> Result<Option<Self>> {

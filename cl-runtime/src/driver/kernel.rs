@@ -5,7 +5,7 @@ use std::ptr;
 
 use opencl3::kernel::*;
 
-use super::{Command, DeviceId, Memory, Sampler, text};
+use super::{Command, DeviceId, Memory, Sampler, if_told, refusal, text};
 use crate::Result;
 
 /// How a kernel takes one argument. The numbers are those in a saved program.
@@ -41,10 +41,14 @@ impl Kernel {
     }
 
     /// A driver need only tell if the program was built from source, with `-cl-kernel-arg-info`.
-    pub fn parameter(&self, index: u32) -> Option<Parameter> {
-        let bytes = |name| cl3::kernel::get_kernel_arg_data(self.0, index, name).ok();
-        let number = |name| Some(u32::from_ne_bytes(bytes(name)?.try_into().ok()?));
-        let qualifiers = u64::from_ne_bytes(bytes(CL_KERNEL_ARG_TYPE_QUALIFIER)?.try_into().ok()?);
+    pub fn parameter(&self, index: u32) -> Result<Parameter> {
+        let text = |name| match cl3::kernel::get_kernel_arg_data(self.0, index, name) {
+            Ok(bytes) => Ok(text(&bytes)),
+            Err(status) => Err(refusal("clGetKernelArgInfo", status)),
+        };
+        let number = |name| -> Result<u32> { info!(clGetKernelArgInfo(self.0, index, name)) };
+        let qualifiers: u64 =
+            info!(clGetKernelArgInfo(self.0, index, CL_KERNEL_ARG_TYPE_QUALIFIER))?;
         let has = |qualifier| qualifiers & u64::from(qualifier) != 0;
         let passing = match (
             number(CL_KERNEL_ARG_ACCESS_QUALIFIER)?,
@@ -62,10 +66,10 @@ impl Kernel {
             (_, CL_KERNEL_ARG_ADDRESS_LOCAL) => Passing::Local,
             _ => Passing::Value,
         };
-        Some(Parameter {
+        Ok(Parameter {
             passing,
-            type_name: text(&bytes(CL_KERNEL_ARG_TYPE_NAME)?),
-            name: text(&bytes(CL_KERNEL_ARG_NAME).unwrap_or_default()),
+            type_name: text(CL_KERNEL_ARG_TYPE_NAME)?,
+            name: if_told(text(CL_KERNEL_ARG_NAME))?.unwrap_or_default(),
         })
     }
 

@@ -11,7 +11,7 @@ use opencl3::memory::{
 };
 use opencl3::types::cl_buffer_region;
 
-use super::{Command, Context, Usm};
+use super::{Command, Context, Usm, insist};
 use crate::Result;
 
 handle!(Memory, clReleaseMemObject);
@@ -89,7 +89,7 @@ impl Memory {
         }
         // If this fails the owner leaks, since nothing will tell when it is free.
         let owner = Arc::into_raw(owner).cast_mut().cast();
-        run!(clSetMemObjectDestructorCallback(self.0, Some(release::<T>), owner))
+        insist(|| run!(clSetMemObjectDestructorCallback(self.0, Some(release::<T>), owner)))
     }
 
     /// Whether the driver may hold a reference besides ours.

@@ -11,7 +11,8 @@ use std::sync::OnceLock;
 
 use opencl3::error_codes::{
     CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BINARY, CL_INVALID_BUILD_OPTIONS,
-    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_SUCCESS, error_text,
+    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, CL_SUCCESS,
+    error_text,
 };
 use opencl3::types::cl_int;
 
@@ -137,6 +138,29 @@ fn refusal(function: &str, status: cl_int) -> Error {
     };
     Error::new(kind, format!("{function} returned {} ({status})", error_text(status)))
         .with_code(Some(status))
+}
+
+impl Error {
+    /// Whether the driver was short of something, so that the error says nothing of what was asked.
+    pub(crate) fn is_shortage(&self) -> bool {
+        matches!(self.code(), Some(CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY))
+    }
+}
+
+/// The answer to a query that a driver is free to refuse.
+pub(crate) fn if_told<T>(answer: Result<T>) -> Result<Option<T>> {
+    match answer {
+        Err(error) if error.is_shortage() => Err(error),
+        answer => Ok(answer.ok()),
+    }
+}
+
+/// Repeats a call that is refused, where giving up would cost a leak, a hang or memory in use.
+///
+/// A driver that keeps refusing has lost its device, and runs no command any more.
+#[inline]
+pub(crate) fn insist<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
+    call().or_else(|_| call()).or_else(|_| call())
 }
 
 /// Runs a query that fills one `T`. It is given the size and the address of the result.

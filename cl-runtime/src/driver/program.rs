@@ -8,7 +8,7 @@ use opencl3::program::{
     CL_PROGRAM_KERNEL_NAMES, CL_PROGRAM_NUM_KERNELS,
 };
 
-use super::{Context, DeviceId, Kernel, refusal, text};
+use super::{Context, DeviceId, Kernel, if_told, refusal, text};
 use crate::Result;
 use crate::error::fail;
 
@@ -81,9 +81,8 @@ impl Program {
 
     pub fn kernel_names(&self) -> Result<Vec<String>> {
         // Intel's driver refuses to name none.
-        if self
-            .bytes(CL_PROGRAM_NUM_KERNELS)
-            .map_or(true, |count| count.iter().all(|&byte| byte == 0))
+        if let None | Some(0usize) =
+            if_told(info!(clGetProgramInfo(self.0, CL_PROGRAM_NUM_KERNELS)))?
         {
             return Ok(Vec::new());
         }

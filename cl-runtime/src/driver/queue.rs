@@ -9,7 +9,7 @@ use opencl3::event::{
 };
 use opencl3::types::{cl_command_queue, cl_event};
 
-use super::{Context, DeviceId, check};
+use super::{Context, DeviceId, check, insist};
 use crate::Result;
 
 handle!(Queue, clReleaseCommandQueue);
@@ -27,7 +27,7 @@ impl Queue {
     }
 
     pub fn flush(&self) -> Result<()> {
-        run!(clFlush(self.0))
+        insist(|| run!(clFlush(self.0)))
     }
 
     pub fn finish(&self) -> Result<()> {
@@ -39,14 +39,16 @@ handle!(Event, clReleaseEvent);
 
 impl Event {
     pub fn try_clone(&self) -> Result<Self> {
-        run!(clRetainEvent(self.0)).map(|()| Self(self.0))
+        insist(|| run!(clRetainEvent(self.0))).map(|()| Self(self.0))
     }
 
-    /// Waits, and tells whether the command succeeded.
+    /// Waits until the command has ended, and tells whether all went well.
     ///
     /// CPU drivers tell of a failure only through the wait, and NVIDIA's only through the status.
     pub fn wait(&self) -> Result<()> {
-        run!(clWaitForEvents(1, &self.0))?;
+        let wait = || run!(clWaitForEvents(1, &self.0));
+        // The caller frees the command's memory next, and a wait that was refused has not waited.
+        wait().inspect_err(|_| drop(insist(wait)))?;
         check("the command", self.status()?.min(CL_COMPLETE))
     }
 
@@ -56,7 +58,7 @@ impl Event {
     }
 
     fn status(&self) -> Result<i32> {
-        info!(clGetEventInfo(self.0, CL_EVENT_COMMAND_EXECUTION_STATUS))
+        insist(|| info!(clGetEventInfo(self.0, CL_EVENT_COMMAND_EXECUTION_STATUS)))
     }
 
     /// When the command was enqueued, submitted, started and ended, in the device's nanoseconds.
@@ -83,7 +85,7 @@ impl Event {
 
     /// Ends a user's event. A negative `status` is a failure.
     pub fn end(&self, status: i32) -> Result<()> {
-        run!(clSetUserEventStatus(self.0, status))
+        insist(|| run!(clSetUserEventStatus(self.0, status)))
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 use std::iter;
 
 use super::Grid;
+use super::prepare::check_numbers;
 use crate::error::fail;
 use crate::memory::sealed::Write as _;
 use crate::ordering::Access;
@@ -68,6 +69,7 @@ pub fn verify_layout<T: ClType>(queue: &Queue) -> Result<MeasuredLayout> {
 
 #[track_caller]
 fn verify(queue: &Queue, layout: &'static Layout) -> Result<MeasuredLayout> {
+    check_numbers(queue.device(), layout, false, format_args!("it"))?;
     let mut fields = Vec::new();
     collect(&mut fields, "", 0, layout);
 

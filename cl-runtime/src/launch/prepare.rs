@@ -1,5 +1,6 @@
 //! Makes a declared kernel ready for one queue: built, and checked by the device.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::assemble::Assembly;
@@ -10,7 +11,7 @@ use super::parameter::{CParameter, Passing};
 use crate::error::fail;
 use crate::program::{self, Built, Recipe, Rejection};
 use crate::types::layout::{Kind, Scalar};
-use crate::{Device, Error, ErrorKind, Queue, Result};
+use crate::{Device, Error, ErrorKind, Layout, Queue, Result};
 
 /// `values` are those of the `#[cl(define)]` parameters.
 #[cold]
@@ -32,7 +33,8 @@ pub(super) fn bind(
 
     let name = assembly.close(signature.name);
     let kernel = program.kernel(&name).map_err(|error| {
-        let message = format!(
+ if error.is_shortage() { return error; }
+ let message = format!(
             "{device} finds no kernel `{name}` in the source; is it under an `#if`, or does it call a function that has no body? ({error})"
         );
         Error::new(ErrorKind::Mismatch, message).with_code(error.code())
@@ -66,20 +68,12 @@ fn check_support(declaration: &Declaration, device: &Device) -> Result<()> {
             device.images()?;
         }
         let (layout, by_value) = (parameter.layout, c.passing() == Passing::Value);
-        let computes_in_half = layout.has_half_vector
-            || by_value && matches!(layout.bare().kind, Kind::Scalar(Scalar::Half));
-        for (needed, what, extension) in [
-            (layout.has_double, "double", "cl_khr_fp64"),
-            (computes_in_half, "half", "cl_khr_fp16"),
-        ] {
-            if needed && !device.has_extension(extension) {
-                let (name, text) = (parameter.name, parameter.text);
-                fail!(
-                    Unsupported,
-                    "the argument `{name}: {text}` needs `{what}`, and {device} lacks `{extension}`; use `f32`, or another device"
-                );
-            }
-        }
+        check_numbers(
+            device,
+            layout,
+            by_value,
+            format_args!("the argument `{}: {}`", parameter.name, parameter.text),
+        )?;
         argument_bytes += if by_value { layout.size } else { size_of::<usize>() };
     }
     let limit = device.limits().max_argument_bytes;
@@ -88,6 +82,28 @@ fn check_support(declaration: &Declaration, device: &Device) -> Result<()> {
             Unsupported,
             "its arguments take {argument_bytes} bytes, and {device} allows {limit}; pass the large ones in buffers"
         );
+    }
+    Ok(())
+}
+
+/// Refuses `what`, which has this type, if it holds a number that the device lacks.
+pub(super) fn check_numbers(
+    device: &Device,
+    layout: &Layout,
+    by_value: bool,
+    what: fmt::Arguments,
+) -> Result<()> {
+    let computes_in_half = layout.has_half_vector
+        || by_value && matches!(layout.bare().kind, Kind::Scalar(Scalar::Half));
+    for (is_needed, number, extension) in
+        [(layout.has_double, "double", "cl_khr_fp64"), (computes_in_half, "half", "cl_khr_fp16")]
+    {
+        if is_needed && !device.has_extension(extension) {
+            fail!(
+                Unsupported,
+                "{what} needs `{number}`, and {device} lacks `{extension}`; use `f32`, or another device"
+            );
+        }
     }
     Ok(())
 }
@@ -157,34 +173,4 @@ fn build(assembly: &Assembly, queue: &Queue) -> Result<(Arc<Built>, String, &'st
         }
         None => Error::new(ErrorKind::Mismatch, what),
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::prelude::*;
-
-    #[derive(Clone, Copy, ClStruct)]
-    #[repr(C)]
-    struct Sample {
-        weight: f64,
-    }
-
-    #[cl_kernel(source = "kernel void weigh(global Sample *samples) {}", unsafe(in_bounds))]
-    fn weigh(samples: &mut [Sample]);
-
-    #[test]
-    fn a_double_on_a_device_without_it_is_refused_before_any_build() {
-        let context =
-            Context::new(&Device::best().unwrap().without_extension("cl_khr_fp64")).unwrap();
-        let queue = Queue::new(&context).unwrap();
-        let mut samples = Buffer::zeroed(&queue, 1).unwrap();
-        let error = launch!(queue, 1, weigh(&mut samples)).unwrap_err().to_string();
-        assert!(
-            error.starts_with(
-                "kernel `weigh`: the argument `samples: &mut [Sample]` needs `double`"
-            ),
-            "{error}"
-        );
-        assert_eq!(context.builds(), 0);
-    }
 }

@@ -61,7 +61,21 @@ impl Raw {
     }
 
     /// Starts with a copy of `data`, unless that is empty. The host can reach memory that is given some.
-    fn new<T: Copy>(
+    pub fn new<T: Copy>(
+        queue: &Queue,
+        options: BufferOptions,
+        size: usize,
+        data: &[T],
+    ) -> Result<Self> {
+        match Self::allocate(queue, options, size, data) {
+            Err(error) if queue.context().has_made_room(&error) => {
+                Self::allocate(queue, options, size, data)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn allocate<T: Copy>(
         queue: &Queue,
         options: BufferOptions,
         size: usize,

@@ -80,7 +80,13 @@ impl<T: ClType> Buffer<T> {
     #[track_caller]
     pub fn zeroed_in(queue: &Queue, len: usize, options: impl Into<BufferOptions>) -> Result<Self> {
         let buffer = Self::undefined(queue, len, options.into())?;
-        buffer.region().bytes::<T>().zero(queue).map(|()| buffer)
+        let bytes = buffer.region().bytes::<T>();
+        // NVIDIA's driver allocates only for the first command.
+        match bytes.zero(queue) {
+            Err(error) if queue.context().has_made_room(&error) => bytes.zero(queue),
+            outcome => outcome,
+        }?;
+        Ok(buffer)
     }
 
     /// As [`Buffer::zeroed_in`], without the time that it takes to write the zeros.

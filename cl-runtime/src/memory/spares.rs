@@ -9,7 +9,7 @@ use super::allocation::{Allocation, Raw};
 use super::options::{BufferOptions, Memory};
 use crate::ordering::History;
 use crate::sync::lock;
-use crate::{Context, Queue, Result, driver};
+use crate::{Context, Error, ErrorKind, Queue, Result, driver};
 
 /// The bytes from which memory is kept.
 const SMALLEST: usize = 1 << 20;
@@ -35,6 +35,11 @@ impl Context {
         mem::take(&mut *lock(self.spares())).iter().map(|spare| spare.size).sum()
     }
 
+    /// Whether an allocation that has failed so is worth another try, because the spares are gone now.
+    pub(super) fn has_made_room(&self, error: &Error) -> bool {
+        error.kind() == ErrorKind::OutOfMemory && self.release_spares() > 0
+    }
+
     fn spares(&self) -> &Mutex<Vec<Spare>> {
         &self.attachments().get::<Spares>().0
     }
@@ -53,11 +58,10 @@ impl Allocation {
             };
             let mut spares = lock(context.spares());
             let Some(index) = spares.iter().rposition(fits) else {
-                let object = driver::Memory::new(context.raw(), options.flags(), size)?;
-                return Ok(if size < SMALLEST {
-                    Raw::Object(object)
-                } else {
-                    Raw::Spare(Arc::new(object))
+                drop(spares);
+                return Ok(match Raw::new::<u8>(queue, options, size, &[])? {
+                    Raw::Object(object) if size >= SMALLEST => Raw::Spare(Arc::new(object)),
+                    raw => raw,
                 });
             };
             let spare = spares.remove(index);

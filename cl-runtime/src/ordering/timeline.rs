@@ -86,7 +86,8 @@ impl Timeline {
 
     /// An event for all the commands so far, whether or not one has failed.
     pub fn fence(&self) -> Result<Event> {
-        let ((), event) = self.with_event(None, &[], |command| command.marker())?;
+        let ((), event) =
+            driver::insist(|| self.with_event(None, &[], |command| command.marker()))?;
         self.queue.flush().map(|()| event)
     }
 

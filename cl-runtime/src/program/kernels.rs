@@ -36,13 +36,16 @@ pub(super) fn list(program: &driver::Program, is_pocl: bool) -> Result<Vec<Kerne
     let mut kernels = Vec::new();
     for name in program.kernel_names()? {
         let kernel = program.kernel(&name).map_err(|error| {
-            error.during(format_args!(
-                "kernel `{name}` cannot be made; does it call a function that has no body?"
-            ))
+            let hint = if error.is_shortage() {
+                ""
+            } else {
+                "; does it call a function that has no body?"
+            };
+            error.during(format_args!("kernel `{name}` cannot be made{hint}"))
         })?;
         let parameter_count = kernel.parameter_count()?;
-        let parameters: Option<_> =
-            (0..parameter_count).map(|index| kernel.parameter(index)).collect();
+        let parameters =
+            driver::if_told((0..parameter_count).map(|index| kernel.parameter(index)).collect())?;
         let name = name.strip_prefix(pocl::PREFIX).filter(|_| is_pocl).unwrap_or(&name).into();
         kernels.push(KernelInfo {
             name,
@@ -56,9 +59,9 @@ pub(super) fn list(program: &driver::Program, is_pocl: bool) -> Result<Vec<Kerne
 
 /// A new object for the kernel that the source calls `name`.
 pub(super) fn create(program: &driver::Program, name: &str) -> Result<driver::Kernel> {
-    program
-        .kernel(name)
-        .or_else(|error| program.kernel(&format!("{}{name}", pocl::PREFIX)).map_err(|_| error))
+    program.kernel(name).or_else(|error| {
+        driver::if_told(program.kernel(&format!("{}{name}", pocl::PREFIX)))?.ok_or(error)
+    })
 }
 
 impl fmt::Display for KernelInfo {

@@ -1,0 +1,134 @@
+//! A driver that fails. Each run ends in the right answer or in an error that names the cause.
+
+use std::panic::catch_unwind;
+use std::thread;
+use std::time::Duration;
+
+use cl_runtime::prelude::*;
+use cl_runtime::{ErrorKind, Gate, Result};
+use faulty_driver::{Disguise, Driver, FAILURE, Fault, Plan};
+
+#[path = "../support/faulty.rs"]
+mod faulty;
+mod poor_devices;
+#[path = "../support/mod.rs"]
+mod support;
+mod workload;
+
+use faulty::{driver, in_front, leftovers};
+use support::assert_refused;
+use workload::{PARTS, Part};
+
+/// There a context's only queue uses no events.
+const GPU: Disguise = Disguise { is_gpu: true, ..Disguise::NONE };
+
+/// Runs each part with the fault in its first call, then in its second, until it makes no more.
+fn sweep(fault: Fault, parts: &[Part]) -> Result<()> {
+    let (device, disguise, mut complaints) =
+        (faulty::child::device()?, driver().disguise, Vec::new());
+    for (name, part) in parts {
+        part(&device)?;
+        let mut errors = 0;
+        for after in 0.. {
+            driver().plan = Some(Plan { fault, calls: "cl", after });
+            let outcome = catch_unwind(|| part(&device));
+            let Some(call) = driver().struck else { break };
+            let mut complain =
+                |what: String| complaints.push(format!("{name}, call {after}, {call}: {what}"));
+            match outcome {
+                Err(_) => complain("a panic".into()),
+                Ok(Err(error)) if !names_the_cause(&error) => complain(error.to_string()),
+                Ok(outcome) => errors += usize::from(outcome.is_err()),
+            }
+            // Nothing tells when a lost device has let go of the host's memory, so that is kept.
+            let left = if fault == Fault::Loss { driver().violations.clone() } else { leftovers() };
+            left.into_iter().for_each(&mut complain);
+            *driver() = Driver::new(disguise);
+        }
+        driver().plan = None;
+        println!("{name}: {errors} runs have ended in an error");
+        assert!(errors > 0);
+    }
+    assert!(complaints.is_empty(), "{}", complaints.join("\n"));
+    Ok(())
+}
+
+/// Two entry points have no status, and a wait has its own for a command that has failed.
+fn names_the_cause(error: &cl_runtime::Error) -> bool {
+    let is_of_the_driver =
+        matches!(error.kind(), ErrorKind::Driver) && matches!(error.code(), Some(FAILURE | -14));
+    is_of_the_driver || ["clSVMAlloc", "INTEL`"].iter().any(|name| error.to_string().contains(name))
+}
+
+macro_rules! sweeps {
+    ($($test:ident: $fault:ident, $disguise:expr, $parts:expr;)+) => {$(
+        #[test]
+        fn $test() {
+            in_front($disguise, || sweep(Fault::$fault, $parts));
+        }
+    )+};
+}
+
+sweeps! {
+    any_call_can_be_refused: Refusal, Disguise::NONE, PARTS;
+    any_call_can_be_refused_on_a_gpu: Refusal, GPU, PARTS;
+    any_call_of_a_build_can_be_refused: Refusal, Disguise::NONE, &[("compiling", workload::compiling)];
+    the_device_can_be_lost_at_any_call: Loss, Disguise::NONE, PARTS;
+    any_command_can_fail_while_its_status_says_complete: HiddenInStatus, Disguise::NONE, PARTS;
+    any_command_can_fail_on_a_gpu_while_waiting_for_it_succeeds: HiddenInWait, GPU, PARTS;
+}
+
+#[test]
+fn any_call_of_the_discovery_can_be_refused() {
+    let Some(after) = faulty::role() else {
+        let calls = (0..).take_while(|after| {
+            faulty::spawn(&faulty::library(), &after.to_string()).contains("struck")
+        });
+        return assert!(calls.count() > 30);
+    };
+    driver().plan =
+        Some(Plan { fault: Fault::Refusal, calls: "cl", after: after.parse().unwrap() });
+    match Device::all() {
+        Ok(devices) => assert!(devices.iter().all(|device| !device.name().is_empty())),
+        Err(error) => assert!(names_the_cause(&error), "{error}"),
+    }
+    if driver().plan.take().is_none() {
+        println!("struck");
+    }
+    assert!(!Device::all().unwrap().is_empty());
+}
+
+#[test]
+fn a_release_that_fails_changes_nothing() {
+    in_front(Disguise::NONE, || {
+        let device = faulty::child::device()?;
+        for after in 0.. {
+            driver().plan = Some(Plan { fault: Fault::Refusal, calls: "clRelease", after });
+            workload::saved_programs(&device)?;
+            if driver().plan.take().is_some() {
+                assert!(after >= 5);
+                break;
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_scope_outlasts_its_transfer_even_if_the_wait_is_refused() {
+    in_front(Disguise::NONE, || {
+        let queue = Queue::best()?;
+        let (numbers, gate, mut back) =
+            (Buffer::from_slice(&queue, &[7])?, Gate::new(queue.context())?, [0]);
+        queue.wait_for(gate.event())?;
+        let opener = thread::spawn(|| {
+            thread::sleep(Duration::from_millis(100));
+            gate.open()
+        });
+        driver().plan = Some(Plan { fault: Fault::Refusal, calls: "clWaitForEvents", after: 0 });
+        let outcome = cl_runtime::scope(|scope| scope.read(&queue, &numbers, &mut back));
+        assert_eq!(back, [7]);
+        assert_refused(outcome, ErrorKind::Driver, &["clWaitForEvents"]);
+        opener.join().unwrap()
+    });
+}

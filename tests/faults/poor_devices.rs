@@ -1,0 +1,144 @@
+//! Drivers that work, and lack something.
+
+use std::fs;
+
+use cl_runtime::ndarray::array;
+use cl_runtime::prelude::*;
+use cl_runtime::{Array, ErrorKind, Memory, Program, algo};
+use faulty_driver::Disguise;
+
+use crate::faulty::{self, driver, in_front};
+use crate::support::assert_refused;
+use crate::workload::{self, PARTS, bump};
+
+fn everything_works(device: &Device) -> cl_runtime::Result<()> {
+    PARTS.iter().try_for_each(|(name, part)| part(device).map_err(|error| error.during(name)))
+}
+
+#[test]
+fn opencl_1_2_without_any_later_entry_point_is_enough() {
+    if faulty::role().is_none() {
+        // In a copy of the library, those entry points get other names.
+        let mut bytes = fs::read(faulty::library()).unwrap();
+        for at in 0..bytes.len() {
+            if bytes[at..].starts_with(b"clSVM")
+                || bytes[at..].starts_with(b"clCreateProgramWithIL")
+            {
+                bytes[at] = b'_';
+            }
+        }
+        let copy = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&copy, bytes).unwrap();
+        return drop(faulty::spawn(copy.path(), "old"));
+    }
+    in_front(Disguise { is_old: true, ..Disguise::NONE }, || {
+        let queue = Queue::best()?;
+        let context = queue.context();
+        assert_refused(
+            Buffer::<u8>::zeroed_in(&queue, 1, Memory::Svm),
+            ErrorKind::Unsupported,
+            &["it has [Device, Pinned, Host]"],
+        );
+        // SAFETY: the module is valid.
+        let spirv =
+            unsafe { Program::from_spirv(context, include_bytes!("../fixtures/scale.spv")) };
+        assert_refused(spirv, ErrorKind::Unsupported, &["takes no SPIR-V"]);
+        let modern = Program::builder(context).options("-cl-std=CL3.0").source("a.cl", "").build();
+        assert_refused(modern, ErrorKind::Unsupported, &["compiles only CL1.0, CL1.1, CL1.2"]);
+        workload::compiling(queue.device())?;
+        everything_works(queue.device())
+    });
+}
+
+#[derive(Clone, Copy, ClStruct)]
+#[repr(C)]
+struct Sample {
+    weight: f64,
+}
+
+#[cl_module(source = "
+    #ifdef cl_khr_fp64
+    typedef double real;
+    #else
+    typedef float real;
+    #endif
+    kernel void third(global real *x) { *x = (real)1 / 3; }")]
+mod either {
+    pub unsafe fn third(x: &mut [f32]);
+}
+
+#[cl_kernel(source = "kernel void weigh(global Sample *samples) {}")]
+unsafe fn weigh(samples: &mut [Sample]);
+
+#[test]
+fn a_device_without_doubles_refuses_them_by_name_and_does_all_else() {
+    in_front(Disguise { lacks_doubles: true, ..Disguise::NONE }, || {
+        let queue = Queue::best()?;
+        assert_refused(
+            kernel!(weigh).build(&queue),
+            ErrorKind::Unsupported,
+            &["`samples: &mut [Sample]` needs `double`"],
+        );
+        assert_eq!(queue.context().builds(), 0);
+        assert_refused(
+            cl_runtime::verify_layout::<Sample>(&queue),
+            ErrorKind::Unsupported,
+            &["cl_khr_fp64"],
+        );
+        kernel!(either::third).build(&queue)?;
+
+        let mut doubles = Array::from_ndarray(&queue, &array![2.0f64, -1.0])?;
+        assert_refused(algo::sum(&queue, &doubles), ErrorKind::Unsupported, &["cl_khr_fp64"]);
+        assert_refused(doubles.cast::<f32>(), ErrorKind::Unsupported, &["has no `f64`"]);
+        // These only move bits.
+        algo::sort(&queue, &mut doubles)?;
+        assert_eq!(doubles.to_ndarray()?, array![-1.0, 2.0]);
+        everything_works(queue.device())
+    });
+}
+
+#[test]
+fn a_driver_that_rejects_its_own_binary_builds_from_source() {
+    in_front(Disguise::NONE, || {
+        let bumped = || {
+            let queue = Queue::best()?;
+            let mut numbers = Buffer::from_slice(&queue, &[1])?;
+            launch!(queue, 1, bump(&mut numbers))?;
+            numbers.get(&queue, 0).map(|number| (number, queue.context().cache_hits()))
+        };
+        assert_eq!([bumped()?, bumped()?], [(2, 0), (2, 1)]);
+        driver().disguise.rejects_binaries = true;
+        assert_eq!(bumped()?, (2, 0));
+        assert_refused(
+            workload::saved_programs(&Device::best()?),
+            ErrorKind::Build,
+            &["rejects its binary", "CL_INVALID_BINARY"],
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn a_full_device_gives_up_its_spares_then_refuses_and_then_carries_on() {
+    const MIB: usize = 1 << 20;
+    in_front(Disguise { memory: 5 * MIB, ..Disguise::NONE }, || {
+        let queue = Queue::best()?;
+        // SAFETY: nothing reads it.
+        let spare =
+            |size| unsafe { Buffer::<u8>::uninit_in(&queue, size, Memory::Device) }.map(drop);
+        spare(3 * MIB)?;
+        spare(4 * MIB)?;
+        let mut kept = Buffer::<u32>::zeroed(&queue, MIB)?;
+        assert_refused(
+            kept.try_clone(&queue),
+            ErrorKind::OutOfMemory,
+            &["a buffer of 1048576 `u32`"],
+        );
+        assert_refused(kept.resize(&queue, MIB + 1, 0), ErrorKind::OutOfMemory, &[]);
+        launch!(queue, 1, bump(&mut kept))?;
+        assert_refused(algo::sort(&queue, &mut kept), ErrorKind::OutOfMemory, &["`algo::sort`"]);
+        assert_eq!((kept.len(), kept.get(&queue, 0)?), (MIB, 1));
+        drop(kept);
+        Buffer::<u8>::zeroed(&queue, 5 * MIB).map(drop)
+    });
+}

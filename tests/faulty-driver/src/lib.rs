@@ -1,0 +1,146 @@
+//! A library that stands in front of the real OpenCL, counts live handles, and fails on demand.
+//!
+//! A test names the shared form of this crate in `OPENCL_DYLIB_PATH`, and steers it through
+//! [`attach`]. It has only the entry points that `cl-runtime` calls.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard};
+
+use dlopen2::raw::Library;
+
+#[macro_use]
+mod forward;
+mod commands;
+mod disguise;
+mod objects;
+mod queries;
+
+pub use disguise::Disguise;
+
+/// The status of a call or a command that is made to fail: `CL_OUT_OF_RESOURCES`.
+pub const FAILURE: i32 = opencl_sys::CL_OUT_OF_RESOURCES;
+
+/// How the driver goes wrong.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    /// One call does nothing, and says so. A release is carried out all the same.
+    Refusal,
+    /// The device ends its work and is gone: this call and all later ones are refused.
+    Loss,
+    /// One command is accepted and never runs. Only waiting for its event tells, as on PoCL.
+    HiddenInStatus,
+    /// The same, but only its event's status tells, as on NVIDIA.
+    HiddenInWait,
+}
+
+/// A fault that is still to come.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    /// What happens.
+    pub fault: Fault,
+    /// Only calls whose names start with this are counted.
+    pub calls: &'static str,
+    /// How many of them go well first.
+    pub after: usize,
+}
+
+/// All that the library knows, and is told.
+pub struct Driver {
+    /// The next fault.
+    pub plan: Option<Plan>,
+    /// The call that the last one has struck.
+    pub struck: Option<&'static str>,
+    /// What it pretends to be.
+    pub disguise: Disguise,
+    /// The calls on objects that were not live.
+    pub violations: Vec<String>,
+    live: BTreeMap<usize, Object>,
+    failed_events: BTreeSet<usize>,
+    /// The fault that is in force.
+    lasting: Option<Fault>,
+    /// A command has failed that has no event, so each later wait fails, as on a GPU.
+    is_broken: bool,
+}
+
+struct Object {
+    /// The call that has made it.
+    origin: &'static str,
+    references: usize,
+    bytes: usize,
+}
+
+#[unsafe(no_mangle)]
+static FAULTY_DRIVER: Mutex<Driver> = Mutex::new(Driver::new(Disguise::NONE));
+
+fn driver() -> MutexGuard<'static, Driver> {
+    FAULTY_DRIVER.lock().unwrap()
+}
+
+/// The state of the shared library at `path`.
+///
+/// # Safety
+///
+/// It is this crate, from the same build.
+pub unsafe fn attach(path: &Path) -> &'static Mutex<Driver> {
+    let library = Box::leak(Box::new(Library::open(path).unwrap()));
+    // SAFETY: the symbol is the static above, and the library is never closed.
+    unsafe { &*library.symbol::<*const Mutex<Driver>>("FAULTY_DRIVER").unwrap() }
+}
+
+impl Driver {
+    /// One that knows of no object and no fault.
+    pub const fn new(disguise: Disguise) -> Self {
+        Self {
+            plan: None,
+            struck: None,
+            disguise,
+            violations: Vec::new(),
+            live: BTreeMap::new(),
+            failed_events: BTreeSet::new(),
+            lasting: None,
+            is_broken: false,
+        }
+    }
+
+    /// For each live object, the call that has made it.
+    pub fn live(&self) -> Vec<&'static str> {
+        self.live.values().map(|object| object.origin).collect()
+    }
+
+    /// Counts a call toward the plan, if that is for one of `faults`, and says whether it is struck.
+    fn strikes(&mut self, call: &'static str, faults: [Fault; 2]) -> bool {
+        let applies =
+            |plan: &&mut Plan| faults.contains(&plan.fault) && call.starts_with(plan.calls);
+        let Some(plan) = self.plan.as_mut().filter(applies) else { return false };
+        if plan.after > 0 {
+            plan.after -= 1;
+            return false;
+        }
+        (self.lasting, self.struck, self.plan) = (Some(plan.fault), Some(call), None);
+        true
+    }
+
+    fn add(&mut self, handle: usize, origin: &'static str, bytes: usize) {
+        self.live.insert(handle, Object { origin, references: 1, bytes });
+    }
+
+    /// Notes a violation unless the object is live.
+    fn find(&mut self, call: &str, handle: usize) -> Option<&mut Object> {
+        if !self.live.contains_key(&handle) {
+            self.violations.push(format!("{call} on {handle:#x}, which is not live"));
+        }
+        self.live.get_mut(&handle)
+    }
+
+    /// Gives up a reference, and says whether there was one.
+    fn remove(&mut self, call: &str, handle: usize) -> bool {
+        let Some(object) = self.find(call, handle) else { return false };
+        object.references -= 1;
+        if object.references == 0 {
+            self.live.remove(&handle);
+            self.failed_events.remove(&handle);
+        }
+        true
+    }
+}

@@ -1,0 +1,145 @@
+//! The entry points that make, retain and release objects.
+
+use std::ffi::{CStr, CString, c_char};
+use std::ptr;
+
+use opencl_sys::{CL_INVALID_BINARY, CL_INVALID_VALUE, CL_MEM_OBJECT_ALLOCATION_FAILURE};
+
+use crate::driver;
+use crate::forward::{P, refusal};
+
+/// Has `make` make an object that takes `bytes` of the device's memory, unless that is refused.
+///
+/// # Safety
+///
+/// `status` is null, or valid for writing.
+unsafe fn create(
+    call: &'static str,
+    parents: &[P],
+    bytes: usize,
+    status: *mut i32,
+    make: impl FnOnce() -> P,
+) -> P {
+    let refused = refusal(call, parents).or_else(|| {
+        let driver = driver();
+        let taken: usize = driver.live.values().map(|object| object.bytes).sum();
+        match call {
+            "clCreateProgramWithBinary" if driver.disguise.rejects_binaries => {
+                Some(CL_INVALID_BINARY)
+            }
+            _ => {
+                (taken + bytes > driver.disguise.memory).then_some(CL_MEM_OBJECT_ALLOCATION_FAILURE)
+            }
+        }
+    });
+    if let Some(refused) = refused {
+        // SAFETY: the caller says so.
+        unsafe { status.as_mut() }.into_iter().for_each(|status| *status = refused);
+        return ptr::null_mut();
+    }
+    let object = make();
+    if !object.is_null() {
+        driver().add(object.addr(), call, bytes);
+    }
+    object
+}
+
+macro_rules! creators {
+    ($($name:ident($($argument:ident: $type:ty),+) of [$($parent:ident)?] takes $bytes:expr;)+) => {$(
+        #[unsafe(no_mangle)]
+        pub unsafe extern "system" fn $name($($argument: $type,)+ status: *mut i32) -> P {
+            let make = || real!($name($($argument => $type,)+ status => *mut i32) -> P);
+            // SAFETY: OpenCL asks that of `status`.
+            unsafe { create(stringify!($name), &[$($parent)?], $bytes, status, make) }
+        }
+    )+};
+}
+
+creators! {
+    clCreateContext(properties: P, count: u32, devices: P, notify: P, data: P) of [] takes 0;
+    clCreateCommandQueue(context: P, device: P, properties: u64) of [context] takes 0;
+    clCreateBuffer(context: P, flags: u64, size: usize, host: P) of [context] takes size;
+    clCreateSubBuffer(buffer: P, flags: u64, ty: u32, region: P) of [buffer] takes 0;
+    clCreateImage(context: P, flags: u64, format: P, description: P, host: P) of [context] takes 0;
+    clCreateSampler(context: P, normalized: u32, addressing: u32, filter: u32) of [context] takes 0;
+    clCreateProgramWithBinary(context: P, count: u32, devices: P, sizes: P, binaries: P, each: P) of [context] takes 0;
+    clCreateProgramWithIL(context: P, module: P, size: usize) of [context] takes 0;
+    clCreateKernel(program: P, name: P) of [program] takes 0;
+    clCreateUserEvent(context: P) of [context] takes 0;
+    clHostMemAllocINTEL(context: P, properties: P, size: usize, align: u32) of [context] takes 0;
+    clDeviceMemAllocINTEL(context: P, device: P, properties: P, size: usize, align: u32) of [context] takes size;
+    clSharedMemAllocINTEL(context: P, device: P, properties: P, size: usize, align: u32) of [context] takes size;
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn clCreateProgramWithSource(
+    context: P,
+    count: u32,
+    texts: *const *const c_char,
+    lengths: P,
+    status: *mut i32,
+) -> P {
+    assert!(count == 1 && lengths.is_null());
+    // SAFETY: without lengths, the one text is a C string.
+    let text =
+        [driver().disguise.prologue().as_bytes(), unsafe { CStr::from_ptr(*texts) }.to_bytes()]
+            .concat();
+    let text = CString::new(text).unwrap();
+    let make = || real!(clCreateProgramWithSource(context => P, 1 => u32, &text.as_ptr() => &*const c_char, lengths => P, status => *mut i32) -> P);
+    // SAFETY: OpenCL asks that of `status`.
+    unsafe { create("clCreateProgramWithSource", &[context], 0, status, make) }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn clSVMAlloc(context: P, flags: u64, size: usize, align: u32) -> P {
+    let make = || real!(clSVMAlloc(context => P, flags => u64, size => usize, align => u32) -> P);
+    // SAFETY: there is no status.
+    unsafe { create("clSVMAlloc", &[context], size, ptr::null_mut(), make) }
+}
+
+/// Releases `object` if it is live, whatever status that is then said to have.
+fn release(call: &'static str, object: P, release: impl FnOnce()) -> i32 {
+    let refused = refusal(call, &[]);
+    if !driver().remove(call, object.addr()) {
+        return CL_INVALID_VALUE;
+    }
+    release();
+    refused.unwrap_or(0)
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn clSVMFree(context: P, bytes: P) {
+    release("clSVMFree", bytes, || real!(clSVMFree(context => P, bytes => P) -> ()));
+}
+
+#[allow(non_snake_case)]
+pub extern "system" fn clMemFreeINTEL(context: P, bytes: P) -> i32 {
+    release("clMemFreeINTEL", bytes, || _ = real!(clMemFreeINTEL(context => P, bytes => P) -> i32))
+}
+
+macro_rules! counted {
+    ($($retain:ident $release:ident;)+) => {$(
+        #[unsafe(no_mangle)]
+        extern "system" fn $retain(object: P) -> i32 {
+            refusal(stringify!($retain), &[object]).unwrap_or_else(|| {
+                driver().find(stringify!($retain), object.addr()).unwrap().references += 1;
+                real!($retain(object => P) -> i32)
+            })
+        }
+
+        #[unsafe(no_mangle)]
+        extern "system" fn $release(object: P) -> i32 {
+            release(stringify!($release), object, || _ = real!($release(object => P) -> i32))
+        }
+    )+};
+}
+
+counted! {
+    clRetainContext clReleaseContext;
+    clRetainCommandQueue clReleaseCommandQueue;
+    clRetainMemObject clReleaseMemObject;
+    clRetainSampler clReleaseSampler;
+    clRetainProgram clReleaseProgram;
+    clRetainKernel clReleaseKernel;
+    clRetainEvent clReleaseEvent;
+}
