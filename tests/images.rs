@@ -19,12 +19,13 @@ mod kernels {
         dims = 2,
         requires(grid.end(0) <= from.width().min(to.width())),
         requires(grid.end(1) <= from.height().min(to.height())),
+        requires(from.is_uint(), to.is_uint()),
         unsafe(in_bounds)
     )]
     pub fn plane(from: &Image2d, to: &mut Image2d);
 
     // SAFETY: one work-item writes one element, and a sampler allows any coordinates.
-    #[cl_kernel(requires(grid.end(0) == 1, out.len() == 1), unsafe(in_bounds))]
+    #[cl_kernel(requires(grid.end(0) == 1, out.len() == 1, from.is_float()), unsafe(in_bounds))]
     pub fn sample(from: &Image2d, how: Sampler, at: Float2, out: &mut [Float4]);
 }
 

@@ -4,14 +4,14 @@
 pub use crate::array::argument::{Axes, argument, argument_mut};
 pub use crate::launch::argument::Argument;
 pub use crate::launch::check::{check_parameter, check_primitive, check_types};
-pub use crate::launch::contract::{Expr, Inputs, Leaf, Operator, Outcome};
+pub use crate::launch::contract::{Expr, Inputs, Leaf, Operator, Outcome, Quality};
 pub use crate::launch::declaration::{
     Declaration, Declared, Define, Describe, InScope, Signature, Source, Supplied,
 };
 pub use crate::launch::launch;
 pub use crate::launch::number::{Computable, Integer, Number, Operand};
 pub use crate::launch::parameter::{ALIASED, OPAQUE, Parameters};
-pub use crate::types::align_to::{Marker, widest};
+pub use crate::types::align_to::{Marker, Phantom, widest};
 pub use crate::types::derived::{
     Aligned, Alignment, HasGetter, Member, SameAlignment, deny_padding, is_always_initialized,
     require_getter, verified, zeroed,

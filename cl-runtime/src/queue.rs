@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::attachments::Attachments;
+use crate::driver::poll_until;
 use crate::error::fail;
-use crate::event::poll_until;
 use crate::ordering::Timeline;
 use crate::profile::Recorder;
 use crate::{Context, Device, DeviceKind, Result, driver};
@@ -137,6 +137,9 @@ impl Queue {
     ) -> Result<Self> {
         // On CPU drivers events cost next to nothing, and nothing else reveals a failed kernel.
         let wants_events = recorder.is_some() || device.kind() == DeviceKind::Cpu;
+        if device.is_pocl() {
+            context.schedule().outlast_exit();
+        }
         let timeline = context.schedule().admit(raw, in_order, wants_events, recorder)?;
         Ok(Self(Arc::new(Shared {
             attachments: Attachments::default(),

@@ -50,6 +50,7 @@ struct Scene {
     "examples/raytracer/raytracer.cl",
     dims = 2,
     requires(grid.end(0) <= picture.width(), grid.end(1) <= picture.height()),
+    requires(tiles.is_float(), picture.is_float()),
     unsafe(in_bounds)
 )]
 fn render(

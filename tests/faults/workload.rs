@@ -168,7 +168,7 @@ fn events(device: &Device) -> Result<()> {
     source = "kernel void blend(read_only image2d_t from, sampler_t how, write_only image2d_t to) {
         write_imagef(to, (int2)(0, 0), read_imagef(from, how, (float2)(1.0f, 0.5f)));
     }",
-    requires(grid.end(0) == 1, to.width() > 0, to.height() > 0),
+    requires(grid.end(0) == 1, to.width() > 0, to.height() > 0, from.is_float(), to.is_float()),
     unsafe(in_bounds)
 )]
 fn blend(from: &Image2d, how: Sampler, to: &mut Image2d);

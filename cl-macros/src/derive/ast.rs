@@ -84,6 +84,12 @@ impl<'a> Record<'a> {
         if declared.iter().all(|field| is_marker(field)) {
             errors.at(ident, "OpenCL C has no empty structs; add a field, such as `unused: u8`");
         }
+        if let (true, [_, extra, ..]) = (repr.transparent, &fields[..]) {
+            errors.at(
+                extra.ty,
+                "a transparent struct holds one field, and beside it only `PhantomData`",
+            );
+        }
         errors.finish()?;
         if let Some(lifetime) = input.generics.lifetimes().next() {
             return fail(lifetime, "what lives on a device cannot borrow; remove the lifetime");
@@ -95,9 +101,12 @@ impl<'a> Record<'a> {
         matches!(self.input.data, Data::Union(_))
     }
 
+    pub fn all_markers(&self) -> impl Iterator<Item = &'a Type> {
+        self.fields.iter().flat_map(|field| &field.markers).chain(&self.markers).copied()
+    }
+
     pub fn has_align_to(&self) -> bool {
-        let mut markers = self.fields.iter().flat_map(|field| &field.markers).chain(&self.markers);
-        markers.any(|ty| last_segment(ty).is_some_and(|(name, _)| name == "AlignTo"))
+        self.all_markers().any(|ty| last_segment(ty).is_some_and(|(name, _)| name == "AlignTo"))
     }
 
     pub fn is_generic(&self) -> bool {

@@ -53,7 +53,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let variants = data.variants.iter().map(|variant| &variant.ident);
     Ok(quote! {
         #[automatically_derived]
-        impl #krate::ClEnum for #ident {
+        unsafe impl #krate::ClEnum for #ident {
             type Repr = #repr;
 
             const NAME: &'static ::core::primitive::str = #c_name;

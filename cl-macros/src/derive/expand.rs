@@ -142,6 +142,8 @@ fn layout(record: &Record) -> TokenStream {
     let is_union = record.is_union();
     let pack = repr.packed.map_or(quote!(::core::primitive::usize::MAX), |pack| quote!(#pack));
     let aligned = repr.align.unwrap_or(1);
+    let empty =
+        (is_union && record.all_markers().next().is_some()).then(|| quote!(.with_empty_member()));
     quote! {
         #krate::Layout::record(#krate::__private::Record {
             name: #name,
@@ -151,6 +153,7 @@ fn layout(record: &Record) -> TokenStream {
             aligned: #krate::__private::widest(&[#own #aligned]),
             place: "",
         })
+        #empty
     }
 }
 

@@ -41,6 +41,10 @@ pub fn expand(record: &Record, mut generics: Generics) -> TokenStream {
         // Every size is a multiple of its alignment, so fields of one alignment leave no gap.
         let text = |ty: &Type| ty.to_token_stream().to_string();
         let common = alignment(first);
+        // Only its name says so far that a marker is no `AlignTo`.
+        predicates.extend(record.all_markers().map::<syn::WherePredicate, _>(
+            |ty| parse_quote_spanned!(ty.span()=> #ty: #krate::__private::Phantom),
+        ));
         let needs_first =
             record.varies(first).then(|| parse_quote!(#first: #krate::__private::Aligned));
         for ty in elements.iter().filter(|ty| text(ty) != text(first)) {

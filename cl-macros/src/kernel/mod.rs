@@ -60,11 +60,12 @@ fn checked(attribute: &Attribute, function: &mut Function) -> syn::Result<TokenS
     }
     let mut errors = Errors::default();
     errors.keep(function.check_vouching(attribute));
-    let contracts = errors.keep(contract::compile(attribute, function));
     let name = bind::wanted(attribute, function);
-    let binding = errors.keep(
-        load::load(attribute, function).and_then(|loaded| bind::bind(name, function, loaded)),
-    );
+    // Binding is what tells a sampler from a struct, so it comes first.
+    let binding =
+        load::load(attribute, function).and_then(|loaded| bind::bind(name, function, loaded));
+    let (contracts, binding) =
+        (errors.keep(contract::compile(attribute, function)), errors.keep(binding));
     errors.finish()?;
     let Some((contracts, binding)) = contracts.zip(binding) else {
         unreachable!("each has left an error")

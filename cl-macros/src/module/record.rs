@@ -128,6 +128,7 @@ fn is_dense(record: &Record, placement: &Placement) -> bool {
         record.fields.iter().map(|field| field.ty.layout().map_or(0, |layout| layout.size));
     let first = record.fields[0].ty.innermost();
     match (&record.layout, record.kind) {
+        (_, Tag::Union) if placement.fields.iter().any(|how| how.align_to.is_some()) => false,
         (Some((whole, _)), Tag::Union) => sizes.all(|size| size == whole.size),
         (Some((whole, _)), _) => sizes.sum::<u64>() == whole.size,
         (None, Tag::Union) => false,

@@ -6,6 +6,7 @@ use std::task::{self, Poll};
 use std::time::Duration;
 use std::{fmt, iter};
 
+use crate::driver::poll_until;
 use crate::error::fail;
 use crate::ordering::Ticket;
 use crate::profile::{CommandKind, Label};
@@ -15,7 +16,6 @@ mod gate;
 mod watcher;
 
 pub use gate::Gate;
-pub(crate) use watcher::poll_until;
 
 /// A point in a queue's work, from [`Queue::mark`], or the opening of a [`Gate`]. Cheap to clone.
 ///

@@ -1,39 +1,18 @@
-//! Waits for events by asking for their status, with pauses that grow.
+//! Wakes futures by asking for their events' status.
 //!
-//! A driver's own wait may spin, and its callbacks may run inline, late or never. They would also
+//! A driver's callbacks may run inline, late or never. They would also
 //! run a waker, which is the user's code, on the driver's thread.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, Weak};
 use std::task::Waker;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crate::Result;
-use crate::driver::Event;
+use crate::driver::{Event, pause};
 use crate::error::fail;
 use crate::sync::lock;
-
-/// An eighth of the time waited so far, which is as much as the answer can come late.
-fn pause(waited: Duration) -> Duration {
-    (waited / 8).clamp(Duration::from_micros(50), Duration::from_millis(2))
-}
-
-/// Whether `is_done` came to hold within `timeout`.
-pub(crate) fn poll_until(
-    timeout: Duration,
-    mut is_done: impl FnMut() -> Result<bool>,
-) -> Result<bool> {
-    let start = Instant::now();
-    while !is_done()? {
-        let waited = start.elapsed();
-        if waited >= timeout {
-            return Ok(false);
-        }
-        thread::sleep(pause(waited).min(timeout - waited));
-    }
-    Ok(true)
-}
 
 pub(super) struct Watch {
     event: Event,

@@ -4,6 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::bound::Bound;
+use super::contract::Quality;
 use super::macro_value::MacroValue;
 use super::number::{Computable, Integer, Number};
 use super::parameter::Parameters;
@@ -14,7 +15,7 @@ use crate::memory::image::Pixels;
 use crate::memory::{Region, Usage};
 use crate::ordering::{Access, Span, Touch};
 use crate::types::layout::{Kind, Scalar};
-use crate::{ClType, Image, Layout, Queue, Readable, Result, Sampler, Writable};
+use crate::{ChannelType, ClType, Image, Layout, Queue, Readable, Result, Sampler, Writable};
 
 /// Local memory for each work-group: the argument of a `local T*` parameter.
 ///
@@ -175,6 +176,24 @@ impl<'a> Argument<'a> {
     }
 
     #[inline]
+    pub(super) fn has(&self, quality: Quality) -> bool {
+        use ChannelType::{I8, I16, I32, U8, U16, U32};
+        match (&self.0, quality) {
+            (Form::Sampler(sampler), Quality::Linear) => sampler.is_linear,
+            (Form::Sampler(sampler), Quality::Normalized) => sampler.is_normalized,
+            (Form::Image(pixels, _), _) => {
+                quality
+                    == match pixels.description.format.data {
+                        I8 | I16 | I32 => Quality::Int,
+                        U8 | U16 | U32 => Quality::Uint,
+                        _ => Quality::Float,
+                    }
+            }
+            _ => false,
+        }
+    }
+
+    #[inline]
     pub(super) fn number(&self) -> Number {
         match self.0 {
             Form::Number(number, _) => number,
@@ -203,7 +222,7 @@ impl<'a> Argument<'a> {
     }
 }
 
-/// Checks each argument and gives it to the kernel.
+/// Checks each argument and gives it to the kernel. `runs` says whether the grid has work-items.
 ///
 /// # Safety
 ///
@@ -214,6 +233,7 @@ pub(super) unsafe fn set_all(
     parameters: &Parameters,
     arguments: &[Argument],
     queue: &Queue,
+    runs: bool,
 ) -> Result<()> {
     let mut local_memory = bound.limits.local_memory as u128;
     for (index, (Argument(form), layout)) in (0..).zip(arguments.iter().zip(parameters.layouts)) {
@@ -230,7 +250,7 @@ pub(super) unsafe fn set_all(
                     .admit(queue, Usage::of_kernel(*access))
                     .and_then(|()| pointer::set(bound, index as usize, size, *region, queue)),
                 Form::Image(pixels, access) => pixels
-                    .admit_to_kernel(queue, *access)
+                    .admit_to_kernel(queue, *access, runs)
                     .and_then(|()| bound.kernel.set_memory(index, Some(pixels.raw))),
                 Form::Sampler(sampler) => sampler
                     .object(queue.context())

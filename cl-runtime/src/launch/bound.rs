@@ -36,10 +36,17 @@ pub(super) struct Bound {
     pub with_offset: &'static [usize],
     /// Those of the launch that is being enqueued.
     pub parts: Vec<Part>,
+    is_on_pocl: bool,
 }
 
 impl Bound {
-    pub fn new(kernel: driver::Kernel, device: &Device, is_constant: Vec<bool>) -> Result<Self> {
+    pub fn new(
+        kernel: driver::Kernel,
+
+        device: &Device,
+        is_constant: Vec<bool>,
+        with_offset: &'static [usize],
+    ) -> Result<Self> {
         let bytes = |count: u64| usize::try_from(count).unwrap_or(usize::MAX);
         let limits = KernelLimits {
             max_group_size: kernel.max_group_size(device.id())?,
@@ -57,7 +64,15 @@ impl Bound {
                 "its own variables take {needed} bytes of local memory, and {device} has {limit}"
             );
         }
-        Ok(Self { kernel, limits, is_constant, with_offset: &[], parts: Vec::new() })
+
+        Ok(Self {
+            kernel,
+            limits,
+            is_constant,
+            with_offset,
+            parts: Vec::new(),
+            is_on_pocl: device.is_pocl(),
+        })
     }
 
     /// Sets the arguments, and enqueues a launch unless the grid is empty.
@@ -76,13 +91,15 @@ impl Bound {
         arguments: &[Argument],
     ) -> Result<()> {
         // SAFETY: the caller vouches for the arguments.
-        let mut outcome = unsafe { argument::set_all(self, parameters, arguments, queue) };
+        let mut outcome =
+            unsafe { argument::set_all(self, parameters, arguments, queue, !grid.is_empty()) };
         if outcome.is_ok() && !grid.is_empty() {
             let touched = arguments.iter().enumerate().filter_map(|(index, argument)| {
                 Some(argument.touch()?.within(pointer::span(&self.parts, index)))
             });
             outcome = queue.timeline().submit(label, touched, |command| {
-                // SAFETY: the arguments are set, and the caller vouches for the rest.
+                let grid = if self.is_on_pocl { &grid.for_pocl(&self.limits)? } else { grid };
+                // SAFETY: the arguments are set, and the caller vouches for the rest, with any work-groups if it has named none.
                 unsafe { grid.launch(command, &self.kernel) }
                     .map_err(|error| grid.blame(error, &self.limits))
             });

@@ -37,6 +37,8 @@ pub enum Leaf {
     Len(usize),
     /// The size of an image parameter along an axis.
     Extent(usize, usize),
+    /// Whether an image or a sampler has a quality.
+    Is(usize, Quality),
     /// Whether an optional parameter is given.
     IsSome(usize),
     /// Where a parameter starts in its allocation.
@@ -47,6 +49,17 @@ pub enum Leaf {
     GroupSize(usize),
     /// The number of work-groups in a dimension.
     Groups(usize),
+}
+
+/// What decides the functions that may be called on an image, or with a sampler.
+#[derive(Clone, Copy, PartialEq)]
+#[expect(missing_docs, reason = "each is the `is_…()` of that name in a contract")]
+pub enum Quality {
+    Float,
+    Int,
+    Uint,
+    Linear,
+    Normalized,
 }
 
 /// A binary operator, named after Rust's trait or method.
@@ -155,6 +168,7 @@ impl Inputs<'_> {
             Leaf::Computed(index) => return Ok(self.arguments[index].number()),
             Leaf::Len(index) => self.arguments[index].len(),
             Leaf::Extent(index, axis) => self.arguments[index].extent(axis),
+            Leaf::Is(index, quality) => self.arguments[index].has(quality).into(),
             Leaf::IsSome(index) => self.arguments[index].region().is_some().into(),
             Leaf::Offset(index) => self.arguments[index].region().map_or(0, |region| region.start),
             Leaf::End(dim) => self.grid.end(dim),

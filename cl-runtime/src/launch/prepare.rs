@@ -42,7 +42,7 @@ pub(super) fn bind(
     queue.context().cache(&program);
     let is_constant =
         declaration.pairs(signature).map(|(_, c)| c.passing() == Passing::Constant).collect();
-    Ok(Bound { with_offset: declaration.with_offset, ..Bound::new(kernel, device, is_constant)? })
+    Bound::new(kernel, device, is_constant, declaration.with_offset)
 }
 
 /// What the compiler has said of a source that builds.

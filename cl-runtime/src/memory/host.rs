@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::allocation::{Allocation, Raw};
 use super::block::{Block, Owner};
 use super::{Buffer, Memory};
+use crate::driver::poll_until;
 use crate::error::fail;
-use crate::event::poll_until;
 use crate::ordering::Access;
 use crate::{ClType, Context, Queue, Result};
 

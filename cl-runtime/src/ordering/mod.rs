@@ -20,6 +20,7 @@ use crate::sync::lock;
 use crate::{Error, Result};
 
 mod backlog;
+mod exit;
 mod history;
 mod retired;
 mod timeline;

@@ -73,6 +73,12 @@ unsafe impl<T: ?Sized> Marker for PhantomData<T> {}
 // SAFETY: it is an empty array.
 unsafe impl<const N: usize> Marker for AlignTo<N> where Alignment<N>: Witness {}
 
+/// The marker that leaves no padding. No other crate can implement it for a [`Marker`].
+#[diagnostic::on_unimplemented(message = "`{Self}` only has the name of `PhantomData`")]
+pub trait Phantom {}
+
+impl<T: ?Sized> Phantom for PhantomData<T> {}
+
 /// The largest of these alignments, or 1.
 pub const fn widest(alignments: &[usize]) -> usize {
     let mut widest = 1;

@@ -69,11 +69,15 @@ unsafe impl Zeroable for Bool {}
 unsafe impl Pod for Bool {}
 
 /// An enum without fields that can travel in an [`Enum`]. [Derive it](macro@crate::ClEnum).
+///
+/// # Safety
+///
+/// Only the derive may implement it, since its hidden names go into OpenCL C as they are.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an enum that a kernel can share",
     note = "add `#[derive(Clone, Copy, ClEnum)]` and an integer `#[repr(…)]` to it"
 )]
-pub trait ClEnum: Copy + Send + Sync + 'static {
+pub unsafe trait ClEnum: Copy + Send + Sync + 'static {
     /// The integer of its `repr`.
     type Repr: ClType + Pod + Eq + fmt::Display;
 

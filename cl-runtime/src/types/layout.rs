@@ -284,6 +284,11 @@ impl Layout {
         layout
     }
 
+    /// The same union with a marker among its members, through which it can be made of nothing.
+    pub const fn with_empty_member(self) -> Self {
+        Self { initialized: 0, ..self }
+    }
+
     /// The element under `depth` arrays, or the innermost if there are fewer.
     pub const fn element(&'static self, depth: usize) -> &'static Self {
         match self.bare().kind {

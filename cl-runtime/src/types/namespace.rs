@@ -50,7 +50,17 @@ pub(crate) const fn is_callers(part: &Layout, owner: &Name, callers: &[&Layout])
         });
         false
     }
-    holds(owner.types, part) && holds(callers, part)
+    each!(argument in owner.types => {
+        // The argument may be an array of it.
+        let mut inner = *argument;
+        while let (false, Kind::Array(element, _) | Kind::Realigned(element)) = (inner.fingerprint == part.fingerprint, inner.kind) {
+            inner = element;
+        }
+        if inner.fingerprint == part.fingerprint {
+            return holds(callers, part);
+        }
+    });
+    false
 }
 
 /// The typedefs that one program will have.

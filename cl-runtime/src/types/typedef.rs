@@ -208,7 +208,7 @@ impl<'a> Typedefs<'a> {
                 late: true,
             };
         }
-        let mut name = mangled(layout);
+        let mut name = mangled(layout, self.callers);
         while self.written.iter().any(|(.., spelling)| spelling.base == name) {
             name.push('_');
         }
@@ -312,8 +312,14 @@ pub(crate) fn c_name(layout: &Layout) -> String {
     Message::new().c_type(layout).as_str().into()
 }
 
-/// An identifier for a type: `Pair<f32, 3>` is `Pair_float_3`.
-fn mangled(layout: &Layout) -> String {
+/// An identifier for a type: `Pair<f32, 3>` is `Pair_float_3`. A caller's names stay out of it.
+fn mangled(layout: &Layout, callers: &[&Layout]) -> String {
+    let mangled = |inner: &Layout| match inner.name() {
+        Some(_) if callers.iter().any(|caller| caller.fingerprint == inner.fingerprint) => {
+            format!("{:x}", inner.fingerprint)
+        }
+        _ => mangled(inner, callers),
+    };
     match (layout.kind, layout.name()) {
         (_, Some(name)) => {
             let types = name.types.iter().map(|argument| mangled(argument));

@@ -10,10 +10,11 @@ use super::attr::Attribute;
 use crate::errors::{Errors, fail};
 use crate::spelling::tidy;
 
+mod images;
 mod shapes;
 
 const GRAMMAR: &str = "a contract is made of arguments, their fields, constants, `len()`, `is_empty()`, `is_some()`, `is_none()`, \
-    an image's `width()`, `height()`, `depth()` and `layers()`, an array's `shape()[axis]`, `strides()[axis]` and `ndim()`, arithmetic, `min`, `max`, `div_ceil`, `is_multiple_of`, comparisons, logic, `signed(…)`, \
+    an image's sizes and kind of channel, a sampler's mode, an array's `shape()[axis]`, `strides()[axis]` and `ndim()`, arithmetic, `min`, `max`, `div_ceil`, `is_multiple_of`, comparisons, logic, `signed(…)`, \
     and `grid.end(d)`, `grid.group_size(d)` and `grid.groups(d)`";
 
 pub struct Contracts {
@@ -242,18 +243,7 @@ impl<'a> Compiler<'a> {
                     self.binary("Eq", node, self.integer(0)).shown_as(text)
                 })
             }
-            (_, [])
-                if let Some((index, parameter)) = self.parameter(&call.receiver)
-                    && let Shape::Image { image, .. } = parameter.shape =>
-            {
-                match image.axes.iter().position(|axis| *axis == method) {
-                    Some(axis) => Ok(self.leaf(text, "Extent", quote!(#index, #axis))),
-                    None => fail(
-                        &call.method,
-                        format!("an `{}` has `{}()`", image.alias, image.axes.join("()`, `")),
-                    ),
-                }
-            }
+            (_, []) if let Some(node) = self.of_image(call)? => Ok(node),
             ("min" | "max" | "div_ceil" | "is_multiple_of", [argument]) => {
                 let (left, right) = (self.number(&call.receiver)?, self.number(argument)?);
                 let text = format!("{}.{method}({})", left.text, right.text);

@@ -78,6 +78,7 @@ impl<S: KernelSignature> TypedKernel<S> {
                 built.kernel(name)?,
                 &built.device,
                 is_constant.collect(),
+                &[],
             )?));
         }
         let texts =

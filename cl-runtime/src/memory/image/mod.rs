@@ -44,14 +44,14 @@ pub type Image3d = Image<kind::Dim3>;
 /// ```
 /// use cl_runtime::{Image2d, ImageFormat, Sampler, prelude::*};
 ///
-/// // SAFETY: the grid is within `to`, and a sampler allows any coordinates.
+/// // SAFETY: the grid is within `to`, a sampler allows any coordinates, and the formats suit the functions.
 /// #[cl_kernel(
 ///     source = "kernel void shift(read_only image2d_t from, sampler_t how, write_only image2d_t to) {
 ///         int2 at = (int2)(get_global_id(0), get_global_id(1));
 ///         write_imagef(to, at, read_imagef(from, how, convert_float2(at) + (float2)(1.0f, 0.5f)));
 ///     }",
 ///     dims = 2,
-///     requires(grid.end(0) <= to.width(), grid.end(1) <= to.height()),
+///     requires(grid.end(0) <= to.width(), grid.end(1) <= to.height(), from.is_float(), to.is_float()),
 ///     unsafe(in_bounds)
 /// )]
 /// fn shift(from: &Image2d, how: Sampler, to: &mut Image2d);

@@ -54,8 +54,14 @@ impl Pixels<'_> {
         self.allocation.admit(queue, usage)
     }
 
-    /// Checks that a kernel on `queue` may use the image.
-    pub fn admit_to_kernel(self, queue: &Queue, access: Access) -> Result<()> {
+    /// Checks that a kernel on `queue` may use the image. `runs` says whether it has work-items.
+    pub fn admit_to_kernel(self, queue: &Queue, access: Access, runs: bool) -> Result<()> {
+        if runs && self.description.size.contains(&0) {
+            fail!(
+                InvalidInput,
+                "the image is empty, and OpenCL would show the kernel a pixel; launch over an empty grid, or not at all"
+            );
+        }
         self.admit(queue, Usage::of_kernel(access))?;
         if access == Access::Write && !self.description.is_writable {
             let (device, format) = (queue.device(), self.description.format);

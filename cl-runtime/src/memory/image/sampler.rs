@@ -18,8 +18,8 @@ use crate::{Context, Result};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sampler {
-    is_linear: bool,
-    is_normalized: bool,
+    pub(crate) is_linear: bool,
+    pub(crate) is_normalized: bool,
     outside: Addressing,
 }
 

@@ -1,0 +1,37 @@
+//! What a contract can ask of an image or a sampler.
+
+use quote::{format_ident, quote};
+use syn::ExprMethodCall;
+
+use super::{Compiler, Node};
+use crate::errors::fail;
+use crate::kernel::ast::Shape;
+use crate::spelling::tidy;
+
+/// Each question, and the runtime's `Quality` for it.
+const OF_IMAGES: &[(&str, &str)] = &[("is_float", "Float"), ("is_int", "Int"), ("is_uint", "Uint")];
+const OF_SAMPLERS: &[(&str, &str)] = &[("is_linear", "Linear"), ("is_normalized", "Normalized")];
+
+impl Compiler<'_> {
+    /// `None` unless `call` is on an image or a sampler.
+    pub(super) fn of_image(&mut self, call: &ExprMethodCall) -> syn::Result<Option<Node>> {
+        let Some((index, parameter)) = self.parameter(&call.receiver) else { return Ok(None) };
+        let (name, axes, questions) = match parameter.shape {
+            Shape::Image { image, .. } => (format!("an `{}`", image.alias), image.axes, OF_IMAGES),
+            Shape::Sampler => ("a `Sampler`".into(), &[][..], OF_SAMPLERS),
+            _ => return Ok(None),
+        };
+        if let Some(axis) = axes.iter().position(|axis| call.method == axis) {
+            return Ok(Some(self.leaf(tidy(call), "Extent", quote!(#index, #axis))));
+        }
+        let Some((_, quality)) = questions.iter().find(|(question, _)| call.method == question)
+        else {
+            let known = Vec::from_iter(
+                axes.iter().copied().chain(questions.iter().map(|(question, _)| *question)),
+            );
+            return fail(&call.method, format!("{name} has `{}()`", known.join("()`, `")));
+        };
+        let (private, quality) = (self.private.clone(), format_ident!("{quality}"));
+        Ok(Some(self.leaf(tidy(call), "Is", quote!(#index, #private::Quality::#quality))))
+    }
+}
