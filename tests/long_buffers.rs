@@ -1,4 +1,4 @@
-//! Fills and the primitives on more than 2^31 elements.
+//! More than 2^31 elements, more than 4 GiB, and more than the device has.
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Result, algo};
@@ -84,5 +84,43 @@ fn words_past_2_to_the_31_are_sorted_scattered_and_scanned() -> Result<()> {
         assert_counts_up(&mut x)?;
         algo::release_scratch(queue);
     }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a buffer of 5 GiB, and twice as much on the host"]
+fn a_buffer_past_4_gib_is_written_launched_on_mapped_and_read() -> Result<()> {
+    const N: usize = 5 << 28;
+    let (queue, data) = (Queue::best()?, Vec::from_iter((0..N as u32).map(|i| i + 7)));
+    let mut x = Buffer::zeroed(&queue, N)?;
+    x.write(&queue, &data)?;
+    launch!(queue, N, less_index(&mut x))?;
+    x.slice_mut(N - 2..).map_mut(&queue)?[1] += 1;
+    launch!(queue, 2, less_index(&mut x.slice_mut(N - 1024..)))?;
+    let others = x.to_vec(&queue)?.into_iter().enumerate().filter(|&(_, found)| found != 7);
+    assert_eq!(Vec::from_iter(others), [(N - 1023, 6), (N - 1, 8)]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "fills the device, which for a CPU is the host"]
+fn a_full_device_refuses_a_buffer_and_then_carries_on() -> Result<()> {
+    let queue = Queue::best()?;
+    let (mut first, mut held) = (Buffer::from_slice(&queue, &[5, 5])?, Vec::new());
+    let len = queue.device().limits().max_allocation / 8;
+    let refusal = loop {
+        match Buffer::<u32>::zeroed(&queue, len) {
+            Ok(buffer) => held.push(buffer),
+            Err(error) => break error,
+        }
+        assert!(4 * (held.len() * len) as u64 <= queue.device().limits().global_memory);
+    };
+    assert_eq!(refusal.kind(), ErrorKind::OutOfMemory, "{refusal}");
+    assert_eq!(algo::sort(&queue, &mut held[0]).unwrap_err().kind(), ErrorKind::OutOfMemory);
+    launch!(queue, 2, less_index(&mut first))?;
+    assert_eq!(first.to_vec(&queue)?, [5, 4]);
+    held.truncate(1);
+    algo::sort(&queue, &mut held[0])?;
+    assert_eq!(Buffer::<u32>::zeroed(&queue, len)?.get(&queue, len - 1)?, 0);
     Ok(())
 }

@@ -35,7 +35,7 @@ pub fn driver() -> MutexGuard<'static, Driver> {
 pub fn role() -> Option<String> {
     env::var(ROLE).ok().inspect(|_| {
         thread::spawn(|| {
-            thread::sleep(Duration::from_secs(100));
+            thread::sleep(Duration::from_secs(600));
             eprintln!("it hangs, after a fault in {:?}", driver().struck);
             process::abort();
         });

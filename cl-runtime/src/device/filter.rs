@@ -107,4 +107,18 @@ mod tests {
         assert_eq!(names, ["Acme CPU", "Acme Graphics", "Zenith 3060", "Zenith 3060"]);
         assert_eq!(selected(["zenith:2", "zenith:cpu"]), [None, None]);
     }
+
+    #[test]
+    fn mutated_filters_select_a_device_or_list_them() {
+        let devices = Device::all().unwrap();
+        let own = devices[0].filter();
+        let selected =
+            stress::fuzz(20_000, &[own.as_bytes(), b"0"], ": gpu cpu other + İ", |bytes| {
+                let outcome = select(&String::from_utf8_lossy(bytes), &devices);
+                outcome
+                    .inspect_err(|error| assert!(error.to_string().contains(devices[0].name())))
+                    .is_ok()
+            });
+        assert!(selected > 100, "{selected}");
+    }
 }

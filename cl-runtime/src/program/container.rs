@@ -214,3 +214,38 @@ impl<'a> Reader<'a> {
         (0..self.number()?).map(|_| read(self)).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mutated_containers_are_refused_or_read_as_they_are() {
+        let parameter =
+            Parameter { passing: Passing::Global, type_name: "float*".into(), name: "x".into() };
+        let kernels =
+            vec![KernelInfo { name: "k".into(), parameter_count: 1, parameters: vec![parameter] }];
+        let entries =
+            vec![Entry { target: Target(Default::default()), kernels, binary: vec![7; 40] }];
+        let sample =
+            Container { options: "-cl-std=CL1.2".into(), source: "kernel".into(), entries }
+                .to_bytes();
+        let accepted = stress::fuzz(20_000, &[&sample], "CLP", |bytes| {
+            assert!(Container::from_bytes(bytes).is_err() || bytes == sample);
+            // With the length and the checksum right, the parts are looked at.
+            let mut sealed = [
+                &sample[..12],
+                &(bytes.len().max(HEADER) as u64).to_le_bytes(),
+                bytes.get(HEADER..).unwrap_or_default(),
+            ]
+            .concat();
+            let end = sealed.len() - 8;
+            let checksum = XxHash64::oneshot(0, &sealed[..end]);
+            sealed[end..].copy_from_slice(&checksum.to_le_bytes());
+            Container::from_bytes(&sealed)
+                .map(|container| assert_eq!(container.to_bytes(), sealed))
+                .is_ok()
+        });
+        assert!(accepted > 100, "{accepted}");
+    }
+}

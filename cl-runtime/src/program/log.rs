@@ -238,4 +238,21 @@ mod tests {
                 .contains("past")
         );
     }
+
+    #[test]
+    fn mutated_logs_are_explained() {
+        let samples: [&[u8]; 3] = [
+            b"error: /a/tempfile_x.cl:2:11 <Spelling=tempfile.cl:1:11>: use of '_cl_step'\nDevice cpu failed to build the program\n",
+            b"<kernel>:2:6: warning: what\n        int x = N;\n              ^~\n<kernel>:1:1: note: here\n1 warning generated.",
+            b"Compilation started\nIn file included from 1:1:\nabsent.h:2:11: fatal error: this\n    2 | int x;\n      | ^\n",
+        ];
+        let words = ": ^ | \t error warning note <Spelling= > <kernel> input.cl";
+        let placed = stress::fuzz(20_000, &samples, words, |bytes| {
+            let log = String::from_utf8_lossy(bytes);
+            let text = explained(&log);
+            assert!(text.len() <= 100 * (log.len() + 1));
+            (has_warnings(&log) || first_error_line(&log).is_some()) && text.contains("a.cl:7")
+        });
+        assert!(placed > 100, "{placed}");
+    }
 }

@@ -87,3 +87,31 @@ fn words(module: &[u8]) -> Result<Vec<u32>> {
     }
     Ok(words)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mutated_modules_are_refused_or_whole() {
+        let sample = [
+            &[MAGIC, 0x1_0000, 0, 9, 0][..],
+            &KERNEL_CAPABILITY,
+            &[3 << 16 | 14, 2, 2],
+            &FUNCTION_END,
+        ]
+        .concat();
+        let accepted =
+            stress::fuzz(20_000, &[bytemuck::cast_slice(&sample)], "\0\0\u{1}\0", |bytes| {
+                words(bytes)
+                    .map(|words| {
+                        assert_eq!(
+                            (4 * words.len(), words.last()),
+                            (bytes.len(), FUNCTION_END.last())
+                        )
+                    })
+                    .is_ok()
+            });
+        assert!(accepted > 100, "{accepted}");
+    }
+}
