@@ -116,13 +116,13 @@ fn a_sampler_filters_scales_and_addresses() -> Result<()> {
 fn a_box_of_pixels_is_read_and_written_in_place() -> Result<()> {
     let queue = Queue::best()?;
     let mut image = Image2d::zeroed(&queue, [3, 3], ImageFormat::R_F32)?;
-    image.write_box(&queue, [1, 1], [2, 2], &[1.0f32, 2.0, 3.0, 4.0])?;
+    image.write_rect(&queue, [1, 1], [2, 2], &[1.0f32, 2.0, 3.0, 4.0])?;
     let mut column = [9.0f32; 3];
-    image.read_box(&queue, [2, 0], [1, 3], &mut column)?;
+    image.read_rect(&queue, [2, 0], [1, 3], &mut column)?;
     assert_eq!(column, [0.0, 2.0, 4.0]);
     for origin in [[2, 1], [usize::MAX, 0]] {
         assert_refused(
-            image.read_box(&queue, origin, [1, 3], &mut column),
+            image.read_rect(&queue, origin, [1, 3], &mut column),
             ErrorKind::InvalidInput,
             &["do not fit"],
         );

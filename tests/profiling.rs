@@ -142,7 +142,7 @@ fn each_command_names_the_rust_code_that_asked_for_it() -> Result<()> {
     let launch_idle = || unsafe { idle.launch(q, 1, ()) };
     assert_call_sites! { queue:
         Image2d::zeroed(q, [1, 1], format); image.to_vec::<f32>(q); image.copy_from(q, &new()?);
-        image.read_box(q, [0, 0], [1, 1], &mut pixel); image.write_box(q, [0, 0], [1, 1], &pixel);
+        image.read_rect(q, [0, 0], [1, 1], &mut pixel); image.write_rect(q, [0, 0], [1, 1], &pixel);
         Buffer::from_vec(q, vec![1u8])?.into_vec(q); Buffer::<u8>::zeroed(q, 1);
         q.mark(); cl_runtime::verify_layout::<u8>(q); launch_idle();
     }

@@ -1,6 +1,7 @@
 //! State that a higher layer keeps in a context or a queue, which know nothing of it.
 
 use std::any::Any;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::OnceLock;
 
 /// At most one value of each type, dropped with its owner. Reading takes no lock.
@@ -11,6 +12,10 @@ struct Link {
     value: Box<dyn Any + Send + Sync>,
     rest: Attachments,
 }
+
+// Each value is shared between threads, and so has to bear a panic in one of them anyway.
+impl UnwindSafe for Attachments {}
+impl RefUnwindSafe for Attachments {}
 
 impl Attachments {
     /// The value of type `T`, which starts as its default.

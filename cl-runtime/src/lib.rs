@@ -111,9 +111,10 @@ pub use memory::{
 pub use profile::{CommandKind, Profile, TimedCommand};
 pub use program::{DefineValue, KernelInfo, Program, ProgramBuilder};
 pub use queue::{Queue, QueueBuilder};
+pub use types::typedef::typedef;
 pub use types::vector::aliases::*;
 pub use types::vector::{Lane, Vector, Xy, Xyz, Xyzw};
-pub use types::{AlignTo, Bool, ClEnum, ClType, Enum, Layout, Unaligned, typedef};
+pub use types::{AlignTo, Bool, ClEnum, ClType, Enum, Layout, Unaligned};
 
 /// What nearly every program needs: `use cl_runtime::prelude::*;`.
 pub mod prelude {
@@ -122,6 +123,8 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Buffer, ClEnum, ClStruct, ClType, Context, Device, Grid, Local, Queue, Vector, cl_kernel,
-        cl_module, kernel, launch,
+        cl_module, kernel,
     };
+    #[doc(no_inline)]
+    pub use cl_macros::launch;
 }

@@ -30,7 +30,8 @@ fn a_forgotten_guard_or_transfer_leaves_no_dangling_pointer() -> Result<()> {
         assert_refused(x.to_vec(&queue), ErrorKind::Mapped, &[]);
         x.resize(&queue, 65, 7)?;
         mem::forget(x.map(&queue)?);
-        mem::forget(x.split_at_mut(1));
+        mem::forget(x.split_at_mut(1).1.into_map_mut(&queue)?);
+        x.slice_mut(..1).fill(&queue, 0)?;
         assert_eq!(x.slice(63..).to_vec(&queue)?, [2, 7], "{kind:?}");
         mem::forget(x.map_uninit(&queue)?);
     }

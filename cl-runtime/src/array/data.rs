@@ -34,14 +34,15 @@ pub(super) mod sealed {
 }
 
 /// The storage of a [`CowArray`](super::CowArray).
-pub enum Cow<'a, T> {
+#[derive(Debug)]
+pub enum Cow<'a, T: ClType> {
     /// That of the array that it is from.
     Borrowed(Slice<'a, T>),
     /// A copy.
     Owned(Buffer<T>),
 }
 
-impl<T> sealed::Sealed for Cow<'_, T> {}
+impl<T: ClType> sealed::Sealed for Cow<'_, T> {}
 
 impl<T: ClType> Data for Cow<'_, T> {
     type Elem = T;

@@ -1,18 +1,22 @@
 //! Devices: finding them, and what they can do.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
 use crate::Result;
-use crate::driver::{DeviceId, PlatformId, UsmKind};
+use crate::driver::{DeviceId, UsmKind};
 use crate::error::fail;
 use crate::sync::lock;
 
+mod discover;
 mod filter;
 mod limits;
+mod platform;
 mod quirks;
 
 pub use limits::{DeviceLimits, ImageLimits};
+pub use platform::Platform;
 
 /// The variable whose filter [`Device::best`] obeys.
 const DEVICE_VARIABLE: &str = "CL_RUNTIME_DEVICE";
@@ -66,33 +70,6 @@ pub enum DeviceKind {
     Other,
 }
 
-/// One vendor's driver, which has any number of devices.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Platform {
-    /// Tells two copies of one driver apart.
-    index: usize,
-    name: String,
-    vendor: String,
-    version: String,
-}
-
-impl Platform {
-    /// Its name, such as `NVIDIA CUDA`.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Who makes it.
-    pub fn vendor(&self) -> &str {
-        &self.vendor
-    }
-
-    /// Its version, as the driver words it.
-    pub fn version(&self) -> &str {
-        &self.version
-    }
-}
-
 impl Device {
     /// Every usable device of every platform, in the drivers' order.
     ///
@@ -104,7 +81,7 @@ impl Device {
         static DEVICES: Mutex<Vec<Device>> = Mutex::new(Vec::new());
         let mut devices = lock(&DEVICES);
         if devices.is_empty() {
-            *devices = discover()?;
+            *devices = discover::all()?;
         }
         Ok(devices.clone())
     }
@@ -204,22 +181,6 @@ impl Device {
         filter::of(self, &Self::all().unwrap_or_default())
     }
 
-    /// The device that has this identifier. It may be a sub-device.
-    pub(crate) fn with_id(id: DeviceId) -> Result<Self> {
-        let known = Self::all()?;
-        if let Some(device) = known.iter().find(|device| device.id() == id) {
-            return Ok(device.clone());
-        }
-        let platform = id.platform()?;
-        if let Some(sibling) =
-            known.iter().find(|device| device.id().platform().ok() == Some(platform))
-            && let Some(device) = Self::describe(id, sibling.platform())?
-        {
-            return Ok(device);
-        }
-        fail!(NoDevice, "the device is not available, or has another byte order than the host")
-    }
-
     pub(crate) fn id(&self) -> DeviceId {
         self.0.id
     }
@@ -254,108 +215,10 @@ impl Device {
             None => fail!(Unsupported, "{self} has no images; use a buffer, or another device"),
         }
     }
-
-    fn describe(id: DeviceId, platform: &Platform) -> Result<Option<Self>> {
-        // With the other byte order, no number would mean the same on both sides.
-        if !id.is_available()? || id.is_little_endian()? != cfg!(target_endian = "little") {
-            return Ok(None);
-        }
-        let version = id.version()?;
-        let standards = match version_number(&version) {
-            300.. => id
-                .all_language_versions()?
-                .into_iter()
-                .map(|(major, minor)| 100 * major + 10 * minor)
-                .collect(),
-            _ => {
-                let latest = version_number(&id.language_version()?);
-                [100, 110, 120, 200].into_iter().filter(|&standard| standard <= latest).collect()
-            }
-        };
-        let svm =
-            if version_number(&version) >= 200 { id.svm().unwrap_or_default() } else { [false; 2] };
-        let extensions = id.extensions()?;
-        let usm = if extensions.contains("cl_intel_unified_shared_memory") {
-            id.usm()
-        } else {
-            [false; 3]
-        };
-        let languages = match version_number(&version) {
-            210.. => id.intermediate_languages().unwrap_or_default(),
-            _ => String::new(),
-        };
-        let spirv =
-            languages.split_ascii_whitespace().filter_map(|name| name.strip_prefix("SPIR-V_"));
-        let mut spirv_versions = Vec::from_iter(
-            spirv
-                .map(version_number)
-                .map(|number| ((number / 100) as u8, (number / 10 % 10) as u8)),
-        );
-        spirv_versions.sort_unstable();
-        Ok(Some(Self(Arc::new(Facts {
-            id,
-            spirv_versions,
-            svm,
-            usm,
-            platform: platform.clone(),
-            name: id.name()?,
-            vendor: id.vendor()?,
-            version,
-            driver_version: id.driver_version()?,
-            kind: match id.kinds()? {
-                [true, _, _] => DeviceKind::Gpu,
-                [_, true, _] => DeviceKind::Cpu,
-                [_, _, true] => DeviceKind::Accelerator,
-                _ => DeviceKind::Other,
-            },
-            // OpenCL 2.0 deprecated this query.
-            shares_host_memory: id.shares_host_memory().unwrap_or(false),
-            extensions,
-            standards,
-            limits: DeviceLimits::of(id)?,
-        }))))
-    }
 }
 
 fn standard_name(standard: u32) -> String {
     format!("CL{}.{}", standard / 100, standard / 10 % 10)
-}
-
-/// 120 for `OpenCL 1.2 …` or `OpenCL C 1.2 …`.
-fn version_number(text: &str) -> u32 {
-    match text.trim_start_matches(|c: char| !c.is_ascii_digit()).as_bytes() {
-        [major, b'.', minor @ b'0'..=b'9', ..] => {
-            100 * u32::from(major - b'0') + 10 * u32::from(minor - b'0')
-        }
-        _ => 0,
-    }
-}
-
-/// One broken driver does not hide the others. Its error counts only if nothing else is left.
-fn discover() -> Result<Vec<Device>> {
-    let mut devices = Vec::new();
-    let mut failure = None;
-    let mut names = Vec::new();
-    for (index, id) in PlatformId::all()?.into_iter().enumerate() {
-        let found = id.describe().and_then(|[name, vendor, version]| {
-            names.push(name.clone());
-            let platform = Platform { index, name, vendor, version };
-            id.devices()?.into_iter().try_for_each(|id| {
-                devices.extend(Device::describe(id, &platform)?);
-                Ok(())
-            })
-        });
-        failure = failure.or(found.err());
-    }
-    match failure {
-        _ if !devices.is_empty() => Ok(devices),
-        Some(error) => Err(error.during("looking for OpenCL devices")),
-        None => fail!(
-            NoDevice,
-            "no OpenCL platform has a usable device (looked at: {}); install a driver for your hardware, or PoCL for the CPU",
-            names.join(", ")
-        ),
-    }
 }
 
 impl PartialEq for Device {
@@ -365,6 +228,12 @@ impl PartialEq for Device {
 }
 
 impl Eq for Device {}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.id.hash(state);
+    }
+}
 
 /// Shows the name, the kind and the platform.
 impl fmt::Display for Device {

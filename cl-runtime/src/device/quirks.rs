@@ -1,6 +1,10 @@
 //! Which drivers need special treatment. `docs/drivers.md` lists the cases.
 
+use std::fmt::Display;
+
 use super::Device;
+use crate::Result;
+use crate::error::fail;
 
 impl Device {
     /// Whether its kernels run in larger work-groups than the driver says that they do.
@@ -16,11 +20,26 @@ impl Device {
         self.is_nvidia()
     }
 
-    /// Whether it crashes on a kernel whose only buffer or image is an `image1d_buffer_t`.
-    pub(crate) fn needs_memory_beside_a_buffer_image(&self) -> bool {
+    /// Refuses a kernel whose only memory is an `image1d_buffer_t`, where that crashes the driver.
+    ///
+    /// `memory` has each parameter that is a buffer or an image, with the name of its type.
+    pub(crate) fn check_lone_image<'a>(
+        &self,
+        memory: impl Iterator<Item = (impl Display, &'a str)>,
+    ) -> Result<()> {
         // PoCL 3.1 has this fault, and 7 does not.
         let major = self.driver_version().split('.').next().and_then(|major| major.parse().ok());
-        self.is_pocl() && major < Some(7u32)
+        if self.is_pocl()
+            && major < Some(7u32)
+            && let [(parameter, "image1d_buffer_t")] = &Vec::from_iter(memory)[..]
+        {
+            fail!(
+                Unsupported,
+                "{parameter} is its only buffer or image, on which PoCL before version 7 crashes; \
+                 pass the buffer itself, or give the kernel a second one"
+            );
+        }
+        Ok(())
     }
 
     /// Whether a fill works that ends this many patterns into its buffer.

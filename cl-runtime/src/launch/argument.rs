@@ -20,7 +20,7 @@ use crate::{ChannelType, ClType, Image, Layout, Queue, Readable, Result, Sampler
 /// Local memory for each work-group: the argument of a `local T*` parameter.
 ///
 /// It is only a length. The memory starts undefined, and the host cannot reach it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Local<T> {
     len: usize,
     elements: PhantomData<T>,

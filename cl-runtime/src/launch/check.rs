@@ -6,7 +6,8 @@ use super::declaration::{Declaration, Source};
 use super::parameter::Passing;
 use crate::Layout;
 use crate::types::compare::compare;
-use crate::types::layout::{Kind, Name, Scalar, each};
+use crate::types::constant::each;
+use crate::types::layout::{Kind, Name, Scalar};
 use crate::types::message::{Message, equal};
 use crate::types::namespace::Namespace;
 

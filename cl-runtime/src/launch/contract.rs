@@ -172,8 +172,10 @@ impl Inputs<'_> {
             Leaf::IsSome(index) => self.arguments[index].region().is_some().into(),
             Leaf::Offset(index) => self.arguments[index].region().map_or(0, |region| region.start),
             Leaf::End(dim) => self.grid.end(dim),
-            Leaf::GroupSize(dim) => self.grid.group_size(dim).ok_or(Fault::NoGroupSize(text))?,
-            Leaf::Groups(dim) => self.grid.groups(dim).ok_or(Fault::NoGroupSize(text))?,
+            Leaf::GroupSize(dim) => {
+                self.grid.group_size_along(dim).ok_or(Fault::NoGroupSize(text))?
+            }
+            Leaf::Groups(dim) => self.grid.groups_along(dim).ok_or(Fault::NoGroupSize(text))?,
         };
         Ok(Number::Integer(count as i128))
     }

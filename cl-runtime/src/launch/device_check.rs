@@ -6,8 +6,9 @@
 use super::declaration::{Declaration, Signature};
 use super::parameter::Passing;
 use crate::Layout;
+use crate::types::assertion::{assert, assert_member};
 use crate::types::layout::Kind;
-use crate::types::typedef::{assert, assert_member, c_name};
+use crate::types::typedef::c_name;
 
 /// Refuses the forms of the kernel that are not the declared one.
 ///

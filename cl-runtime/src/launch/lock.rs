@@ -27,6 +27,9 @@ pub(super) struct Lock<T> {
 // SAFETY: one thread at a time reaches the value, through a guard.
 unsafe impl<T: Send> Sync for Lock<T> {}
 
+// No code of the user's runs under it.
+impl<T> std::panic::RefUnwindSafe for Lock<T> {}
+
 pub(super) struct Guard<'a, T> {
     lock: &'a Lock<T>,
     exclusive: PhantomData<&'a mut T>,

@@ -122,18 +122,8 @@ fn check_pocl(declaration: &Declaration, signature: &Signature, device: &Device)
              write `{spelling}` there, or make the typedef a macro"
         );
     }
-    if device.needs_memory_beside_a_buffer_image()
-        && let [c] = &Vec::from_iter(parameters().filter(CParameter::is_memory))[..]
-        && c.spelling == "image1d_buffer_t"
-    {
-        let (text, place) = (c.text, c.place);
-        fail!(
-            Unsupported,
-            "`{text}` at {place} is its only buffer or image, on which PoCL before version 7 \
-             crashes; pass the buffer itself, or give the kernel a second one"
-        );
-    }
-    Ok(())
+    let memory = parameters().filter(CParameter::is_memory);
+    device.check_lone_image(memory.map(|c| (format!("`{}` at {}", c.text, c.place), c.spelling)))
 }
 
 /// Builds the source together with checks that hold only if the device agrees with Rust.

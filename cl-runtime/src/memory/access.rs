@@ -65,10 +65,12 @@ pub(crate) mod sealed {
     use super::Region;
 
     pub trait Read<T> {
+        #[doc(hidden)]
         fn region(&self) -> Region<'_>;
     }
 
     pub trait Write<T> {
+        #[doc(hidden)]
         fn region_mut(&mut self) -> Region<'_>;
     }
 }

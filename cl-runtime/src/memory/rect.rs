@@ -20,7 +20,7 @@ use crate::{ClType, Queue, Result};
 /// assert_eq!(corner, [5, 6, 8, 9]);
 /// # Ok::<(), cl_runtime::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rect {
     origin: [usize; 3],
     size: [usize; 3],

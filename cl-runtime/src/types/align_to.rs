@@ -1,10 +1,12 @@
 //! Fields that take no room.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 
+use super::constant::{each, max};
 use super::derived::Alignment;
-use super::layout::{each, max};
 
 /// A field that takes no room and aligns the next: C's `aligned` attribute on one field.
 ///
@@ -25,6 +27,13 @@ pub struct AlignTo<const N: usize>([<Alignment<N> as Witness>::Type; 0])
 where
     Alignment<N>: Witness;
 
+impl<const N: usize> Hash for AlignTo<N>
+where
+    Alignment<N>: Witness,
+{
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
 impl<const N: usize> fmt::Debug for AlignTo<N>
 where
     Alignment<N>: Witness,
@@ -37,7 +46,7 @@ where
 /// Names a type that has this alignment.
 #[diagnostic::on_unimplemented(message = "an alignment is a power of two up to 4096")]
 pub trait Witness {
-    type Type: Copy + Send + Sync + Eq;
+    type Type: Copy + Send + Sync + Eq + UnwindSafe + RefUnwindSafe;
 }
 
 macro_rules! witnesses {

@@ -3,6 +3,7 @@
 //! A kernel can write any bits, and a `bool` of 2 is undefined behaviour in Rust.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use bytemuck::{Pod, Zeroable};
 
@@ -51,6 +52,12 @@ impl PartialEq for Bool {
 
 impl Eq for Bool {}
 
+impl Hash for Bool {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.get().hash(state);
+    }
+}
+
 impl fmt::Debug for Bool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.get().fmt(f)
@@ -79,7 +86,7 @@ unsafe impl Pod for Bool {}
 )]
 pub unsafe trait ClEnum: Copy + Send + Sync + 'static {
     /// The integer of its `repr`.
-    type Repr: ClType + Pod + Eq + fmt::Display;
+    type Repr: ClType + Pod + Eq + Hash + fmt::Display;
 
     #[doc(hidden)]
     const NAME: &'static str;
@@ -160,6 +167,12 @@ impl<E: ClEnum> PartialEq for Enum<E> {
 }
 
 impl<E: ClEnum> Eq for Enum<E> {}
+
+impl<E: ClEnum> Hash for Enum<E> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
 
 impl<E: ClEnum + fmt::Debug> fmt::Debug for Enum<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,6 +1,7 @@
 //! Compares a type that the C source has with the one that Rust declares for it.
 
-use super::layout::{Field, Kind, Layout, Record, each};
+use super::constant::each;
+use super::layout::{Field, Kind, Layout, Record};
 use super::message::{Message, alike};
 
 /// The innermost place at which two types differ.

@@ -1,6 +1,7 @@
 //! What the derives check at compile time.
 
-use super::layout::{Kind, Layout, each};
+use super::constant::each;
+use super::layout::{Kind, Layout};
 use super::message::Message;
 use super::namespace::Namespace;
 

@@ -1,6 +1,7 @@
 //! Text put together during constant evaluation, which is how a layout error gets its words.
 
-use super::layout::{Kind, Layout, each};
+use super::constant::each;
+use super::layout::{Kind, Layout};
 
 /// A message of bounded length. What does not fit is left out.
 pub(crate) struct Message {

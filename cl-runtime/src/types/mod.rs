@@ -1,13 +1,16 @@
 //! The types that can live on a device, and their layout. Nothing here needs a device.
 
 pub(crate) mod align_to;
+pub(crate) mod assertion;
 mod checked;
 mod cl_type;
 pub(crate) mod compare;
 #[cfg(feature = "num-complex")]
 mod complex;
+pub(crate) mod constant;
 pub(crate) mod derived;
 mod filler;
+mod fingerprint;
 pub(crate) mod layout;
 pub(crate) mod literal;
 pub(crate) mod message;
@@ -20,5 +23,5 @@ pub use align_to::AlignTo;
 pub use checked::{Bool, ClEnum, Enum};
 pub use cl_type::ClType;
 pub use layout::Layout;
-pub use typedef::typedef;
+
 pub use unaligned::Unaligned;

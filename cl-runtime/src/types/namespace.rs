@@ -1,7 +1,8 @@
 //! Finds two different types under one C name, at compile time.
 
 use super::compare::compare;
-use super::layout::{Kind, Layout, Name, each};
+use super::constant::each;
+use super::layout::{Kind, Layout, Name};
 use super::message::{Message, equal};
 
 /// The most named types that one struct or one kernel can bring along.

@@ -1,6 +1,7 @@
 //! A value without its alignment.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use bytemuck::{Pod, Zeroable};
 
@@ -54,6 +55,12 @@ impl<T: Copy + PartialEq> PartialEq for Unaligned<T> {
 }
 
 impl<T: Copy + Eq> Eq for Unaligned<T> {}
+
+impl<T: Copy + Hash> Hash for Unaligned<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.get().hash(state);
+    }
+}
 
 impl<T: Copy + fmt::Debug> fmt::Debug for Unaligned<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

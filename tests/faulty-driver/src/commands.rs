@@ -25,9 +25,11 @@ impl Command {
     /// The pointers are as OpenCL asks.
     unsafe fn enqueue(self, objects: &[P], real: impl FnOnce() -> i32) -> i32 {
         let Self { call, queue, blocks, count, after, event } = self;
-        // SAFETY: the caller says so.
-        let events =
-            if count == 0 { &[] } else { unsafe { slice::from_raw_parts(after, count as usize) } };
+        let events = match count {
+            0 => &[],
+            // SAFETY: the caller says so.
+            _ => unsafe { slice::from_raw_parts(after, count as usize) },
+        };
         if let Some(status) = refusal(call, &[&[queue], objects, events].concat()) {
             return status;
         }

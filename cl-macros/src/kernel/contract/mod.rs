@@ -1,7 +1,7 @@
 //! The closed grammar of `requires(…)` and `#[cl(value = …)]`, turned into code for the runtime.
 
-use proc_macro2::{Literal, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprMethodCall, Lit, UnOp};
 
@@ -11,7 +11,10 @@ use crate::errors::{Errors, fail};
 use crate::spelling::tidy;
 
 mod images;
+mod node;
 mod shapes;
+
+use node::Node;
 
 const GRAMMAR: &str = "a contract is made of arguments, their fields, constants, `len()`, `is_empty()`, `is_some()`, `is_none()`, \
     an image's sizes and kind of channel, a sampler's mode, an array's `shape()[axis]`, `strides()[axis]` and `ndim()`, arithmetic, `min`, `max`, `div_ceil`, `is_multiple_of`, comparisons, logic, `signed(…)`, \
@@ -65,22 +68,6 @@ pub fn compile(attribute: &Attribute, function: &Function) -> syn::Result<Contra
     Ok(Contracts { requires, values, operands: compiler.operands })
 }
 
-/// A compiled expression.
-struct Node {
-    /// Code for its `Number`, which may use `?`.
-    tokens: TokenStream,
-    /// How it is shown in errors.
-    text: String,
-    /// It may be negative on purpose.
-    signed: bool,
-}
-
-impl Node {
-    fn shown_as(self, text: String) -> Self {
-        Self { text, ..self }
-    }
-}
-
 struct Compiler<'a> {
     private: TokenStream,
     slots: &'a [Slot<'a>],
@@ -94,26 +81,6 @@ struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    /// The runtime's `Expr` for a whole expression.
-    fn finish(&mut self, Node { tokens, text, .. }: Node) -> TokenStream {
-        let private = &self.private;
-        let leaves = self.leaves.drain(..).map(|(text, leaf)| quote!((#text, #leaf)));
-        quote! {
-            #private::Expr {
-                text: #text,
-                evaluate: {
-                    #[inline(always)]
-                    #[allow(clippy::needless_question_mark)]
-                    fn evaluate(__inputs: #private::Inputs<'_>) -> #private::Outcome {
-                        ::core::result::Result::Ok(#tokens)
-                    }
-                    evaluate
-                },
-                leaves: &[#(#leaves),*],
-            }
-        }
-    }
-
     /// An expression that is true or false.
     fn truth(&mut self, expr: &Expr) -> syn::Result<Node> {
         match expr {
@@ -347,52 +314,6 @@ impl<'a> Compiler<'a> {
             }
         };
         Ok(node.shown_as(tidy(literal)))
-    }
-
-    fn integer(&self, value: u64) -> Node {
-        let (private, wide) = (&self.private, i128::from(value));
-        Node {
-            tokens: quote!(#private::Number::Integer(#wide)),
-            text: value.to_string(),
-            signed: false,
-        }
-    }
-
-    fn leaf(&mut self, text: String, kind: &str, index: impl ToTokens) -> Node {
-        let (private, kind) = (&self.private, format_ident!("{kind}"));
-        let leaf = quote!(#private::Leaf::#kind(#index));
-        let tokens = quote!(__inputs.leaf(#text, #leaf)?);
-        if !self.leaves.iter().any(|(known, _)| *known == text) {
-            self.leaves.push((text.clone(), leaf));
-        }
-        Node { tokens, text, signed: false }
-    }
-
-    fn operand(&mut self, text: String, span: Span, code: TokenStream) -> Node {
-        let private = &self.private;
-        self.operands.push(quote_spanned!(span=> #private::Operand::number(#code)));
-        self.leaf(text, "Operand", self.operands.len() - 1)
-    }
-
-    fn binary(&self, operator: &str, left: Node, right: Node) -> Node {
-        let (private, operator, a, b) =
-            (&self.private, format_ident!("{operator}"), left.tokens, right.tokens);
-        let truth = |holds| quote!(#private::Number::Integer((#holds) as ::core::primitive::i128));
-        let tokens = match () {
-            _ if operator == "And" => truth(quote!(#a.is_true() && #b.is_true())),
-            _ if operator == "Or" => truth(quote!(#a.is_true() || #b.is_true())),
-            _ => quote!(#a.apply(#private::Operator::#operator, #b)?),
-        };
-        Node { tokens, text: String::new(), signed: left.signed || right.signed }
-    }
-
-    /// A negative length makes most conditions true, so one is refused unless it is meant.
-    fn non_negative(&self, node: Node) -> Node {
-        if self.signed || node.signed {
-            return node;
-        }
-        let Node { tokens, text, .. } = &node;
-        Node { tokens: quote!(#tokens.non_negative(#text)?), ..node }
     }
 }
 

@@ -58,7 +58,7 @@ impl Grid {
                 fail!(Grid, "the grid {global:?} at the offset {offset:?} overflows a `usize`");
             }
         }
-        match self.local() {
+        match self.group_size() {
             Some(local) if local.contains(&0) => {
                 fail!(Grid, "the work-group size {local:?} has a 0 in it")
             }
@@ -75,7 +75,7 @@ impl Grid {
                 || required[dims..].iter().any(|&size| size != 1)
             {
                 let given = self
-                    .local()
+                    .group_size()
                     .map_or(format!("a grid of {dims} dimensions"), |local| format!("{local:?}"));
                 fail!(
                     Grid,
@@ -88,7 +88,7 @@ impl Grid {
         if self.offset.is_some() || self.global.iter().any(|&size| size > SURELY_SMALL) {
             self.fit_large(device, kernel)?;
         }
-        let (global, Some(local)) = (self.global(), self.local()) else { return Ok(()) };
+        let (global, Some(local)) = (self.global(), self.group_size()) else { return Ok(()) };
         let mut group = 1usize;
         for dim in 0..dims {
             let (size, limit) = (local[dim], limits.max_group_extent[dim]);
@@ -140,7 +140,7 @@ impl Grid {
             let most = kernel.max_group_size.min(limits.max_group_extent[longest]);
             self.local.insert([1; 3])[longest] = largest_divisor(self.global[longest], most);
         }
-        if !self.is_empty() && (0..3).any(|dim| self.groups(dim) > Some(MAX_GROUPS)) {
+        if !self.is_empty() && (0..3).any(|dim| self.groups_along(dim) > Some(MAX_GROUPS)) {
             fail!(
                 Grid,
                 "the grid {:?} has more than {MAX_GROUPS} work-groups in one dimension; \
@@ -180,7 +180,7 @@ impl Grid {
     #[cold]
     pub(in crate::launch) fn blame(&self, error: Error, kernel: &KernelLimits) -> Error {
         let sure = kernel.max_group_size;
-        match self.local() {
+        match self.group_size() {
             Some(local) if local.iter().product::<usize>() > sure => {
                 let message = format!(
                     "the work-group size {local:?} needs more registers than the device has; \

@@ -17,9 +17,9 @@ mod check;
 /// let image = Grid::from(([64, 48], [8, 8]));  // global size and work-group size
 /// assert_eq!(image, Grid::of_groups([8, 6], [8, 8]));
 /// assert_eq!(Grid::covering(1000, 64), Grid::from((1024, 64)));
-/// assert_eq!(line.with_offset(24).global(), [1000]);
+/// assert_eq!((line.global(), line.group_size(), line.with_offset(24).offset()), (&[1000][..], None, &[24][..]));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Grid {
     dims: usize,
     /// Each extent has neutral entries past `dims`.
@@ -30,7 +30,7 @@ pub struct Grid {
 }
 
 /// What was wrong with the numbers that a grid was made from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Flaw {
     Negative(i64),
     Overflow,
@@ -144,8 +144,13 @@ impl Grid {
 
     /// The work-group size in each dimension, if it is given.
     #[inline]
-    pub fn local(&self) -> Option<&[usize]> {
+    pub fn group_size(&self) -> Option<&[usize]> {
         self.local.as_ref().map(|local| &local[..self.dims])
+    }
+
+    /// The first global id in each dimension.
+    pub fn offset(&self) -> &[usize] {
+        &self.offset.as_ref().unwrap_or(&[0; 3])[..self.dims]
     }
 
     #[inline]
@@ -185,13 +190,13 @@ impl Grid {
     }
 
     #[inline]
-    pub(super) fn group_size(&self, dim: usize) -> Option<usize> {
+    pub(super) fn group_size_along(&self, dim: usize) -> Option<usize> {
         Some(self.local?[dim])
     }
 
     #[inline]
-    pub(super) fn groups(&self, dim: usize) -> Option<usize> {
-        Some(self.global[dim] / self.group_size(dim)?)
+    pub(super) fn groups_along(&self, dim: usize) -> Option<usize> {
+        Some(self.global[dim] / self.group_size_along(dim)?)
     }
 
     /// # Safety

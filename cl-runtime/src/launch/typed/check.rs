@@ -89,16 +89,7 @@ pub(super) fn check(
     }
     let memory =
         parameters.iter().filter(|c| !matches!(c.passing, Passing::Value | Passing::Local));
-    if device.needs_memory_beside_a_buffer_image()
-        && let [c] = Vec::from_iter(memory)[..]
-        && c.type_name == "image1d_buffer_t"
-    {
-        fail!(
-            Unsupported,
-            "`{c}` is its only buffer or image, on which PoCL before version 7 crashes; give the kernel a second one"
-        );
-    }
-
+    device.check_lone_image(memory.map(|c| (format!("`{c}`"), &*c.type_name)))?;
     let Some((text, probe)) = probe.and_then(|probe| Some((probe.text()?, probe))) else {
         return Ok(());
     };

@@ -1,6 +1,6 @@
 //! The kinds of [`Image`](crate::Image). Each has an alias, such as [`Image2d`](crate::Image2d).
 
-use std::fmt::Debug;
+use std::fmt::{self, Debug};
 
 use crate::driver::{self, ImageType};
 use crate::memory::allocation::Allocation;
@@ -63,6 +63,12 @@ macro_rules! owning_kinds {
         #[doc = concat!("`", $c_name, "`.")]
         pub struct $name(Box<Allocation>);
 
+        impl Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str($c_name)
+            }
+        }
+
         impl ImageKind for $name {
             type Size = $size;
         }
@@ -118,5 +124,11 @@ impl sealed::Storage for Dim1Buffer<'_> {
 
     fn memory(&self) -> (&Allocation, &driver::Memory) {
         (self.buffer, &self.image)
+    }
+}
+
+impl Debug for Dim1Buffer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("image1d_buffer_t")
     }
 }

@@ -113,7 +113,7 @@ impl<K: ImageKind> Image<K> {
     ///
     /// As for [`Image::read`], and if the box leaves the image.
     #[track_caller]
-    pub fn read_box<P: ClType + Pod>(
+    pub fn read_rect<P: ClType + Pod>(
         &self,
         queue: &Queue,
         origin: K::Size,
@@ -137,9 +137,9 @@ impl<K: ImageKind> Image<K> {
     ///
     /// # Errors
     ///
-    /// As for [`Image::read_box`].
+    /// As for [`Image::read_rect`].
     #[track_caller]
-    pub fn write_box<P: ClType + Pod>(
+    pub fn write_rect<P: ClType + Pod>(
         &mut self,
         queue: &Queue,
         origin: K::Size,

@@ -1,6 +1,5 @@
 //! One queue's commands: each is put after those that it conflicts with, and watched for failure.
 
-use std::iter;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -12,6 +11,11 @@ use crate::driver::{self, Command, Event};
 use crate::error::fail;
 use crate::profile::{self, Label, Recorder};
 use crate::sync::lock;
+
+mod foreign;
+mod wait;
+
+pub(crate) use wait::Ticket;
 
 pub(crate) struct Timeline {
     in_order: bool,
@@ -31,27 +35,6 @@ struct State {
     holds: Backlog,
     /// Kept for its capacity.
     wait_list: Vec<Event>,
-}
-
-/// A command that has been sent to the device, and can be waited for.
-pub(crate) struct Ticket {
-    pub event: Event,
-    timeline: Arc<Timeline>,
-    /// The commands that were enqueued before it have numbers below this.
-    number: u64,
-}
-
-impl Ticket {
-    /// Waits, and fails if any command of the context has. Then this one may not have ended.
-    pub fn wait(&self) -> Result<()> {
-        self.timeline.await_backlog(self.number).and_then(|()| self.outlast())
-    }
-
-    /// Waits until it has ended, whatever has failed, so that its host memory is free.
-    pub fn outlast(&self) -> Result<()> {
-        self.timeline.report(self.event.wait())?;
-        self.timeline.common.reap()
-    }
 }
 
 impl Timeline {
@@ -136,107 +119,14 @@ impl Timeline {
         Ok((value, ticket))
     }
 
-    /// Runs a transfer, and returns once it is done with the host's memory.
-    pub fn block_on(
-        self: &Arc<Self>,
-        label: Label,
-        touch: Touch,
-        enqueue: impl FnOnce(Command) -> Result<()>,
-    ) -> Result<()> {
-        self.await_conflicts(touch)?;
-        if touch.history.is_split() {
-            return self.start(label, iter::once(touch), enqueue)?.1.outlast();
-        }
-        // It needs no record, because it has ended when the caller's borrow does.
-        if !self.is_tracked() {
-            return self.unrecorded(enqueue(Command::new(&self.queue, &[], None).blocking()));
-        }
-        // A blocking write can return before the device has the data.
-        let ((), event) =
-            self.with_event(Some(label), &[], |command| enqueue(command.blocking()))?;
-        self.report(event.wait()).inspect(|()| self.collect())
-    }
-
-    /// Waits for the commands that one on this queue would. In a wait list, PoCL would hang behind a failure.
-    pub fn await_conflicts(self: &Arc<Self>, touch: Touch) -> Result<()> {
-        if !self.is_tracked() {
-            return self.await_backlog(u64::MAX);
-        }
-        let mut conflicts = Vec::new();
-        touch.conflicts(|earlier| {
-            if !self.follows(earlier) {
-                conflicts.push((earlier.event.try_clone()?, earlier.timeline.clone()));
-            }
-            Ok(())
-        })?;
-        for (event, timeline) in &conflicts {
-            timeline.queue.flush()?;
-            self.report(event.wait())?;
-        }
-        if !conflicts.is_empty() {
-            self.common.reap()?;
-        }
-        self.await_backlog(u64::MAX)
-    }
-
     /// Holds back later commands until `event` has ended.
     pub fn hold_until(&self, event: &Event) -> Result<()> {
         self.common.failure.check()?;
         Command::new(&self.queue, std::slice::from_ref(event), None).barrier()
     }
 
-    /// As [`Timeline::hold_until`], for an event whose failure nobody else would notice.
-    pub fn hold_until_foreign(&self, event: &Event) -> Result<()> {
-        if event.has_ended()? {
-            return event.wait().map_err(|error| error.during("the event to wait for has failed"));
-        }
-        let kept = event.try_clone()?;
-        let State { backlog, holds, .. } = &mut *lock(&self.state);
-        self.common.failure.check()?;
-        // PoCL 3.1 aborts if a command fails whose event nobody holds.
-        let ((), barrier) =
-            self.with_event(None, std::slice::from_ref(event), |command| command.barrier())?;
-        holds.sweep(usize::MAX, true, &self.common.failure);
-        holds.next = backlog.next;
-        holds.push(kept);
-        backlog.push(barrier);
-        Ok(())
-    }
-
-    /// Puts the commands that other code enqueues next after those that `touch` conflicts with.
-    pub fn start_loan(self: &Arc<Self>, label: Label, touch: Touch) -> Result<()> {
-        match self.is_tracked() {
-            true => self.submit(label, iter::once(touch), |command| command.barrier()),
-            false => self.common.failure.check(),
-        }
-    }
-
-    /// Records that all commands so far, which other code may have enqueued, have `touched` these.
-    pub fn end_loan(self: &Arc<Self>, label: Label, touched: &[Touch]) -> Result<()> {
-        if !self.is_tracked() {
-            return Ok(());
-        }
-        // A marker that has a wait list waits for nothing else, unless it is behind a barrier.
-        let touched = touched.iter().map(|touch| touch.despite_maps());
-        let outcome = Command::new(&self.queue, &[], None)
-            .barrier()
-            .and_then(|()| self.submit(label, touched, |command| command.marker()));
-        self.report(outcome)
-    }
-
-    pub fn handle(&self) -> driver::Handle {
-        self.queue.handle()
-    }
-
     pub fn flush(&self) -> Result<()> {
         self.queue.flush()
-    }
-
-    pub fn finish(&self) -> Result<()> {
-        self.await_backlog(u64::MAX)?;
-        self.queue.finish()?;
-        // `clFinish` does not tell of a failed command.
-        self.common.reap()
     }
 
     /// Notes that data may have been lost, where there is no caller to tell.
@@ -362,22 +252,6 @@ impl Timeline {
             backlog.first_before(u64::MAX).filter(|_| is_full).map(Event::try_clone).transpose()?
         };
         self.report(oldest.map_or(Ok(()), |oldest| oldest.wait()))
-    }
-
-    /// Waits in turn for what is numbered below `end` so far, and holds up the commands after it.
-    fn await_backlog(&self, end: u64) -> Result<()> {
-        let end = end.min(lock(&self.state).backlog.next);
-        let lists: [fn(&mut State) -> &mut Backlog; 2] =
-            [|state| &mut state.holds, |state| &mut state.backlog];
-        for list in &lists[..1 + usize::from(self.in_order)] {
-            let oldest = || list(&mut lock(&self.state)).first_before(end).map(Event::try_clone);
-            while let Some(event) = oldest().transpose()? {
-                // The wait flushes the queue.
-                self.report(event.wait())?;
-                list(&mut lock(&self.state)).forget(&event);
-            }
-        }
-        self.common.failure.check()
     }
 }
 
