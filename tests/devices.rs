@@ -91,3 +91,12 @@ fn without_the_library_the_error_says_what_to_install() {
     let outcome = outcome_with("LD_LIBRARY_PATH", folder.path());
     assert!(outcome.contains("NoLibrary: ") && outcome.contains("ocl-icd-libopencl1"), "{outcome}");
 }
+
+#[test]
+fn a_named_library_that_is_not_there_is_not_passed_over() {
+    let outcome = outcome_with("OPENCL_DYLIB_PATH", "/absent/libOpenCL.so");
+    assert!(
+        outcome.contains("NoLibrary: OPENCL_DYLIB_PATH is `/absent/libOpenCL.so`"),
+        "{outcome}"
+    );
+}

@@ -77,7 +77,10 @@ fn foreign_copy(
                 ptr::null(),
             )
         };
-        drop(opencl3::event::Event::new(event.unwrap()));
+        drop(opencl3::event::Event::new(
+            event
+                .map_err(|status| cl_runtime::Error::from_status("clEnqueueCopyBuffer", status))?,
+        ));
         then();
         Ok(())
     })

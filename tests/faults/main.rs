@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Gate, Result};
-use faulty_driver::{Disguise, Driver, FAILURE, Fault, Plan};
+use faulty_driver::{Disguise, FAILURE, Fault, Plan};
 
 #[path = "../support/faulty.rs"]
 mod faulty;
@@ -24,8 +24,7 @@ const GPU: Disguise = Disguise { is_gpu: true, ..Disguise::NONE };
 
 /// Runs each part with the fault in its first call, then in its second, until it makes no more.
 fn sweep(fault: Fault, parts: &[Part]) -> Result<()> {
-    let (device, disguise, mut complaints) =
-        (faulty::child::device()?, driver().disguise, Vec::new());
+    let (device, mut complaints) = (faulty::child::device()?, Vec::new());
     for (name, part) in parts {
         part(&device)?;
         let mut errors = 0;
@@ -43,7 +42,7 @@ fn sweep(fault: Fault, parts: &[Part]) -> Result<()> {
             // Nothing tells when a lost device has let go of the host's memory, so that is kept.
             let left = if fault == Fault::Loss { driver().violations.clone() } else { leftovers() };
             left.into_iter().for_each(&mut complain);
-            *driver() = Driver::new(disguise);
+            driver().recover();
         }
         driver().plan = None;
         println!("{name}: {errors} runs have ended in an error");

@@ -61,7 +61,8 @@ fn swap<T: ClType>(p: &mut [Pair<[T; 2]>]);
 #[cl_kernel(
     source = "kernel void flatten(read_only image2d_t from, sampler_t how, global float4 *out) {
         int width = get_image_width(from), height = get_image_height(from);
-        for (int i = 0; i < width * height; i++) out[i] = read_imagef(from, how, (int2)(i % width, i / width));
+        for (int y = 0; y < height; y++)
+            for (int x = 0; x < width; x++) out[y * width + x] = read_imagef(from, how, (int2)(x, y));
     }",
     requires(grid.end(0) == 1, out.len() >= from.width() * from.height(), out.len() < 1000),
     requires(from.is_float(), !how.is_linear(), !how.is_normalized()),

@@ -20,6 +20,8 @@ pub struct Function {
     pub ident: Ident,
     pub generics: Generics,
     pub parameters: Vec<Parameter>,
+    /// Whether a module has written it, and not the user.
+    pub is_generated: bool,
 }
 
 pub struct Parameter {
@@ -129,6 +131,7 @@ impl Function {
             if let Safety::Unsafe(keyword) = signature.safety { Some(keyword) } else { None };
         Ok((
             Self {
+                is_generated: false,
                 attributes,
                 vis,
                 unsafety,
@@ -260,6 +263,14 @@ impl Parameter {
             last_segment(&self.ty).and_then(|(name, inner)| inner.map(|_| name.to_string()));
         match (self.shape, ungrouped(&self.ty), named.as_deref()) {
             _ if self.is_define => Ok(()),
+            (_, Type::Reference(reference), _)
+                if last_segment(&reference.elem).is_some_and(|(name, _)| name == "Queue") =>
+            {
+                fail(
+                    &self.ty,
+                    "a declaration has only the kernel's parameters; remove the queue and the grid, which are added for you",
+                )
+            }
             (Shape::Value, Type::Reference(_) | Type::Ptr(_), _)
             | (Shape::Value, _, Some("Option" | "Buffer" | "Vec" | "ArrayView" | "ArrayViewMut")) => {
                 fail(

@@ -50,6 +50,16 @@ pub fn expand(
     documentation += &format!(
         "\n\nLaunches this kernel, from {place}:\n\n```text\nkernel void {signature}\n```"
     );
+    if function.is_generated {
+        let parameters = function
+            .parameters
+            .iter()
+            .map(|one| format!("    {}: {},\n", one.ident, tidy(&one.ty)));
+        let parameters = String::from_iter(parameters).replace("::cl_runtime::", "cl_runtime::");
+        documentation += &format!(
+            "\n\nTo give it a contract, start from this inside the module:\n\n```text\npub unsafe fn {ident}(\n{parameters});\n```"
+        );
+    }
     if !attribute.requires.is_empty() {
         documentation += "\n\nIt requires:\n";
         documentation.extend(contracts.requires.iter().map(|(text, _)| format!("\n- `{text}`")));

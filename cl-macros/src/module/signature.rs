@@ -106,6 +106,7 @@ impl Signature {
             ident,
             generics,
             parameters: self.parameters,
+            is_generated: true,
         }
     }
 }

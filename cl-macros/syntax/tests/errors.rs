@@ -56,7 +56,8 @@ fn a_missing_header_lists_the_paths_tried() {
 a.cl:1: cannot find the header \"gone.h\"
   | #include \"gone.h\"
   | ^
-  = tried ROOT/gone.h"
+  = tried ROOT/gone.h
+  = name the folder that has it with `include_dir(\"…\")`"
     );
 }
 

@@ -8,7 +8,7 @@ use opencl3::device::*;
 use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
 use opencl3::types::{cl_device_id, cl_platform_id};
 
-use super::{HOW_TO_INSTALL, api, refusal, text};
+use super::{HOW_TO_INSTALL, entries, text};
 use crate::Result;
 use crate::error::fail;
 
@@ -26,33 +26,29 @@ unsafe impl Sync for DeviceId {}
 
 impl PlatformId {
     pub fn all() -> Result<Vec<Self>> {
-        api()?;
-        match cl3::platform::get_platform_ids() {
+        match entries(ptr::null_mut(), |room, ids, count| run!(clGetPlatformIDs(room, ids, count)))
+        {
             Ok(ids) if !ids.is_empty() => Ok(ids.into_iter().map(Self).collect()),
-            Ok(_) | Err(CL_PLATFORM_NOT_FOUND_KHR) => {
-                fail!(
-                    NoPlatform,
-                    "the OpenCL library found no platform, so no driver is installed; {HOW_TO_INSTALL}"
-                )
-            }
-            Err(status) => Err(refusal("clGetPlatformIDs", status)),
+            Err(error) if error.code() != Some(CL_PLATFORM_NOT_FOUND_KHR) => Err(error),
+            _ => fail!(
+                NoPlatform,
+                "the OpenCL library found no platform, so no driver is installed; {HOW_TO_INSTALL}"
+            ),
         }
     }
 
     /// Its name, its vendor and its version.
     pub fn describe(self) -> Result<[String; 3]> {
-        let get = |name| match cl3::platform::get_platform_data(self.0, name) {
-            Ok(bytes) => Ok(text(&bytes)),
-            Err(status) => Err(refusal("clGetPlatformInfo", status)),
-        };
+        let get = |name| list!(clGetPlatformInfo(self.0, name)).map(|bytes| text(&bytes));
         Ok([get(CL_PLATFORM_NAME)?, get(CL_PLATFORM_VENDOR)?, get(CL_PLATFORM_VERSION)?])
     }
 
     pub fn devices(self) -> Result<Vec<DeviceId>> {
-        match cl3::device::get_device_ids(self.0, CL_DEVICE_TYPE_ALL) {
-            Ok(ids) => Ok(ids.into_iter().map(DeviceId).collect()),
-            Err(CL_DEVICE_NOT_FOUND) => Ok(Vec::new()),
-            Err(status) => Err(refusal("clGetDeviceIDs", status)),
+        match entries(ptr::null_mut(), |room, ids, count| {
+            run!(clGetDeviceIDs(self.0, CL_DEVICE_TYPE_ALL, room, ids, count))
+        }) {
+            Err(error) if error.code() == Some(CL_DEVICE_NOT_FOUND) => Ok(Vec::new()),
+            ids => Ok(ids?.into_iter().map(DeviceId).collect()),
         }
     }
 }
@@ -105,23 +101,17 @@ impl DeviceId {
 
     pub fn max_group_extent(self) -> Result<[usize; 3]> {
         let mut extent = [1; 3];
-        let bytes = self.bytes(CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
-        for (limit, size) in extent.iter_mut().zip(bytes.as_chunks().0) {
-            *limit = usize::from_ne_bytes(*size);
-        }
+        let sizes = list!(clGetDeviceInfo(self.0, CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
+        extent.iter_mut().zip(sizes).for_each(|(limit, size)| *limit = size);
         Ok(extent)
     }
 
     /// Each version of OpenCL C that it compiles, as major and minor. Needs OpenCL 3.0.
     pub fn all_language_versions(self) -> Result<Vec<(u32, u32)>> {
         // A `cl_name_version` is a packed version and 64 bytes of name.
-        let bytes = self.bytes(CL_DEVICE_OPENCL_C_ALL_VERSIONS)?;
-        let versions = bytes
-            .as_chunks::<68>()
-            .0
-            .iter()
-            .map(|entry| bytemuck::pod_read_unaligned::<u32>(&entry[..4]));
-        Ok(versions.map(|version| (version >> 22, version >> 12 & 0x3FF)).collect())
+        let versions: Vec<[u32; 17]> =
+            list!(clGetDeviceInfo(self.0, CL_DEVICE_OPENCL_C_ALL_VERSIONS))?;
+        Ok(versions.iter().map(|[version, ..]| (version >> 22, version >> 12 & 0x3FF)).collect())
     }
 
     /// Whether it has coarse-grained and fine-grained SVM buffers. Needs OpenCL 2.0.
@@ -141,13 +131,8 @@ impl DeviceId {
         self.value(CL_DEVICE_PLATFORM).map(ptr::with_exposed_provenance_mut).map(PlatformId)
     }
 
-    fn bytes(self, name: u32) -> Result<Vec<u8>> {
-        cl3::device::get_device_data(self.0, name)
-            .map_err(|status| refusal("clGetDeviceInfo", status))
-    }
-
     fn text(self, name: u32) -> Result<String> {
-        Ok(text(&self.bytes(name)?))
+        Ok(text(&list!(clGetDeviceInfo(self.0, name))?))
     }
 
     fn value<T: bytemuck::Pod>(self, name: u32) -> Result<T> {

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::ptr;
 
+use cl3::context::CL_CONTEXT_DEVICES;
 use opencl3::command_queue::{
     CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_ON_DEVICE, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
     CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES,
@@ -10,7 +11,7 @@ use opencl3::command_queue::{
 use opencl3::event::{CL_EVENT_COMMAND_QUEUE, CL_EVENT_CONTEXT};
 use opencl3::memory::*;
 
-use super::{Context, DeviceId, Event, Memory, Queue, refusal};
+use super::{Context, DeviceId, Event, Memory, Queue};
 use crate::Result;
 use crate::error::fail;
 
@@ -53,9 +54,7 @@ fn handle(address: usize) -> Handle {
 
 impl Context {
     pub fn devices(&self) -> Result<Vec<Handle>> {
-        let bytes = cl3::context::get_context_data(self.0, cl3::context::CL_CONTEXT_DEVICES)
-            .map_err(|status| refusal("clGetContextInfo", status))?;
-        Ok(bytes.as_chunks().0.iter().map(|&id| handle(usize::from_ne_bytes(id))).collect())
+        Ok(list!(clGetContextInfo(self.0, CL_CONTEXT_DEVICES))?.into_iter().map(handle).collect())
     }
 }
 

@@ -10,7 +10,7 @@ use opencl3::memory::{
 };
 use opencl3::types::{cl_image_desc, cl_image_format};
 
-use super::{Command, Context, Memory};
+use super::{Command, Context, Memory, entries};
 use crate::Result;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,21 +37,16 @@ fn flags(writable: bool) -> u64 {
 impl Context {
     /// The formats that kernels can read, and also write if `writable`.
     pub fn image_formats(&self, ty: ImageType, writable: bool) -> Result<Vec<Format>> {
-        let list = |room: &mut [Format]| {
-            let (mut count, size) = (0, room.len() as u32);
-            let room = if room.is_empty() { ptr::null_mut() } else { room.as_mut_ptr().cast() };
+        entries([0; 2], |room, formats, count| {
             run!(clGetSupportedImageFormats(
                 self.0,
                 flags(writable),
                 ty as u32,
-                size,
                 room,
-                &mut count
-            ))?;
-            Ok(count as usize)
-        };
-        let mut formats = vec![[0; 2]; list(&mut [])?];
-        list(&mut formats).map(|_| formats)
+                formats.cast(),
+                count
+            ))
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::ptr;
 
 use opencl3::kernel::*;
 
-use super::{Command, DeviceId, Memory, Sampler, if_told, refusal, text};
+use super::{Command, DeviceId, Memory, Sampler, if_told, text};
 use crate::Result;
 
 /// How a kernel takes one argument. The numbers are those in a saved program.
@@ -42,10 +42,7 @@ impl Kernel {
 
     /// A driver need only tell if the program was built from source, with `-cl-kernel-arg-info`.
     pub fn parameter(&self, index: u32) -> Result<Parameter> {
-        let text = |name| match cl3::kernel::get_kernel_arg_data(self.0, index, name) {
-            Ok(bytes) => Ok(text(&bytes)),
-            Err(status) => Err(refusal("clGetKernelArgInfo", status)),
-        };
+        let text = |name| list!(clGetKernelArgInfo(self.0, index, name)).map(|bytes| text(&bytes));
         let number = |name| -> Result<u32> { info!(clGetKernelArgInfo(self.0, index, name)) };
         let qualifiers: u64 =
             info!(clGetKernelArgInfo(self.0, index, CL_KERNEL_ARG_TYPE_QUALIFIER))?;

@@ -1,13 +1,12 @@
 //! The only module that calls OpenCL.
 //!
-//! opencl3 supplies the loader, the constants and the plain queries. Everything else goes
-//! through cl3's table of entry points, because opencl3's wrappers make an event for every
+//! opencl3 supplies the constants. Every call goes through
+//! cl3's table of entry points, because opencl3's wrappers make an event for every
 //! command and panic in `Drop`. That table's methods are not marked `unsafe`, so the marking
 //! starts here: a function of this module is safe only if no argument can make the call go wrong.
 
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::OnceLock;
 
 use opencl3::error_codes::{
     CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BINARY, CL_INVALID_BUILD_OPTIONS,
@@ -16,7 +15,6 @@ use opencl3::error_codes::{
 };
 use opencl3::types::cl_int;
 
-use crate::error::fail;
 use crate::{Error, ErrorKind, Result};
 
 /// Calls an entry point. Fails if the library has none of that name.
@@ -53,6 +51,15 @@ macro_rules! info {
     };
 }
 
+/// Calls a query that gives any number of values.
+macro_rules! list {
+    ($function:ident($($argument:expr),+ $(,)?)) => {
+        $crate::driver::query_list(|room, values, size| {
+            run!($function($($argument,)+ room, values, size))
+        })
+    };
+}
+
 /// Declares the owner of one reference to an OpenCL object.
 macro_rules! handle {
     ($(#[$doc:meta])* $name:ident, $release:ident) => {
@@ -78,6 +85,7 @@ mod device;
 mod foreign;
 mod image;
 mod kernel;
+mod library;
 mod memory;
 mod poll;
 mod program;
@@ -89,36 +97,12 @@ pub(crate) use foreign::{Handle, MemoryFacts};
 pub use image::Addressing;
 pub(crate) use image::{Format, ImageType, Sampler, Window};
 pub(crate) use kernel::{Kernel, Parameter, Passing};
+use library::{HOW_TO_INSTALL, api};
 pub(crate) use memory::{Flags, MapAccess, Memory, Place};
 pub(crate) use poll::{pause, poll_until};
 pub(crate) use program::Program;
 pub(crate) use queue::{Command, Event, Queue};
 pub(crate) use shared::{Svm, Usm, UsmKind};
-
-const HOW_TO_INSTALL: &str = if cfg!(target_os = "linux") {
-    "install your GPU vendor's OpenCL driver, or PoCL to run on the CPU \
-     (on Debian and Ubuntu: `sudo apt-get install ocl-icd-libopencl1 pocl-opencl-icd`)"
-} else {
-    "install your GPU or CPU vendor's OpenCL driver"
-};
-
-static API: OnceLock<&cl3::OpenCl> = OnceLock::new();
-
-#[inline]
-fn api() -> Result<&'static cl3::OpenCl> {
-    // cl3 keeps it too, but behind a call that cannot be inlined.
-    API.get().map_or_else(load, |api| Ok(api))
-}
-
-#[cold]
-fn load() -> Result<&'static cl3::OpenCl> {
-    match cl3::load_library() {
-        Ok(library) => Ok(API.get_or_init(|| library)),
-        Err(why) => {
-            fail!(NoLibrary, "the OpenCL library could not be loaded ({why}); {HOW_TO_INSTALL}")
-        }
-    }
-}
 
 #[cold]
 fn missing(function: &str) -> Error {
@@ -128,21 +112,24 @@ fn missing(function: &str) -> Error {
 
 #[inline]
 fn check(function: &str, status: cl_int) -> Result<()> {
-    if status == CL_SUCCESS { Ok(()) } else { Err(refusal(function, status)) }
-}
-
-#[cold]
-fn refusal(function: &str, status: cl_int) -> Error {
-    let kind = match status {
-        CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY => ErrorKind::OutOfMemory,
-        CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS | CL_INVALID_BINARY => ErrorKind::Build,
-        _ => ErrorKind::Driver,
-    };
-    Error::new(kind, format!("{function} returned {} ({status})", error_text(status)))
-        .with_code(Some(status))
+    if status == CL_SUCCESS { Ok(()) } else { Err(Error::from_status(function, status)) }
 }
 
 impl Error {
+    /// The error for an OpenCL call of your own, to `function`, that has returned `status`.
+    #[cold]
+    pub fn from_status(function: &str, status: i32) -> Self {
+        let kind = match status {
+            CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY => ErrorKind::OutOfMemory,
+            CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS | CL_INVALID_BINARY => {
+                ErrorKind::Build
+            }
+            _ => ErrorKind::Driver,
+        };
+        Self::new(kind, format!("{function} returned {} ({status})", error_text(status)))
+            .with_code(Some(status))
+    }
+
     /// Whether the driver was short of something, so that the error says nothing of what was asked.
     pub(crate) fn is_shortage(&self) -> bool {
         matches!(self.code(), Some(CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY))
@@ -170,6 +157,30 @@ fn query<T: bytemuck::Pod>(get: impl FnOnce(usize, *mut c_void) -> Result<()>) -
     let mut value = T::zeroed();
     get(size_of::<T>(), ptr::from_mut(&mut value).cast())?;
     Ok(value)
+}
+
+/// Runs a query twice: for the size of its result, and then with room for that.
+fn query_list<T: bytemuck::Pod>(
+    get: impl Fn(usize, *mut c_void, &mut usize) -> Result<()>,
+) -> Result<Vec<T>> {
+    let mut size = 0;
+    get(0, ptr::null_mut(), &mut size)?;
+    let mut values = vec![T::zeroed(); size.div_ceil(size_of::<T>())];
+    if size > 0 {
+        get(size_of_val(&*values), values.as_mut_ptr().cast(), &mut size)?;
+    }
+    Ok(values)
+}
+
+/// Runs a call that fills an array twice: for the number of its entries, and then with room for them.
+fn entries<T: Copy>(blank: T, get: impl Fn(u32, *mut T, &mut u32) -> Result<()>) -> Result<Vec<T>> {
+    let mut count = 0;
+    get(0, ptr::null_mut(), &mut count)?;
+    let mut entries = vec![blank; count as usize];
+    if count > 0 {
+        get(count, entries.as_mut_ptr(), &mut count)?;
+    }
+    Ok(entries)
 }
 
 /// The text in a query's result, which ends in a NUL and is sometimes padded with spaces.

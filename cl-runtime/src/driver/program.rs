@@ -8,7 +8,7 @@ use opencl3::program::{
     CL_PROGRAM_KERNEL_NAMES, CL_PROGRAM_NUM_KERNELS,
 };
 
-use super::{Context, DeviceId, Kernel, if_told, refusal, text};
+use super::{Context, DeviceId, Kernel, if_told, text};
 use crate::Result;
 use crate::error::fail;
 
@@ -46,18 +46,14 @@ impl Program {
     /// The compiler's messages, or nothing if they cannot be had.
     pub fn log(&self, device: DeviceId) -> String {
         text(
-            &cl3::program::get_program_build_data(self.0, device.0, CL_PROGRAM_BUILD_LOG)
+            &list!(clGetProgramBuildInfo(self.0, device.0, CL_PROGRAM_BUILD_LOG))
                 .unwrap_or_default(),
         )
     }
 
     /// What the driver has made of it for `device`, which it was built for.
     pub fn binary(&self, device: DeviceId) -> Result<Vec<u8>> {
-        let numbers = |name| {
-            self.bytes(name).map(|bytes| {
-                Vec::from_iter(bytes.as_chunks().0.iter().copied().map(usize::from_ne_bytes))
-            })
-        };
+        let numbers = |name| -> Result<Vec<usize>> { list!(clGetProgramInfo(self.0, name)) };
         // A program from source belongs to each device of the context.
         let (devices, sizes) = (numbers(CL_PROGRAM_DEVICES)?, numbers(CL_PROGRAM_BINARY_SIZES)?);
         let mut binaries = Vec::from_iter(sizes.iter().map(|&size| vec![0u8; size]));
@@ -86,13 +82,8 @@ impl Program {
         {
             return Ok(Vec::new());
         }
-        let names = text(&self.bytes(CL_PROGRAM_KERNEL_NAMES)?);
+        let names = text(&list!(clGetProgramInfo(self.0, CL_PROGRAM_KERNEL_NAMES))?);
         Ok(names.split(';').filter(|name| !name.is_empty()).map(String::from).collect())
-    }
-
-    fn bytes(&self, name: u32) -> Result<Vec<u8>> {
-        cl3::program::get_program_data(self.0, name)
-            .map_err(|status| refusal("clGetProgramInfo", status))
     }
 
     pub fn kernel(&self, name: &str) -> Result<Kernel> {

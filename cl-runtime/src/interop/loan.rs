@@ -32,8 +32,8 @@ impl Queue {
     /// Runs `work`, in which other code can enqueue commands on our buffers to [this queue](Queue::handle).
     ///
     /// Those commands are ordered as one launch with these borrows would be. This does not wait for
-    /// them. Commands on another queue, or that use a buffer in a way that it was not lent for, are
-    /// ordered with nothing.
+    /// them. Commands on another queue count too, if they wait for a [mark](Queue::mark) that is made
+    /// once the buffers are lent, and this queue [waits for](Queue::wait_for) them before `work` returns.
     ///
     /// ```
     /// use cl_runtime::prelude::*;

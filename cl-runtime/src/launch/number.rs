@@ -96,7 +96,10 @@ pub trait Operand: Copy + sealed::Sealed {
 pub trait Computable: Operand {}
 
 /// A type that `#[cl(define)]` can turn into a macro.
-#[diagnostic::on_unimplemented(message = "`#[cl(define)]` takes an integer, and `{Self}` is none")]
+#[diagnostic::on_unimplemented(
+    message = "`#[cl(define)]` takes an integer, and `{Self}` is none",
+    note = "pass it as an argument, or on an `unsafe fn` as C text in a `&str`"
+)]
 pub trait Integer: Operand {
     /// The layout that holds its range.
     const LAYOUT: &'static crate::Layout;

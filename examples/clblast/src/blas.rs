@@ -74,7 +74,7 @@ pub fn multiply(
         };
         match status {
             0 => Ok(()),
-            _ => Err(Error::new(ErrorKind::Driver, format!("CLBlastSgemm returned {status}"))),
+            _ => Err(Error::from_status("CLBlastSgemm", status)),
         }
     })
 }

@@ -64,14 +64,14 @@ pub struct Driver {
 }
 
 struct Object {
-    /// The call that has made it.
+    /// The call that has made it, unless that was before the last recovery.
     origin: &'static str,
     references: usize,
     bytes: usize,
 }
 
 #[unsafe(no_mangle)]
-static FAULTY_DRIVER: Mutex<Driver> = Mutex::new(Driver::new(Disguise::NONE));
+static FAULTY_DRIVER: Mutex<Driver> = Mutex::new(Driver::new());
 
 fn driver() -> MutexGuard<'static, Driver> {
     FAULTY_DRIVER.lock().unwrap()
@@ -89,12 +89,11 @@ pub unsafe fn attach(path: &Path) -> &'static Mutex<Driver> {
 }
 
 impl Driver {
-    /// One that knows of no object and no fault.
-    pub const fn new(disguise: Disguise) -> Self {
+    const fn new() -> Self {
         Self {
             plan: None,
             struck: None,
-            disguise,
+            disguise: Disguise::NONE,
             violations: Vec::new(),
             live: BTreeMap::new(),
             failed_events: BTreeSet::new(),
@@ -103,9 +102,16 @@ impl Driver {
         }
     }
 
+    /// Starts afresh, in the same disguise. The objects that are still live are not counted any more.
+    pub fn recover(&mut self) {
+        let mut live = std::mem::take(&mut self.live);
+        live.values_mut().for_each(|object| object.origin = "");
+        *self = Self { live, disguise: self.disguise, ..Self::new() };
+    }
+
     /// For each live object, the call that has made it.
     pub fn live(&self) -> Vec<&'static str> {
-        self.live.values().map(|object| object.origin).collect()
+        self.live.values().map(|object| object.origin).filter(|origin| !origin.is_empty()).collect()
     }
 
     /// Counts a call toward the plan, if that is for one of `faults`, and says whether it is struck.

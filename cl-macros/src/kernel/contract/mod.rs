@@ -17,7 +17,7 @@ mod shapes;
 use node::Node;
 
 const GRAMMAR: &str = "a contract is made of arguments, their fields, constants, `len()`, `is_empty()`, `is_some()`, `is_none()`, \
-    an image's sizes and kind of channel, a sampler's mode, an array's `shape()[axis]`, `strides()[axis]` and `ndim()`, arithmetic, `min`, `max`, `div_ceil`, `is_multiple_of`, comparisons, logic, `signed(…)`, \
+    an image's sizes and kind of channel, a sampler's mode, an array's `shape()[axis]`, `strides()[axis]` and `ndim()`, arithmetic, `a.min(b)`, `a.max(b)`, `a.div_ceil(b)`, `a.is_multiple_of(b)`, comparisons, logic, `signed(…)`, \
     and `grid.end(d)`, `grid.group_size(d)` and `grid.groups(d)`";
 
 pub struct Contracts {

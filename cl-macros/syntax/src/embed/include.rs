@@ -40,6 +40,8 @@ impl Embedder<'_> {
             Ok(found) => found,
             Err(tried) => {
                 let notes = tried.iter().map(|path| format!("tried {}", path.display()));
+                let notes =
+                    notes.chain(["name the folder that has it with `include_dir(\"…\")`".into()]);
                 return refuse(&format!("cannot find the header {header}"), notes.collect());
             }
         };

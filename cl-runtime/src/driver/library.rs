@@ -1,0 +1,63 @@
+//! Finds the OpenCL library, and keeps its table of entry points.
+
+use std::env;
+use std::sync::OnceLock;
+
+use cl3::{OpenCl, OpenClRuntime};
+
+use crate::Result;
+use crate::error::fail;
+
+pub(super) const HOW_TO_INSTALL: &str = if cfg!(target_os = "linux") {
+    "install your GPU vendor's OpenCL driver, or PoCL to run on the CPU \
+     (on Debian and Ubuntu: `sudo apt-get install ocl-icd-libopencl1 pocl-opencl-icd`)"
+} else {
+    "install your GPU or CPU vendor's OpenCL driver"
+};
+
+/// opencl3 reads it too, as paths between semicolons.
+const VARIABLE: &str = "OPENCL_DYLIB_PATH";
+
+static API: OnceLock<OpenClRuntime> = OnceLock::new();
+
+#[inline]
+pub(super) fn api() -> Result<&'static OpenCl> {
+    API.get().map_or_else(load, |api| Ok(api))
+}
+
+#[cold]
+fn load() -> Result<&'static OpenCl> {
+    let named = env::var(VARIABLE).ok().filter(|paths| !paths.is_empty());
+    let paths = named.clone().or_else(preloaded_oclgrind).unwrap_or_else(|| usual_name().into());
+    let mut reasons = Vec::new();
+    for path in paths.split(';').filter(|path| !path.is_empty()) {
+        // SAFETY: a library of that name is OpenCL's, or the user has said that it is.
+        match unsafe { OpenClRuntime::load(path) } {
+            Ok(library) => return Ok(API.get_or_init(|| library)),
+            Err(why) => reasons.push(why.to_string()),
+        }
+    }
+    let why = reasons.join("; ");
+    match named {
+        Some(paths) => {
+            fail!(NoLibrary, "{VARIABLE} is `{paths}`, which could not be loaded ({why})")
+        }
+        None => {
+            fail!(NoLibrary, "the OpenCL library could not be loaded ({why}); {HOW_TO_INSTALL}")
+        }
+    }
+}
+
+/// `oclgrind ./program` preloads its library, and the usual one beside that mixes up two drivers' objects.
+fn preloaded_oclgrind() -> Option<String> {
+    let preloaded = env::var("LD_PRELOAD").ok()?;
+    preloaded.split([':', ' ']).find(|path| path.ends_with("liboclgrind-rt.so")).map(String::from)
+}
+
+fn usual_name() -> &'static str {
+    match env::consts::OS {
+        "windows" => "OpenCL.dll",
+        "macos" => "/System/Library/Frameworks/OpenCL.framework/OpenCL",
+        _ => "libOpenCL.so.1",
+    }
+}
