@@ -1,6 +1,7 @@
 //! The kinds of [`Image`](crate::Image). Each has an alias, such as [`Image2d`](crate::Image2d).
 
 use std::fmt::{self, Debug};
+use std::sync::Arc;
 
 use crate::driver::{self, ImageType};
 use crate::memory::allocation::Allocation;
@@ -105,12 +106,14 @@ owning_kinds! {
 /// `image1d_buffer_t`, which borrows its buffer for `'a`.
 pub struct Dim1Buffer<'a> {
     pub(super) buffer: &'a Allocation,
-    pub(super) image: driver::Memory,
+    pub(super) image: Arc<driver::Memory>,
 }
 
-// The image retains the buffer, so the borrow has to last until it is dropped.
 impl Drop for Dim1Buffer<'_> {
-    fn drop(&mut self) {}
+    fn drop(&mut self) {
+        // PoCL's commands retain only the buffer, and would read the image after it is freed.
+        self.buffer.context.schedule().retire(Box::new(self.image.clone()));
+    }
 }
 
 impl ImageKind for Dim1Buffer<'_> {
