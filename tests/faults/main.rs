@@ -25,6 +25,7 @@ const GPU: Disguise = Disguise { is_gpu: true, ..Disguise::NONE };
 /// Runs each part with the fault in its first call, then in its second, until it makes no more.
 fn sweep(fault: Fault, parts: &[Part]) -> Result<()> {
     let (device, mut complaints) = (faulty::child::device()?, Vec::new());
+    driver().disguise.recycles_contexts = device.vendor().contains("NVIDIA");
     for (name, part) in parts {
         part(&device)?;
         let mut errors = 0;

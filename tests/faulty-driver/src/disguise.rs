@@ -21,6 +21,8 @@ pub struct Disguise {
     pub rejects_binaries: bool,
     /// The bytes that its buffers can take in all.
     pub memory: usize,
+    /// A new context is an old one that was released. NVIDIA's driver is slow to make thousands.
+    pub recycles_contexts: bool,
 }
 
 impl Disguise {
@@ -31,6 +33,7 @@ impl Disguise {
         lacks_doubles: false,
         rejects_binaries: false,
         memory: usize::MAX,
+        recycles_contexts: false,
     };
 
     /// What goes before each source.

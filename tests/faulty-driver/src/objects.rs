@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, CString, c_char};
 use std::ptr;
+use std::sync::Mutex;
 
 use opencl_sys::{CL_INVALID_BINARY, CL_INVALID_VALUE, CL_MEM_OBJECT_ALLOCATION_FAILURE};
 
@@ -56,7 +57,6 @@ macro_rules! creators {
 }
 
 creators! {
-    clCreateContext(properties: P, count: u32, devices: P, notify: P, data: P) of [] takes 0;
     clCreateCommandQueue(context: P, device: P, properties: u64) of [context] takes 0;
     clCreateBuffer(context: P, flags: u64, size: usize, host: P) of [context] takes size;
     clCreateSubBuffer(buffer: P, flags: u64, ty: u32, region: P) of [buffer] takes 0;
@@ -69,6 +69,32 @@ creators! {
     clHostMemAllocINTEL(context: P, properties: P, size: usize, align: u32) of [context] takes 0;
     clDeviceMemAllocINTEL(context: P, device: P, properties: P, size: usize, align: u32) of [context] takes size;
     clSharedMemAllocINTEL(context: P, device: P, properties: P, size: usize, align: u32) of [context] takes size;
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn clCreateContext(
+    properties: P,
+    count: u32,
+    devices: P,
+    notify: P,
+    data: P,
+    status: *mut i32,
+) -> P {
+    /// A test that recycles them has one device.
+    static KEPT: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+    let make = || real!(clCreateContext(properties => P, count => u32, devices => P, notify => P, data => P, status => *mut i32) -> P);
+    let recycle = || {
+        let mut kept = KEPT.lock().unwrap();
+        let idle = kept.iter().copied().find(|context| !driver().live.contains_key(context));
+        let context = idle.unwrap_or_else(|| *kept.push_mut(make().expose_provenance()));
+        let retained = real!(clRetainContext(context => usize) -> i32);
+        // SAFETY: OpenCL asks that of `status`.
+        unsafe { status.as_mut() }.into_iter().for_each(|status| *status = retained);
+        ptr::with_exposed_provenance_mut(context)
+    };
+    let make: &dyn Fn() -> P = if driver().disguise.recycles_contexts { &recycle } else { &make };
+    // SAFETY: as above.
+    unsafe { create("clCreateContext", &[], 0, status, make) }
 }
 
 #[unsafe(no_mangle)]
