@@ -19,6 +19,21 @@ fn idle();
 #[cl_kernel("tests/kernels/grids.cl", name = "idle", dims = 2, unsafe(in_bounds))]
 fn idle_plane();
 
+/// It keeps all of its numbers in registers.
+#[cl_kernel(source = "kernel void hoard(global uint *x, uint turns) {
+    uint held[160], sum = 0;
+    #pragma unroll
+    for (int i = 0; i < 160; i++) held[i] = i;
+    while (turns--) {
+        #pragma unroll
+        for (int i = 0; i < 160; i++) held[i] += held[(i + 1) % 160] ^ x[get_global_id(0)];
+    }
+    #pragma unroll
+    for (int i = 0; i < 160; i++) sum += held[i];
+    x[get_global_id(0)] = sum;
+}")]
+unsafe fn hoard(x: &mut [u32], turns: u32);
+
 /// What each work-item of `grid` has noted, with x counting fastest.
 fn noted(queue: &Queue, grid: impl Into<Grid>) -> Result<Vec<[u32; 4]>> {
     let grid = grid.into();
@@ -107,6 +122,23 @@ fn a_group_size_must_divide_the_grid_and_keep_to_the_limits() -> Result<()> {
         &[&format!("{} work-items", 2 * most), &format!("allows {most}")],
     );
     queue.finish()
+}
+
+#[test]
+fn a_group_that_is_short_of_registers_runs_or_is_named_and_a_smaller_one_runs() -> Result<()> {
+    let queue = Queue::best()?;
+    let size = queue.device().limits().max_group_size.min(1024);
+    let mut x = Buffer::zeroed(&queue, size)?;
+    // SAFETY: each work-item has its own element.
+    let mut hoard_in = |group| unsafe { launch!(queue, (size, group), hoard(&mut x, 1)) };
+    if let Err(error) = hoard_in(size) {
+        println!("{error}");
+        assert!(error.to_string().contains(&format!("work-group size [{size}]")));
+        hoard_in(64)?;
+    }
+    // Each number gains the next, and the last gains the first, which is 1 by then.
+    assert_eq!(x.to_vec(&queue)?, vec![2 * (0..160).sum::<u32>() + 1; size]);
+    Ok(())
 }
 
 #[test]

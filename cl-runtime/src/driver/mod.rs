@@ -10,8 +10,8 @@ use std::ptr;
 
 use opencl3::error_codes::{
     CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BINARY, CL_INVALID_BUILD_OPTIONS,
-    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, CL_SUCCESS,
-    error_text,
+    CL_INVALID_WORK_GROUP_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY,
+    CL_OUT_OF_RESOURCES, CL_SUCCESS, error_text,
 };
 use opencl3::types::cl_int;
 
@@ -133,6 +133,11 @@ impl Error {
     /// Whether the driver was short of something, so that the error says nothing of what was asked.
     pub(crate) fn is_shortage(&self) -> bool {
         matches!(self.code(), Some(CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY))
+    }
+
+    /// Whether a launch has been refused as one is whose work-group needs too many registers.
+    pub(crate) fn may_lack_registers(&self) -> bool {
+        matches!(self.code(), Some(CL_OUT_OF_RESOURCES | CL_INVALID_WORK_GROUP_SIZE))
     }
 }
 

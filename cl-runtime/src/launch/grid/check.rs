@@ -2,7 +2,7 @@
 
 use super::{Flaw, Grid};
 use crate::error::fail;
-use crate::{Device, Error, ErrorKind, KernelLimits, Result};
+use crate::{Device, Error, KernelLimits, Result};
 
 /// NVIDIA's driver silently runs too few work-groups when their number nears 2^32.
 const MAX_GROUPS: usize = i32::MAX as usize;
@@ -176,17 +176,16 @@ impl Grid {
         Ok(self)
     }
 
-    /// Names the work-group size as the likely cause of a refusal, if it was not sure to fit.
+    /// Adds the work-group size to a refusal that it may have caused. The status does not tell.
     #[cold]
     pub(in crate::launch) fn blame(&self, error: Error, kernel: &KernelLimits) -> Error {
         let sure = kernel.max_group_size;
         match self.group_size() {
-            Some(local) if local.iter().product::<usize>() > sure => {
-                let message = format!(
-                    "the work-group size {local:?} needs more registers than the device has; \
-                     this kernel is sure to run with {sure} work-items ({error})"
-                );
-                Error::new(ErrorKind::Grid, message).with_code(error.code())
+            Some(local) if local.iter().product::<usize>() > sure && error.may_lack_registers() => {
+                error.during(format_args!(
+                    "the work-group size {local:?} may need more registers than the device has, \
+                     and this kernel is sure to run with {sure} work-items"
+                ))
             }
             _ => error,
         }
