@@ -49,6 +49,14 @@ impl Device {
         patterns <= 1 << 30 || !self.is_nvidia()
     }
 
+    /// Whether a queue needs a `clFinish` before its release, though all its commands have ended.
+    ///
+    /// Otherwise a worker of Intel's CPU runtime can be the last to hold an out-of-order queue. It
+    /// then waits for itself, and later commands of any context hang.
+    pub(crate) fn must_finish_before_release(&self) -> bool {
+        self.platform().name() == "Intel(R) OpenCL"
+    }
+
     /// Whether asking for a program's binary compiles each of its kernels.
     pub(crate) fn compiles_for_a_binary(&self) -> bool {
         self.is_pocl()

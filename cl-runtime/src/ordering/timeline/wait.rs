@@ -83,6 +83,11 @@ impl Timeline {
         self.common.reap()
     }
 
+    /// The driver's own wait, even if a command has failed.
+    pub fn finish_unchecked(&self) -> Result<()> {
+        self.queue.finish()
+    }
+
     /// Waits in turn for what is numbered below `end` so far, and holds up the commands after it.
     fn await_backlog(&self, end: u64) -> Result<()> {
         let end = end.min(lock(&self.state).backlog.next);
