@@ -27,9 +27,12 @@ fn sweep(fault: Fault, parts: &[Part]) -> Result<()> {
     let (device, mut complaints) = (faulty::child::device()?, Vec::new());
     driver().disguise.recycles_contexts = device.vendor().contains("NVIDIA");
     for (name, part) in parts {
+        eprint!("\n{name}, with the fault in call ");
         part(&device)?;
         let mut errors = 0;
         for after in 0.. {
+            // The parent shows this only if the process fails, and a crash leaves no other trace.
+            eprint!("{after} ");
             driver().plan = Some(Plan { fault, calls: "cl", after });
             let outcome = catch_unwind(|| part(&device));
             let Some(call) = driver().struck else { break };
