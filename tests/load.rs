@@ -6,25 +6,30 @@ use std::thread;
 use cl_runtime::prelude::*;
 use cl_runtime::{DeviceKind, Memory, Result, algo};
 use faulty_driver::Disguise;
+use stress::heap::live_bytes;
 
 #[path = "support/faulty.rs"]
 mod faulty;
 #[path = "support/memory.rs"]
 mod memory;
 
-use faulty::{driver, in_front};
+use faulty::{driver, in_front, settle};
 use memory::kernels::bump;
 
-/// Runs `tenth` ten times. After each there may be `objects`, and the heap does not grow past the first.
+/// Runs `tenth` ten times. After each there may be `objects`, and the heap does not grow.
 fn assert_flat(objects: usize, mut tenth: impl FnMut() -> Result<()>) -> Result<()> {
-    let mut heaps = [0; 10];
-    for heap in &mut heaps {
+    let mut least = usize::MAX;
+    for _ in 0..10 {
         tenth()?;
         let live = driver().live().len();
         assert!(live <= objects, "{live} objects are live");
-        *heap = stress::heap::live_bytes();
+        // A driver may destroy a buffer later, on its own thread, and only that frees its host pages.
+        let limit = least.saturating_add(1024);
+        settle(|| live_bytes() <= limit);
+        let heap = live_bytes();
+        assert!(heap <= limit, "the heap has grown from {least} to {heap} bytes");
+        least = least.min(heap);
     }
-    assert!(heaps.iter().all(|&heap| heap <= heaps[0] + 1024), "{heaps:?}");
     Ok(())
 }
 

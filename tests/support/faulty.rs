@@ -63,10 +63,15 @@ pub fn in_front(disguise: Disguise, test: impl FnOnce() -> cl_runtime::Result<()
 /// The objects that are still live, and the misuses so far.
 pub fn leftovers() -> Vec<String> {
     // The thread that wakes futures may hold an event a moment longer.
-    let start = Instant::now();
-    while !driver().live().is_empty() && start.elapsed() < Duration::from_secs(2) {
-        thread::sleep(Duration::from_millis(1));
-    }
+    settle(|| driver().live().is_empty());
     let driver = driver();
     driver.live().into_iter().map(String::from).chain(driver.violations.clone()).collect()
+}
+
+/// Gives other threads ten seconds to let go of things, unless `is_done` sooner.
+pub fn settle(is_done: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !is_done() && start.elapsed() < Duration::from_secs(10) {
+        thread::sleep(Duration::from_millis(1));
+    }
 }
