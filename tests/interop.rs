@@ -1,6 +1,8 @@
 //! Objects that opencl3 has made, and ours in its hands.
 
 use std::ptr;
+use std::sync::mpsc;
+use std::thread;
 use std::time::Duration;
 
 use cl_runtime::prelude::*;
@@ -266,4 +268,18 @@ fn a_foreign_event_that_fails_is_reported_by_the_next_read() -> Result {
         &["the event to wait for has failed"],
     );
     Ok(())
+}
+
+#[test]
+fn dropping_a_context_does_not_wait_for_an_adopted_user_event() -> Result {
+    let theirs = Theirs::new(0)?;
+    let (user, adopted) = theirs.user_event()?;
+    let (dropped, has_dropped) = mpsc::channel();
+    thread::spawn(move || {
+        drop(adopted);
+        dropped.send(())
+    });
+    let outcome = has_dropped.recv_timeout(Duration::from_secs(10));
+    set_user_event_status(user.get(), 0).unwrap();
+    Ok(outcome?)
 }

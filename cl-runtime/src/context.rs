@@ -68,22 +68,26 @@ impl Context {
         let ids: Vec<_> = distinct.iter().map(Device::id).collect();
         let raw = driver::Context::new(&ids)
             .map_err(|error| error.during(format_args!("creating a context for {first}")))?;
-        Ok(Self::around(raw, distinct))
+        Self::around(raw.handle(), || Ok((raw, distinct)))
     }
 
-    /// The one context that there is around the driver's.
-    pub(crate) fn around(raw: driver::Context, devices: Vec<Device>) -> Self {
+    /// The one context that there is around `handle`. If there is none yet, `own` gives its parts.
+    pub(crate) fn around(
+        handle: driver::Handle,
+        own: impl FnOnce() -> Result<(driver::Context, Vec<Device>)>,
+    ) -> Result<Self> {
         static LIVE: Mutex<Vec<(usize, Weak<Shared>)>> = Mutex::new(Vec::new());
-        let (mut live, address) = (lock(&LIVE), raw.handle().addr());
+        let (mut live, address) = (lock(&LIVE), handle.addr());
         live.retain(|(_, shared)| shared.strong_count() > 0);
         let mut same = live.iter().filter(|(known, _)| *known == address);
         if let Some(shared) = same.find_map(|(_, shared)| shared.upgrade()) {
-            return Self(shared);
+            return Ok(Self(shared));
         }
-        let (attachments, schedule) = Default::default();
+        let (raw, devices) = own()?;
+        let (attachments, schedule) = (Attachments::default(), Schedule::new(raw.gates().clone()));
         let shared = Arc::new(Shared { attachments, schedule, devices, raw });
         live.push((address, Arc::downgrade(&shared)));
-        Self(shared)
+        Ok(Self(shared))
     }
 
     /// Its devices. There is at least one.

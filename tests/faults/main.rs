@@ -10,6 +10,7 @@ use faulty_driver::{Disguise, FAILURE, Fault, Plan};
 
 #[path = "../support/faulty.rs"]
 mod faulty;
+mod gates;
 mod poor_devices;
 #[path = "../support/mod.rs"]
 mod support;

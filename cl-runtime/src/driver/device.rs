@@ -1,6 +1,7 @@
 //! Platforms, devices and contexts.
 
 use std::ptr;
+use std::sync::Arc;
 
 use cl3::context::CL_CONTEXT_PLATFORM;
 use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION};
@@ -8,7 +9,7 @@ use opencl3::device::*;
 use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
 use opencl3::types::{cl_device_id, cl_platform_id};
 
-use super::{HOW_TO_INSTALL, entries, text};
+use super::{Gates, HOW_TO_INSTALL, entries, text};
 use crate::Result;
 use crate::error::fail;
 
@@ -148,7 +149,11 @@ handle!(Context, clReleaseContext);
 
 impl Context {
     pub(super) fn try_clone(&self) -> Result<Self> {
-        run!(clRetainContext(self.0)).map(|()| Self(self.0))
+        run!(clRetainContext(self.0)).map(|()| Self(self.0, self.1.clone()))
+    }
+
+    pub fn gates(&self) -> &Arc<Gates> {
+        &self.1
     }
 
     /// `devices` are of one platform, and there is at least one.
@@ -162,6 +167,6 @@ impl Context {
             None,
             ptr::null_mut()
         ))
-        .map(Self)
+        .map(|handle| Self(handle, Arc::default()))
     }
 }

@@ -1,7 +1,6 @@
 //! Handles that other code has made, or is given.
 
-use std::ffi::c_void;
-use std::ptr;
+use std::sync::Arc;
 
 use cl3::context::CL_CONTEXT_DEVICES;
 use opencl3::command_queue::{
@@ -11,26 +10,28 @@ use opencl3::command_queue::{
 use opencl3::event::{CL_EVENT_COMMAND_QUEUE, CL_EVENT_CONTEXT};
 use opencl3::memory::*;
 
-use super::{Context, DeviceId, Event, Memory, Queue};
+use super::{Context, DeviceId, Event, Handle, Memory, Queue, at};
 use crate::Result;
 use crate::error::fail;
 
-/// A `cl_context`, a `cl_mem` or one of their kin.
-pub(crate) type Handle = *mut c_void;
-
 macro_rules! shared {
-    ($($name:ident $c_name:literal $retain:ident;)+) => {$(
+    ($($name:ident $c_name:literal $retain:ident($($context:ident)?) $(with $gates:expr)?;)+) => {$(
         impl $name {
+            fn refuse_null(handle: Handle) -> Result<()> {
+                if handle.is_null() {
+                    fail!(InvalidInput, "the `{}` is null", $c_name);
+                }
+                Ok(())
+            }
+
             /// A reference of our own.
             ///
             /// # Safety
             ///
-            #[doc = concat!("`handle` is null or a live `", $c_name, "`.")]
-            pub unsafe fn retain(handle: Handle) -> Result<Self> {
-                if handle.is_null() {
-                    fail!(InvalidInput, "the `{}` is null", $c_name);
-                }
-                run!($retain(handle)).map(|()| Self(handle))
+            #[doc = concat!("`handle` is null or a live `", $c_name, "`", $(" of `", stringify!($context), "`",)? ".")]
+            pub unsafe fn retain($($context: &Context,)? handle: Handle) -> Result<Self> {
+                Self::refuse_null(handle)?;
+                run!($retain(handle)).map(|()| Self(handle $(, $gates)?))
             }
 
             pub fn handle(&self) -> Handle {
@@ -41,20 +42,16 @@ macro_rules! shared {
 }
 
 shared! {
-    DeviceId "cl_device_id" clRetainDevice;
-    Context "cl_context" clRetainContext;
-    Queue "cl_command_queue" clRetainCommandQueue;
-    Memory "cl_mem" clRetainMemObject;
-    Event "cl_event" clRetainEvent;
-}
-
-fn handle(address: usize) -> Handle {
-    ptr::with_exposed_provenance_mut(address)
+    DeviceId "cl_device_id" clRetainDevice();
+    Context "cl_context" clRetainContext() with Arc::default();
+    Queue "cl_command_queue" clRetainCommandQueue(context) with context.1.clone();
+    Memory "cl_mem" clRetainMemObject(context) with context.1.clone();
+    Event "cl_event" clRetainEvent();
 }
 
 impl Context {
     pub fn devices(&self) -> Result<Vec<Handle>> {
-        Ok(list!(clGetContextInfo(self.0, CL_CONTEXT_DEVICES))?.into_iter().map(handle).collect())
+        Ok(list!(clGetContextInfo(self.0, CL_CONTEXT_DEVICES))?.into_iter().map(at).collect())
     }
 }
 
@@ -66,12 +63,16 @@ pub(crate) struct QueueFacts {
     pub is_on_device: bool,
 }
 
-impl Queue {
-    pub fn facts(&self) -> Result<QueueFacts> {
-        let properties: u64 = info!(clGetCommandQueueInfo(self.0, CL_QUEUE_PROPERTIES))?;
-        Ok(QueueFacts {
-            context: handle(info!(clGetCommandQueueInfo(self.0, CL_QUEUE_CONTEXT))?),
-            device: handle(info!(clGetCommandQueueInfo(self.0, CL_QUEUE_DEVICE))?),
+impl QueueFacts {
+    /// # Safety
+    ///
+    /// `queue` is null or a live `cl_command_queue`.
+    pub unsafe fn of(queue: Handle) -> Result<Self> {
+        Queue::refuse_null(queue)?;
+        let properties: u64 = info!(clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES))?;
+        Ok(Self {
+            context: at(info!(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT))?),
+            device: at(info!(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE))?),
             in_order: properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0,
             profiles: properties & CL_QUEUE_PROFILING_ENABLE != 0,
             is_on_device: properties & CL_QUEUE_ON_DEVICE != 0,
@@ -93,14 +94,18 @@ pub(crate) struct MemoryFacts {
     pub host: [bool; 2],
 }
 
-impl Memory {
-    pub fn facts(&self) -> Result<MemoryFacts> {
-        let word = |name| -> Result<usize> { info!(clGetMemObjectInfo(self.0, name)) };
-        let ty: u32 = info!(clGetMemObjectInfo(self.0, CL_MEM_TYPE))?;
-        let flags: u64 = info!(clGetMemObjectInfo(self.0, CL_MEM_FLAGS))?;
+impl MemoryFacts {
+    /// # Safety
+    ///
+    /// `object` is null or a live `cl_mem`.
+    pub unsafe fn of(object: Handle) -> Result<Self> {
+        Memory::refuse_null(object)?;
+        let word = |name| -> Result<usize> { info!(clGetMemObjectInfo(object, name)) };
+        let ty: u32 = info!(clGetMemObjectInfo(object, CL_MEM_TYPE))?;
+        let flags: u64 = info!(clGetMemObjectInfo(object, CL_MEM_FLAGS))?;
         let lacks = |some| flags & some == 0;
-        Ok(MemoryFacts {
-            context: handle(word(CL_MEM_CONTEXT)?),
+        Ok(Self {
+            context: at(word(CL_MEM_CONTEXT)?),
             is_buffer: ty == CL_MEM_OBJECT_BUFFER,
             has_parent: word(CL_MEM_ASSOCIATED_MEMOBJECT)? != 0,
             size: word(CL_MEM_SIZE)?,
@@ -116,7 +121,7 @@ impl Memory {
 impl Event {
     /// Its context, and its queue unless it is a user's event.
     pub fn origin(&self) -> Result<(Handle, Option<Handle>)> {
-        let get = |name| info!(clGetEventInfo(self.0, name)).map(handle);
+        let get = |name| info!(clGetEventInfo(self.0, name)).map(at);
         let (context, queue) = (get(CL_EVENT_CONTEXT)?, get(CL_EVENT_COMMAND_QUEUE)?);
         Ok((context, Some(queue).filter(|queue| !queue.is_null())))
     }

@@ -78,7 +78,7 @@ impl Memory {
             buffer: buffer.map_or(ptr::null_mut(), |buffer| buffer.0),
         };
         create!(clCreateImage(context.0, flags(writable), &format, &description, ptr::null_mut()))
-            .map(Self)
+            .map(|handle| Self(handle, context.1.clone()))
     }
 }
 
@@ -162,6 +162,7 @@ impl Sampler {
         linear: bool,
     ) -> Result<Self> {
         let filter = if linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
-        create!(clCreateSampler(context.0, normalized.into(), outside as u32, filter)).map(Self)
+        create!(clCreateSampler(context.0, normalized.into(), outside as u32, filter))
+            .map(|handle| Self(handle, context.1.clone()))
     }
 }

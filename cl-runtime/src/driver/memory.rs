@@ -57,13 +57,15 @@ impl Place<'_> {
 impl Memory {
     /// A buffer with undefined contents.
     pub fn new(context: &Context, flags: Flags, size: usize) -> Result<Self> {
-        create!(clCreateBuffer(context.0, flags.0, size, ptr::null_mut())).map(Self)
+        create!(clCreateBuffer(context.0, flags.0, size, ptr::null_mut()))
+            .map(|handle| Self(handle, context.1.clone()))
     }
 
     /// A buffer with a copy of `data`, which is made before this returns.
     pub fn with_copy_of<T: Copy>(context: &Context, flags: Flags, data: &[T]) -> Result<Self> {
         let (size, data) = (size_of_val(data), data.as_ptr().cast_mut().cast());
-        create!(clCreateBuffer(context.0, flags.0 | CL_MEM_COPY_HOST_PTR, size, data)).map(Self)
+        create!(clCreateBuffer(context.0, flags.0 | CL_MEM_COPY_HOST_PTR, size, data))
+            .map(|handle| Self(handle, context.1.clone()))
     }
 
     /// A buffer whose storage is the `size` bytes at `bytes`.
@@ -78,7 +80,7 @@ impl Memory {
         size: usize,
     ) -> Result<Self> {
         create!(clCreateBuffer(context.0, flags.0 | CL_MEM_USE_HOST_PTR, size, bytes.cast()))
-            .map(Self)
+            .map(|handle| Self(handle, context.1.clone()))
     }
 
     /// Keeps `owner` until the driver destroys the buffer. It may be dropped on the driver's thread.
@@ -101,7 +103,8 @@ impl Memory {
     pub fn part(&self, origin: usize, size: usize) -> Result<Self> {
         let region = cl_buffer_region { origin, size };
         let region = (&raw const region).cast();
-        create!(clCreateSubBuffer(self.0, 0, CL_BUFFER_CREATE_TYPE_REGION, region)).map(Self)
+        create!(clCreateSubBuffer(self.0, 0, CL_BUFFER_CREATE_TYPE_REGION, region))
+            .map(|handle| Self(handle, self.1.clone()))
     }
 }
 

@@ -60,12 +60,13 @@ macro_rules! list {
     };
 }
 
-/// Declares the owner of one reference to an OpenCL object.
+/// Declares the owner of one reference to a context, or to an object in one that is not an event.
 macro_rules! handle {
-    ($(#[$doc:meta])* $name:ident, $release:ident) => {
-        $(#[$doc])*
-        #[repr(transparent)]
-        pub(crate) struct $name(pub(super) *mut std::ffi::c_void);
+    ($name:ident, $release:ident) => {
+        pub(crate) struct $name(
+            pub(super) $crate::driver::Handle,
+            pub(super) std::sync::Arc<$crate::driver::Gates>,
+        );
 
         // SAFETY: OpenCL's calls are thread-safe, but for `clSetKernelArg`, which takes `&mut` here.
         unsafe impl Send for $name {}
@@ -74,8 +75,12 @@ macro_rules! handle {
 
         impl Drop for $name {
             fn drop(&mut self) {
+                let address = self.0.expose_provenance();
                 // Nothing can be done about a release that fails.
-                let _ = $crate::driver::api().map(|api| api.$release(self.0));
+                self.1.release(move || {
+                    let _ =
+                        $crate::driver::api().map(|api| api.$release($crate::driver::at(address)));
+                });
             }
         }
     };
@@ -83,6 +88,7 @@ macro_rules! handle {
 
 mod device;
 mod foreign;
+mod gates;
 mod image;
 mod kernel;
 mod library;
@@ -93,7 +99,8 @@ mod queue;
 mod shared;
 
 pub(crate) use device::{Context, DeviceId, PlatformId};
-pub(crate) use foreign::{Handle, MemoryFacts};
+pub(crate) use foreign::{MemoryFacts, QueueFacts};
+pub(crate) use gates::Gates;
 pub use image::Addressing;
 pub(crate) use image::{Format, ImageType, Sampler, Window};
 pub(crate) use kernel::{Kernel, Parameter, Passing};
@@ -103,6 +110,14 @@ pub(crate) use poll::{pause, poll_until};
 pub(crate) use program::Program;
 pub(crate) use queue::{Command, Event, Queue};
 pub(crate) use shared::{Svm, Usm, UsmKind};
+
+/// A `cl_context`, a `cl_mem` or one of their kin.
+pub(crate) type Handle = *mut c_void;
+
+/// The handle that the driver has given as a number, or that has gone to another thread as one.
+fn at(address: usize) -> Handle {
+    ptr::with_exposed_provenance_mut(address)
+}
 
 #[cold]
 fn missing(function: &str) -> Error {

@@ -18,7 +18,8 @@ impl Program {
     pub fn from_source(context: &Context, source: &str) -> Result<Self> {
         // Some drivers ignore the length, and look for a NUL.
         let source = c_string(source)?;
-        create!(clCreateProgramWithSource(context.0, 1, &source.as_ptr(), ptr::null())).map(Self)
+        create!(clCreateProgramWithSource(context.0, 1, &source.as_ptr(), ptr::null()))
+            .map(|handle| Self(handle, context.1.clone()))
     }
 
     /// # Safety
@@ -27,7 +28,7 @@ impl Program {
     pub unsafe fn from_binary(context: &Context, device: DeviceId, binary: &[u8]) -> Result<Self> {
         let (size, bytes) = (binary.len(), binary.as_ptr());
         create!(clCreateProgramWithBinary(context.0, 1, &device.0, &size, &bytes, ptr::null_mut()))
-            .map(Self)
+            .map(|handle| Self(handle, context.1.clone()))
     }
 
     /// # Safety
@@ -35,7 +36,7 @@ impl Program {
     /// The module is valid, and some device of the context takes SPIR-V.
     pub unsafe fn from_spirv(context: &Context, words: &[u32]) -> Result<Self> {
         create!(clCreateProgramWithIL(context.0, words.as_ptr().cast(), size_of_val(words)))
-            .map(Self)
+            .map(|handle| Self(handle, context.1.clone()))
     }
 
     pub fn build(&self, device: DeviceId, options: &str) -> Result<()> {
@@ -88,7 +89,7 @@ impl Program {
 
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let name = c_string(name)?;
-        create!(clCreateKernel(self.0, name.as_ptr())).map(Kernel)
+        create!(clCreateKernel(self.0, name.as_ptr())).map(|handle| Kernel(handle, self.1.clone()))
     }
 }
 

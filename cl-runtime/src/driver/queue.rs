@@ -9,7 +9,7 @@ use opencl3::event::{
 };
 use opencl3::types::{cl_command_queue, cl_event};
 
-use super::{Context, DeviceId, check, insist};
+use super::{Context, DeviceId, Handle, api, check, insist};
 use crate::Result;
 
 handle!(Queue, clReleaseCommandQueue);
@@ -23,7 +23,8 @@ impl Queue {
     ) -> Result<Self> {
         let properties = if in_order { 0 } else { CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE }
             | if profiles { CL_QUEUE_PROFILING_ENABLE } else { 0 };
-        create!(clCreateCommandQueue(context.0, device.0, properties)).map(Self)
+        create!(clCreateCommandQueue(context.0, device.0, properties))
+            .map(|handle| Self(handle, context.1.clone()))
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -35,7 +36,20 @@ impl Queue {
     }
 }
 
-handle!(Event, clReleaseEvent);
+/// The owner of one reference to an event. A slice of them is a wait list.
+#[repr(transparent)]
+pub(crate) struct Event(pub(super) Handle);
+
+// SAFETY: OpenCL's calls on events are thread-safe.
+unsafe impl Send for Event {}
+// SAFETY: as above.
+unsafe impl Sync for Event {}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        let _ = api().map(|api| api.clReleaseEvent(self.0));
+    }
+}
 
 impl Event {
     pub fn try_clone(&self) -> Result<Self> {

@@ -8,7 +8,7 @@ use std::ptr::{self, NonNull};
 use opencl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_FINE_GRAIN_BUFFER};
 use opencl3::types::cl_event;
 
-use super::{Command, Context, DeviceId, Handle, Kernel, api, check, missing};
+use super::{Command, Context, DeviceId, Handle, Kernel, api, at, check, missing};
 use crate::Result;
 use crate::error::fail;
 
@@ -40,7 +40,11 @@ impl Svm {
 
 impl Drop for Svm {
     fn drop(&mut self) {
-        let _ = api().map(|api| api.clSVMFree(self.context.0, self.bytes.as_ptr().cast()));
+        let (context, bytes) = (self.context.0.expose_provenance(), self.bytes.expose_provenance());
+        // The buffer over it may be held back, and has to go first.
+        self.context.1.release(move || {
+            let _ = api().map(|api| api.clSVMFree(at(context), at(bytes.get())));
+        });
     }
 }
 
@@ -134,8 +138,12 @@ impl Usm {
 
 impl Drop for Usm {
     fn drop(&mut self) {
-        // SAFETY: it was allocated in this context. Nothing can be done if this fails.
-        unsafe { (self.extension.free)(self.context.0, self.bytes.as_ptr()) };
+        let (context, bytes) = (self.context.0.expose_provenance(), self.bytes.expose_provenance());
+        let free = self.extension.free;
+        self.context.1.release(move || {
+            // SAFETY: it is of this context, which is released later. Nothing can be done if this fails.
+            unsafe { free(at(context), at(bytes.get()).cast()) };
+        });
     }
 }
 

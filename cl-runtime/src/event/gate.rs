@@ -1,14 +1,16 @@
 //! Events that the user ends.
 
-use std::fmt;
+use std::{fmt, mem};
 
 use super::Event;
-use crate::ordering::ClosedGate;
 use crate::{Context, Result, driver};
 
 /// An [`Event`] that happens when the host says so, to hold commands back until then.
 ///
 /// Dropping it opens it too. Dropping a queue waits for its work, so drop its gates first.
+///
+/// OpenCL forbids freeing anything meanwhile. So what is dropped of a context stays allocated until
+/// all of its gates are open at once.
 ///
 /// ```
 /// use cl_runtime::{Gate, prelude::*};
@@ -24,7 +26,7 @@ use crate::{Context, Result, driver};
 /// ```
 pub struct Gate {
     event: Event,
-    closed: Option<ClosedGate>,
+    is_closed: bool,
 }
 
 impl Gate {
@@ -34,11 +36,9 @@ impl Gate {
     ///
     /// If the driver refuses.
     pub fn new(context: &Context) -> Result<Self> {
-        let closed = Some(context.schedule().close_gate()?);
-        Ok(Self {
-            event: Event::foreign(context.clone(), driver::Event::of_user(context.raw())?),
-            closed,
-        })
+        let raw = driver::Event::of_user(context.raw())?;
+        context.schedule().add_gate(&raw)?;
+        Ok(Self { event: Event::foreign(context.clone(), raw), is_closed: true })
     }
 
     /// The event of its opening.
@@ -56,7 +56,11 @@ impl Gate {
     }
 
     fn end(&mut self) -> Result<()> {
-        self.closed.take().map_or(Ok(()), |_closed| self.event.raw().end(0))
+        if mem::take(&mut self.is_closed) {
+            self.event.raw().end(0)?;
+            self.event.context.raw().gates().sweep();
+        }
+        Ok(())
     }
 }
 

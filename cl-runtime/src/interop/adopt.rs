@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::iter;
 
-use crate::driver::{self, DeviceId};
+use crate::driver::{self, DeviceId, QueueFacts};
 use crate::error::fail;
 use crate::memory::sealed::Read;
 use crate::ordering::Access;
@@ -42,11 +42,13 @@ impl Context {
     ///
     /// If it is null, or one of its devices is not usable.
     pub unsafe fn from_handle(handle: *mut c_void) -> Result<Self> {
-        // SAFETY: the caller's promise is the same.
-        let raw = unsafe { driver::Context::retain(handle) }?;
-        // SAFETY: a context keeps its devices.
-        let devices = raw.devices()?.into_iter().map(|id| unsafe { Device::from_handle(id) });
-        Ok(Self::around(raw, devices.collect::<Result<_>>()?))
+        Self::around(handle, || {
+            // SAFETY: the caller's promise is the same.
+            let raw = unsafe { driver::Context::retain(handle) }?;
+            // SAFETY: a context keeps its devices.
+            let devices = raw.devices()?.into_iter().map(|id| unsafe { Device::from_handle(id) });
+            Ok((raw, devices.collect::<Result<_>>()?))
+        })
     }
 
     /// Its `cl_context`, which is valid while it lives. Retain that to keep it longer.
@@ -70,14 +72,15 @@ impl Queue {
     /// As for [`Context::from_handle`], and if the queue is one that only kernels enqueue to.
     pub unsafe fn from_handle(handle: *mut c_void) -> Result<Self> {
         // SAFETY: the caller's promise is the same.
-        let raw = unsafe { driver::Queue::retain(handle) }?;
-        let facts = raw.facts()?;
+        let facts = unsafe { QueueFacts::of(handle) }?;
         if facts.is_on_device {
             fail!(Unsupported, "the queue is on the device, so the host cannot enqueue to it");
         }
         // SAFETY: a queue keeps its context, and that its devices.
         let (context, device) =
             unsafe { (Context::from_handle(facts.context)?, Device::from_handle(facts.device)?) };
+        // SAFETY: it is live, and of that context.
+        let raw = unsafe { driver::Queue::retain(context.raw(), handle) }?;
         let recorder = (Recorder::is_needed(facts.profiles)? && facts.profiles)
             .then(|| Recorder::new(&device, None, true));
         Self::around(raw, context, device, facts.in_order, recorder)
@@ -110,7 +113,7 @@ impl<T: ClType> Buffer<T> {
     #[track_caller]
     pub unsafe fn from_handle(queue: &Queue, handle: *mut c_void) -> Result<Self> {
         // SAFETY: the caller's promise is the same.
-        let buffer = unsafe { Self::around(queue, driver::Memory::retain(handle)?) }?;
+        let buffer = unsafe { Self::around(queue, handle) }?;
         let touch = buffer.region().allocation.history.touch(Access::Write);
         queue.timeline().submit(
             Label::new(CommandKind::Marker, 0),
@@ -123,6 +126,8 @@ impl<T: ClType> Buffer<T> {
 
 impl Event {
     /// Adopts a `cl_event`, of a command or of a user, to wait for it or await it. This flushes its queue.
+    ///
+    /// Until a user's event is set, it counts as a closed [`Gate`](crate::Gate).
     ///
     /// # Safety
     ///
@@ -139,10 +144,8 @@ impl Event {
         let context = unsafe { Context::from_handle(context) }?;
         match queue {
             // SAFETY: the caller vouches for the queue.
-            Some(queue) => unsafe { driver::Queue::retain(queue) }?.flush()?,
-            None => {
-                context.schedule().retire_after(&raw, Box::new(context.schedule().close_gate()?))
-            }
+            Some(queue) => unsafe { driver::Queue::retain(context.raw(), queue) }?.flush()?,
+            None => context.schedule().add_gate(&raw)?,
         }
         Ok(Self::foreign(context, raw))
     }

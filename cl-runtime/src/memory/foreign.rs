@@ -3,7 +3,7 @@
 use super::allocation::{Allocation, Raw};
 use super::host::check_address;
 use super::{Buffer, BufferOptions, HostAccess, KernelAccess, Memory};
-use crate::driver::{self, MemoryFacts};
+use crate::driver::{self, Handle, MemoryFacts};
 use crate::error::fail;
 use crate::{ClType, Queue, Result};
 
@@ -11,9 +11,11 @@ impl<T: ClType> Buffer<T> {
     /// # Safety
     ///
     /// As for [`Buffer::from_handle`].
-    pub(crate) unsafe fn around(queue: &Queue, object: driver::Memory) -> Result<Self> {
-        let (facts @ MemoryFacts { size, .. }, each) = (object.facts()?, size_of::<T>());
-        if facts.context != queue.context().raw().handle() {
+    pub(crate) unsafe fn around(queue: &Queue, handle: Handle) -> Result<Self> {
+        // SAFETY: the caller vouches for the handle.
+        let facts @ MemoryFacts { size, .. } = unsafe { MemoryFacts::of(handle) }?;
+        let (context, each) = (queue.context().raw(), size_of::<T>());
+        if facts.context != context.handle() {
             fail!(
                 Context,
                 "the `cl_mem` belongs to another context than the queue; adopt a queue of its own context"
@@ -36,7 +38,8 @@ impl<T: ClType> Buffer<T> {
             );
         }
         facts.storage.map_or(Ok(()), |address| check_address(queue.context(), address))?;
-        let len = size / each;
+        // SAFETY: it is live, and of this context.
+        let (object, len) = (unsafe { driver::Memory::retain(context, handle) }?, size / each);
         Ok(Self::new(
             Allocation::buffer::<T>(queue, options(&facts), len, |_| Ok(Raw::Object(object)))?,
             len,

@@ -92,13 +92,13 @@ impl<T: ClType> Buffer<T> {
     ///
     /// # Errors
     ///
-    /// As for [`Buffer::to_vec`].
+    /// As for [`Buffer::to_vec`], and if a [`Gate`](crate::Gate) of its context stays closed.
     #[track_caller]
     pub fn release(self, queue: &Queue) -> Result<()> {
         match self.into_block(queue)? {
             Some(block) if Arc::strong_count(&block) > 1 => fail!(
                 Driver,
-                "{} still holds the buffer; was an image over it forgotten?",
+                "{} still holds the buffer; is a gate closed, or was an image over it forgotten?",
                 queue.device()
             ),
             _ => Ok(()),

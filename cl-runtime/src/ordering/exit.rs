@@ -6,7 +6,6 @@
 //! `atexit` comes too late, since the compiler keeps registering destructors that then run first.
 //! The exiting thread's locals go before all of those, and the main thread's go only then.
 
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 use std::{process, thread};
@@ -47,8 +46,7 @@ impl Drop for Doorkeeper {
             return;
         }
         let schedules = Vec::from_iter(lock(&SCHEDULES).iter().filter_map(Weak::upgrade));
-        let open =
-            schedules.iter().filter(|common| common.closed_gates.load(Ordering::SeqCst) == 0);
+        let open = schedules.iter().filter(|common| !common.gates.any_is_closed());
         let mut ends = Vec::from_iter(
             open.flat_map(|common| common.timelines()).flat_map(|timeline| timeline.fence()),
         );

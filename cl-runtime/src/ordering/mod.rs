@@ -9,12 +9,13 @@
 //! the first queue of a context starts *untracked*. When a second one arrives, the [`Schedule`]
 //! switches tracking on, and makes every later queue wait for the work that went unrecorded.
 //!
-//! Locks are taken in the order phase, an allocation's maps, split, timeline, history or recorder.
+//! Locks are taken in the order phase, an allocation's maps, split, timeline, history or recorder,
+//! gates.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use crate::driver::{self, Command, Event};
+use crate::driver::{self, Command, Event, Gates};
 use crate::profile::Recorder;
 use crate::sync::lock;
 use crate::{Error, Result};
@@ -29,7 +30,6 @@ pub(crate) use history::{Access, History, Span, Touch};
 pub(crate) use timeline::{Ticket, Timeline};
 
 /// What the queues of one context share.
-#[derive(Default)]
 pub(crate) struct Schedule {
     retired: retired::Retired,
     phase: Mutex<Phase>,
@@ -61,7 +61,8 @@ struct Common {
     timelines: Mutex<Vec<Weak<Timeline>>>,
     /// Whether two of its commands can run at once.
     is_concurrent: AtomicBool,
-    closed_gates: AtomicUsize,
+    /// While one is closed, enqueueing never waits for older commands.
+    gates: Arc<Gates>,
     /// Makes checking, enqueueing and recording one step, where borrows do not: on a split allocation.
     split: Mutex<()>,
 }
@@ -79,6 +80,11 @@ impl Common {
 }
 
 impl Schedule {
+    pub fn new(gates: Arc<Gates>) -> Self {
+        let (retired, phase) = Default::default();
+        Self { retired, phase, common: Arc::new(Common { gates, ..Common::default() }) }
+    }
+
     /// Takes in a new queue. `wants_events` asks for tracking even if ordering needs none.
     pub fn admit(
         &self,
@@ -126,17 +132,17 @@ impl Schedule {
         self.common.is_concurrent.load(Ordering::Relaxed)
     }
 
-    /// Whether every command that left an event has ended.
+    /// Whether every command that left an event has ended, and no gate would put off a release.
     pub fn is_idle(&self) -> bool {
-        self.common.timelines().iter().all(|timeline| timeline.is_idle())
+        !self.common.gates.any_is_closed()
+            && self.common.timelines().iter().all(|timeline| timeline.is_idle())
     }
 
     /// Notes an event that commands may be stuck behind until the host ends it.
-    pub fn close_gate(&self) -> Result<ClosedGate> {
+    pub fn add_gate(&self, event: &Event) -> Result<()> {
         // Otherwise a later queue would have to wait for all earlier work, and so for this gate.
         self.track()?;
-        self.common.closed_gates.fetch_add(1, Ordering::SeqCst);
-        Ok(ClosedGate(self.common.clone()))
+        event.try_clone().map(|event| self.common.gates.add(event))
     }
 
     /// Fails if some command of the context has failed so far.
@@ -155,18 +161,10 @@ impl Schedule {
         self.retired.add(marks.collect(), memory);
     }
 
-    /// Drops the retired memory that no command uses any more.
+    /// Drops the retired memory that no command uses any more, and what open gates have held back.
     pub fn free_retired(&self) {
+        self.common.gates.sweep();
         self.retired.sweep();
-    }
-}
-
-/// While one lives, enqueueing never waits for older commands.
-pub(crate) struct ClosedGate(Arc<Common>);
-
-impl Drop for ClosedGate {
-    fn drop(&mut self) {
-        self.0.closed_gates.fetch_sub(1, Ordering::SeqCst);
     }
 }
 

@@ -42,10 +42,11 @@ impl Command {
             false => real(),
         };
         let mut driver = driver();
+        events.iter().filter(|_| status == 0).for_each(|event| driver.wait_for(event.addr()));
         // SAFETY: the caller says so, and a command that was accepted has written its event.
         match (status, unsafe { event.as_ref() }) {
             (0, Some(event)) => {
-                driver.add(event.addr(), call, 0);
+                driver.add(event.addr(), call, Some(queue.addr()), 0);
                 driver.failed_events.extend(fails.then_some(event.addr()));
             }
             _ => driver.is_broken |= fails,
@@ -119,6 +120,14 @@ extern "system" fn clFinish(queue: P) -> i32 {
     let status =
         refusal("clFinish", &[queue]).unwrap_or_else(|| real!(clFinish(queue => P) -> i32));
     if driver().is_broken { FAILURE } else { status }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn clSetUserEventStatus(event: P, status: i32) -> i32 {
+    refusal("clSetUserEventStatus", &[event]).unwrap_or_else(|| {
+        driver().unset_events.remove(&event.addr());
+        real!(clSetUserEventStatus(event => P, status => i32) -> i32)
+    })
 }
 
 /// Whether the event's failure is told where `fault` does not hide it.

@@ -45,11 +45,12 @@ pub fn refusal(call: &'static str, objects: &[P]) -> Option<i32> {
     let is_lost = driver.lasting == Some(Fault::Loss);
     if is_struck && is_lost {
         // A device that is gone touches no memory any more.
-        let made_by = |call| driver.live.iter().filter(move |(_, object)| object.origin == call);
-        for (&event, _) in made_by("clCreateUserEvent") {
+        for event in std::mem::take(&mut driver.unset_events).into_keys() {
             real!(clSetUserEventStatus(event => usize, 0 => i32) -> i32);
         }
-        for (&queue, _) in made_by("clCreateCommandQueue") {
+        let queues =
+            driver.live.iter().filter(|(_, object)| object.origin == "clCreateCommandQueue");
+        for (&queue, _) in queues {
             real!(clFinish(queue => usize) -> i32);
         }
     }

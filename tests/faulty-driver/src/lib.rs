@@ -53,10 +53,12 @@ pub struct Driver {
     pub struck: Option<&'static str>,
     /// What it pretends to be.
     pub disguise: Disguise,
-    /// The calls on objects that were not live.
+    /// The calls on objects that were not live, and the releases that came too early.
     pub violations: Vec<String>,
     live: BTreeMap<usize, Object>,
     failed_events: BTreeSet<usize>,
+    /// Each user event that has not been set, and its context once a command waits for it.
+    unset_events: BTreeMap<usize, Option<usize>>,
     /// The fault that is in force.
     lasting: Option<Fault>,
     /// A command has failed that has no event, so each later wait fails, as on a GPU.
@@ -66,6 +68,7 @@ pub struct Driver {
 struct Object {
     /// The call that has made it, unless that was before the last recovery.
     origin: &'static str,
+    context: usize,
     references: usize,
     bytes: usize,
 }
@@ -97,6 +100,7 @@ impl Driver {
             violations: Vec::new(),
             live: BTreeMap::new(),
             failed_events: BTreeSet::new(),
+            unset_events: BTreeMap::new(),
             lasting: None,
             is_broken: false,
         }
@@ -127,8 +131,18 @@ impl Driver {
         true
     }
 
-    fn add(&mut self, handle: usize, origin: &'static str, bytes: usize) {
-        self.live.insert(handle, Object { origin, references: 1, bytes });
+    /// Only a context has no parent.
+    fn add(&mut self, handle: usize, origin: &'static str, parent: Option<usize>, bytes: usize) {
+        let context = parent.map_or(handle, |parent| self.live[&parent].context);
+        self.live.insert(handle, Object { origin, context, references: 1, bytes });
+        if origin == "clCreateUserEvent" {
+            self.unset_events.insert(handle, None);
+        }
+    }
+
+    /// Notes that a command waits for `event`, which is live.
+    fn wait_for(&mut self, event: usize) {
+        self.unset_events.entry(event).and_modify(|held| *held = Some(self.live[&event].context));
     }
 
     /// Notes a violation unless the object is live.
@@ -143,9 +157,17 @@ impl Driver {
     fn remove(&mut self, call: &str, handle: usize) -> bool {
         let Some(object) = self.find(call, handle) else { return false };
         object.references -= 1;
-        if object.references == 0 {
+        let Object { origin, context, references, .. } = *object;
+        // The specification's note on `clSetUserEventStatus` makes this undefined.
+        if call != "clReleaseEvent" && self.unset_events.values().any(|&held| held == Some(context))
+        {
+            self.violations
+                .push(format!("{call} after {origin}, while a command waits for a user event"));
+        }
+        if references == 0 {
             self.live.remove(&handle);
             self.failed_events.remove(&handle);
+            self.unset_events.retain(|&event, held| event != handle || held.is_some());
         }
         true
     }

@@ -40,7 +40,7 @@ unsafe fn create(
     }
     let object = make();
     if !object.is_null() {
-        driver().add(object.addr(), call, bytes);
+        driver().add(object.addr(), call, parents.first().map(|parent| parent.addr()), bytes);
     }
     object
 }

@@ -31,5 +31,4 @@ plain! {
     clSetKernelArg(kernel: P, index: u32, size: usize, value: P) on [kernel];
     clSetKernelArgMemPointerINTEL(kernel: P, index: u32, bytes: P) on [kernel];
     clGetEventProfilingInfo(event: P, name: u32, room: usize, value: P, size: P) on [event];
-    clSetUserEventStatus(event: P, status: i32) on [event];
 }

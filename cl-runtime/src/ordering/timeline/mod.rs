@@ -247,8 +247,7 @@ impl Timeline {
             if backlog.len() >= backlog::SWEEP_THRESHOLD {
                 backlog.sweep(2, self.in_order, &self.common.failure);
             }
-            let is_full = backlog.len() >= backlog::LIMIT - 1
-                && self.common.closed_gates.load(Ordering::SeqCst) == 0;
+            let is_full = backlog.len() >= backlog::LIMIT - 1 && !self.common.gates.any_is_closed();
             backlog.first_before(u64::MAX).filter(|_| is_full).map(Event::try_clone).transpose()?
         };
         self.report(oldest.map_or(Ok(()), |oldest| oldest.wait()))

@@ -1,0 +1,74 @@
+//! OpenCL forbids releasing anything but events while a command waits for a user event.
+
+use cl_runtime::prelude::*;
+use cl_runtime::{Event, Gate, Image2d, ImageFormat, Memory, Program, Result};
+use faulty_driver::Disguise;
+use opencl3::event::{create_user_event, release_event, set_user_event_status};
+
+use crate::faulty::{driver, in_front};
+use crate::workload::bump;
+
+/// How many objects that `call` has made are live.
+fn live(call: &str) -> usize {
+    driver().live().iter().filter(|&&origin| origin == call).count()
+}
+
+/// Makes and drops an object of each kind. It adds 1 to the second half of `numbers`.
+fn drop_one_of_each(queue: &Queue, numbers: &mut Buffer<u32>) -> Result<()> {
+    let (context, half) = (queue.context(), numbers.len() / 2);
+    for &kind in Memory::ALL.iter().filter(|&&kind| context.supports(kind)) {
+        launch!(queue, 1, bump(&mut Buffer::zeroed_in(queue, 1, kind)?))?;
+    }
+    launch!(queue, half, bump(&mut numbers.slice_mut(half..)))?;
+    Image2d::zeroed(queue, [1, 1], ImageFormat::R_F32)?;
+    Program::from_source(context, "kernel void idle(uint n) {}")?.kernel::<(u32,)>("idle")?;
+    Queue::new(context)?;
+    // SAFETY: it is live.
+    unsafe { Context::from_handle(context.handle()) }.map(drop)
+}
+
+#[test]
+fn nothing_of_a_context_is_released_until_all_its_gates_are_open() {
+    in_front(Disguise::NONE, || {
+        let queue = Queue::best()?;
+        let half = queue.device().limits().slice_alignment / 4;
+        let mut numbers = Buffer::zeroed(&queue, 2 * half)?;
+        let gates = [Gate::new(queue.context())?, Gate::new(queue.context())?];
+        gates.iter().try_for_each(|gate| queue.wait_for(gate.event()))?;
+        drop_one_of_each(&queue, &mut numbers)?;
+
+        let contexts = live("clCreateContext");
+        Queue::best()?;
+        assert_eq!(live("clCreateContext"), contexts, "another context is not held up");
+
+        let [first, second] = gates;
+        first.open()?;
+        let images = live("clCreateImage");
+        second.open()?;
+        assert_eq!([images, live("clCreateImage")], [1, 0]);
+        assert_eq!(numbers.to_vec(&queue)?, [vec![0; half], vec![1; half]].concat());
+        Ok(())
+    });
+}
+
+#[test]
+fn nothing_is_released_until_an_adopted_user_event_is_set() {
+    in_front(Disguise::NONE, || {
+        let queue = Queue::best()?;
+        let half = queue.device().limits().slice_alignment / 4;
+        let mut numbers = Buffer::zeroed(&queue, 2 * half)?;
+        let user = create_user_event(queue.context().handle()).unwrap();
+        // SAFETY: it is live.
+        queue.wait_for(&unsafe { Event::from_handle(user) }?)?;
+        drop_one_of_each(&queue, &mut numbers)?;
+        set_user_event_status(user, 0).unwrap();
+        // SAFETY: that is the reference from its creation.
+        unsafe { release_event(user) }.unwrap();
+
+        let images = live("clCreateImage");
+        queue.finish()?;
+        assert_eq!([images, live("clCreateImage")], [1, 0]);
+        assert_eq!(numbers.to_vec(&queue)?, [vec![0; half], vec![1; half]].concat());
+        Ok(())
+    });
+}
