@@ -1,5 +1,6 @@
 //! Objects that opencl3 has made, and ours in its hands.
 
+use std::ffi::c_void;
 use std::ptr;
 use std::sync::mpsc;
 use std::thread;
@@ -282,4 +283,32 @@ fn dropping_a_context_does_not_wait_for_an_adopted_user_event() -> Result {
     let outcome = has_dropped.recv_timeout(Duration::from_secs(10));
     set_user_event_status(user.get(), 0).unwrap();
     Ok(outcome?)
+}
+
+#[test]
+fn a_destructor_callback_can_drop_a_buffer_when_a_gate_opens() -> Result {
+    extern "C" fn destroyed(_: *mut c_void, data: *mut c_void) {
+        // SAFETY: it is called once, with the box from below.
+        let (buffer, done) =
+            *unsafe { Box::from_raw(data.cast::<(Buffer<u32>, mpsc::Sender<()>)>()) };
+        drop(buffer);
+        done.send(()).unwrap();
+    }
+    let theirs = Theirs::new(0)?;
+    let (queue, object, (done, is_done)) =
+        (theirs.adopted()?, theirs.buffer(0, &[1])?, mpsc::channel::<()>());
+    let data = Box::into_raw(Box::new((Buffer::from_slice(&queue, &[2u32])?, done)));
+    // SAFETY: the object is live, and the callback takes the box.
+    unsafe { flags::set_mem_object_destructor_callback(object.get(), destroyed, data.cast()) }
+        .unwrap();
+    let adopted = adopt::<u32>(&queue, &object)?;
+    drop(object);
+    queue.finish()?;
+
+    let gate = Gate::new(queue.context())?;
+    drop(adopted);
+    assert!(is_done.try_recv().is_err());
+    let opener = thread::spawn(|| gate.open());
+    is_done.recv_timeout(Duration::from_secs(60))?;
+    Ok(opener.join().unwrap()?)
 }

@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 
 use cl_runtime::prelude::*;
 use cl_runtime::{
-    BufferOptions, DeviceKind, ErrorKind, HostAccess, KernelAccess, Memory, Rect, Result,
+    BufferOptions, DeviceKind, ErrorKind, Gate, HostAccess, KernelAccess, Memory, Rect, Result,
 };
 
 #[path = "support/memory.rs"]
@@ -70,6 +70,21 @@ fn any_kind_is_copied_to_any_other_whole_and_by_boxes() -> Result<()> {
 }
 
 #[test]
+fn a_map_of_any_kind_is_host_memory_to_any_other_in_another_context() -> Result<()> {
+    let (here, there) = (Queue::best()?, Queue::best()?);
+    let kinds = kinds(&here);
+    for (&near, &far) in kinds.iter().flat_map(|near| kinds.iter().map(move |far| (near, far))) {
+        let mut near_buffer = Buffer::from_slice_in(&here, &[1u16, 2, 3], near)?;
+        let (mut map, mut far_buffer) =
+            (near_buffer.map_mut(&here)?, Buffer::zeroed_in(&there, 2, far)?);
+        far_buffer.write(&there, &map[1..])?;
+        far_buffer.read(&there, &mut map[..2])?;
+        assert_eq!(*map, [2, 3, 3], "{near:?} and {far:?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_clone_and_a_resize_keep_the_kind_and_share_nothing() -> Result<()> {
     let queue = Queue::best()?;
     for kind in kinds(&queue) {
@@ -124,6 +139,18 @@ fn an_aligned_vec_is_taken_over_and_given_back() -> Result<()> {
         (pages.as_ptr(), pages.capacity(), pages[1].0[43], pages[1].0[44]),
         (address, 5, 8, 7)
     );
+    Ok(())
+}
+
+#[test]
+fn a_vec_is_copied_back_while_a_gate_is_closed() -> Result<()> {
+    let queue = Queue::best()?;
+    let pages = vec![Page([7; 256])];
+    let (address, buffer) = (pages.as_ptr(), Buffer::from_vec(&queue, pages)?);
+    let _gate = Gate::new(queue.context())?;
+    assert!(buffer.holds_vec());
+    let copy = buffer.into_vec(&queue)?;
+    assert!(copy.as_ptr() != address && copy[0].0 == [7; 256]);
     Ok(())
 }
 

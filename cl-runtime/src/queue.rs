@@ -206,7 +206,7 @@ impl Drop for Shared {
             && let Ok(end) = self.timeline.fence()
         {
             // After a failure a driver may never finish, so this wait is bounded.
-            let has_ended = poll_until(Duration::from_secs(2), || end.has_ended());
+            let has_ended = poll_until(Duration::from_secs(2), || end.is_passed());
             if has_ended.unwrap_or(false) && self.device.must_finish_before_release() {
                 let _ = self.timeline.finish_unchecked();
             }

@@ -1,5 +1,8 @@
 //! OpenCL forbids releasing anything but events while a command waits for a user event.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
 use cl_runtime::prelude::*;
 use cl_runtime::{Event, Gate, Image2d, ImageFormat, Memory, Program, Result};
 use faulty_driver::Disguise;
@@ -70,5 +73,29 @@ fn nothing_is_released_until_an_adopted_user_event_is_set() {
         assert_eq!([images, live("clCreateImage")], [1, 0]);
         assert_eq!(numbers.to_vec(&queue)?, [vec![0; half], vec![1; half]].concat());
         Ok(())
+    });
+}
+
+#[test]
+fn no_release_slips_between_the_gates_of_another_thread() {
+    in_front(Disguise::NONE, || {
+        let (queue, is_over) = (Queue::best()?, AtomicBool::new(false));
+        let churn = || -> Result<()> {
+            while !is_over.load(Ordering::Relaxed) {
+                Buffer::from_slice(&queue, &[1])?;
+            }
+            Ok(())
+        };
+        let pass_a_gate = |_| {
+            let gate = Gate::new(queue.context())?;
+            queue.wait_for(gate.event())?;
+            gate.open().and_then(|()| queue.finish())
+        };
+        thread::scope(|scope| {
+            let droppers = [scope.spawn(churn), scope.spawn(churn)];
+            let outcome = (0..500).try_for_each(pass_a_gate);
+            is_over.store(true, Ordering::Relaxed);
+            droppers.into_iter().try_for_each(|thread| thread.join().unwrap()).and(outcome)
+        })
     });
 }

@@ -5,70 +5,102 @@
 //! from its creation or adoption. The rule is taken to hold per context.
 
 use std::collections::VecDeque;
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::mem;
+use std::sync::{Condvar, Mutex, MutexGuard};
 
 use super::Event;
+use crate::sync::lock;
 
 /// Every object of a context shares it. What is still held when the last one is dropped leaks.
 #[derive(Default)]
-pub(crate) struct Gates(RwLock<State>);
+pub(crate) struct Gates {
+    state: Mutex<State>,
+    has_released: Condvar,
+}
 
 #[derive(Default)]
 struct State {
     /// Some may have been set since.
-    events: VecDeque<Event>,
-    /// In the order of their drops. There are none if there are no events.
-    held: Vec<Box<dyn FnOnce() + Send + Sync>>,
+    events: Vec<Event>,
+    /// In the order of their drops, which is kept: a buffer has to go before the SVM under it.
+    held: VecDeque<Box<dyn FnOnce() + Send>>,
+    /// Whether some thread is working through those.
+    is_draining: bool,
+    /// How many releases are in the driver now.
+    releasing: usize,
+    /// Whether a new gate waits for those.
+    is_awaited: bool,
 }
 
+type Locked<'a> = MutexGuard<'a, State>;
+
 impl Gates {
-    /// Holds back the releases from now until `event` has been set.
+    /// Holds back the releases until `event` has been set. None is under way when this returns.
     pub fn add(&self, event: Event) {
-        let mut state = self.write();
-        state.sweep();
-        state.events.push_back(event);
+        let mut state = lock(&self.state);
+        let events = &mut state.events;
+        if events.len() == events.capacity() {
+            events.retain(|event| !is_open(event));
+            // Room for as many again keeps the cost of these sweeps constant per gate.
+            events.reserve(events.len());
+        }
+        events.push(event);
+        drop(self.has_released.wait_while(state, |state| {
+            let waits = state.releasing > 0 && !state.events.is_empty();
+            state.is_awaited |= waits;
+            waits
+        }));
     }
 
     pub fn any_is_closed(&self) -> bool {
-        !self.read().events.iter().all(is_open)
+        !lock(&self.state).are_all_open()
     }
 
     /// Calls `release` now, or once all gates are open.
-    pub(super) fn release(&self, release: impl FnOnce() + Send + Sync + 'static) {
-        // The lock keeps a gate from arriving during the call.
-        if let state = self.read()
-            && state.events.is_empty()
-        {
-            return release();
+    pub(super) fn release(&self, release: impl FnOnce() + Send + 'static) {
+        let mut state = lock(&self.state);
+        if state.events.is_empty() && state.held.is_empty() && !state.is_draining {
+            return drop(self.call(state, release));
         }
-        let mut state = self.write();
-        state.held.push(Box::new(release));
-        state.sweep();
+        state.held.push_back(Box::new(release));
+        self.drain(state);
     }
 
     /// Carries out the releases that were held back, if all gates are open by now.
     pub fn sweep(&self) {
-        // A release can wait for the device, and a writer would wait for that.
-        if !self.read().events.is_empty() {
-            self.write().sweep();
+        self.drain(lock(&self.state));
+    }
+
+    fn drain<'a>(&'a self, mut state: Locked<'a>) {
+        if mem::replace(&mut state.is_draining, true) {
+            return;
         }
+        while state.are_all_open()
+            && let Some(release) = state.held.pop_front()
+        {
+            state = self.call(state, release);
+        }
+        state.is_draining = false;
     }
 
-    fn read(&self) -> RwLockReadGuard<'_, State> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn write(&self) -> RwLockWriteGuard<'_, State> {
-        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    /// It unlocks meanwhile. A release can wait for the device, or run a callback that drops more.
+    fn call<'a>(&'a self, mut state: Locked<'a>, release: impl FnOnce()) -> Locked<'a> {
+        state.releasing += 1;
+        drop(state);
+        release();
+        let mut state = lock(&self.state);
+        state.releasing -= 1;
+        if mem::take(&mut state.is_awaited) {
+            self.has_released.notify_all();
+        }
+        state
     }
 }
 
 impl State {
-    fn sweep(&mut self) {
-        while self.events.pop_front_if(|event| is_open(event)).is_some() {}
-        if self.events.is_empty() {
-            self.held.drain(..).for_each(|release| release());
-        }
+    fn are_all_open(&mut self) -> bool {
+        while self.events.pop_if(|event| is_open(event)).is_some() {}
+        self.events.is_empty()
     }
 }
 

@@ -28,7 +28,15 @@ impl Queue {
     }
 
     pub fn flush(&self) -> Result<()> {
-        insist(|| run!(clFlush(self.0)))
+        // SAFETY: it holds a reference.
+        unsafe { Self::flush_handle(self.0) }
+    }
+
+    /// # Safety
+    ///
+    /// `handle` is a live `cl_command_queue`.
+    pub unsafe fn flush_handle(handle: Handle) -> Result<()> {
+        insist(|| run!(clFlush(handle)))
     }
 
     pub fn finish(&self) -> Result<()> {

@@ -36,7 +36,10 @@ impl Context {
     ///
     /// # Safety
     ///
-    /// `handle` is null or a live `cl_context`.
+    /// - `handle` is null or a live `cl_context`.
+    /// - While a command of other code waits for a user event, OpenCL allows no release. So either
+    ///   this crate is not used on the context meanwhile, drops included, or the event is
+    ///   [adopted](Event::from_handle) first and a `Context` of it lives until it is set.
     ///
     /// # Errors
     ///
@@ -65,7 +68,7 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// `handle` is null or a live `cl_command_queue`.
+    /// `handle` is null or a live `cl_command_queue`. Its context is as for [`Context::from_handle`].
     ///
     /// # Errors
     ///
@@ -127,7 +130,7 @@ impl<T: ClType> Buffer<T> {
 impl Event {
     /// Adopts a `cl_event`, of a command or of a user, to wait for it or await it. This flushes its queue.
     ///
-    /// Until a user's event is set, it counts as a closed [`Gate`](crate::Gate).
+    /// Until a user's event is set, its `Context` counts it as a closed [`Gate`](crate::Gate).
     ///
     /// # Safety
     ///
@@ -144,7 +147,7 @@ impl Event {
         let context = unsafe { Context::from_handle(context) }?;
         match queue {
             // SAFETY: the caller vouches for the queue.
-            Some(queue) => unsafe { driver::Queue::retain(context.raw(), queue) }?.flush()?,
+            Some(queue) => unsafe { driver::Queue::flush_handle(queue) }?,
             None => context.schedule().add_gate(&raw)?,
         }
         Ok(Self::foreign(context, raw))

@@ -237,14 +237,16 @@ impl Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         self.reclaim_maps();
-        let had_parts = self.retire_parts();
-        match &self.raw {
-            // Its old sub-buffers would be destroyed under the commands of its next user.
-            Raw::Spare(object) if !had_parts => self.spare(object.clone()),
-            Raw::Object(_) | Raw::Spare(_) => {}
-            Raw::Host(host) => self.context.schedule().retire(Box::new(host.clone())),
-            Raw::Svm(svm) => self.context.schedule().retire(Box::new(svm.clone())),
-            Raw::Usm(usm) => self.context.schedule().retire(Box::new(usm.clone())),
-        }
+        // The sub-buffers go before the memory that they lie over.
+        let kept: Box<dyn Send> = match (self.take_parts(), &self.raw) {
+            // With sub-buffers it is no spare: they would be destroyed under its next user's commands.
+            (None, Raw::Spare(object)) => return self.spare(object.clone()),
+            (None, Raw::Object(_)) => return,
+            (parts, Raw::Object(_) | Raw::Spare(_)) => Box::new(parts),
+            (parts, Raw::Host(host)) => Box::new((parts, host.clone())),
+            (parts, Raw::Svm(svm)) => Box::new((parts, svm.clone())),
+            (_, Raw::Usm(usm)) => Box::new(usm.clone()),
+        };
+        self.context.schedule().retire(kept);
     }
 }

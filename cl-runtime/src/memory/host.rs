@@ -50,14 +50,17 @@ impl<T: ClType> Buffer<T> {
         matches!(&self.allocation.raw, Raw::Host(host) if matches!(host.1.owner, Owner::Vec(_)))
     }
 
-    /// The elements, once the buffer's commands have ended. Unless it [holds a `Vec`](Buffer::holds_vec), they are copied.
+    /// The elements, once the buffer's commands have ended.
+    ///
+    /// They are copied unless it [holds a `Vec`](Buffer::holds_vec), and while a [`Gate`](crate::Gate) of its context is closed.
     ///
     /// # Errors
     ///
     /// As for [`Buffer::to_vec`].
     #[track_caller]
-    pub fn into_vec(self, queue: &Queue) -> Result<Vec<T>> {
-        if !self.holds_vec() {
+    pub fn into_vec(mut self, queue: &Queue) -> Result<Vec<T>> {
+        if !self.holds_vec() || self.allocation.context.raw().gates().any_is_closed() {
+            self.allocation.reclaim_maps();
             return self.to_vec(queue);
         }
         let len = self.len();
@@ -71,9 +74,9 @@ impl<T: ClType> Buffer<T> {
     /// # Safety
     ///
     /// The elements are initialized, and valid for reads and writes. They stay so, and nothing but
-    /// the buffer uses them, until [`Buffer::release`] has succeeded. If it is dropped instead, that
-    /// is until each queue of its context has then been finished without an error, and the context
-    /// is gone.
+    /// the buffer uses them, until [`Buffer::release`] has succeeded. If that fails, or it is
+    /// dropped instead, that is until each queue of its context has then been finished without an
+    /// error, and the context is gone.
     ///
     /// # Errors
     ///

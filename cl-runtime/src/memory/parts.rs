@@ -37,15 +37,8 @@ impl Allocation {
         Ok(part)
     }
 
-    /// Keeps the sub-buffers until the commands that are enqueued by now have ended.
-    ///
-    /// It says whether there were any.
-    pub fn retire_parts(&mut self) -> bool {
-        let parts = std::mem::take(&mut *lock(&self.parts.0));
-        let has_any = !parts.is_empty();
-        if has_any {
-            self.context.schedule().retire(Box::new(parts));
-        }
-        has_any
+    /// Its sub-buffers, if it has any. They are to be kept until their commands have ended.
+    pub(super) fn take_parts(&mut self) -> Option<impl Send + use<>> {
+        Some(std::mem::take(&mut *lock(&self.parts.0))).filter(|parts| !parts.is_empty())
     }
 }

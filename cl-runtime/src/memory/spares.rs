@@ -31,13 +31,17 @@ struct Spare {
 impl Context {
     /// Frees the memory that it keeps from dropped [uninitialized](crate::Buffer::uninit_in) buffers,
     /// and so from copies and casts of arrays. It gives the bytes.
+    ///
+    /// While a [`Gate`](crate::Gate) is closed, the driver gets them back only later.
     pub fn release_spares(&self) -> usize {
         mem::take(&mut *lock(self.spares())).iter().map(|spare| spare.size).sum()
     }
 
     /// Whether an allocation that has failed so is worth another try, because the spares are gone now.
     pub(super) fn has_made_room(&self, error: &Error) -> bool {
-        error.kind() == ErrorKind::OutOfMemory && self.release_spares() > 0
+        error.kind() == ErrorKind::OutOfMemory
+            && !self.raw().gates().any_is_closed()
+            && self.release_spares() > 0
     }
 
     fn spares(&self) -> &Mutex<Vec<Spare>> {

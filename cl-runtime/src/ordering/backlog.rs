@@ -37,6 +37,13 @@ impl Backlog {
         self.events.front().filter(|(number, _)| *number < end).map(|(_, event)| event)
     }
 
+    /// Whether each command with a number below `end` has ended, well or badly.
+    pub fn has_ended_before(&self, end: u64) -> bool {
+        self.events
+            .iter()
+            .all(|(number, event)| *number >= end || event.has_ended().unwrap_or(false))
+    }
+
     /// Drops the first event if it is `event`, whose outcome is known.
     pub fn forget(&mut self, event: &Event) {
         self.events.pop_front_if(|(_, first)| first.is(event));

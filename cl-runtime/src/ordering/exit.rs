@@ -51,7 +51,7 @@ impl Drop for Doorkeeper {
             open.flat_map(|common| common.timelines()).flat_map(|timeline| timeline.fence()),
         );
         let _ = poll_until(PATIENCE, || {
-            ends.retain(|end| !end.has_ended().unwrap_or(true));
+            ends.retain(|end| !end.is_passed().unwrap_or(true));
             Ok(ends.is_empty())
         });
     }

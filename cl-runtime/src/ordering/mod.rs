@@ -33,6 +33,8 @@ pub(crate) use timeline::{Ticket, Timeline};
 pub(crate) struct Schedule {
     retired: retired::Retired,
     phase: Mutex<Phase>,
+    /// The end of the work that was enqueued untracked, once tracking is on and if there was any.
+    handover: OnceLock<Event>,
     common: Arc<Common>,
 }
 
@@ -41,17 +43,7 @@ enum Phase {
     #[default]
     NoQueue,
     Untracked(Arc<Timeline>),
-    /// The event ends the work that was enqueued untracked, if there was any.
-    Tracked(Option<Event>),
-}
-
-impl Phase {
-    fn hand_over(&mut self) -> Result<()> {
-        if let Self::Untracked(first) = self {
-            *self = Self::Tracked(Some(first.start_tracking()?));
-        }
-        Ok(())
-    }
+    Tracked,
 }
 
 /// The part of a schedule that its timelines hold on to.
@@ -81,8 +73,8 @@ impl Common {
 
 impl Schedule {
     pub fn new(gates: Arc<Gates>) -> Self {
-        let (retired, phase) = Default::default();
-        Self { retired, phase, common: Arc::new(Common { gates, ..Common::default() }) }
+        let (retired, phase, handover) = Default::default();
+        Self { retired, phase, handover, common: Arc::new(Common { gates, ..Common::default() }) }
     }
 
     /// Takes in a new queue. `wants_events` asks for tracking even if ordering needs none.
@@ -95,15 +87,14 @@ impl Schedule {
     ) -> Result<Arc<Timeline>> {
         let mut phase = lock(&self.phase);
         let is_alone = in_order && lock(&self.common.timelines).is_empty();
-        phase.hand_over()?;
-        if let Phase::Tracked(Some(handover)) = &*phase {
+        self.hand_over(&mut phase)?;
+        if let Some(handover) = self.handover.get() {
             Command::new(&queue, std::slice::from_ref(handover), None).barrier()?;
         }
-        let is_tracked = wants_events || !is_alone || matches!(*phase, Phase::Tracked(_));
+        let is_tracked = wants_events || !is_alone || matches!(*phase, Phase::Tracked);
         let timeline = Timeline::new(queue, in_order, is_tracked, recorder, self.common.clone());
         if let Phase::NoQueue = *phase {
-            *phase =
-                if is_tracked { Phase::Tracked(None) } else { Phase::Untracked(timeline.clone()) };
+            *phase = if is_tracked { Phase::Tracked } else { Phase::Untracked(timeline.clone()) };
         }
         self.common.is_concurrent.store(!is_alone, Ordering::Relaxed);
         let mut timelines = lock(&self.common.timelines);
@@ -116,9 +107,17 @@ impl Schedule {
     pub fn track(&self) -> Result<()> {
         let mut phase = lock(&self.phase);
         if let Phase::NoQueue = *phase {
-            *phase = Phase::Tracked(None);
+            *phase = Phase::Tracked;
         }
-        phase.hand_over()
+        self.hand_over(&mut phase)
+    }
+
+    fn hand_over(&self, phase: &mut Phase) -> Result<()> {
+        if let Phase::Untracked(first) = phase {
+            let _ = self.handover.set(first.start_tracking()?);
+            *phase = Phase::Tracked;
+        }
+        Ok(())
     }
 
     /// Fails if a command of the context is known to have failed.
@@ -152,13 +151,15 @@ impl Schedule {
 
     /// Drops `memory` some time after `event` has ended.
     pub fn retire_after(&self, event: &Event, memory: Box<dyn Send>) {
-        self.retired.add(event.try_clone().map(|event| vec![event]), memory);
+        self.retired.add(event.try_clone().map(|event| vec![event.into()]), memory);
     }
 
     /// Drops `memory` some time after all the commands so far have ended.
     pub fn retire(&self, memory: Box<dyn Send>) {
-        let marks = self.common.timelines().into_iter().map(|timeline| timeline.fence());
-        self.retired.add(marks.collect(), memory);
+        let fences = self.common.timelines().into_iter().map(|timeline| timeline.fence());
+        // The untracked queue may be gone, since no history holds on to it.
+        let handover = self.handover.get().map(|event| event.try_clone().map(Into::into));
+        self.retired.add(fences.chain(handover).collect(), memory);
     }
 
     /// Drops the retired memory that no command uses any more, and what open gates have held back.

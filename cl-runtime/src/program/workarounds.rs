@@ -20,29 +20,34 @@ pub(super) fn options(device: &Device, options: &str) -> String {
     let images = if lacks_macro { " -D__opencl_c_images=1" } else { "" };
     // Inlining a function that returns a struct leaves an intrinsic that Oclgrind cannot run.
     let inlining = if device.is_oclgrind() { " -fno-inline" } else { "" };
+    let others = options.split_whitespace().filter(|word| !matches!(*word, "-w" | "-Werror"));
+    let options = if heeds_werror(device) { options } else { &Vec::from_iter(others).join(" ") };
     format!("{options}{images}{inlining}")
+}
+
+/// Oclgrind ignores `-Werror`, and NVIDIA keeps it for each later build of the process. So those
+/// get neither it nor `-w`, for a source or for a binary.
+fn heeds_werror(device: &Device) -> bool {
+    !device.is_nvidia() && !device.is_oclgrind()
 }
 
 /// Builds `text` as `compile` would with `options`, if the compiler were right.
 ///
-/// Oclgrind ignores `-Werror`, and NVIDIA keeps it for each later build of the process. So those
-/// get neither it nor `-w`, and the log is read instead.
+/// Where `-Werror` is not passed on, the log is read instead.
 pub(super) fn build(
     device: &Device,
     text: &str,
     options: &str,
     compile: impl Fn(&str, &str) -> Result<Built, Rejection>,
 ) -> Result<Built, Rejection> {
-    if !device.is_nvidia() && !device.is_oclgrind() {
+    if heeds_werror(device) {
         return compile(text, options);
     }
     let has = |option| options.split_whitespace().any(|word| word == option);
-    let others = options.split_whitespace().filter(|word| !matches!(*word, "-w" | "-Werror"));
-    let others = Vec::from_iter(others).join(" ");
     if !has("-Werror") || has("-w") {
-        return describe(text, &others, compile);
+        return describe(text, options, compile);
     }
-    let built = describe(&unseen(text), &others, compile)?;
+    let built = describe(&unseen(text), options, compile)?;
     let log = built.raw.log(device.id());
     if log::has_warnings(&log) {
         let error = Error::new(ErrorKind::Build, "`-Werror` refuses its warnings");

@@ -12,9 +12,11 @@ use crate::error::fail;
 use crate::profile::{self, Label, Recorder};
 use crate::sync::lock;
 
+mod fence;
 mod foreign;
 mod wait;
 
+pub(crate) use fence::Fence;
 pub(crate) use wait::Ticket;
 
 pub(crate) struct Timeline {
@@ -22,7 +24,7 @@ pub(crate) struct Timeline {
     /// Whether commands leave events. It is never switched off.
     tracked: AtomicBool,
     common: Arc<Common>,
-    state: Mutex<State>,
+    state: Arc<Mutex<State>>,
     /// A timeline that has one is tracked.
     recorder: Option<Recorder>,
     queue: driver::Queue,
@@ -53,7 +55,7 @@ impl Timeline {
             in_order,
             tracked: tracked.into(),
             common,
-            state: Mutex::new(state),
+            state: Arc::new(Mutex::new(state)),
             recorder,
             queue,
         })
@@ -64,14 +66,7 @@ impl Timeline {
         lock(&self.state).backlog.reserve();
         // This comes first, so a command that the driver gets after the marker sees it.
         self.tracked.store(true, Ordering::SeqCst);
-        self.fence()
-    }
-
-    /// An event for all the commands so far, whether or not one has failed.
-    pub fn fence(&self) -> Result<Event> {
-        let ((), event) =
-            driver::insist(|| self.with_event(None, &[], |command| command.marker()))?;
-        self.queue.flush().map(|()| event)
+        self.fence().map(|fence| fence.event)
     }
 
     /// Whether a new command here runs after `earlier` without being told to.
