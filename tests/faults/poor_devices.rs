@@ -4,7 +4,7 @@ use std::fs;
 
 use cl_runtime::ndarray::array;
 use cl_runtime::prelude::*;
-use cl_runtime::{Array, ErrorKind, Memory, Program, algo};
+use cl_runtime::{Array, ErrorKind, Image2d, ImageFormat, Memory, Program, algo};
 use faulty_driver::Disguise;
 
 use crate::faulty::{self, driver, in_front};
@@ -140,5 +140,49 @@ fn a_full_device_gives_up_its_spares_then_refuses_and_then_carries_on() {
         assert_eq!((kept.len(), kept.get(&queue, 0)?), (MIB, 1));
         drop(kept);
         Buffer::<u8>::zeroed(&queue, 5 * MIB).map(drop)
+    });
+}
+
+// SAFETY: the one work-item touches the first pixel, which is of floats.
+#[cl_kernel(
+    source = "kernel void double_up(read_write image2d_t image) {
+        write_imagef(image, (int2)(0, 0), 2 * read_imagef(image, (int2)(0, 0)));
+    }",
+    options("-cl-std=CL3.0"),
+    requires(grid.end(0) == 1, image.is_float()),
+    unsafe(in_bounds)
+)]
+fn double_up(image: &mut Image2d);
+
+#[test]
+fn a_format_that_cannot_be_read_write_is_refused() {
+    in_front(Disguise::NONE, || {
+        let queue = Queue::best()?;
+        let double = || {
+            let mut image = Image2d::from_slice(&queue, [1, 1], ImageFormat::R_F32, &[2.0f32])?;
+            launch!(queue, 1, double_up(&mut image))?;
+            image.to_vec::<f32>(&queue)
+        };
+        let most =
+            opencl3::device::Device::new(queue.device().handle()).max_read_write_image_args();
+        let has_any =
+            most.unwrap_or(0) > 0 && queue.device().standards().any(|name| name == "CL3.0");
+        if has_any {
+            assert_eq!(double()?, [4.0]);
+        }
+        driver().disguise.lacks_read_write_formats = true;
+        if has_any {
+            assert_refused(
+                double(),
+                ErrorKind::Unsupported,
+                &["argument `image`", "cannot be `read_write`"],
+            );
+        } else {
+            assert!(matches!(
+                double().unwrap_err().kind(),
+                ErrorKind::Unsupported | ErrorKind::Build
+            ));
+        }
+        Ok(())
     });
 }

@@ -4,9 +4,9 @@ use std::ptr;
 
 use opencl3::memory::{
     CL_ADDRESS_CLAMP, CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_MIRRORED_REPEAT, CL_ADDRESS_REPEAT,
-    CL_FILTER_LINEAR, CL_FILTER_NEAREST, CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE1D_ARRAY,
-    CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE2D_ARRAY,
-    CL_MEM_OBJECT_IMAGE3D, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+    CL_FILTER_LINEAR, CL_FILTER_NEAREST, CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_OBJECT_IMAGE1D,
+    CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_OBJECT_IMAGE2D,
+    CL_MEM_OBJECT_IMAGE2D_ARRAY, CL_MEM_OBJECT_IMAGE3D, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
 };
 use opencl3::types::{cl_image_desc, cl_image_format};
 
@@ -37,15 +37,17 @@ fn flags(writable: bool) -> u64 {
 impl Context {
     /// The formats that kernels can read, and also write if `writable`.
     pub fn image_formats(&self, ty: ImageType, writable: bool) -> Result<Vec<Format>> {
+        self.formats_for(ty, flags(writable))
+    }
+
+    /// The formats that one kernel can read and write through the same parameter. Needs OpenCL 2.0.
+    pub fn read_write_formats(&self, ty: ImageType) -> Result<Vec<Format>> {
+        self.formats_for(ty, CL_MEM_KERNEL_READ_AND_WRITE)
+    }
+
+    fn formats_for(&self, ty: ImageType, flags: u64) -> Result<Vec<Format>> {
         entries([0; 2], |room, formats, count| {
-            run!(clGetSupportedImageFormats(
-                self.0,
-                flags(writable),
-                ty as u32,
-                room,
-                formats.cast(),
-                count
-            ))
+            run!(clGetSupportedImageFormats(self.0, flags, ty as u32, room, formats.cast(), count))
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::bound::Bound;
+use super::bound::{Bound, Qualifier};
 use super::contract::Quality;
 use super::macro_value::MacroValue;
 use super::number::{Computable, Integer, Number};
@@ -251,6 +251,10 @@ pub(super) unsafe fn set_all(
                     .and_then(|()| pointer::set(bound, index as usize, size, *region, queue)),
                 Form::Image(pixels, access) => pixels
                     .admit_to_kernel(queue, *access, runs)
+                    .and_then(|()| match bound.qualifiers[index as usize] {
+                        Qualifier::ReadWrite => pixels.check_read_write(queue),
+                        _ => Ok(()),
+                    })
                     .and_then(|()| bound.kernel.set_memory(index, Some(pixels.raw))),
                 Form::Sampler(sampler) => sampler
                     .object(queue.context())

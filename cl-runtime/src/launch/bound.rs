@@ -27,11 +27,19 @@ pub struct KernelLimits {
     pub private_memory: usize,
 }
 
+/// What a parameter's declaration adds to the checks of its argument.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Qualifier {
+    Constant,
+    ReadWrite,
+    Other,
+}
+
 pub(super) struct Bound {
     pub kernel: driver::Kernel,
     pub limits: KernelLimits,
-    /// Which parameters are `constant` pointers.
-    pub is_constant: Vec<bool>,
+    /// One for each parameter.
+    pub qualifiers: Vec<Qualifier>,
     /// The parameters whose offset the next one carries, so that the whole allocation is passed.
     pub with_offset: &'static [usize],
     /// Those of the launch that is being enqueued.
@@ -42,9 +50,8 @@ pub(super) struct Bound {
 impl Bound {
     pub fn new(
         kernel: driver::Kernel,
-
         device: &Device,
-        is_constant: Vec<bool>,
+        qualifiers: Vec<Qualifier>,
         with_offset: &'static [usize],
     ) -> Result<Self> {
         let bytes = |count: u64| usize::try_from(count).unwrap_or(usize::MAX);
@@ -68,7 +75,7 @@ impl Bound {
         Ok(Self {
             kernel,
             limits,
-            is_constant,
+            qualifiers,
             with_offset,
             parts: Vec::new(),
             is_on_pocl: device.is_pocl(),

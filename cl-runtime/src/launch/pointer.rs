@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::bound::Bound;
-
+use super::bound::{Bound, Qualifier};
 use crate::driver::{self, Place};
 use crate::error::fail;
 use crate::memory::{Bytes, Region, slice_step};
@@ -32,7 +31,8 @@ pub(super) unsafe fn set(
     let bytes = region.bytes_of(each);
     match region.allocation.place() {
         Place::Object(object, _)
-            if bytes.size == bytes.allocation.size && !bound.is_constant[index] =>
+            if bytes.size == bytes.allocation.size
+                && bound.qualifiers[index] != Qualifier::Constant =>
         {
             // SAFETY: the caller vouches for the parameter, and borrows the allocation.
             unsafe { bound.kernel.set_memory(index as u32, Some(object)) }
@@ -65,7 +65,7 @@ unsafe fn set_any(
              elements ({alignment} bytes); start it there, or declare the parameter with `#[cl(offset)]`"
         );
     }
-    let (is_constant, size) = (bound.is_constant[index], end - start);
+    let (is_constant, size) = (bound.qualifiers[index] == Qualifier::Constant, end - start);
     if is_constant && size > limit {
         fail!(
             OutOfMemory,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::assemble::Assembly;
-use super::bound::Bound;
+use super::bound::{Bound, Qualifier};
 use super::declaration::{Declaration, Signature};
 use super::macro_value::MacroValue;
 use super::parameter::{CParameter, Passing};
@@ -33,16 +33,21 @@ pub(super) fn bind(
 
     let name = assembly.close(signature.name);
     let kernel = program.kernel(&name).map_err(|error| {
- if error.is_shortage() { return error; }
- let message = format!(
+        if error.is_shortage() {
+            return error;
+        }
+        let message = format!(
             "{device} finds no kernel `{name}` in the source; is it under an `#if`, or does it call a function that has no body? ({error})"
         );
         Error::new(ErrorKind::Mismatch, message).with_code(error.code())
     })?;
     queue.context().cache(&program);
-    let is_constant =
-        declaration.pairs(signature).map(|(_, c)| c.passing() == Passing::Constant).collect();
-    Bound::new(kernel, device, is_constant, declaration.with_offset)
+    let qualifiers = declaration.pairs(signature).map(|(_, c)| match c.passing() {
+        Passing::Constant => Qualifier::Constant,
+        Passing::Opaque if c.qualifiers.starts_with("read_write") => Qualifier::ReadWrite,
+        _ => Qualifier::Other,
+    });
+    Bound::new(kernel, device, qualifiers.collect(), declaration.with_offset)
 }
 
 /// What the compiler has said of a source that builds.

@@ -17,6 +17,8 @@ pub struct Disguise {
     pub is_old: bool,
     /// It has no `double`, and neither has its compiler.
     pub lacks_doubles: bool,
+    /// No image format can be `read_write`.
+    pub lacks_read_write_formats: bool,
     /// It gives out binaries, and takes none.
     pub rejects_binaries: bool,
     /// The bytes that its buffers can take in all.
@@ -31,6 +33,7 @@ impl Disguise {
         is_gpu: false,
         is_old: false,
         lacks_doubles: false,
+        lacks_read_write_formats: false,
         rejects_binaries: false,
         memory: usize::MAX,
         recycles_contexts: false,
@@ -90,4 +93,22 @@ unsafe extern "system" fn clGetDeviceInfo(
         false => unsafe { value.copy_from(answer.as_ptr(), answer.len()) },
     }
     CL_SUCCESS
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn clGetSupportedImageFormats(
+    context: P,
+    flags: u64,
+    ty: u32,
+    room: u32,
+    formats: P,
+    count: &mut u32,
+) -> i32 {
+    refusal("clGetSupportedImageFormats", &[context]).unwrap_or_else(|| {
+        if flags == CL_MEM_KERNEL_READ_AND_WRITE && driver().disguise.lacks_read_write_formats {
+            *count = 0;
+            return CL_SUCCESS;
+        }
+        real!(clGetSupportedImageFormats(context => P, flags => u64, ty => u32, room => u32, formats => P, count => &mut u32) -> i32)
+    })
 }

@@ -17,7 +17,6 @@ plain! {
     clGetDeviceIDs(platform: P, ty: u64, room: u32, devices: P, count: P) on [];
     clRetainDevice(device: P) on [];
     clGetContextInfo(context: P, name: u32, room: usize, value: P, size: P) on [context];
-    clGetSupportedImageFormats(context: P, flags: u64, ty: u32, room: u32, formats: P, count: P) on [context];
     clGetCommandQueueInfo(queue: P, name: u32, room: usize, value: P, size: P) on [queue];
     clFlush(queue: P) on [queue];
     clGetMemObjectInfo(object: P, name: u32, room: usize, value: P, size: P) on [object];

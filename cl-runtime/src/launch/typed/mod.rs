@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::bound::Bound;
+use super::bound::{Bound, Qualifier};
 use super::lock::Lock;
 use super::parameter::{OPAQUE, Parameters};
 use crate::driver::Passing;
@@ -72,12 +72,16 @@ impl<S: KernelSignature> TypedKernel<S> {
             };
             check::check(program, built, kernel, &wanted, trusts)?;
             known = kernel.parameters().unwrap_or_default();
-            let is_constant = (0..wanted.len())
-                .map(|index| known.get(index).is_some_and(|c| c.passing == Passing::Constant));
+            let qualifiers =
+                (0..wanted.len()).map(|index| match known.get(index).map(|c| c.passing) {
+                    Some(Passing::Constant) => Qualifier::Constant,
+                    Some(Passing::ReadWrite) => Qualifier::ReadWrite,
+                    _ => Qualifier::Other,
+                });
             bound.push(Lock::new(Bound::new(
                 built.kernel(name)?,
                 &built.device,
-                is_constant.collect(),
+                qualifiers.collect(),
                 &[],
             )?));
         }

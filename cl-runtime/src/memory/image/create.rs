@@ -1,5 +1,7 @@
 //! Makes images, after checking what the device allows.
 
+use std::sync::OnceLock;
+
 use bytemuck::Pod;
 
 use super::kind::sealed::Axes;
@@ -148,7 +150,14 @@ impl<K: ImageKind> Image<K> {
         }
         let writable = queue.context().raw().image_formats(K::TYPE, true)?;
         let is_writable = writable.contains(&format.to_driver());
-        Ok(Description { size: size.padded(1), format, is_writable, is_shared: false })
+        Ok(Description {
+            size: size.padded(1),
+            format,
+            ty: K::TYPE,
+            is_writable,
+            is_read_write: OnceLock::new(),
+            is_shared: false,
+        })
     }
 
     fn object(

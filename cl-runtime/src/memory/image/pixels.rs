@@ -1,11 +1,12 @@
 //! An image of any kind, and the commands that move its pixels.
 
 use std::iter;
+use std::sync::OnceLock;
 
 use bytemuck::Pod;
 
 use super::ImageFormat;
-use crate::driver::{self, Window};
+use crate::driver::{self, ImageType, Window};
 use crate::error::fail;
 use crate::memory::Usage;
 use crate::memory::allocation::Allocation;
@@ -18,8 +19,11 @@ pub(crate) struct Description {
     /// It has 1 for an axis that the image lacks.
     pub size: [usize; 3],
     pub format: ImageFormat,
+    pub(super) ty: ImageType,
     /// Whether kernels can write this format.
     pub(super) is_writable: bool,
+    /// Whether a `read_write` parameter can have it. That is asked only of a device that has built one.
+    pub(super) is_read_write: OnceLock<bool>,
     /// It lies over a buffer that is only borrowed for reading.
     pub(super) is_shared: bool,
 }
@@ -68,6 +72,23 @@ impl Pixels<'_> {
             fail!(
                 Unsupported,
                 "on {device}, a kernel can read this kind of image in the format {format}, but not write it"
+            );
+        }
+        Ok(())
+    }
+
+    /// Checks that a `read_write` parameter of a kernel on `queue` may have its format.
+    pub fn check_read_write(self, queue: &Queue) -> Result<()> {
+        let Description { ty, format, ref is_read_write, .. } = *self.description;
+        if is_read_write.get().is_none() {
+            let formats = queue.context().raw().read_write_formats(ty)?;
+            let _ = is_read_write.set(formats.contains(&format.to_driver()));
+        }
+        if is_read_write.get() == Some(&false) {
+            fail!(
+                Unsupported,
+                "on {}, this kind of image cannot be `read_write` in the format {format}; read one image and write another",
+                queue.device()
             );
         }
         Ok(())
