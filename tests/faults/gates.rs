@@ -69,9 +69,8 @@ fn nothing_is_released_until_an_adopted_user_event_is_set() {
         unsafe { release_event(user) }.unwrap();
 
         let images = live("clCreateImage");
-        queue.finish()?;
-        assert_eq!([images, live("clCreateImage")], [1, 0]);
         assert_eq!(numbers.to_vec(&queue)?, [vec![0; half], vec![1; half]].concat());
+        assert_eq!([images, live("clCreateImage")], [1, 0]);
         Ok(())
     });
 }
@@ -80,11 +79,9 @@ fn nothing_is_released_until_an_adopted_user_event_is_set() {
 fn no_release_slips_between_the_gates_of_another_thread() {
     in_front(Disguise::NONE, || {
         let (queue, is_over) = (Queue::best()?, AtomicBool::new(false));
-        let churn = || -> Result<()> {
-            while !is_over.load(Ordering::Relaxed) {
-                Buffer::from_slice(&queue, &[1])?;
-            }
-            Ok(())
+        let churn = || {
+            let mut turns = (0..20_000).take_while(|_| !is_over.load(Ordering::Relaxed));
+            turns.try_for_each(|turn| Buffer::from_slice(&queue, &[turn]).map(drop))
         };
         let pass_a_gate = |_| {
             let gate = Gate::new(queue.context())?;

@@ -4,9 +4,10 @@
 //! specification of `clSetUserEventStatus`. Other code can put commands behind one, so each counts
 //! from its creation or adoption. The rule is taken to hold per context.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::mem;
-use std::sync::{Condvar, Mutex, MutexGuard};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::Event;
 use crate::sync::lock;
@@ -15,7 +16,7 @@ use crate::sync::lock;
 #[derive(Default)]
 pub(crate) struct Gates {
     state: Mutex<State>,
-    has_released: Condvar,
+    progress: Condvar,
 }
 
 #[derive(Default)]
@@ -28,11 +29,16 @@ struct State {
     is_draining: bool,
     /// How many releases are in the driver now.
     releasing: usize,
-    /// Whether a new gate waits for those.
+    /// Whether a thread waits for those, or for the draining to end.
     is_awaited: bool,
 }
 
 type Locked<'a> = MutexGuard<'a, State>;
+
+thread_local! {
+    /// A destructor callback that drops something must not wait for the draining that has run it.
+    static IS_DRAINING: Cell<bool> = const { Cell::new(false) };
+}
 
 impl Gates {
     /// Holds back the releases until `event` has been set. None is under way when this returns.
@@ -45,11 +51,7 @@ impl Gates {
             events.reserve(events.len());
         }
         events.push(event);
-        drop(self.has_released.wait_while(state, |state| {
-            let waits = state.releasing > 0 && !state.events.is_empty();
-            state.is_awaited |= waits;
-            waits
-        }));
+        drop(self.wait_while(state, |state| state.releasing > 0 && !state.events.is_empty()));
     }
 
     pub fn any_is_closed(&self) -> bool {
@@ -58,7 +60,9 @@ impl Gates {
 
     /// Calls `release` now, or once all gates are open.
     pub(super) fn release(&self, release: impl FnOnce() + Send + 'static) {
-        let mut state = lock(&self.state);
+        // Otherwise other threads could keep the one that drains busy for good.
+        let mut state =
+            self.wait_while(lock(&self.state), |state| state.is_draining && !IS_DRAINING.get());
         if state.events.is_empty() && state.held.is_empty() && !state.is_draining {
             return drop(self.call(state, release));
         }
@@ -75,12 +79,15 @@ impl Gates {
         if mem::replace(&mut state.is_draining, true) {
             return;
         }
+        let is_nested = IS_DRAINING.replace(true);
         while state.are_all_open()
             && let Some(release) = state.held.pop_front()
         {
             state = self.call(state, release);
         }
+        IS_DRAINING.set(is_nested);
         state.is_draining = false;
+        self.notify(&mut state);
     }
 
     /// It unlocks meanwhile. A release can wait for the device, or run a callback that drops more.
@@ -90,10 +97,23 @@ impl Gates {
         release();
         let mut state = lock(&self.state);
         state.releasing -= 1;
-        if mem::take(&mut state.is_awaited) {
-            self.has_released.notify_all();
+        self.notify(&mut state);
+        state
+    }
+
+    fn wait_while<'a>(&self, mut state: Locked<'a>, waits: impl Fn(&State) -> bool) -> Locked<'a> {
+        while waits(&state) {
+            state.is_awaited = true;
+            state = self.progress.wait(state).unwrap_or_else(PoisonError::into_inner);
         }
         state
+    }
+
+    /// The flag saves each release a system call.
+    fn notify(&self, state: &mut State) {
+        if mem::take(&mut state.is_awaited) {
+            self.progress.notify_all();
+        }
     }
 }
 

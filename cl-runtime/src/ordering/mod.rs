@@ -9,8 +9,8 @@
 //! the first queue of a context starts *untracked*. When a second one arrives, the [`Schedule`]
 //! switches tracking on, and makes every later queue wait for the work that went unrecorded.
 //!
-//! Locks are taken in the order phase, an allocation's maps, split, timeline, history or recorder,
-//! gates.
+//! Locks are taken in the order phase, an allocation's maps, split or retired, timeline, history or
+//! recorder, gates.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
@@ -146,6 +146,7 @@ impl Schedule {
 
     /// Fails if some command of the context has failed so far.
     pub fn reap(&self) -> Result<()> {
+        self.common.gates.sweep();
         self.common.reap()
     }
 

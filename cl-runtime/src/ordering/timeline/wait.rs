@@ -101,6 +101,10 @@ impl Timeline {
                 list(&mut lock(&self.state)).forget(&event);
             }
         }
+        // Nothing tells when an adopted user event is set. With one, every queue is tracked.
+        if self.is_tracked() {
+            self.common.gates.sweep();
+        }
         self.common.failure.check()
     }
 }
