@@ -131,6 +131,11 @@ fn an_option_on_warnings_holds_for_its_own_build_alone() -> Result<()> {
             &["k.cl:1:26: error"],
         );
     }
+    let strict = Program::builder(&context).source("k.cl", "kernel void k(int x) {}");
+    let saved = strict.options("-Werror").build()?.to_bytes()?;
+    // SAFETY: the bytes are the program's own.
+    unsafe { Program::from_bytes(&context, &saved) }?;
+    assert!(program().build()?.warnings()?.contains("k.cl:1:26: warning"));
     program().options("-w").build()?;
     assert!(program().build()?.warnings()?.contains("k.cl:1:26: warning"));
     Ok(())
