@@ -68,6 +68,14 @@ mod hostile {
     #[opencl::cl_module(source = "kernel void unbindable(global bool *flags) {}", crate = opencl)]
     #[no_implicit_prelude]
     pub mod partial {}
+
+    #[opencl::cl_module(
+        source = "kernel void unbindable(global bool *flags, global T *x) { x[0] = N; }",
+        generic(T, const N: ::core::primitive::usize),
+        crate = opencl
+    )]
+    #[no_implicit_prelude]
+    pub mod partial_generic {}
 }
 
 #[forbid(unsafe_code)]

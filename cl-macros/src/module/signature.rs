@@ -111,7 +111,8 @@ impl Signature {
     }
 }
 
-/// A function that is an error to call, and says why. The module's other kernels still work.
+/// A function that is an error to call or to give to `kernel!`, and says why. The module's other
+/// kernels still work.
 pub fn unbindable(
     krate: &TokenStream,
     ident: &Ident,
@@ -131,6 +132,8 @@ pub fn unbindable(
     let explanation = has_prelude.then(
         || quote!(#[diagnostic::on_unimplemented(message = #message, label = "not available")]),
     );
+    let (private, (_, arguments, _)) = (quote!(#krate::__private), generics.split_for_impl());
+    let types = generics.type_params().map(|parameter| &parameter.ident);
     quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types)]
@@ -141,6 +144,16 @@ pub fn unbindable(
         #[allow(dead_code, non_snake_case, clippy::all, clippy::pedantic)]
         pub unsafe fn #ident #generics(#(#parameters),*) -> #krate::Result<()> where for<'__cl> (): #reason {
             ::core::unreachable!()
+        }
+
+        #[doc(hidden)]
+        #[allow(dead_code, non_camel_case_types, missing_debug_implementations, missing_copy_implementations)]
+        pub struct #ident #generics {
+            types: ::core::marker::PhantomData<fn() -> (#(#types,)*)>,
+        }
+
+        impl #generics #private::Declared for #ident #arguments where for<'__cl> (): #reason {
+            const DECLARATION: &'static #private::Declaration = ::core::unreachable!();
         }
     }
 }

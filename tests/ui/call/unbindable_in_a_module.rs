@@ -13,4 +13,6 @@ unsafe fn run(queue: &Queue, numbers: &mut Buffer<i32>) -> cl_runtime::Result<()
     }
 }
 
-fn main() {}
+fn main() {
+    kernel!(kernels::flip);
+}
