@@ -4,7 +4,7 @@ use cl_syntax::OPEN;
 use proc_macro2::{Delimiter, Group, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Generics, Ident, parse_quote};
+use syn::{Generics, Ident, Visibility, parse_quote};
 
 use super::ast::{Function, Parameter, Shape, Slot};
 use super::attr::Attribute;
@@ -123,7 +123,6 @@ fn items(
     let Function { attributes, vis, unsafety, ident, .. } = function;
     let generics = bounded(attribute, function);
     let (generic_parameters, _, bounds) = generics.split_for_impl();
-    let types = generics.type_params().map(|parameter| &parameter.ident);
     let [queue, grid, ..] = locals();
     let given = function
         .parameters
@@ -134,6 +133,7 @@ fn items(
         quote!(#name: #ty)
     });
     let duplicates = duplicate_bounds(function);
+    let namesake = namesake(vis, ident, &generics, duplicates.as_ref());
     let mut documentation = documentation.to_owned();
     let has_section =
         |title: &str| attributes.iter().any(|attribute| tidy(attribute).contains(title));
@@ -160,8 +160,23 @@ fn items(
             #body
         }
 
-        // A struct with braces is only a type, so it can share the function's name, and one
-        // `use` imports both.
+        #namesake
+    }
+}
+
+/// The type that `kernel!` names. `duplicates` is from [`duplicate_bounds`].
+///
+/// A struct with braces is only a type, so it can share the function's name, and one `use` imports
+/// both.
+pub fn namesake(
+    vis: &Visibility,
+    ident: &Ident,
+    generics: &Generics,
+    duplicates: Option<&TokenStream>,
+) -> TokenStream {
+    let (generic_parameters, _, bounds) = generics.split_for_impl();
+    let types = generics.type_params().map(|parameter| &parameter.ident);
+    quote! {
         #[doc(hidden)]
         #[allow(dead_code, non_camel_case_types, missing_debug_implementations, missing_copy_implementations #duplicates)]
         #vis struct #ident #generic_parameters #bounds {

@@ -8,6 +8,7 @@ use syn::{Generics, Ident, parse_quote};
 use super::names::{Names, snake_case};
 use super::types::{Facts, Types};
 use crate::kernel::ast::{Function, Parameter, Shape};
+use crate::kernel::function::namesake;
 use crate::kernel::image::{Image, obstacle};
 use crate::spelling::prose;
 
@@ -133,7 +134,7 @@ pub fn unbindable(
         || quote!(#[diagnostic::on_unimplemented(message = #message, label = "not available")]),
     );
     let (private, (_, arguments, _)) = (quote!(#krate::__private), generics.split_for_impl());
-    let types = generics.type_params().map(|parameter| &parameter.ident);
+    let namesake = namesake(&parse_quote!(pub), ident, generics, None);
     quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types)]
@@ -146,11 +147,7 @@ pub fn unbindable(
             ::core::unreachable!()
         }
 
-        #[doc(hidden)]
-        #[allow(dead_code, non_camel_case_types, missing_debug_implementations, missing_copy_implementations)]
-        pub struct #ident #generics {
-            types: ::core::marker::PhantomData<fn() -> (#(#types,)*)>,
-        }
+        #namesake
 
         impl #generics #private::Declared for #ident #arguments where for<'__cl> (): #reason {
             const DECLARATION: &'static #private::Declaration = ::core::unreachable!();
