@@ -11,14 +11,14 @@ mod model;
 #[test]
 fn on_one_queue() -> Result<()> {
     let queue = [Queue::best()?];
-    (0..4).try_for_each(|seed| model::run(seed, &queue, Memory::ALL, false))
+    (0..4).try_for_each(|seed| model::run(seed, 300, &queue, Memory::ALL, false))
 }
 
 #[test]
 fn on_several_in_order_queues() -> Result<()> {
     let context = Context::new(&Device::best()?)?;
     let queues = [Queue::new(&context)?, Queue::new(&context)?, Queue::new(&context)?];
-    (10..14).try_for_each(|seed| model::run(seed, &queues, Memory::ALL, false))
+    (10..14).try_for_each(|seed| model::run(seed, 300, &queues, Memory::ALL, false))
 }
 
 #[test]
@@ -29,5 +29,7 @@ fn on_queues_that_overtake_each_other_behind_gates() -> Result<()> {
         Queue::new(&context)?,
         Queue::builder(&context).out_of_order().build()?,
     ];
-    (20..40).try_for_each(|seed| model::run(seed, &queues, Memory::ALL, true))
+    (20..40).try_for_each(|seed| model::run(seed, 300, &queues, Memory::ALL, true))?;
+    // NVIDIA's driver has faults that show only while a buffer is new.
+    (40..440).try_for_each(|seed| model::run(seed, 2 + seed % 19, &queues, Memory::ALL, true))
 }

@@ -1,7 +1,7 @@
 //! Splits, chunks and boxes of a buffer.
 
 use cl_runtime::prelude::*;
-use cl_runtime::{ErrorKind, Rect, Result};
+use cl_runtime::{ErrorKind, Memory, Rect, Result};
 
 #[path = "support/memory.rs"]
 mod memory;
@@ -46,6 +46,33 @@ fn two_halves_are_two_arguments_and_one_object() -> Result<()> {
     assert_refused(launch!(queue, 1, bump(&mut high)), ErrorKind::Mapped, &["argument `x`"]);
     drop(map);
     assert_eq!(high.slice(..4).to_vec(&queue)?, [5, 136, 136, 5]);
+    Ok(())
+}
+
+#[test]
+fn slices_can_overlap_from_one_launch_to_the_next_and_in_one() -> Result<()> {
+    let (queue, mut rng) = (Queue::best()?, fastrand::Rng::with_seed(1));
+    let step = queue.device().limits().slice_alignment / 4;
+    for &kind in Memory::ALL.iter().filter(|&&kind| queue.context().supports(kind)) {
+        for _ in 0..50 {
+            let (mut model, mut total) = (Vec::from_iter(0..8 * step as u32), vec![0; 2 * step]);
+            let mut numbers = Buffer::from_slice_in(&queue, &model, kind)?;
+            let mut sums = Buffer::from_slice(&queue, &total)?;
+            for _ in 0..6 {
+                let [a, b] = [(); 2].map(|()| rng.usize(1..6) * step);
+                if rng.bool() {
+                    let range = a..a + rng.usize(1..=3 * step);
+                    launch!(queue, (range.len(), 1), bump(&mut numbers.slice_mut(range.clone())))?;
+                    model[range].iter_mut().for_each(|number| *number += 1);
+                } else {
+                    let slices = [a, b].map(|start| numbers.slice(start..));
+                    launch!(queue, total.len(), add_both(&mut sums, &slices[0], &slices[1]))?;
+                    (0..total.len()).for_each(|i| total[i] += model[a + i] + model[b + i]);
+                }
+            }
+            assert!(numbers.to_vec(&queue)? == model && sums.to_vec(&queue)? == total, "{kind:?}");
+        }
+    }
     Ok(())
 }
 

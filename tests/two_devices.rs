@@ -29,7 +29,7 @@ fn borrows_order_commands_across_two_devices() -> Result<()> {
     let belongs_to_one = [Memory::UsmDevice, Memory::UsmShared];
     let kinds =
         Vec::from_iter(Memory::ALL.iter().copied().filter(|kind| !belongs_to_one.contains(kind)));
-    (0..6).try_for_each(|seed| model::run(seed, &queues, &kinds, true))?;
+    (0..6).try_for_each(|seed| model::run(seed, 300, &queues, &kinds, true))?;
 
     for kind in belongs_to_one {
         let elsewhere =

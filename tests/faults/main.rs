@@ -76,6 +76,8 @@ macro_rules! sweeps {
 sweeps! {
     any_call_can_be_refused: Refusal, Disguise::NONE, PARTS;
     any_call_can_be_refused_on_a_gpu: Refusal, GPU, PARTS;
+    any_call_can_be_refused_where_sub_buffers_must_not_overlap:
+        Refusal, Disguise { is_nvidia: true, ..GPU }, &[("slices", workload::overlapping_slices)];
     any_call_of_a_build_can_be_refused: Refusal, Disguise::NONE, &[("compiling", workload::compiling)];
     the_device_can_be_lost_at_any_call: Loss, Disguise::NONE, PARTS;
     any_command_can_fail_while_its_status_says_complete: HiddenInStatus, Disguise::NONE, PARTS;

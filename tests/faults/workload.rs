@@ -197,6 +197,40 @@ pub fn saved_programs(device: &Device) -> Result<()> {
     Ok(())
 }
 
+// SAFETY: work-item `i` touches only element `i`, and the grid is within each argument.
+#[cl_kernel(
+    source = "kernel void bump_both(global uint *a, global uint *b) {
+        a[get_global_id(0)]++;
+        b[get_global_id(0)]++;
+    }",
+    requires(grid.end(0) <= a.len().min(b.len())),
+    unsafe(in_bounds)
+)]
+fn bump_both(a: &mut [u32], b: &mut [u32]);
+
+/// On one queue, and then behind a gate on two.
+pub fn overlapping_slices(device: &Device) -> Result<()> {
+    let (queue, step) = (queue(device)?, device.limits().slice_alignment / 4);
+    let mut numbers = Buffer::zeroed(&queue, 4 * step)?;
+    launch!(queue, 2 * step, bump(&mut numbers.slice_mut(step..3 * step)))?;
+    launch!(queue, 2 * step, bump(&mut numbers.slice_mut(2 * step..)))?;
+    let other = Queue::new(queue.context())?;
+    let gate = Gate::new(queue.context())?;
+    queue.wait_for(gate.event())?;
+    launch!(queue, step, bump(&mut numbers.slice_mut(2 * step..3 * step)))?;
+    launch!(other, 3 * step, bump(&mut numbers.slice_mut(step..)))?;
+    // SAFETY: `bump_both` allows for one slice as both arguments, and there is no other thread.
+    let [mut a, mut b] = [(); 2].map(|()| unsafe { numbers.alias_mut() });
+    launch!(
+        other,
+        2 * step,
+        bump_both(&mut a.slice_mut(2 * step..), &mut b.slice_mut(2 * step..))
+    )?;
+    gate.open()?;
+    assert!(numbers.to_vec(&queue)? == [0, 2, 6, 4].map(|sum| vec![sum; step]).concat());
+    Ok(())
+}
+
 /// Its programs are never in the disk cache, so each run is slow.
 pub fn compiling(device: &Device) -> Result<()> {
     let queue = queue(device)?;

@@ -10,6 +10,9 @@ pub mod kernels {
     #[cl_kernel(requires(grid.end(0) <= to.len().min(from.len())), unsafe(in_bounds))]
     pub fn stir(to: &mut [u32], from: &[u32], salt: u32);
 
+    #[cl_kernel(requires(grid.end(0) <= to.len().min(a.len()).min(b.len())), unsafe(in_bounds))]
+    pub fn add_both(to: &mut [u32], a: &[u32], b: &[u32]);
+
     #[cl_kernel(requires(grid.end(0) <= x.len()), unsafe(in_bounds))]
     pub fn bump(x: &mut [u32]);
 

@@ -23,7 +23,13 @@ struct Model<'a> {
 }
 
 /// There is a buffer of each of `kinds` that the context has.
-pub fn run(seed: u64, queues: &[Queue], kinds: &[Memory], with_gates: bool) -> Result<()> {
+pub fn run(
+    seed: u64,
+    steps: u64,
+    queues: &[Queue],
+    kinds: &[Memory],
+    with_gates: bool,
+) -> Result<()> {
     let mut rng = Rng::with_seed(seed);
     let mut buffers = Vec::new();
     for &kind in kinds.iter().filter(|&&kind| queues[0].context().supports(kind)) {
@@ -32,7 +38,7 @@ pub fn run(seed: u64, queues: &[Queue], kinds: &[Memory], with_gates: bool) -> R
             .push((Buffer::from_slice_in(&queues[rng.usize(..queues.len())], &data, kind)?, data));
     }
     let mut model = Model { rng, queues, buffers, reads: Vec::new(), gates: Vec::new() };
-    for _ in 0..300 {
+    for _ in 0..steps {
         let queue = &queues[model.rng.usize(..queues.len())];
         match model.rng.u8(..20) {
             0 | 1 if with_gates => {

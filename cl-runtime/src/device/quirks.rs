@@ -14,8 +14,8 @@ impl Device {
 
     /// Whether sub-buffers are to be avoided wherever the buffer itself can stand in.
     ///
-    /// NVIDIA's driver loses data, or crashes, once one is released that starts at byte 0 or that
-    /// a transfer went through. But it lets commands use distinct bytes of one buffer at once.
+    /// NVIDIA's driver loses data, or crashes, if two overlap in part. But it lets commands use
+    /// distinct bytes of one buffer at once.
     pub(crate) fn avoids_sub_buffers(&self) -> bool {
         self.is_nvidia()
     }

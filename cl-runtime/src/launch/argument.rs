@@ -157,6 +157,10 @@ impl<'a> Argument<'a> {
         }
     }
 
+    pub(super) fn written(&self) -> Option<Region<'a>> {
+        self.region().filter(|_| matches!(self.0, Form::Memory(_, Access::Write)))
+    }
+
     #[inline]
     pub(super) fn len(&self) -> usize {
         match self.0 {

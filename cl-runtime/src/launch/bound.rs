@@ -102,7 +102,7 @@ impl Bound {
             unsafe { argument::set_all(self, parameters, arguments, queue, !grid.is_empty()) };
         if outcome.is_ok() && !grid.is_empty() {
             let touched = arguments.iter().enumerate().filter_map(|(index, argument)| {
-                Some(argument.touch()?.within(pointer::span(&self.parts, index)))
+                Some(pointer::touch(&self.parts, index, argument.touch()?))
             });
             outcome = queue.timeline().submit(label, touched, |command| {
                 let grid = if self.is_on_pocl { &grid.for_pocl(&self.limits)? } else { grid };
@@ -110,8 +110,20 @@ impl Bound {
                 unsafe { grid.launch(command, &self.kernel) }
                     .map_err(|error| grid.blame(error, &self.limits))
             });
+            if outcome.is_ok() && !self.parts.is_empty() {
+                outcome = self.write_back(queue, arguments);
+            }
         }
         self.parts.clear();
         outcome
+    }
+
+    fn write_back(&self, queue: &Queue, arguments: &[Argument]) -> Result<()> {
+        for Part { index, span, proxy, .. } in &self.parts {
+            if let (Some(proxy), Some(region)) = (proxy, arguments[*index].written()) {
+                proxy.write_back(queue, region.allocation, *span)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -1,20 +1,20 @@
 //! Gives a kernel's pointer parameter a buffer, or a slice of one.
 
-use std::sync::Arc;
-
 use super::bound::{Bound, Qualifier};
-use crate::driver::{self, Place};
+use crate::driver::Place;
 use crate::error::fail;
-use crate::memory::{Bytes, Region, slice_step};
-use crate::ordering::Span;
+use crate::memory::{Bytes, Proxy, Region, slice_step};
+use crate::ordering::{Span, Touch};
 use crate::{Queue, Result};
 
 /// An argument that is given only a part of its allocation, for as long as its launch is enqueued.
 pub(super) struct Part {
     pub index: usize,
+    /// The address of the allocation.
+    of: usize,
     pub span: Span,
     /// The kernel does not retain it.
-    _sub_buffer: Option<Arc<driver::Memory>>,
+    pub proxy: Option<Proxy>,
 }
 
 /// # Safety
@@ -80,19 +80,23 @@ unsafe fn set_any(
         || is_shared && !with_offset && size < allocation.size;
     let object =
         allocation.object().filter(|_| is_part && (start > 0 || !device.avoids_sub_buffers()));
-    let span = Span { start, end };
-    let sub_buffer = object.map(|object| allocation.part(object, span, device)).transpose()?;
-    // SAFETY: the caller vouches for the parameter. The allocation is borrowed, and a sub-buffer is
+    let (of, span) = (std::ptr::from_ref(allocation).addr(), Span { start, end });
+    // Two aliases of one slice must not get a copy each.
+    let proxy = match bound.parts.iter().find(|part| (part.of, part.span) == (of, span)) {
+        Some(alias) => alias.proxy.clone(),
+        None => object.map(|object| allocation.proxy(queue, object, span)).transpose()?,
+    };
+    // SAFETY: the caller vouches for the parameter. The allocation is borrowed, and a proxy is
     // kept until the launch is enqueued.
     unsafe {
         match allocation.place() {
-            Place::Object(whole, _) => {
-                bound.kernel.set_memory(index as u32, sub_buffer.as_deref().or(Some(whole)))
-            }
+            Place::Object(whole, _) => bound
+                .kernel
+                .set_memory(index as u32, proxy.as_ref().map_or(Some(whole), Proxy::object)),
             Place::Usm(usm, _) => bound.kernel.set_usm(index as u32, usm, start),
         }
     }?;
-    bound.parts.extend(is_part.then_some(Part { index, span, _sub_buffer: sub_buffer }));
+    bound.parts.extend(is_part.then_some(Part { index, of, span, proxy }));
     Ok(())
 }
 
@@ -100,4 +104,11 @@ unsafe fn set_any(
 #[inline]
 pub(super) fn span(parts: &[Part], index: usize) -> Span {
     parts.iter().find(|part| part.index == index).map_or(Span::WHOLE, |part| part.span)
+}
+
+/// What a launch does through an argument that would do `whole` to all of its allocation.
+#[inline]
+pub(super) fn touch<'a>(parts: &'a [Part], index: usize, whole: Touch<'a>) -> Touch<'a> {
+    let Some(part) = parts.iter().find(|part| part.index == index) else { return whole };
+    part.proxy.as_ref().and_then(Proxy::touch).unwrap_or(whole.within(part.span))
 }

@@ -20,6 +20,8 @@ pub(crate) struct Allocation {
     pub history: History,
     pub(super) mappings: Mappings,
     pub(super) parts: Parts,
+    /// Then it may have, or have had, sub-buffers that are not among its parts.
+    pub(super) is_adopted: bool,
     pub(super) raw: Raw,
     pub(super) options: BufferOptions,
     /// The only device that can use it, if there is one.
@@ -178,6 +180,7 @@ impl Allocation {
             history: History::default(),
             mappings: Mappings::default(),
             parts: Parts::default(),
+            is_adopted: false,
             options,
             home: matches!(options.memory, Memory::UsmDevice | Memory::UsmShared)
                 .then(|| device.clone()),

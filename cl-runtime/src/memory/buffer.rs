@@ -198,6 +198,8 @@ impl<T: ClType> Buffer<T> {
     ///
     /// - A kernel that gets the buffer twice must be correct for pointers that overlap: no
     ///   `restrict` on them, and no race between work-items.
+    /// - Those parameters are all `#[cl(offset)]`, or none is and they get the same slice. OpenCL
+    ///   leaves other overlaps undefined.
     /// - While the view lives, no other thread may use the buffer.
     pub unsafe fn alias_mut(&self) -> SliceMut<'_, T> {
         SliceMut::new(self.region())

@@ -40,10 +40,10 @@ impl<T: ClType> Buffer<T> {
         facts.storage.map_or(Ok(()), |address| check_address(queue.context(), address))?;
         // SAFETY: it is live, and of this context.
         let (object, len) = (unsafe { driver::Memory::retain(context, handle) }?, size / each);
-        Ok(Self::new(
-            Allocation::buffer::<T>(queue, options(&facts), len, |_| Ok(Raw::Object(object)))?,
-            len,
-        ))
+        let mut allocation =
+            Allocation::buffer::<T>(queue, options(&facts), len, |_| Ok(Raw::Object(object)))?;
+        allocation.is_adopted = true;
+        Ok(Self::new(allocation, len))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::ordering::Span;
 use crate::sync::lock;
 use crate::{Device, Result};
 
-/// With this many, they are released when the context is next found idle.
+/// With this many, they are released when the context is next found idle, except on NVIDIA.
 const KEPT: usize = 512;
 
 #[derive(Default)]
@@ -20,25 +20,36 @@ pub(super) struct Parts(Mutex<HashMap<Span, Arc<Memory>>>);
 
 impl Allocation {
     /// A sub-buffer of `object`, which is this allocation's. Hold it until its command is enqueued.
-    pub fn part(&self, object: &Memory, span: Span, device: &Device) -> Result<Arc<Memory>> {
-        let create = || object.part(span.start, span.end - span.start).map(Arc::new);
-        if device.avoids_sub_buffers() {
-            return create();
-        }
+    pub(super) fn part(&self, object: &Memory, span: Span, device: &Device) -> Result<Arc<Memory>> {
         let mut parts = lock(&self.parts.0);
         if let Some(part) = parts.get(&span) {
             return Ok(part.clone());
         }
-        if parts.len() >= KEPT && self.context.schedule().is_idle() {
+        if parts.len() >= KEPT && !device.avoids_sub_buffers() && self.context.schedule().is_idle()
+        {
             parts.retain(|_, part| Arc::strong_count(part) > 1 || part.is_in_use());
         }
-        let part = create()?;
-        parts.insert(span, part.clone());
-        Ok(part)
+        add(&mut parts, object, span)
+    }
+
+    /// The same, unless there are many already, or another overlaps it.
+    pub(super) fn disjoint_part(&self, object: &Memory, span: Span) -> Result<Option<Arc<Memory>>> {
+        let mut parts = lock(&self.parts.0);
+        if let Some(part) = parts.get(&span) {
+            return Ok(Some(part.clone()));
+        }
+        let has_room = parts.len() < KEPT && !parts.keys().any(|other| other.overlaps(span));
+        has_room.then(|| add(&mut parts, object, span)).transpose()
     }
 
     /// Its sub-buffers, if it has any. They are to be kept until their commands have ended.
     pub(super) fn take_parts(&mut self) -> Option<impl Send + use<>> {
         Some(std::mem::take(&mut *lock(&self.parts.0))).filter(|parts| !parts.is_empty())
     }
+}
+
+fn add(parts: &mut HashMap<Span, Arc<Memory>>, object: &Memory, span: Span) -> Result<Arc<Memory>> {
+    let part = Arc::new(object.part(span.start, span.end - span.start)?);
+    parts.insert(span, part.clone());
+    Ok(part)
 }

@@ -21,6 +21,8 @@ pub struct Disguise {
     pub lacks_read_write_formats: bool,
     /// It gives out binaries, and takes none.
     pub rejects_binaries: bool,
+    /// It is NVIDIA's, where the sub-buffers of a buffer must not overlap.
+    pub is_nvidia: bool,
     /// The bytes that its buffers can take in all.
     pub memory: usize,
     /// A new context is an old one that was released. NVIDIA's driver is slow to make thousands.
@@ -35,6 +37,7 @@ impl Disguise {
         lacks_doubles: false,
         lacks_read_write_formats: false,
         rejects_binaries: false,
+        is_nvidia: false,
         memory: usize::MAX,
         recycles_contexts: false,
     };
@@ -85,6 +88,31 @@ unsafe extern "system" fn clGetDeviceInfo(
             return real!(clGetDeviceInfo(device => P, name => u32, room => usize, value => *mut u8, size => Option<&mut usize>) -> i32);
         }
     };
+    // SAFETY: OpenCL asks that of `value`.
+    unsafe { give(&answer, room, value, size) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn clGetPlatformInfo(
+    platform: P,
+    name: u32,
+    room: usize,
+    value: *mut u8,
+    size: Option<&mut usize>,
+) -> i32 {
+    refusal("clGetPlatformInfo", &[]).unwrap_or_else(|| {
+        if name == CL_PLATFORM_NAME && driver().disguise.is_nvidia {
+            // SAFETY: OpenCL asks that of `value`.
+            return unsafe { give(b"NVIDIA CUDA\0", room, value, size) };
+        }
+        real!(clGetPlatformInfo(platform => P, name => u32, room => usize, value => *mut u8, size => Option<&mut usize>) -> i32)
+    })
+}
+
+/// # Safety
+///
+/// `value` is null, or has `room` bytes.
+unsafe fn give(answer: &[u8], room: usize, value: *mut u8, size: Option<&mut usize>) -> i32 {
     size.into_iter().for_each(|size| *size = answer.len());
     match value.is_null() {
         true => {}

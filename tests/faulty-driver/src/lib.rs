@@ -4,6 +4,7 @@
 //! [`attach`]. It has only the entry points that `cl-runtime` calls.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
 
@@ -53,7 +54,7 @@ pub struct Driver {
     pub struck: Option<&'static str>,
     /// What it pretends to be.
     pub disguise: Disguise,
-    /// The calls on objects that were not live, and the releases that came too early.
+    /// The calls on objects that were not live, the releases that came too early, and the like.
     pub violations: Vec<String>,
     live: BTreeMap<usize, Object>,
     failed_events: BTreeSet<usize>,
@@ -71,6 +72,8 @@ struct Object {
     context: usize,
     references: usize,
     bytes: usize,
+    /// The bytes of each sub-buffer that it has had.
+    parts: Vec<Range<usize>>,
 }
 
 #[unsafe(no_mangle)]
@@ -134,10 +137,20 @@ impl Driver {
     /// Only a context has no parent.
     fn add(&mut self, handle: usize, origin: &'static str, parent: Option<usize>, bytes: usize) {
         let context = parent.map_or(handle, |parent| self.live[&parent].context);
-        self.live.insert(handle, Object { origin, context, references: 1, bytes });
+        self.live
+            .insert(handle, Object { origin, context, references: 1, bytes, parts: Vec::new() });
         if origin == "clCreateUserEvent" {
             self.unset_events.insert(handle, None);
         }
+    }
+
+    /// NVIDIA's driver does not survive sub-buffers that overlap in part.
+    fn add_part(&mut self, buffer: usize, new: Range<usize>) {
+        let parts = &mut self.live.get_mut(&buffer).unwrap().parts;
+        let clashes = |old: &&Range<_>| **old != new && old.start < new.end && new.start < old.end;
+        let complain = |old| format!("the sub-buffers of bytes {old:?} and {new:?} overlap");
+        self.violations.extend(parts.iter().filter(clashes).map(complain));
+        parts.push(new);
     }
 
     /// Notes that a command waits for `event`, which is live.

@@ -59,7 +59,6 @@ macro_rules! creators {
 creators! {
     clCreateCommandQueue(context: P, device: P, properties: u64) of [context] takes 0;
     clCreateBuffer(context: P, flags: u64, size: usize, host: P) of [context] takes size;
-    clCreateSubBuffer(buffer: P, flags: u64, ty: u32, region: P) of [buffer] takes 0;
     clCreateImage(context: P, flags: u64, format: P, description: P, host: P) of [context] takes 0;
     clCreateSampler(context: P, normalized: u32, addressing: u32, filter: u32) of [context] takes 0;
     clCreateProgramWithBinary(context: P, count: u32, devices: P, sizes: P, binaries: P, each: P) of [context] takes 0;
@@ -95,6 +94,23 @@ unsafe extern "system" fn clCreateContext(
     let make: &dyn Fn() -> P = if driver().disguise.recycles_contexts { &recycle } else { &make };
     // SAFETY: as above.
     unsafe { create("clCreateContext", &[], 0, status, make) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn clCreateSubBuffer(
+    buffer: P,
+    flags: u64,
+    ty: u32,
+    region: &[usize; 2],
+    status: *mut i32,
+) -> P {
+    let make = || real!(clCreateSubBuffer(buffer => P, flags => u64, ty => u32, region => &[usize; 2], status => *mut i32) -> P);
+    // SAFETY: OpenCL asks that of `status`.
+    let part = unsafe { create("clCreateSubBuffer", &[buffer], 0, status, make) };
+    if !part.is_null() && driver().disguise.is_nvidia {
+        driver().add_part(buffer.addr(), region[0]..region[0] + region[1]);
+    }
+    part
 }
 
 #[unsafe(no_mangle)]

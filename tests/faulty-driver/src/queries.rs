@@ -13,7 +13,6 @@ macro_rules! plain {
 
 plain! {
     clGetPlatformIDs(room: u32, platforms: P, count: P) on [];
-    clGetPlatformInfo(platform: P, name: u32, room: usize, value: P, size: P) on [];
     clGetDeviceIDs(platform: P, ty: u64, room: u32, devices: P, count: P) on [];
     clRetainDevice(device: P) on [];
     clGetContextInfo(context: P, name: u32, room: usize, value: P, size: P) on [context];
