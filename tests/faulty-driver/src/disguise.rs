@@ -100,13 +100,28 @@ unsafe extern "system" fn clGetPlatformInfo(
     value: *mut u8,
     size: Option<&mut usize>,
 ) -> i32 {
-    refusal("clGetPlatformInfo", &[]).unwrap_or_else(|| {
-        if name == CL_PLATFORM_NAME && driver().disguise.is_nvidia {
-            // SAFETY: OpenCL asks that of `value`.
-            return unsafe { give(b"NVIDIA CUDA\0", room, value, size) };
+    if let Some(status) = refusal("clGetPlatformInfo", &[]) {
+        return status;
+    }
+    let is_nvidia = driver().disguise.is_nvidia;
+    let answer = match name {
+        CL_PLATFORM_NAME if is_nvidia => "NVIDIA CUDA\0".into(),
+        // So a `CL_RUNTIME_DEVICE` that names the real platform still matches.
+        CL_PLATFORM_VENDOR if is_nvidia => {
+            [CL_PLATFORM_NAME, name].map(|name| platform_text(platform, name)).join(", ") + "\0"
         }
-        real!(clGetPlatformInfo(platform => P, name => u32, room => usize, value => *mut u8, size => Option<&mut usize>) -> i32)
-    })
+        _ => {
+            return real!(clGetPlatformInfo(platform => P, name => u32, room => usize, value => *mut u8, size => Option<&mut usize>) -> i32);
+        }
+    };
+    // SAFETY: OpenCL asks that of `value`.
+    unsafe { give(answer.as_bytes(), room, value, size) }
+}
+
+fn platform_text(platform: P, name: u32) -> String {
+    let mut text = [0u8; 1024];
+    real!(clGetPlatformInfo(platform => P, name => u32, text.len() => usize, text.as_mut_ptr() => *mut u8, ptr::null_mut() => P) -> i32);
+    CStr::from_bytes_until_nul(&text).unwrap().to_str().unwrap().into()
 }
 
 /// # Safety
