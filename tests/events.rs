@@ -82,6 +82,21 @@ fn a_gate_holds_back_a_queue_until_it_opens() -> Result<()> {
 }
 
 #[test]
+fn a_later_gate_does_not_lift_an_earlier_one_from_an_out_of_order_queue() -> Result<()> {
+    let first = Queue::best()?;
+    let queue = Queue::builder(first.context()).out_of_order().build()?;
+    let mut number = Buffer::zeroed(&first, 1)?;
+    let [earlier, later] = [closed_gate(&queue)?, closed_gate(&queue)?];
+    number.fill(&queue, 7u32)?;
+    let read = number.start_read(&first, vec![0])?;
+    later.open()?;
+    let has_overtaken = read.event().unwrap().wait_timeout(Duration::from_millis(50))?;
+    earlier.open()?;
+    assert_eq!((has_overtaken, read.wait()?), (false, vec![7]));
+    Ok(())
+}
+
+#[test]
 fn an_event_of_another_context_is_refused() -> Result<()> {
     assert_refused(
         Queue::best()?.wait_for(&Queue::best()?.mark()?),

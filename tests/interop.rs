@@ -9,7 +9,7 @@ use std::time::Duration;
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Event, Gate, Memory};
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue, enqueue_copy_buffer};
-use opencl3::event::{create_user_event, set_user_event_status};
+use opencl3::event::{CL_COMPLETE, create_user_event, set_user_event_status};
 use opencl3::memory::{self as flags, ClMem};
 
 #[path = "support/memory.rs"]
@@ -218,6 +218,39 @@ fn foreign_commands_are_ordered_on_an_out_of_order_queue() -> Result {
     loan_between_two_launches(|context| Queue::builder(context).out_of_order().build(), false)
 }
 
+/// First one buffer is held up, then the other, and then the foreign command itself.
+#[test]
+fn foreign_commands_on_an_out_of_order_queue_wait_for_each_buffer_and_are_waited_for() -> Result {
+    let after = Queue::best()?;
+    let context = after.context();
+    let lender = Queue::builder(context).out_of_order().build()?;
+    let writers = [Queue::new(context)?, Queue::new(context)?];
+    for held in 0..3 {
+        let [mut from, mut to] = [Buffer::zeroed(&after, 1)?, Buffer::zeroed(&after, 1)?];
+        let mut gates = vec![Gate::new(context)?, Gate::new(context)?, Gate::new(context)?];
+        for (index, buffer) in [&mut from, &mut to].into_iter().enumerate() {
+            writers[index].wait_for(gates[index].event())?;
+            buffer.fill(&writers[index], 5 + index as u32)?;
+        }
+        let copy = lender.lend(|loan| {
+            let (from, to) = (loan.read(&from)?.handle, loan.write(&mut to)?.handle);
+            let gate = gates[2].event().handle();
+            // SAFETY: both are lent for this, on this queue.
+            let event =
+                unsafe { enqueue_copy_buffer(lender.handle(), from, to, 0, 0, 4, 1, &gate) };
+            Ok(opencl3::event::Event::new(event.unwrap()))
+        })?;
+        let read = to.start_read(&after, vec![0])?;
+        let last = gates.remove(held);
+        drop(gates);
+        assert!(!read.event().unwrap().wait_timeout(Duration::from_millis(50))?, "{held}");
+        assert_ne!(copy.command_execution_status()?.0, CL_COMPLETE, "{held}");
+        last.open()?;
+        assert_eq!(read.wait()?, [5]);
+    }
+    Ok(())
+}
+
 #[test]
 fn every_kind_of_memory_is_lent_but_usm() -> Result {
     let queue = Queue::best()?;
@@ -258,9 +291,11 @@ fn events_pass_both_ways() -> Result {
 fn a_foreign_event_that_fails_is_reported_by_the_next_read() -> Result {
     let theirs = Theirs::new(0)?;
     let queue = theirs.adopted()?;
-    let numbers = Buffer::from_slice(&queue, &[1u32])?;
+    let (mut numbers, earlier) = (Buffer::from_slice(&queue, &[1u32])?, queue.mark()?);
     let (user, adopted) = theirs.user_event()?;
-    queue.wait_for(&adopted)?;
+    // The later barriers fail with the first.
+    [&adopted, &earlier].into_iter().try_for_each(|event| queue.wait_for(event))?;
+    queue.lend(|loan| loan.write(&mut numbers))?;
     set_user_event_status(user.get(), -5).unwrap();
     assert_refused(numbers.to_vec(&queue), ErrorKind::Driver, &["a command failed"]);
     assert_refused(

@@ -15,7 +15,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use crate::driver::{self, Command, Event, Gates};
+use crate::driver::{self, Event, Gates};
 use crate::profile::Recorder;
 use crate::sync::lock;
 use crate::{Error, Result};
@@ -88,11 +88,11 @@ impl Schedule {
         let mut phase = lock(&self.phase);
         let is_alone = in_order && lock(&self.common.timelines).is_empty();
         self.hand_over(&mut phase)?;
-        if let Some(handover) = self.handover.get() {
-            Command::new(&queue, std::slice::from_ref(handover), None).barrier()?;
-        }
         let is_tracked = wants_events || !is_alone || matches!(*phase, Phase::Tracked);
         let timeline = Timeline::new(queue, in_order, is_tracked, recorder, self.common.clone());
+        if let Some(handover) = self.handover.get() {
+            timeline.hold_back(Some(handover))?;
+        }
         if let Phase::NoQueue = *phase {
             *phase = if is_tracked { Phase::Tracked } else { Phase::Untracked(timeline.clone()) };
         }

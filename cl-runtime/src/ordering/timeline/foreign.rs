@@ -3,9 +3,9 @@
 use std::iter;
 use std::sync::Arc;
 
-use super::{State, Timeline};
+use super::Timeline;
 use crate::Result;
-use crate::driver::{self, Command, Event};
+use crate::driver::{self, Event};
 use crate::ordering::Touch;
 use crate::profile::Label;
 use crate::sync::lock;
@@ -17,24 +17,23 @@ impl Timeline {
             return event.wait().map_err(|error| error.during("the event to wait for has failed"));
         }
         let kept = event.try_clone()?;
-        let State { backlog, holds, .. } = &mut *lock(&self.state);
+        let state = &mut *lock(&self.state);
         self.common.failure.check()?;
-        // PoCL 3.1 aborts if a command fails whose event nobody holds.
-        let ((), barrier) =
-            self.with_event(None, std::slice::from_ref(event), |command| command.barrier())?;
-        holds.sweep(usize::MAX, true, &self.common.failure);
-        holds.next = backlog.next;
-        holds.push(kept);
-        backlog.push(barrier);
+        let number = state.backlog.next;
+        self.add_barrier(state, Some(event))?;
+        state.holds.sweep(usize::MAX, true, &self.common.failure);
+        state.holds.next = number;
+        state.holds.push(kept);
         Ok(())
     }
 
     /// Puts the commands that other code enqueues next after those that `touch` conflicts with.
     pub fn start_loan(self: &Arc<Self>, label: Label, touch: Touch) -> Result<()> {
-        match self.is_tracked() {
-            true => self.submit(label, iter::once(touch), |command| command.barrier()),
-            false => self.common.failure.check(),
+        if !self.is_tracked() {
+            return self.common.failure.check();
         }
+        let ((), ready) = self.start(label, iter::once(touch), |command| command.marker())?;
+        self.hold_until(&ready.event)
     }
 
     /// Records that all commands so far, which other code may have enqueued, have `touched` these.
@@ -44,8 +43,8 @@ impl Timeline {
         }
         // A marker that has a wait list waits for nothing else, unless it is behind a barrier.
         let touched = touched.iter().map(|touch| touch.despite_maps());
-        let outcome = Command::new(&self.queue, &[], None)
-            .barrier()
+        let outcome = self
+            .hold_back(None)
             .and_then(|()| self.submit(label, touched, |command| command.marker()));
         self.report(outcome)
     }

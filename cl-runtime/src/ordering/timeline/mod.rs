@@ -12,6 +12,7 @@ use crate::error::fail;
 use crate::profile::{self, Label, Recorder};
 use crate::sync::lock;
 
+mod barrier;
 mod fence;
 mod foreign;
 mod wait;
@@ -35,6 +36,8 @@ struct State {
     backlog: Backlog,
     /// The events of no timeline that later commands wait for, under the number of the first of those.
     holds: Backlog,
+    /// The latest barrier of an out-of-order queue, until it is known to have ended.
+    barrier: Option<Event>,
     /// Kept for its capacity.
     wait_list: Vec<Event>,
 }
@@ -112,12 +115,6 @@ impl Timeline {
         };
         let _ = self.report(self.queue.flush());
         Ok((value, ticket))
-    }
-
-    /// Holds back later commands until `event` has ended.
-    pub fn hold_until(&self, event: &Event) -> Result<()> {
-        self.common.failure.check()?;
-        Command::new(&self.queue, std::slice::from_ref(event), None).barrier()
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -198,7 +195,7 @@ impl Timeline {
         for touch in touched.clone().filter(|touch| is_split && !touch.ignores_maps) {
             touch.history.check_maps(touch.access)?;
         }
-        let State { backlog, wait_list, .. } = &mut *lock(&self.state);
+        let State { backlog, barrier, wait_list, .. } = &mut *lock(&self.state);
         let is_tracked = self.is_tracked();
         if !is_tracked && !wants_ticket {
             return self
@@ -217,6 +214,7 @@ impl Timeline {
                 Ok(())
             })?;
         }
+        self.list_barrier(barrier, wait_list)?;
         let outcome = self.with_event(Some(label), wait_list, enqueue);
         let (value, event) = if is_tracked { outcome } else { self.unrecorded(outcome) }?;
         wait_list.clear();

@@ -1,0 +1,47 @@
+//! Holds back a queue's later commands.
+//!
+//! OpenCL puts each command behind all earlier barriers. But out of order, one that has a wait list
+//! overtakes them if it is a barrier on PoCL, or a marker on Intel's CPU runtime. So each wait list
+//! there names the latest barrier as well.
+
+use super::{State, Timeline};
+use crate::Result;
+use crate::driver::Event;
+use crate::sync::lock;
+
+impl Timeline {
+    /// Holds back later commands until `event` has ended.
+    pub fn hold_until(&self, event: &Event) -> Result<()> {
+        self.common.failure.check()?;
+        self.hold_back(Some(event))
+    }
+
+    /// The same, even after a failure. With no event, it is until all earlier commands have ended.
+    pub(in crate::ordering) fn hold_back(&self, until: Option<&Event>) -> Result<()> {
+        self.make_room()?;
+        self.add_barrier(&mut lock(&self.state), until)
+    }
+
+    pub(super) fn add_barrier(&self, state: &mut State, until: Option<&Event>) -> Result<()> {
+        let mut wait_list = Vec::from_iter(until.map(Event::try_clone).transpose()?);
+        self.list_barrier(&mut state.barrier, &mut wait_list)?;
+        let ((), event) = self.with_event(None, &wait_list, |command| command.barrier())?;
+        let latest = (!self.in_order).then(|| event.try_clone()).transpose();
+        // PoCL 3.1 aborts if a command fails whose event nobody holds.
+        state.backlog.push(event);
+        latest.map(|latest| state.barrier = latest)
+    }
+
+    /// Adds the `latest` barrier to `wait_list`, if its command could otherwise overtake that.
+    pub(super) fn list_barrier(
+        &self,
+        latest: &mut Option<Event>,
+        wait_list: &mut Vec<Event>,
+    ) -> Result<()> {
+        if !wait_list.is_empty() {
+            latest.take_if(|barrier| self.has_ended(barrier));
+            wait_list.extend(latest.as_ref().map(Event::try_clone).transpose()?);
+        }
+        Ok(())
+    }
+}
