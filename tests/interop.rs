@@ -8,7 +8,10 @@ use std::time::Duration;
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Event, Gate, Memory};
-use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue, enqueue_copy_buffer};
+use opencl3::command_queue::{
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, CommandQueue,
+    enqueue_copy_buffer,
+};
 use opencl3::event::{CL_COMPLETE, create_user_event, set_user_event_status};
 use opencl3::memory::{self as flags, ClMem};
 
@@ -221,9 +224,9 @@ fn foreign_commands_are_ordered_on_an_out_of_order_queue() -> Result {
 /// First one buffer is held up, then the other, and then the foreign command itself.
 #[test]
 fn foreign_commands_on_an_out_of_order_queue_wait_for_each_buffer_and_are_waited_for() -> Result {
-    let after = Queue::best()?;
-    let context = after.context();
-    let lender = Queue::builder(context).out_of_order().build()?;
+    let lender = Theirs::new(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)?.adopted()?;
+    let context = lender.context();
+    let after = Queue::new(context)?;
     let writers = [Queue::new(context)?, Queue::new(context)?];
     for held in 0..3 {
         let [mut from, mut to] = [Buffer::zeroed(&after, 1)?, Buffer::zeroed(&after, 1)?];

@@ -163,6 +163,8 @@ impl QueueBuilder {
     }
 
     /// Lets commands that share no buffer overtake each other.
+    ///
+    /// They need not. On Intel's CPU runtime, whose own such queues can hang, they never do.
     pub fn out_of_order(self) -> Self {
         Self { in_order: false, ..self }
     }
@@ -183,6 +185,7 @@ impl QueueBuilder {
         if !context.devices().contains(&device) {
             fail!(Context, "{device} is not in {context:?}; name it in `Context::with_devices`");
         }
+        let in_order = in_order || device.hangs_out_of_order();
         let records = Recorder::is_needed(profiles)?;
         let raw = driver::Queue::new(context.raw(), device.id(), in_order, records)
             .map_err(|error| error.during(format_args!("creating a queue on {device}")))?;

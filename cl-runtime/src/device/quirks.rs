@@ -54,7 +54,14 @@ impl Device {
     /// Otherwise a worker of Intel's CPU runtime can be the last to hold an out-of-order queue. It
     /// then waits for itself, and later commands of any context hang.
     pub(crate) fn must_finish_before_release(&self) -> bool {
-        self.platform().name() == "Intel(R) OpenCL"
+        self.is_intel_cpu()
+    }
+
+    /// Whether a wait for a command of an out-of-order queue can hang.
+    ///
+    /// Intel's CPU runtime has the waiting thread run the queue, where it can come to wait for itself.
+    pub(crate) fn hangs_out_of_order(&self) -> bool {
+        self.is_intel_cpu()
     }
 
     /// Whether asking for a program's binary compiles each of its kernels.
@@ -64,6 +71,10 @@ impl Device {
 
     pub(crate) fn is_pocl(&self) -> bool {
         self.platform().name() == "Portable Computing Language"
+    }
+
+    fn is_intel_cpu(&self) -> bool {
+        self.platform().name() == "Intel(R) OpenCL"
     }
 
     pub(crate) fn is_oclgrind(&self) -> bool {
