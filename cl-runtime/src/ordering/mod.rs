@@ -92,6 +92,8 @@ impl Schedule {
         let timeline = Timeline::new(queue, in_order, is_tracked, recorder, self.common.clone());
         if let Some(handover) = self.handover.get() {
             timeline.hold_back(Some(handover))?;
+            // Otherwise a queue that is never used would never be idle.
+            timeline.flush()?;
         }
         if let Phase::NoQueue = *phase {
             *phase = if is_tracked { Phase::Tracked } else { Phase::Untracked(timeline.clone()) };

@@ -18,7 +18,6 @@ impl Timeline {
 
     /// The same, even after a failure. With no event, it is until all earlier commands have ended.
     pub(in crate::ordering) fn hold_back(&self, until: Option<&Event>) -> Result<()> {
-        self.make_room()?;
         self.add_barrier(&mut lock(&self.state), until)
     }
 
@@ -27,6 +26,7 @@ impl Timeline {
         self.list_barrier(&mut state.barrier, &mut wait_list)?;
         let ((), event) = self.with_event(None, &wait_list, |command| command.barrier())?;
         let latest = (!self.in_order).then(|| event.try_clone()).transpose();
+        state.backlog.sweep(2, self.in_order, &self.common.failure);
         // PoCL 3.1 aborts if a command fails whose event nobody holds.
         state.backlog.push(event);
         latest.map(|latest| state.barrier = latest)
@@ -39,7 +39,9 @@ impl Timeline {
         wait_list: &mut Vec<Event>,
     ) -> Result<()> {
         if !wait_list.is_empty() {
-            latest.take_if(|barrier| self.has_ended(barrier));
+            if latest.take_if(|barrier| self.has_ended(barrier)).is_some() {
+                self.common.failure.check()?;
+            }
             wait_list.extend(latest.as_ref().map(Event::try_clone).transpose()?);
         }
         Ok(())

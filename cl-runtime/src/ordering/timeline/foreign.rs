@@ -32,6 +32,9 @@ impl Timeline {
         if !self.is_tracked() {
             return self.common.failure.check();
         }
+        if self.in_order {
+            return self.submit(label, iter::once(touch), |command| command.barrier());
+        }
         let ((), ready) = self.start(label, iter::once(touch), |command| command.marker())?;
         self.hold_until(&ready.event)
     }
