@@ -10,6 +10,7 @@ uint combine(uint a, uint b) { return a + b; }
 
 #define BINS (1 << BITS)
 #define TILE (GROUP * RUN)
+#define BATCH 32
 
 uint digit(K key, uint shift) { return (uint)(ordered(key) >> shift) % BINS; }
 
@@ -40,14 +41,26 @@ kernel void distribute(global const K *keys, ulong keys_offset,
     keys += keys_offset;
     keys_out += keys_out_offset;
 #if GROUP == 1
+    // Keys leave in batches. Evenly spread ones have places a power of two apart, which would
+    // evict each other from the cache at every write.
+    K batches[BINS][BATCH];
     ulong next[BINS];
+    uint held[BINS] = {0};
     for (uint bin = 0; bin < BINS; bin++) next[bin] = places[bin * get_num_groups(0) + group];
     for (ulong i = start; i < end; i++) {
         K key = keys[i];
-        ulong place = next[digit(key, shift)]++;
-        keys_out[place] = key;
-        if (values) values_out[values_out_offset + place] = values[values_offset + i];
+        uint bin = digit(key, shift), slot = held[bin];
+        batches[bin][slot] = key;
+        held[bin] = (slot + 1) % BATCH;
+        if (values) values_out[values_out_offset + next[bin] + slot] = values[values_offset + i];
+        if (slot + 1 == BATCH) {
+            global K *to = keys_out + next[bin];
+            for (uint j = 0; j < BATCH; j++) to[j] = batches[bin][j];
+            next[bin] += BATCH;
+        }
     }
+    for (uint bin = 0; bin < BINS; bin++)
+        for (uint j = 0; j < held[bin]; j++) keys_out[next[bin] + j] = batches[bin][j];
 #else
     // A tile is sorted in local memory first, so that neighbours write neighbouring elements.
     local K tile[TILE];
