@@ -1,4 +1,4 @@
-//! What a kernel is given for a slice that does not start its allocation.
+//! What a kernel is given in place of the whole allocation, for a slice of it.
 //!
 //! That is a sub-buffer. But NVIDIA's lose data or crash if two of one buffer overlap in part, even
 //! one after the other, or if one is destroyed with its command. So there a buffer keeps those that
