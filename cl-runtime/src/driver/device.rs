@@ -3,11 +3,7 @@
 use std::ptr;
 use std::sync::Arc;
 
-use cl3::context::CL_CONTEXT_PLATFORM;
-use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VENDOR, CL_PLATFORM_VERSION};
-use opencl3::device::*;
-use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
-use opencl3::types::{cl_device_id, cl_platform_id};
+use opencl_sys::*;
 
 use super::{Gates, HOW_TO_INSTALL, entries, text};
 use crate::Result;
@@ -27,8 +23,10 @@ unsafe impl Sync for DeviceId {}
 
 impl PlatformId {
     pub fn all() -> Result<Vec<Self>> {
-        match entries(ptr::null_mut(), |room, ids, count| run!(clGetPlatformIDs(room, ids, count)))
-        {
+        match entries(ptr::null_mut(), |room, ids, count| {
+            // SAFETY: `ids` is null, or has that much room.
+            unsafe { run!(clGetPlatformIDs(room, ids, count)) }
+        }) {
             Ok(ids) if !ids.is_empty() => Ok(ids.into_iter().map(Self).collect()),
             Err(error) if error.code() != Some(CL_PLATFORM_NOT_FOUND_KHR) => Err(error),
             _ => fail!(
@@ -40,13 +38,16 @@ impl PlatformId {
 
     /// Its name, its vendor and its version.
     pub fn describe(self) -> Result<[String; 3]> {
-        let get = |name| list!(clGetPlatformInfo(self.0, name)).map(|bytes| text(&bytes));
+        // SAFETY: it only fills the room that it is given.
+        let get =
+            |name| unsafe { list!(clGetPlatformInfo(self.0, name)) }.map(|bytes| text(&bytes));
         Ok([get(CL_PLATFORM_NAME)?, get(CL_PLATFORM_VENDOR)?, get(CL_PLATFORM_VERSION)?])
     }
 
     pub fn devices(self) -> Result<Vec<DeviceId>> {
         match entries(ptr::null_mut(), |room, ids, count| {
-            run!(clGetDeviceIDs(self.0, CL_DEVICE_TYPE_ALL, room, ids, count))
+            // SAFETY: `ids` is null, or has that much room.
+            unsafe { run!(clGetDeviceIDs(self.0, CL_DEVICE_TYPE_ALL, room, ids, count)) }
         }) {
             Err(error) if error.code() == Some(CL_DEVICE_NOT_FOUND) => Ok(Vec::new()),
             ids => Ok(ids?.into_iter().map(DeviceId).collect()),
@@ -102,7 +103,7 @@ impl DeviceId {
 
     pub fn max_group_extent(self) -> Result<[usize; 3]> {
         let mut extent = [1; 3];
-        let sizes = list!(clGetDeviceInfo(self.0, CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
+        let sizes = self.list(CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
         extent.iter_mut().zip(sizes).for_each(|(limit, size)| *limit = size);
         Ok(extent)
     }
@@ -110,8 +111,7 @@ impl DeviceId {
     /// Each version of OpenCL C that it compiles, as major and minor. Needs OpenCL 3.0.
     pub fn all_language_versions(self) -> Result<Vec<(u32, u32)>> {
         // A `cl_name_version` is a packed version and 64 bytes of name.
-        let versions: Vec<[u32; 17]> =
-            list!(clGetDeviceInfo(self.0, CL_DEVICE_OPENCL_C_ALL_VERSIONS))?;
+        let versions: Vec<[u32; 17]> = self.list(CL_DEVICE_OPENCL_C_ALL_VERSIONS)?;
         Ok(versions.iter().map(|[version, ..]| (version >> 22, version >> 12 & 0x3FF)).collect())
     }
 
@@ -133,11 +133,17 @@ impl DeviceId {
     }
 
     fn text(self, name: u32) -> Result<String> {
-        Ok(text(&list!(clGetDeviceInfo(self.0, name))?))
+        Ok(text(&self.list(name)?))
+    }
+
+    fn list<T: bytemuck::Pod>(self, name: u32) -> Result<Vec<T>> {
+        // SAFETY: it only fills the room that it is given.
+        unsafe { list!(clGetDeviceInfo(self.0, name)) }
     }
 
     fn value<T: bytemuck::Pod>(self, name: u32) -> Result<T> {
-        info!(clGetDeviceInfo(self.0, name))
+        // SAFETY: it only fills the room that it is given.
+        unsafe { info!(clGetDeviceInfo(self.0, name)) }
     }
 
     fn flag(self, name: u32) -> Result<bool> {
@@ -149,7 +155,8 @@ handle!(Context, clReleaseContext);
 
 impl Context {
     pub(super) fn try_clone(&self) -> Result<Self> {
-        run!(clRetainContext(self.0)).map(|()| Self(self.0, self.1.clone()))
+        // SAFETY: it takes only the handle.
+        unsafe { run!(clRetainContext(self.0)) }.map(|()| Self(self.0, self.1.clone()))
     }
 
     pub fn gates(&self) -> &Arc<Gates> {
@@ -160,13 +167,16 @@ impl Context {
     pub fn new(devices: &[DeviceId]) -> Result<Self> {
         let properties = [CL_CONTEXT_PLATFORM, devices[0].platform()?.0 as isize, 0];
         let ids: Vec<cl_device_id> = devices.iter().map(|device| device.0).collect();
-        create!(clCreateContext(
-            properties.as_ptr(),
-            ids.len() as u32,
-            ids.as_ptr(),
-            None,
-            ptr::null_mut()
-        ))
+        // SAFETY: the properties end in 0, and `ids` has the length that is given.
+        unsafe {
+            create!(clCreateContext(
+                properties.as_ptr(),
+                ids.len() as u32,
+                ids.as_ptr(),
+                None,
+                ptr::null_mut()
+            ))
+        }
         .map(|handle| Self(handle, Arc::default()))
     }
 }

@@ -2,13 +2,7 @@
 
 use std::sync::Arc;
 
-use cl3::context::CL_CONTEXT_DEVICES;
-use opencl3::command_queue::{
-    CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_ON_DEVICE, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
-    CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES,
-};
-use opencl3::event::{CL_EVENT_COMMAND_QUEUE, CL_EVENT_CONTEXT};
-use opencl3::memory::*;
+use opencl_sys::*;
 
 use super::{Context, DeviceId, Event, Handle, Memory, Queue, at};
 use crate::Result;
@@ -31,7 +25,8 @@ macro_rules! shared {
             #[doc = concat!("`handle` is null or a live `", $c_name, "`", $(" of `", stringify!($context), "`",)? ".")]
             pub unsafe fn retain($($context: &Context,)? handle: Handle) -> Result<Self> {
                 Self::refuse_null(handle)?;
-                run!($retain(handle)).map(|()| Self(handle $(, $gates)?))
+                // SAFETY: the caller says that it is live.
+                unsafe { run!($retain(handle)) }.map(|()| Self(handle $(, $gates)?))
             }
 
             pub fn handle(&self) -> Handle {
@@ -51,7 +46,9 @@ shared! {
 
 impl Context {
     pub fn devices(&self) -> Result<Vec<Handle>> {
-        Ok(list!(clGetContextInfo(self.0, CL_CONTEXT_DEVICES))?.into_iter().map(at).collect())
+        // SAFETY: it only fills the room that it is given.
+        let devices = unsafe { list!(clGetContextInfo(self.0, CL_CONTEXT_DEVICES)) }?;
+        Ok(devices.into_iter().map(at).collect())
     }
 }
 
@@ -69,10 +66,13 @@ impl QueueFacts {
     /// `queue` is null or a live `cl_command_queue`.
     pub unsafe fn of(queue: Handle) -> Result<Self> {
         Queue::refuse_null(queue)?;
-        let properties: u64 = info!(clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES))?;
+        // SAFETY: the caller says that it is live.
+        let properties: u64 = unsafe { info!(clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES)) }?;
+        // SAFETY: as above.
+        let handle = |name| unsafe { info!(clGetCommandQueueInfo(queue, name)) }.map(at);
         Ok(Self {
-            context: at(info!(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT))?),
-            device: at(info!(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE))?),
+            context: handle(CL_QUEUE_CONTEXT)?,
+            device: handle(CL_QUEUE_DEVICE)?,
             in_order: properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0,
             profiles: properties & CL_QUEUE_PROFILING_ENABLE != 0,
             is_on_device: properties & CL_QUEUE_ON_DEVICE != 0,
@@ -100,9 +100,12 @@ impl MemoryFacts {
     /// `object` is null or a live `cl_mem`.
     pub unsafe fn of(object: Handle) -> Result<Self> {
         Memory::refuse_null(object)?;
-        let word = |name| -> Result<usize> { info!(clGetMemObjectInfo(object, name)) };
-        let ty: u32 = info!(clGetMemObjectInfo(object, CL_MEM_TYPE))?;
-        let flags: u64 = info!(clGetMemObjectInfo(object, CL_MEM_FLAGS))?;
+        // SAFETY: the caller says that it is live.
+        let word = |name| -> Result<usize> { unsafe { info!(clGetMemObjectInfo(object, name)) } };
+        // SAFETY: as above.
+        let ty: u32 = unsafe { info!(clGetMemObjectInfo(object, CL_MEM_TYPE)) }?;
+        // SAFETY: as above.
+        let flags: u64 = unsafe { info!(clGetMemObjectInfo(object, CL_MEM_FLAGS)) }?;
         let lacks = |some| flags & some == 0;
         Ok(Self {
             context: at(word(CL_MEM_CONTEXT)?),
@@ -121,7 +124,8 @@ impl MemoryFacts {
 impl Event {
     /// Its context, and its queue unless it is a user's event.
     pub fn origin(&self) -> Result<(Handle, Option<Handle>)> {
-        let get = |name| info!(clGetEventInfo(self.0, name)).map(at);
+        // SAFETY: it only fills the room that it is given.
+        let get = |name| unsafe { info!(clGetEventInfo(self.0, name)) }.map(at);
         let (context, queue) = (get(CL_EVENT_CONTEXT)?, get(CL_EVENT_COMMAND_QUEUE)?);
         Ok((context, Some(queue).filter(|queue| !queue.is_null())))
     }

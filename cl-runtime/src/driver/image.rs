@@ -2,13 +2,7 @@
 
 use std::ptr;
 
-use opencl3::memory::{
-    CL_ADDRESS_CLAMP, CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_MIRRORED_REPEAT, CL_ADDRESS_REPEAT,
-    CL_FILTER_LINEAR, CL_FILTER_NEAREST, CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_OBJECT_IMAGE1D,
-    CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_OBJECT_IMAGE2D,
-    CL_MEM_OBJECT_IMAGE2D_ARRAY, CL_MEM_OBJECT_IMAGE3D, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
-};
-use opencl3::types::{cl_image_desc, cl_image_format};
+use opencl_sys::*;
 
 use super::{Command, Context, Memory, entries};
 use crate::Result;
@@ -47,7 +41,17 @@ impl Context {
 
     fn formats_for(&self, ty: ImageType, flags: u64) -> Result<Vec<Format>> {
         entries([0; 2], |room, formats, count| {
-            run!(clGetSupportedImageFormats(self.0, flags, ty as u32, room, formats.cast(), count))
+            // SAFETY: `formats` is null or has that much room, and a `Format` is laid out as C's.
+            unsafe {
+                run!(clGetSupportedImageFormats(
+                    self.0,
+                    flags,
+                    ty as u32,
+                    room,
+                    formats.cast(),
+                    count
+                ))
+            }
         })
     }
 }
@@ -63,7 +67,8 @@ impl Memory {
         buffer: Option<&Self>,
     ) -> Result<Self> {
         let format = cl_image_format { image_channel_order: order, image_channel_data_type: data };
-        let description = cl_image_desc {
+        // `cl_image_desc` has the same layout, but a feature of opencl-sys renames its last field.
+        let description = _cl_image_desc {
             image_type: ty as u32,
             image_width: width,
             image_height: if ty == ImageType::Dim1Array { 1 } else { height },
@@ -79,7 +84,9 @@ impl Memory {
             num_samples: 0,
             buffer: buffer.map_or(ptr::null_mut(), |buffer| buffer.0),
         };
-        create!(clCreateImage(context.0, flags(writable), &format, &description, ptr::null_mut()))
+        let (flags, description) = (flags(writable), (&raw const description).cast());
+        // SAFETY: both structs outlive the call, and there is no host memory.
+        unsafe { create!(clCreateImage(context.0, flags, &format, description, ptr::null_mut())) }
             .map(|handle| Self(handle, context.1.clone()))
     }
 }
@@ -97,9 +104,12 @@ impl Command<'_> {
         let blocks = self.blocks.into();
         let (origin, size, to) = (origin.as_ptr(), size.as_ptr(), to.cast());
         self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueReadImage(
-                queue, image.0, blocks, origin, size, 0, 0, to, count, after, event
-            ))
+            // SAFETY: the caller vouches for `to`, and the driver checks the window.
+            unsafe {
+                run!(clEnqueueReadImage(
+                    queue, image.0, blocks, origin, size, 0, 0, to, count, after, event
+                ))
+            }
         })
     }
 
@@ -113,11 +123,14 @@ impl Command<'_> {
         from: *const u8,
     ) -> Result<()> {
         let blocks = self.blocks.into();
-        let (origin, size, from) = (origin.as_ptr(), size.as_ptr(), from.cast_mut().cast());
+        let (origin, size, from) = (origin.as_ptr(), size.as_ptr(), from.cast());
         self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueWriteImage(
-                queue, image.0, blocks, origin, size, 0, 0, from, count, after, event
-            ))
+            // SAFETY: the caller vouches for `from`, and the driver checks the window.
+            unsafe {
+                run!(clEnqueueWriteImage(
+                    queue, image.0, blocks, origin, size, 0, 0, from, count, after, event
+                ))
+            }
         })
     }
 
@@ -126,7 +139,10 @@ impl Command<'_> {
         let (color, origin) = ([0u32; 4], [0; 3]);
         let (color, origin, size) = (color.as_ptr().cast(), origin.as_ptr(), size.as_ptr());
         self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueFillImage(queue, image.0, color, origin, size, count, after, event))
+            // SAFETY: the call reads four channels and twice three numbers, and checks the size.
+            unsafe {
+                run!(clEnqueueFillImage(queue, image.0, color, origin, size, count, after, event))
+            }
         })
     }
 
@@ -134,7 +150,12 @@ impl Command<'_> {
         let origin = [0; 3];
         let (origin, size) = (origin.as_ptr(), size.as_ptr());
         self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueCopyImage(queue, from.0, to.0, origin, origin, size, count, after, event))
+            // SAFETY: the call reads three numbers from each pointer, and checks the size.
+            unsafe {
+                run!(clEnqueueCopyImage(
+                    queue, from.0, to.0, origin, origin, size, count, after, event
+                ))
+            }
         })
     }
 }
@@ -164,7 +185,8 @@ impl Sampler {
         linear: bool,
     ) -> Result<Self> {
         let filter = if linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
-        create!(clCreateSampler(context.0, normalized.into(), outside as u32, filter))
+        // SAFETY: it takes only the handle and numbers.
+        unsafe { create!(clCreateSampler(context.0, normalized.into(), outside as u32, filter)) }
             .map(|handle| Self(handle, context.1.clone()))
     }
 }

@@ -1,11 +1,10 @@
 //! Kernels: what the driver knows of one, its arguments, and its launch.
 
-use std::ffi::c_void;
 use std::ptr;
 
-use opencl3::kernel::*;
+use opencl_sys::*;
 
-use super::{Command, DeviceId, Memory, Sampler, if_told, text};
+use super::{Command, DeviceId, Handle, Memory, Sampler, if_told, text};
 use crate::Result;
 
 /// How a kernel takes one argument. The numbers are those in a saved program.
@@ -37,15 +36,18 @@ handle!(Kernel, clReleaseKernel);
 
 impl Kernel {
     pub fn parameter_count(&self) -> Result<u32> {
-        info!(clGetKernelInfo(self.0, CL_KERNEL_NUM_ARGS))
+        // SAFETY: it only fills the room that it is given.
+        unsafe { info!(clGetKernelInfo(self.0, CL_KERNEL_NUM_ARGS)) }
     }
 
     /// A driver need only tell if the program was built from source, with `-cl-kernel-arg-info`.
     pub fn parameter(&self, index: u32) -> Result<Parameter> {
-        let text = |name| list!(clGetKernelArgInfo(self.0, index, name)).map(|bytes| text(&bytes));
-        let number = |name| -> Result<u32> { info!(clGetKernelArgInfo(self.0, index, name)) };
-        let qualifiers: u64 =
-            info!(clGetKernelArgInfo(self.0, index, CL_KERNEL_ARG_TYPE_QUALIFIER))?;
+        let text = |name| {
+            // SAFETY: it checks the index, and only fills the room that it is given.
+            unsafe { list!(clGetKernelArgInfo(self.0, index, name)) }.map(|bytes| text(&bytes))
+        };
+        let number = |name| self.of_parameter::<u32>(index, name);
+        let qualifiers: u64 = self.of_parameter(index, CL_KERNEL_ARG_TYPE_QUALIFIER)?;
         let has = |qualifier| qualifiers & u64::from(qualifier) != 0;
         let passing = match (
             number(CL_KERNEL_ARG_ACCESS_QUALIFIER)?,
@@ -68,6 +70,11 @@ impl Kernel {
             type_name: text(CL_KERNEL_ARG_TYPE_NAME)?,
             name: if_told(text(CL_KERNEL_ARG_NAME))?.unwrap_or_default(),
         })
+    }
+
+    fn of_parameter<T: bytemuck::Pod>(&self, index: u32, name: u32) -> Result<T> {
+        // SAFETY: it checks the index, and only fills the room that it is given.
+        unsafe { info!(clGetKernelArgInfo(self.0, index, name)) }
     }
 
     pub fn max_group_size(&self, device: DeviceId) -> Result<usize> {
@@ -93,7 +100,8 @@ impl Kernel {
     }
 
     fn value<T: bytemuck::Pod>(&self, device: DeviceId, name: u32) -> Result<T> {
-        info!(clGetKernelWorkGroupInfo(self.0, device.0, name))
+        // SAFETY: it only fills the room that it is given.
+        unsafe { info!(clGetKernelWorkGroupInfo(self.0, device.0, name)) }
     }
 
     /// # Safety
@@ -101,7 +109,8 @@ impl Kernel {
     /// `value` is valid for reading `size` bytes, and the parameter is passed by value and has that size.
     #[inline]
     pub unsafe fn set_value(&mut self, index: u32, value: *const u8, size: usize) -> Result<()> {
-        run!(clSetKernelArg(self.0, index, size, value.cast()))
+        // SAFETY: the caller vouches for the value, and `&mut` keeps other threads out.
+        unsafe { run!(clSetKernelArg(self.0, index, size, value.cast())) }
     }
 
     /// # Safety
@@ -111,14 +120,20 @@ impl Kernel {
     #[inline]
     pub unsafe fn set_memory(&mut self, index: u32, memory: Option<&Memory>) -> Result<()> {
         let handle = memory.map_or(ptr::null_mut(), |memory| memory.0);
-        run!(clSetKernelArg(self.0, index, size_of::<*mut c_void>(), (&raw const handle).cast()))
+        // SAFETY: the caller vouches for the parameter, whose value is the handle.
+        unsafe {
+            run!(clSetKernelArg(self.0, index, size_of::<Handle>(), (&raw const handle).cast()))
+        }
     }
 
     /// # Safety
     ///
     /// The parameter is a `sampler_t`, and `sampler` lives until the launch is enqueued.
     pub unsafe fn set_sampler(&mut self, index: u32, sampler: &Sampler) -> Result<()> {
-        run!(clSetKernelArg(self.0, index, size_of::<*mut c_void>(), (&raw const sampler.0).cast()))
+        // SAFETY: the caller vouches for the parameter, whose value is the handle.
+        unsafe {
+            run!(clSetKernelArg(self.0, index, size_of::<Handle>(), (&raw const sampler.0).cast()))
+        }
     }
 
     /// # Safety
@@ -126,7 +141,8 @@ impl Kernel {
     /// The parameter is a `local` pointer.
     #[inline]
     pub unsafe fn set_local(&mut self, index: u32, size: usize) -> Result<()> {
-        run!(clSetKernelArg(self.0, index, size, ptr::null()))
+        // SAFETY: the caller vouches for the parameter, which takes only a size.
+        unsafe { run!(clSetKernelArg(self.0, index, size, ptr::null())) }
     }
 }
 
@@ -149,17 +165,20 @@ impl Command<'_> {
         let [offset, local] =
             [offset, local].map(|extent| extent.map_or(ptr::null(), |extent| extent.as_ptr()));
         self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueNDRangeKernel(
-                queue,
-                kernel.0,
-                dims as u32,
-                offset,
-                global.as_ptr(),
-                local,
-                count,
-                after,
-                event
-            ))
+            // SAFETY: the caller vouches for the launch, and each extent has `dims` entries or more.
+            unsafe {
+                run!(clEnqueueNDRangeKernel(
+                    queue,
+                    kernel.0,
+                    dims as u32,
+                    offset,
+                    global.as_ptr(),
+                    local,
+                    count,
+                    after,
+                    event
+                ))
+            }
         })
     }
 }

@@ -3,8 +3,9 @@
 use std::env;
 use std::sync::OnceLock;
 
-use cl3::{OpenCl, OpenClRuntime};
+use dlopen2::raw::Library;
 
+use super::entry_points::EntryPoints;
 use crate::Result;
 use crate::error::fail;
 
@@ -18,22 +19,22 @@ pub(super) const HOW_TO_INSTALL: &str = if cfg!(target_os = "linux") {
 /// opencl3 reads it too, as paths between semicolons.
 const VARIABLE: &str = "OPENCL_DYLIB_PATH";
 
-static API: OnceLock<OpenClRuntime> = OnceLock::new();
+static API: OnceLock<EntryPoints> = OnceLock::new();
 
 #[inline]
-pub(super) fn api() -> Result<&'static OpenCl> {
-    API.get().map_or_else(load, |api| Ok(api))
+pub(super) fn api() -> Result<&'static EntryPoints> {
+    API.get().map_or_else(load, Ok)
 }
 
 #[cold]
-fn load() -> Result<&'static OpenCl> {
+fn load() -> Result<&'static EntryPoints> {
     let named = env::var(VARIABLE).ok().filter(|paths| !paths.is_empty());
     let paths = named.clone().or_else(preloaded_oclgrind).unwrap_or_else(|| usual_name().into());
     let mut reasons = Vec::new();
     for path in paths.split(';').filter(|path| !path.is_empty()) {
-        // SAFETY: a library of that name is OpenCL's, or the user has said that it is.
-        match unsafe { OpenClRuntime::load(path) } {
-            Ok(library) => return Ok(API.get_or_init(|| library)),
+        match Library::open(path) {
+            // SAFETY: a library of that name is OpenCL's, or the user has said that it is.
+            Ok(library) => return Ok(API.get_or_init(|| unsafe { EntryPoints::of(library) })),
             Err(why) => reasons.push(why.to_string()),
         }
     }

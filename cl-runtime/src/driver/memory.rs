@@ -4,12 +4,7 @@ use std::ffi::c_void;
 use std::ptr;
 use std::sync::Arc;
 
-use opencl3::memory::{
-    CL_BUFFER_CREATE_TYPE_REGION, CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION,
-    CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
-    CL_MEM_REFERENCE_COUNT, CL_MEM_USE_HOST_PTR,
-};
-use opencl3::types::cl_buffer_region;
+use opencl_sys::*;
 
 use super::{Command, Context, Usm, insist};
 use crate::Result;
@@ -57,14 +52,16 @@ impl Place<'_> {
 impl Memory {
     /// A buffer with undefined contents.
     pub fn new(context: &Context, flags: Flags, size: usize) -> Result<Self> {
-        create!(clCreateBuffer(context.0, flags.0, size, ptr::null_mut()))
+        // SAFETY: there is no host memory.
+        unsafe { create!(clCreateBuffer(context.0, flags.0, size, ptr::null_mut())) }
             .map(|handle| Self(handle, context.1.clone()))
     }
 
     /// A buffer with a copy of `data`, which is made before this returns.
     pub fn with_copy_of<T: Copy>(context: &Context, flags: Flags, data: &[T]) -> Result<Self> {
         let (size, data) = (size_of_val(data), data.as_ptr().cast_mut().cast());
-        create!(clCreateBuffer(context.0, flags.0 | CL_MEM_COPY_HOST_PTR, size, data))
+        // SAFETY: with this flag it only reads the `size` bytes, and keeps no pointer.
+        unsafe { create!(clCreateBuffer(context.0, flags.0 | CL_MEM_COPY_HOST_PTR, size, data)) }
             .map(|handle| Self(handle, context.1.clone()))
     }
 
@@ -79,31 +76,40 @@ impl Memory {
         bytes: *mut u8,
         size: usize,
     ) -> Result<Self> {
-        create!(clCreateBuffer(context.0, flags.0 | CL_MEM_USE_HOST_PTR, size, bytes.cast()))
-            .map(|handle| Self(handle, context.1.clone()))
+        // SAFETY: the caller vouches for the bytes.
+        unsafe {
+            create!(clCreateBuffer(context.0, flags.0 | CL_MEM_USE_HOST_PTR, size, bytes.cast()))
+        }
+        .map(|handle| Self(handle, context.1.clone()))
     }
 
     /// Keeps `owner` until the driver destroys the buffer. It may be dropped on the driver's thread.
     pub fn keep<T: Send + Sync + 'static>(&self, owner: Arc<T>) -> Result<()> {
-        extern "C" fn release<T>(_: *mut c_void, owner: *mut c_void) {
+        unsafe extern "C" fn release<T>(_: *mut c_void, owner: *mut c_void) {
             // SAFETY: the driver calls this once, with the pointer from `into_raw` below.
             drop(unsafe { Arc::from_raw(owner.cast::<T>()) });
         }
         // If this fails the owner leaks, since nothing will tell when it is free.
         let owner = Arc::into_raw(owner).cast_mut().cast();
-        insist(|| run!(clSetMemObjectDestructorCallback(self.0, Some(release::<T>), owner)))
+        insist(|| {
+            // SAFETY: any thread may drop a `T`, and a call that is refused registers nothing.
+            unsafe { run!(clSetMemObjectDestructorCallback(self.0, Some(release::<T>), owner)) }
+        })
     }
 
     /// Whether the driver may hold a reference besides ours.
     pub fn is_in_use(&self) -> bool {
-        !matches!(info!(clGetMemObjectInfo(self.0, CL_MEM_REFERENCE_COUNT)), Ok(1u32))
+        // SAFETY: it only fills the room that it is given.
+        let references = unsafe { info!(clGetMemObjectInfo(self.0, CL_MEM_REFERENCE_COUNT)) };
+        !matches!(references, Ok(1u32))
     }
 
     /// A sub-buffer.
     pub fn part(&self, origin: usize, size: usize) -> Result<Self> {
         let region = cl_buffer_region { origin, size };
         let region = (&raw const region).cast();
-        create!(clCreateSubBuffer(self.0, 0, CL_BUFFER_CREATE_TYPE_REGION, region))
+        // SAFETY: `region` is what that type of call reads, and the driver checks it.
+        unsafe { create!(clCreateSubBuffer(self.0, 0, CL_BUFFER_CREATE_TYPE_REGION, region)) }
             .map(|handle| Self(handle, self.1.clone()))
     }
 }
@@ -119,17 +125,20 @@ impl Command<'_> {
         let blocks = self.blocks.into();
         match from {
             Place::Object(memory, offset) => self.enqueue(|queue, count, after, event| {
-                run!(clEnqueueReadBuffer(
-                    queue,
-                    memory.0,
-                    blocks,
-                    offset,
-                    size,
-                    to.cast(),
-                    count,
-                    after,
-                    event
-                ))
+                // SAFETY: the caller vouches for the host's side, and the driver checks the buffer's.
+                unsafe {
+                    run!(clEnqueueReadBuffer(
+                        queue,
+                        memory.0,
+                        blocks,
+                        offset,
+                        size,
+                        to.cast(),
+                        count,
+                        after,
+                        event
+                    ))
+                }
             }),
             // SAFETY: the caller vouches for the host's side.
             Place::Usm(usm, offset) => unsafe {
@@ -145,17 +154,20 @@ impl Command<'_> {
         let blocks = self.blocks.into();
         match to {
             Place::Object(memory, offset) => self.enqueue(|queue, count, after, event| {
-                run!(clEnqueueWriteBuffer(
-                    queue,
-                    memory.0,
-                    blocks,
-                    offset,
-                    size,
-                    from.cast(),
-                    count,
-                    after,
-                    event
-                ))
+                // SAFETY: the caller vouches for the host's side, and the driver checks the buffer's.
+                unsafe {
+                    run!(clEnqueueWriteBuffer(
+                        queue,
+                        memory.0,
+                        blocks,
+                        offset,
+                        size,
+                        from.cast(),
+                        count,
+                        after,
+                        event
+                    ))
+                }
             }),
             // SAFETY: the caller vouches for the host's side.
             Place::Usm(usm, offset) => unsafe {
@@ -169,9 +181,12 @@ impl Command<'_> {
         match to {
             Place::Object(memory, offset) => self.enqueue(|queue, count, after, event| {
                 let (pattern, period) = (pattern.as_ptr().cast(), size_of_val(pattern));
-                run!(clEnqueueFillBuffer(
-                    queue, memory.0, pattern, period, offset, size, count, after, event
-                ))
+                // SAFETY: the pattern is copied at once, and the driver checks the range.
+                unsafe {
+                    run!(clEnqueueFillBuffer(
+                        queue, memory.0, pattern, period, offset, size, count, after, event
+                    ))
+                }
             }),
             Place::Usm(usm, offset) => self.fill_usm(usm, offset, size, pattern),
         }
@@ -182,9 +197,12 @@ impl Command<'_> {
         match (from, to) {
             (Place::Object(from, source), Place::Object(to, target)) => {
                 self.enqueue(|queue, count, after, event| {
-                    run!(clEnqueueCopyBuffer(
-                        queue, from.0, to.0, source, target, size, count, after, event
-                    ))
+                    // SAFETY: the driver checks both ranges, and that they do not overlap.
+                    unsafe {
+                        run!(clEnqueueCopyBuffer(
+                            queue, from.0, to.0, source, target, size, count, after, event
+                        ))
+                    }
                 })
             }
             // SAFETY: the bytes are inside the USM, which is freed only after its commands.
@@ -199,21 +217,24 @@ impl Command<'_> {
         let ((from, source, [from_row, from_slice]), (to, target, [to_row, to_slice])) = (from, to);
         let (source, target) = ([source, 0, 0], [target, 0, 0]);
         self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueCopyBufferRect(
-                queue,
-                from.0,
-                to.0,
-                source.as_ptr(),
-                target.as_ptr(),
-                size.as_ptr(),
-                from_row,
-                from_slice,
-                to_row,
-                to_slice,
-                count,
-                after,
-                event
-            ))
+            // SAFETY: the call reads three numbers from each pointer, and checks both boxes.
+            unsafe {
+                run!(clEnqueueCopyBufferRect(
+                    queue,
+                    from.0,
+                    to.0,
+                    source.as_ptr(),
+                    target.as_ptr(),
+                    size.as_ptr(),
+                    from_row,
+                    from_slice,
+                    to_row,
+                    to_slice,
+                    count,
+                    after,
+                    event
+                ))
+            }
         })
     }
 
@@ -232,9 +253,12 @@ impl Command<'_> {
         };
         let blocks = self.blocks.into();
         self.enqueue(|queue, count, after, event| {
-            create!(clEnqueueMapBuffer(
-                queue, memory.0, blocks, flags, offset, size, count, after, event
-            ))
+            // SAFETY: the driver checks the range, and using the pointer is unsafe in turn.
+            unsafe {
+                create!(clEnqueueMapBuffer(
+                    queue, memory.0, blocks, flags, offset, size, count, after, event
+                ))
+            }
         })
         .map(<*mut _>::cast)
     }
@@ -244,7 +268,10 @@ impl Command<'_> {
     /// `pointer` came from mapping `memory`, and is not used again.
     pub unsafe fn unmap(self, memory: &Memory, pointer: *mut u8) -> Result<()> {
         self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueUnmapMemObject(queue, memory.0, pointer.cast(), count, after, event))
+            // SAFETY: the caller vouches for the pointer.
+            unsafe {
+                run!(clEnqueueUnmapMemObject(queue, memory.0, pointer.cast(), count, after, event))
+            }
         })
     }
 }

@@ -1,28 +1,24 @@
 //! The only module that calls OpenCL.
 //!
-//! opencl3 supplies the constants. Every call goes through
-//! cl3's table of entry points, because opencl3's wrappers make an event for every
-//! command and panic in `Drop`. That table's methods are not marked `unsafe`, so the marking
-//! starts here: a function of this module is safe only if no argument can make the call go wrong.
+//! It calls the C functions itself, because opencl3's wrappers make an event for every command and
+//! panic in `Drop`. Their types and constants are those of opencl-sys, opencl3's bindings.
+//!
+//! Each macro below needs an `unsafe` block. Two things hold at every such block, and are not
+//! repeated there: the handle in one of this module's types is live, and the arguments that a macro
+//! or [`Command::enqueue`] adds are valid.
 
 use std::ffi::c_void;
 use std::ptr;
-
-use opencl3::error_codes::{
-    CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BINARY, CL_INVALID_BUILD_OPTIONS,
-    CL_INVALID_WORK_GROUP_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY,
-    CL_OUT_OF_RESOURCES, CL_SUCCESS, error_text,
-};
-use opencl3::types::cl_int;
 
 use crate::{Error, ErrorKind, Result};
 
 /// Calls an entry point. Fails if the library has none of that name.
 macro_rules! call {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::driver::api()?
-            .$function($($argument),*)
-            .ok_or_else(|| $crate::driver::missing(stringify!($function)))?
+        match $crate::driver::api()?.$function {
+            Some(function) => function($($argument),*),
+            None => return Err($crate::driver::missing(stringify!($function))),
+        }
     };
 }
 
@@ -76,17 +72,17 @@ macro_rules! handle {
         impl Drop for $name {
             fn drop(&mut self) {
                 let address = self.0.expose_provenance();
+                // SAFETY: this gives up its one reference, once no gate forbids that.
+                let release = move || unsafe { run!($release($crate::driver::at(address))) };
                 // Nothing can be done about a release that fails.
-                self.1.release(move || {
-                    let _ =
-                        $crate::driver::api().map(|api| api.$release($crate::driver::at(address)));
-                });
+                self.1.release(move || drop(release()));
             }
         }
     };
 }
 
 mod device;
+mod entry_points;
 mod foreign;
 mod gates;
 mod image;
@@ -97,6 +93,7 @@ mod poll;
 mod program;
 mod queue;
 mod shared;
+mod status;
 
 pub(crate) use device::{Context, DeviceId, PlatformId};
 pub(crate) use foreign::{MemoryFacts, QueueFacts};
@@ -110,6 +107,7 @@ pub(crate) use poll::{pause, poll_until};
 pub(crate) use program::Program;
 pub(crate) use queue::{Command, Event, Queue};
 pub(crate) use shared::{Svm, Usm, UsmKind};
+use status::check;
 
 /// A `cl_context`, a `cl_mem` or one of their kin.
 pub(crate) type Handle = *mut c_void;
@@ -123,37 +121,6 @@ fn at(address: usize) -> Handle {
 fn missing(function: &str) -> Error {
     let message = format!("the OpenCL library has no `{function}`; OpenCL 1.2 or later is needed");
     Error::new(ErrorKind::Unsupported, message)
-}
-
-#[inline]
-fn check(function: &str, status: cl_int) -> Result<()> {
-    if status == CL_SUCCESS { Ok(()) } else { Err(Error::from_status(function, status)) }
-}
-
-impl Error {
-    /// The error for an OpenCL call of your own, to `function`, that has returned `status`.
-    #[cold]
-    pub fn from_status(function: &str, status: i32) -> Self {
-        let kind = match status {
-            CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY => ErrorKind::OutOfMemory,
-            CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS | CL_INVALID_BINARY => {
-                ErrorKind::Build
-            }
-            _ => ErrorKind::Driver,
-        };
-        Self::new(kind, format!("{function} returned {} ({status})", error_text(status)))
-            .with_code(Some(status))
-    }
-
-    /// Whether the driver was short of something, so that the error says nothing of what was asked.
-    pub(crate) fn is_shortage(&self) -> bool {
-        matches!(self.code(), Some(CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY))
-    }
-
-    /// Whether a launch has been refused as one is whose work-group needs too many registers.
-    pub(crate) fn may_lack_registers(&self) -> bool {
-        matches!(self.code(), Some(CL_OUT_OF_RESOURCES | CL_INVALID_WORK_GROUP_SIZE))
-    }
 }
 
 /// The answer to a query that a driver is free to refuse.

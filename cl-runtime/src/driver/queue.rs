@@ -2,14 +2,9 @@
 
 use std::ptr;
 
-use opencl3::command_queue::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE};
-use opencl3::event::{
-    CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END,
-    CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_SUBMIT,
-};
-use opencl3::types::{cl_command_queue, cl_event};
+use opencl_sys::*;
 
-use super::{Context, DeviceId, Handle, api, check, insist};
+use super::{Context, DeviceId, Handle, check, insist};
 use crate::Result;
 
 handle!(Queue, clReleaseCommandQueue);
@@ -23,7 +18,8 @@ impl Queue {
     ) -> Result<Self> {
         let properties = if in_order { 0 } else { CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE }
             | if profiles { CL_QUEUE_PROFILING_ENABLE } else { 0 };
-        create!(clCreateCommandQueue(context.0, device.0, properties))
+        // SAFETY: it takes only handles and flags.
+        unsafe { create!(clCreateCommandQueue(context.0, device.0, properties)) }
             .map(|handle| Self(handle, context.1.clone()))
     }
 
@@ -36,11 +32,13 @@ impl Queue {
     ///
     /// `handle` is a live `cl_command_queue`.
     pub unsafe fn flush_handle(handle: Handle) -> Result<()> {
-        insist(|| run!(clFlush(handle)))
+        // SAFETY: the caller says that it is live.
+        insist(|| unsafe { run!(clFlush(handle)) })
     }
 
     pub fn finish(&self) -> Result<()> {
-        run!(clFinish(self.0))
+        // SAFETY: it takes only the handle.
+        unsafe { run!(clFinish(self.0)) }
     }
 }
 
@@ -55,20 +53,24 @@ unsafe impl Sync for Event {}
 
 impl Drop for Event {
     fn drop(&mut self) {
-        let _ = api().map(|api| api.clReleaseEvent(self.0));
+        // SAFETY: this gives up its one reference, which no gate forbids for an event.
+        let release = || unsafe { run!(clReleaseEvent(self.0)) };
+        drop(release());
     }
 }
 
 impl Event {
     pub fn try_clone(&self) -> Result<Self> {
-        insist(|| run!(clRetainEvent(self.0))).map(|()| Self(self.0))
+        // SAFETY: it takes only the handle.
+        insist(|| unsafe { run!(clRetainEvent(self.0)) }).map(|()| Self(self.0))
     }
 
     /// Waits until the command has ended, and tells whether all went well.
     ///
     /// CPU drivers tell of a failure only through the wait, and NVIDIA's only through the status.
     pub fn wait(&self) -> Result<()> {
-        let wait = || run!(clWaitForEvents(1, &self.0));
+        // SAFETY: it is a list of one.
+        let wait = || unsafe { run!(clWaitForEvents(1, &self.0)) };
         // The caller frees the command's memory next, and a wait that was refused has not waited.
         wait().inspect_err(|_| drop(insist(wait)))?;
         check("the command", self.status()?.min(CL_COMPLETE))
@@ -80,15 +82,17 @@ impl Event {
     }
 
     fn status(&self) -> Result<i32> {
-        insist(|| info!(clGetEventInfo(self.0, CL_EVENT_COMMAND_EXECUTION_STATUS)))
+        // SAFETY: it only fills the room that it is given.
+        insist(|| unsafe { info!(clGetEventInfo(self.0, CL_EVENT_COMMAND_EXECUTION_STATUS)) })
     }
 
     /// When the command was enqueued, submitted, started and ended, in the device's nanoseconds.
     ///
     /// A command that failed has no times, and some drivers give a marker none.
     pub fn times(&self) -> Option<[u64; 4]> {
-        let time =
-            |name| info!(clGetEventProfilingInfo(self.0, name)).ok().filter(|&time: &u64| time > 0);
+        // SAFETY: it only fills the room that it is given.
+        let get = |name| unsafe { info!(clGetEventProfilingInfo(self.0, name)) };
+        let time = |name| get(name).ok().filter(|&time: &u64| time > 0);
         let (start, end) = (time(CL_PROFILING_COMMAND_START)?, time(CL_PROFILING_COMMAND_END)?);
         let submitted = time(CL_PROFILING_COMMAND_SUBMIT).map_or(start, |time| time.min(start));
         let queued =
@@ -102,12 +106,14 @@ impl Event {
 
     /// An event that ends when [`Event::end`] is called.
     pub fn of_user(context: &Context) -> Result<Self> {
-        create!(clCreateUserEvent(context.0)).map(Self)
+        // SAFETY: it takes only the handle.
+        unsafe { create!(clCreateUserEvent(context.0)) }.map(Self)
     }
 
     /// Ends a user's event. A negative `status` is a failure.
     pub fn end(&self, status: i32) -> Result<()> {
-        insist(|| run!(clSetUserEventStatus(self.0, status)))
+        // SAFETY: the driver refuses an event that is of a command, or has been set.
+        insist(|| unsafe { run!(clSetUserEventStatus(self.0, status)) })
     }
 }
 
@@ -150,14 +156,16 @@ impl<'a> Command<'a> {
     /// Does nothing, once the listed events have ended, or all earlier commands if none is listed.
     pub fn marker(self) -> Result<()> {
         self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueMarkerWithWaitList(queue, count, after, event))
+            // SAFETY: it takes nothing else.
+            unsafe { run!(clEnqueueMarkerWithWaitList(queue, count, after, event)) }
         })
     }
 
     /// Holds back later commands until the listed events end, or all earlier commands if none is listed.
     pub fn barrier(self) -> Result<()> {
         self.enqueue(|queue, count, after, event| {
-            run!(clEnqueueBarrierWithWaitList(queue, count, after, event))
+            // SAFETY: it takes nothing else.
+            unsafe { run!(clEnqueueBarrierWithWaitList(queue, count, after, event)) }
         })
     }
 }

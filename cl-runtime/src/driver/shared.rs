@@ -5,8 +5,7 @@
 use std::ffi::{CStr, c_void};
 use std::ptr::{self, NonNull};
 
-use opencl3::memory::{CL_MEM_READ_WRITE, CL_MEM_SVM_FINE_GRAIN_BUFFER};
-use opencl3::types::cl_event;
+use opencl_sys::{CL_MEM_READ_WRITE, CL_MEM_SVM_FINE_GRAIN_BUFFER, cl_event};
 
 use super::{Command, Context, DeviceId, Handle, Kernel, api, at, check, missing};
 use crate::Result;
@@ -30,7 +29,9 @@ impl Svm {
         // NVIDIA's driver now and then fails while other threads use other contexts.
         for pause in 0..10 {
             std::thread::sleep(std::time::Duration::from_millis(pause));
-            if let Some(bytes) = NonNull::new(call!(clSVMAlloc(context.0, flags, size, 0))) {
+            // SAFETY: the devices have SVM, and 0 is the default alignment.
+            let bytes = unsafe { call!(clSVMAlloc(context.0, flags, size, 0)) };
+            if let Some(bytes) = NonNull::new(bytes) {
                 return Ok(Self { bytes: bytes.cast(), context });
             }
         }
@@ -43,7 +44,10 @@ impl Drop for Svm {
         let (context, bytes) = (self.context.0.expose_provenance(), self.bytes.expose_provenance());
         // The buffer over it may be held back, and has to go first.
         self.context.1.release(move || {
-            let _ = api().map(|api| api.clSVMFree(at(context), at(bytes.get())));
+            if let Some(free) = api().ok().and_then(|api| api.clSVMFree) {
+                // SAFETY: it is of this context, which is released later.
+                unsafe { free(at(context), at(bytes.get())) };
+            }
         });
     }
 }
@@ -56,7 +60,7 @@ macro_rules! extension {
         }
 
         impl Extension {
-            /// cl3 looks for these in the loader, which does not have them.
+            /// The library does not export these, so the platform is asked.
             fn of(device: DeviceId) -> Result<Self> {
                 Ok(Self {$(
                     // SAFETY: the extension's specification gives the function this signature.
@@ -82,8 +86,9 @@ extension! {
 }
 
 fn entry_point(device: DeviceId, name: &CStr) -> Result<NonNull<c_void>> {
-    let address =
-        call!(clGetExtensionFunctionAddressForPlatform(device.platform()?.0, name.as_ptr()));
+    let (platform, text) = (device.platform()?, name.as_ptr());
+    // SAFETY: the name ends in a NUL.
+    let address = unsafe { call!(clGetExtensionFunctionAddressForPlatform(platform.0, text)) };
     NonNull::new(address).ok_or_else(|| missing(&name.to_string_lossy()))
 }
 
