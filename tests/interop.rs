@@ -43,13 +43,13 @@ impl Theirs {
 
     fn adopted(&self) -> Result<Queue> {
         // SAFETY: the queue is live.
-        Ok(unsafe { Queue::from_handle(self.queue.get()) }?)
+        Ok(unsafe { Queue::from_opencl3(&self.queue) }?)
     }
 
     fn user_event(&self) -> Result<(opencl3::event::Event, Event)> {
         let theirs = opencl3::event::Event::new(create_user_event(self.context.get()).unwrap());
         // SAFETY: the event is live, and has no queue.
-        let ours = unsafe { Event::from_handle(theirs.get()) }?;
+        let ours = unsafe { Event::from_opencl3(&theirs) }?;
         Ok((theirs, ours))
     }
 }
@@ -97,7 +97,9 @@ fn one_kernel_of_an_opencl3_project_moves_over() -> Result {
     let theirs = Theirs::new(CL_QUEUE_PROFILING_ENABLE)?;
     let mut their_numbers = theirs.buffer(0, &[0; 3])?;
     let queue = theirs.adopted()?;
-    let (mut numbers, mut back) = (adopt::<u32>(&queue, &their_numbers)?, [0; 3]);
+    // SAFETY: all commands on it go to this one queue.
+    let mut numbers = unsafe { Buffer::from_opencl3(&queue, &their_numbers) }?;
+    let mut back = [0; 3];
     // SAFETY: the buffer has three elements.
     unsafe { theirs.queue.enqueue_fill_buffer(&mut their_numbers, &[5], 4, 8, &[]) }?;
     let ((), profile) = queue.timed(|| launch!(queue, 3, bump(&mut numbers)))?;
@@ -117,6 +119,18 @@ fn adopted_objects_outlive_their_makers() -> Result {
     drop(theirs);
     launch!(queue, 2, bump(&mut numbers))?;
     assert_eq!(numbers.to_vec(&queue)?, [2, 3]);
+    Ok(())
+}
+
+#[test]
+fn opencl3s_context_and_device_are_those_of_its_adopted_queue() -> Result {
+    let theirs = Theirs::new(0)?;
+    let queue = theirs.adopted()?;
+    // SAFETY: both are live.
+    unsafe {
+        assert_eq!(&Context::from_opencl3(&theirs.context)?, queue.context());
+        assert_eq!(&Device::from_opencl3(&theirs.context.default_device().into())?, queue.device());
+    }
     Ok(())
 }
 

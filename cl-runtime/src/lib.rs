@@ -36,6 +36,7 @@
 //!
 //! - `algo`, on by default: reductions, scans and sorts.
 //! - `array`, on by default: arrays with shapes and strides. It turns `half` on.
+//! - `opencl3`, on by default: `from_opencl3`, which adopts that crate's objects by their types.
 //! - `half`: `half::f16` as an element and field type.
 //! - `glam`, `mint`: `From` between their vectors and [ours](Vector).
 //! - `num-complex`: `Complex<f32>` and `Complex<f64>` as element and field types, which C sees as

@@ -5,5 +5,7 @@
 
 mod adopt;
 mod loan;
+#[cfg(feature = "opencl3")]
+mod opencl3;
 
 pub use loan::{LentBuffer, Loan};
