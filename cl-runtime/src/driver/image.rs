@@ -139,7 +139,7 @@ impl Command<'_> {
         let (color, origin) = ([0u32; 4], [0; 3]);
         let (color, origin, size) = (color.as_ptr().cast(), origin.as_ptr(), size.as_ptr());
         self.enqueue(|queue, count, after, event| {
-            // SAFETY: the call reads four channels and twice three numbers, and checks the size.
+            // SAFETY: the color has four channels, the others three numbers, and the size is checked.
             unsafe {
                 run!(clEnqueueFillImage(queue, image.0, color, origin, size, count, after, event))
             }

@@ -120,7 +120,7 @@ pub(crate) type Strided<'a> = (&'a Memory, usize, [usize; 2]);
 impl Command<'_> {
     /// # Safety
     ///
-    /// `to` is valid for writing `size` bytes until the command has ended.
+    /// `to` is valid for writing `size` other bytes until the command has ended.
     pub unsafe fn read(self, from: Place, to: *mut u8, size: usize) -> Result<()> {
         let blocks = self.blocks.into();
         match from {
@@ -149,7 +149,8 @@ impl Command<'_> {
 
     /// # Safety
     ///
-    /// `from` is valid for reading `size` bytes until the command has ended, or has returned if it blocks.
+    /// `from` is valid for reading `size` other bytes until the command has ended, or has returned
+    /// if it blocks.
     pub unsafe fn write(self, to: Place, from: *const u8, size: usize) -> Result<()> {
         let blocks = self.blocks.into();
         match to {
@@ -192,8 +193,10 @@ impl Command<'_> {
         }
     }
 
-    /// Copies `size` bytes. Between a buffer and USM, the host must be able to reach the USM.
-    pub fn copy(self, from: Place, to: Place, size: usize) -> Result<()> {
+    /// # Safety
+    ///
+    /// The two ranges do not overlap. Between a buffer and USM, the host can reach the USM.
+    pub unsafe fn copy(self, from: Place, to: Place, size: usize) -> Result<()> {
         match (from, to) {
             (Place::Object(from, source), Place::Object(to, target)) => {
                 self.enqueue(|queue, count, after, event| {
@@ -205,7 +208,7 @@ impl Command<'_> {
                     }
                 })
             }
-            // SAFETY: the bytes are inside the USM, which is freed only after its commands.
+            // SAFETY: the caller vouches for these bytes, and USM is freed only after its commands.
             (_, Place::Usm(usm, offset)) => unsafe { self.read(from, usm.at(offset, size), size) },
             // SAFETY: as above.
             (Place::Usm(usm, offset), _) => unsafe { self.write(to, usm.at(offset, size), size) },

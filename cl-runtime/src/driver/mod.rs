@@ -1,11 +1,15 @@
 //! The only module that calls OpenCL.
 //!
 //! It calls the C functions itself, because opencl3's wrappers make an event for every command and
-//! panic in `Drop`. Their types and constants are those of opencl-sys, opencl3's bindings.
+//! panic in `Drop`. C's types and constants come from opencl-sys, opencl3's bindings.
 //!
-//! Each macro below needs an `unsafe` block. Two things hold at every such block, and are not
-//! repeated there: the handle in one of this module's types is live, and the arguments that a macro
-//! or [`Command::enqueue`] adds are valid.
+//! A function here is safe only if no argument can make its call go wrong. What depends on other
+//! calls is up to the layers above: the order of commands, maps, and telling [`Gates`] of each user
+//! event that a command waits for.
+//!
+//! The macros that call need an `unsafe` block. Two things hold at each, and are not repeated
+//! there: the handle in one of this module's types is live, and the arguments that a macro or
+//! [`Command::enqueue`] adds are valid.
 
 use std::ffi::c_void;
 use std::ptr;

@@ -52,7 +52,7 @@ impl Program {
         .map(|handle| Self(handle, context.1.clone()))
     }
 
-    pub fn build(&self, device: DeviceId, options: &str) -> Result<()> {
+    pub fn build(&mut self, device: DeviceId, options: &str) -> Result<()> {
         let options = c_string(options)?;
         // SAFETY: it is one device, and the options end in a NUL. With no callback, the call blocks.
         unsafe {

@@ -1,6 +1,4 @@
 //! Memory that has one address on the host and on a device: OpenCL 2.0's SVM, and Intel's USM.
-//!
-//! Freeing either does not wait for the commands that use it. That is up to whoever drops one.
 
 use std::ffi::{CStr, c_void};
 use std::ptr::{self, NonNull};
@@ -22,14 +20,17 @@ unsafe impl Send for Svm {}
 unsafe impl Sync for Svm {}
 
 impl Svm {
-    /// Every device of the context has this grain of SVM.
-    pub fn new(context: &Context, size: usize, is_fine: bool) -> Result<Self> {
+    /// # Safety
+    ///
+    /// Every device of the context has this grain of SVM. The result is dropped only after the
+    /// commands that use it have ended, since freeing does not wait.
+    pub unsafe fn new(context: &Context, size: usize, is_fine: bool) -> Result<Self> {
         let flags = CL_MEM_READ_WRITE | if is_fine { CL_MEM_SVM_FINE_GRAIN_BUFFER } else { 0 };
         let context = context.try_clone()?;
         // NVIDIA's driver now and then fails while other threads use other contexts.
         for pause in 0..10 {
             std::thread::sleep(std::time::Duration::from_millis(pause));
-            // SAFETY: the devices have SVM, and 0 is the default alignment.
+            // SAFETY: the caller says that the devices have SVM, and 0 is the default alignment.
             let bytes = unsafe { call!(clSVMAlloc(context.0, flags, size, 0)) };
             if let Some(bytes) = NonNull::new(bytes) {
                 return Ok(Self { bytes: bytes.cast(), context });
@@ -45,7 +46,7 @@ impl Drop for Svm {
         // The buffer over it may be held back, and has to go first.
         self.context.1.release(move || {
             if let Some(free) = api().ok().and_then(|api| api.clSVMFree) {
-                // SAFETY: it is of this context, which is released later.
+                // SAFETY: no command uses it, and it is of this context, which is released later.
                 unsafe { free(at(context), at(bytes.get())) };
             }
         });
@@ -112,8 +113,15 @@ unsafe impl Send for Usm {}
 unsafe impl Sync for Usm {}
 
 impl Usm {
-    /// `device` is of the context, and has this kind of USM.
-    pub fn new(context: &Context, device: DeviceId, kind: UsmKind, size: usize) -> Result<Self> {
+    /// # Safety
+    ///
+    /// `device` is of the context, and has this kind of USM. The result is dropped as an [`Svm`] is.
+    pub unsafe fn new(
+        context: &Context,
+        device: DeviceId,
+        kind: UsmKind,
+        size: usize,
+    ) -> Result<Self> {
         let (extension, context, mut status) = (Extension::of(device)?, context.try_clone()?, 0);
         // SAFETY: the handles are live. There are no properties, and 0 is the default alignment.
         let bytes = unsafe {
@@ -146,7 +154,7 @@ impl Drop for Usm {
         let (context, bytes) = (self.context.0.expose_provenance(), self.bytes.expose_provenance());
         let free = self.extension.free;
         self.context.1.release(move || {
-            // SAFETY: it is of this context, which is released later. Nothing can be done if this fails.
+            // SAFETY: as for `Svm`. Nothing can be done if this fails.
             unsafe { free(at(context), at(bytes.get()).cast()) };
         });
     }

@@ -15,7 +15,7 @@ impl Device {
     ///
     /// # Safety
     ///
-    /// `handle` is null or a live `cl_device_id`.
+    /// `handle` is null or a live `cl_device_id`, from the library that [`Context::from_handle`] names.
     ///
     /// # Errors
     ///
@@ -37,6 +37,8 @@ impl Context {
     /// # Safety
     ///
     /// - `handle` is null or a live `cl_context`.
+    /// - It is from the OpenCL library that this crate opens. That is the system's loader, unless
+    ///   `OPENCL_DYLIB_PATH` names another or the program runs under `oclgrind`.
     /// - While a command of other code waits for a user event, OpenCL allows no release. So either
     ///   this crate is not used on the context meanwhile, drops included, or the event is
     ///   [adopted](Event::from_handle) first and a `Context` of it lives until it is set.
@@ -103,6 +105,7 @@ impl<T: ClType> Buffer<T> {
     /// # Safety
     ///
     /// - `handle` is null or a live `cl_mem` that is not mapped, and no other `Buffer` has it.
+    /// - Its context is as for [`Context::from_handle`].
     /// - Each command that may still use it is on `queue`, or has been given to [`Queue::wait_for`].
     /// - While the `Buffer` lives, other code uses the object only inside [`Queue::lend`]. Or else
     ///   all commands on it, of both sides, go to one in-order queue, and none while it is mapped.
@@ -134,7 +137,8 @@ impl Event {
     ///
     /// # Safety
     ///
-    /// `handle` is null or a live `cl_event`. So is its queue, if it has one.
+    /// `handle` is null or a live `cl_event`. So is its queue, if it has one. Its context is as for
+    /// [`Context::from_handle`].
     ///
     /// # Errors
     ///

@@ -1,6 +1,7 @@
 //! Adopts opencl3's objects by their types, where a raw handle could be of any kind.
 //!
-//! These stay unsafe, since safe code can wrap any pointer in those types.
+//! Each condition of adopting a handle remains. Even that it is live, since safe code can wrap any
+//! pointer in those types.
 
 use opencl3::memory::ClMem;
 
@@ -17,7 +18,7 @@ macro_rules! adopt {
             ///
             /// # Errors
             ///
-            /// The same.
+            /// As for [`from_handle`](Self::from_handle).
             pub unsafe fn from_opencl3(theirs: &$theirs) -> Result<Self> {
                 // SAFETY: the caller's promise is the same.
                 unsafe { Self::from_handle(theirs.$handle()) }
@@ -43,7 +44,7 @@ impl<T: ClType> Buffer<T> {
     ///
     /// # Errors
     ///
-    /// The same.
+    /// As for [`from_handle`](Self::from_handle).
     #[track_caller]
     pub unsafe fn from_opencl3(queue: &Queue, theirs: &opencl3::memory::Buffer<T>) -> Result<Self> {
         // SAFETY: the caller's promise is the same.

@@ -90,12 +90,14 @@ impl Raw {
         };
         match options.memory {
             memory if let Some(kind) = memory.usm() => {
-                let usm = Usm::new(context, queue.device().id(), kind, size)?;
+                // SAFETY: `Allocation::create` has asked the device, and the drop retires it.
+                let usm = unsafe { Usm::new(context, queue.device().id(), kind, size) }?;
                 fill(usm.at(0, size));
                 Ok(Self::Usm(Arc::new(usm)))
             }
             Memory::Svm | Memory::SvmFine => {
-                let svm = Svm::new(context, size, options.memory == Memory::SvmFine)?;
+                // SAFETY: as above, for each device.
+                let svm = unsafe { Svm::new(context, size, options.memory == Memory::SvmFine) }?;
                 fill(svm.bytes.as_ptr());
                 // SAFETY: the SVM is freed after the object and its commands, and used only through it.
                 let object =

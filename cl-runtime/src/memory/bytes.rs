@@ -205,9 +205,10 @@ impl<'a> Bytes<'a> {
             let (place, more) = (route.place(), filled.min(self.size - filled));
             let touched = iter::once(route.touch(Access::Write));
             let label = Label::new(CommandKind::Copy, more);
-            queue
-                .timeline()
-                .submit(label, touched, |command| command.copy(place, place.plus(filled), more))?;
+            queue.timeline().submit(label, touched, |command| {
+                // SAFETY: both are in one allocation, and `more` is at most `filled`.
+                unsafe { command.copy(place, place.plus(filled), more) }
+            })?;
             filled += more;
         }
         Ok(())
@@ -248,7 +249,8 @@ impl<'a> Bytes<'a> {
         queue.timeline().submit(
             Label::new(CommandKind::Copy, self.size),
             touched.into_iter(),
-            |command| command.copy(from.place(), to.place(), self.size),
+            // SAFETY: these bytes are borrowed mutably, and a device's USM has been dealt with.
+            |command| unsafe { command.copy(from.place(), to.place(), self.size) },
         )
     }
 }

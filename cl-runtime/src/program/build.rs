@@ -78,7 +78,7 @@ impl Rejection {
 impl Built {
     /// Builds `raw`, whatever it was made from.
     pub(super) fn new(
-        raw: driver::Program,
+        mut raw: driver::Program,
         device: &Device,
         options: &str,
     ) -> Result<Self, Rejection> {
