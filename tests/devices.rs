@@ -90,6 +90,8 @@ fn without_the_library_the_error_says_what_to_install() {
     std::fs::write(folder.path().join("libOpenCL.so.1"), "").unwrap();
     let outcome = outcome_with("LD_LIBRARY_PATH", folder.path());
     assert!(outcome.contains("NoLibrary: ") && outcome.contains("ocl-icd-libopencl1"), "{outcome}");
+    // The system's own reason names the file.
+    assert!(outcome.contains(folder.path().to_str().unwrap()), "{outcome}");
 }
 
 #[test]

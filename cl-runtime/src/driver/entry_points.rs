@@ -3,7 +3,7 @@
 //! opencl3 has such a table too, in cl3. As of 0.13.2 that declares C's functions with Rust's ABI,
 //! which makes each call through it undefined.
 
-use dlopen2::raw::Library;
+use libloading::Library;
 use opencl_sys::cl_function_types as types;
 
 #[cfg(all(windows, target_arch = "x86"))]
@@ -28,7 +28,7 @@ macro_rules! entry_points {
             pub unsafe fn of(library: Library) -> Self {
                 Self {
                     // SAFETY: OpenCL's function of that name has that type, and the library is kept.
-                    $($name: unsafe { library.symbol(stringify!($name)) }.unwrap_or(None),)+
+                    $($name: unsafe { library.get(stringify!($name)) }.map_or(None, |found| *found),)+
                     _library: library,
                 }
             }

@@ -1,9 +1,10 @@
 //! Finds the OpenCL library, and keeps its table of entry points.
 
 use std::env;
+use std::error::Error;
 use std::sync::OnceLock;
 
-use dlopen2::raw::Library;
+use libloading::Library;
 
 use super::entry_points::EntryPoints;
 use crate::Result;
@@ -32,10 +33,11 @@ fn load() -> Result<&'static EntryPoints> {
     let paths = named.clone().or_else(preloaded_oclgrind).unwrap_or_else(|| usual_name().into());
     let mut reasons = Vec::new();
     for path in paths.split(';').filter(|path| !path.is_empty()) {
-        match Library::open(path) {
-            // SAFETY: a library of that name is OpenCL's, or the user has said that it is.
-            Ok(library) => return Ok(API.get_or_init(|| unsafe { EntryPoints::of(library) })),
-            Err(why) => reasons.push(why.to_string()),
+        // SAFETY: a library of that name is OpenCL's, or the user has said that it is.
+        match unsafe { Library::new(path).map(|library| EntryPoints::of(library)) } {
+            Ok(entry_points) => return Ok(API.get_or_init(|| entry_points)),
+            // Only its source has the system's reason.
+            Err(why) => reasons.push(why.source().unwrap_or(&why).to_string()),
         }
     }
     let why = reasons.join("; ");

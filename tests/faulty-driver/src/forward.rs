@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_void};
 use std::ptr;
 use std::sync::{LazyLock, Mutex};
 
-use dlopen2::raw::Library;
+use libloading::Library;
 
 use crate::{FAILURE, Fault, commands, driver, objects};
 
@@ -29,10 +29,13 @@ macro_rules! real {
 static EXTENSIONS: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());
 
 pub fn address(name: &str) -> usize {
-    static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::open("libOpenCL.so.1").unwrap());
+    static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+        // SAFETY: it is the system's loader.
+        unsafe { Library::new("libOpenCL.so.1") }.unwrap()
+    });
     let known = EXTENSIONS.lock().unwrap().get(name).copied();
     // SAFETY: only the address is taken.
-    known.unwrap_or_else(|| unsafe { LIBRARY.symbol::<P>(name) }.unwrap().expose_provenance())
+    known.unwrap_or_else(|| unsafe { LIBRARY.get::<P>(name) }.unwrap().expose_provenance())
 }
 
 /// Counts a call, checks that its objects are live, and gives the status if it is to be refused.

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
 
-use dlopen2::raw::Library;
+use libloading::Library;
 
 #[macro_use]
 mod forward;
@@ -89,9 +89,10 @@ fn driver() -> MutexGuard<'static, Driver> {
 ///
 /// It is this crate, from the same build.
 pub unsafe fn attach(path: &Path) -> &'static Mutex<Driver> {
-    let library = Box::leak(Box::new(Library::open(path).unwrap()));
+    // SAFETY: this crate runs nothing when it is loaded.
+    let library = Box::leak(Box::new(unsafe { Library::new(path) }.unwrap()));
     // SAFETY: the symbol is the static above, and the library is never closed.
-    unsafe { &*library.symbol::<*const Mutex<Driver>>("FAULTY_DRIVER").unwrap() }
+    unsafe { &**library.get::<*const Mutex<Driver>>("FAULTY_DRIVER").unwrap() }
 }
 
 impl Driver {
