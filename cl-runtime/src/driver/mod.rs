@@ -19,9 +19,10 @@ use crate::{Error, ErrorKind, Result};
 /// Calls an entry point. Fails if the library has none of that name.
 macro_rules! call {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        match $crate::driver::api()?.$function {
-            Some(function) => function($($argument),*),
-            None => return Err($crate::driver::missing(stringify!($function))),
+        match $crate::driver::api().map(|api| api.$function) {
+            Ok(Some(function)) => Ok(function($($argument),*)),
+            Ok(None) => Err($crate::driver::missing(stringify!($function))),
+            Err(error) => Err(error),
         }
     };
 }
@@ -29,7 +30,8 @@ macro_rules! call {
 /// Calls an entry point that returns a status.
 macro_rules! run {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::driver::check(stringify!($function), call!($function($($argument),*)))
+        call!($function($($argument),*))
+            .and_then(|status| $crate::driver::check(stringify!($function), status))
     };
 }
 
@@ -37,8 +39,8 @@ macro_rules! run {
 macro_rules! create {
     ($function:ident($($argument:expr),* $(,)?)) => {{
         let mut status = 0;
-        let value = call!($function($($argument,)* &mut status));
-        $crate::driver::check(stringify!($function), status).map(|()| value)
+        call!($function($($argument,)* &mut status))
+            .and_then(|value| $crate::driver::check(stringify!($function), status).map(|()| value))
     }};
 }
 
@@ -76,10 +78,11 @@ macro_rules! handle {
         impl Drop for $name {
             fn drop(&mut self) {
                 let address = self.0.expose_provenance();
-                // SAFETY: this gives up its one reference, once no gate forbids that.
-                let release = move || unsafe { run!($release($crate::driver::at(address))) };
                 // Nothing can be done about a release that fails.
-                self.1.release(move || drop(release()));
+                self.1.release(move || {
+                    // SAFETY: this gives up its one reference, once no gate forbids that.
+                    let _ = unsafe { call!($release($crate::driver::at(address))) };
+                });
             }
         }
     };

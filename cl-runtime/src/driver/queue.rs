@@ -54,8 +54,7 @@ unsafe impl Sync for Event {}
 impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: this gives up its one reference, which no gate forbids for an event.
-        let release = || unsafe { run!(clReleaseEvent(self.0)) };
-        drop(release());
+        let _ = unsafe { call!(clReleaseEvent(self.0)) };
     }
 }
 

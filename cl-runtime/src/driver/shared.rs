@@ -5,7 +5,7 @@ use std::ptr::{self, NonNull};
 
 use opencl_sys::{CL_MEM_READ_WRITE, CL_MEM_SVM_FINE_GRAIN_BUFFER, cl_event};
 
-use super::{Command, Context, DeviceId, Handle, Kernel, api, at, check, missing};
+use super::{Command, Context, DeviceId, Handle, Kernel, at, check, missing};
 use crate::Result;
 use crate::error::fail;
 
@@ -31,7 +31,7 @@ impl Svm {
         for pause in 0..10 {
             std::thread::sleep(std::time::Duration::from_millis(pause));
             // SAFETY: the caller says that the devices have SVM, and 0 is the default alignment.
-            let bytes = unsafe { call!(clSVMAlloc(context.0, flags, size, 0)) };
+            let bytes = unsafe { call!(clSVMAlloc(context.0, flags, size, 0)) }?;
             if let Some(bytes) = NonNull::new(bytes) {
                 return Ok(Self { bytes: bytes.cast(), context });
             }
@@ -45,10 +45,8 @@ impl Drop for Svm {
         let (context, bytes) = (self.context.0.expose_provenance(), self.bytes.expose_provenance());
         // The buffer over it may be held back, and has to go first.
         self.context.1.release(move || {
-            if let Some(free) = api().ok().and_then(|api| api.clSVMFree) {
-                // SAFETY: no command uses it, and it is of this context, which is released later.
-                unsafe { free(at(context), at(bytes.get())) };
-            }
+            // SAFETY: no command uses it, and it is of this context, which is released later.
+            let _ = unsafe { call!(clSVMFree(at(context), at(bytes.get()))) };
         });
     }
 }
@@ -89,7 +87,7 @@ extension! {
 fn entry_point(device: DeviceId, name: &CStr) -> Result<NonNull<c_void>> {
     let (platform, text) = (device.platform()?, name.as_ptr());
     // SAFETY: the name ends in a NUL.
-    let address = unsafe { call!(clGetExtensionFunctionAddressForPlatform(platform.0, text)) };
+    let address = unsafe { call!(clGetExtensionFunctionAddressForPlatform(platform.0, text)) }?;
     NonNull::new(address).ok_or_else(|| missing(&name.to_string_lossy()))
 }
 
