@@ -270,3 +270,37 @@ fn more_bytes_of_arguments_than_the_device_takes_are_refused() -> Result<()> {
     );
     Ok(())
 }
+
+#[cl_kernel(source = "#define C constant int *
+    kernel void add_ten(global int *sum, C a, C b, C c, C d, C e, C f, C g, C h, C i, C j) {
+        *sum = *a + *b + *c + *d + *e + *f + *g + *h + *i + *j;
+    }")]
+unsafe fn add_ten(
+    sum: &mut [i32],
+    a: &[i32],
+    b: &[i32],
+    c: &[i32],
+    d: &[i32],
+    e: &[i32],
+    f: &[i32],
+    g: &[i32],
+    h: &[i32],
+    i: &[i32],
+    j: &[i32],
+);
+
+/// A device need take only eight.
+#[test]
+fn ten_constant_pointers_give_the_right_sum_or_an_error() -> Result<()> {
+    let queue = Queue::best()?;
+    let terms =
+        Result::<Vec<_>>::from_iter((0..10).map(|k| Buffer::from_slice(&queue, &[1 << k])))?;
+    let ([a, b, c, d, e, f, g, h, i, j], mut sum) =
+        (terms.as_array().unwrap(), Buffer::zeroed(&queue, 1)?);
+    // SAFETY: each has an element.
+    match unsafe { launch!(queue, 1, add_ten(&mut sum, a, b, c, d, e, f, g, h, i, j)) } {
+        Ok(()) => assert_eq!(sum.get(&queue, 0)?, 1023),
+        Err(error) => assert!(error.to_string().contains("add_ten"), "{error}"),
+    }
+    Ok(())
+}
