@@ -4,7 +4,8 @@ use std::ptr::NonNull;
 
 use cl_runtime::prelude::*;
 use cl_runtime::{
-    BufferOptions, DeviceKind, ErrorKind, Gate, HostAccess, KernelAccess, Memory, Rect, Result,
+    BufferOptions, DeviceKind, ErrorKind, Gate, HostAccess, KernelAccess, Memory, Rect, Refused,
+    Result,
 };
 
 #[path = "support/memory.rs"]
@@ -167,6 +168,41 @@ fn a_misaligned_vec_is_copied_and_says_so() -> Result<()> {
 }
 
 #[test]
+fn a_buffer_that_is_given_with_the_wrong_queue_comes_back() -> Result<()> {
+    let (queue, stranger) = (Queue::best()?, Queue::best()?);
+    let pages = vec![Page([7; 256])];
+    let address = pages.as_ptr();
+    let buffers = [Buffer::from_slice(&queue, &pages)?, Buffer::from_vec(&queue, pages)?];
+    for mut buffer in buffers {
+        buffer.cast_mut()?.slice_mut(..1).fill(&queue, 8u32)?;
+        buffer = given_back(buffer.into_mapped(&stranger), ErrorKind::Context);
+        buffer = given_back(buffer.start_into_mapped(&stranger), ErrorKind::Context);
+        buffer = given_back(buffer.into_vec(&stranger), ErrorKind::Context);
+        let (holds_vec, pages) = (buffer.holds_vec(), buffer.into_vec(&queue)?);
+        assert_eq!((&pages[0].0[..2], pages.as_ptr() == address), (&[8, 7][..], holds_vec));
+    }
+    Ok(())
+}
+
+#[test]
+fn host_memory_of_the_wrong_length_comes_back() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut one = Buffer::from_slice(&queue, &[1])?;
+    let mapped = Buffer::from_slice(&queue, &[2, 3])?.into_mapped(&queue)?;
+    let mapped = given_back(one.start_write(&queue, mapped), ErrorKind::InvalidInput);
+    let mapped = given_back(one.start_read(&queue, mapped), ErrorKind::InvalidInput);
+    assert_eq!((mapped.unmap()?.to_vec(&queue)?, one.to_vec(&queue)?), (vec![2, 3], vec![1]));
+    Ok(())
+}
+
+#[track_caller]
+fn given_back<T, Given>(result: Result<T, Refused<Given>>, kind: ErrorKind) -> Given {
+    let refused = result.err().expect("it should be refused");
+    assert_eq!(refused.error().kind(), kind, "{refused}");
+    refused.into_inner()
+}
+
+#[test]
 fn memory_behind_a_raw_pointer_is_up_to_date_once_it_is_released() -> Result<()> {
     let mut page = Box::new(Page([1; 256]));
     let (queue, first) = (Queue::best()?, NonNull::from(&mut page.0).cast::<u32>());
@@ -179,6 +215,7 @@ fn memory_behind_a_raw_pointer_is_up_to_date_once_it_is_released() -> Result<()>
     };
     assert_refused(misaligned, ErrorKind::InvalidInput, &["not a multiple of"]);
     launch!(queue, 100, bump(&mut buffer))?;
+    let buffer = given_back(buffer.release(&Queue::best()?), ErrorKind::Context).unwrap();
     buffer.release(&queue)?;
     assert_eq!(page.0[99..101], [2, 1]);
     Ok(())
@@ -207,7 +244,8 @@ fn breaking_an_access_flag_is_an_error_that_names_it() -> Result<()> {
         refused(from.map_mut(&queue).map(drop), "HostAccess::WriteOnly");
         refused(to.write(&queue, &[0]), "HostAccess::ReadOnly");
         refused(hidden.map(&queue).map(drop), "HostAccess::NoAccess");
-        refused(hidden.start_write(&queue, vec![0]).map(drop), "HostAccess::NoAccess");
+        let write = hidden.start_write(&queue, vec![0]).map_err(Into::into);
+        refused(write.map(drop), "HostAccess::NoAccess");
         to.copy_from(&queue, &hidden)?;
         assert_eq!(to.get(&queue, 0)?, 3);
         let mut other = Buffer::zeroed_in(&queue, 1, *kinds(&queue).last().unwrap())?;

@@ -110,7 +110,7 @@ fn two_queues_have_one_clock() -> Result<()> {
 /// Asserts of each call that it enqueues something, and that all of that is put down to this file.
 macro_rules! assert_call_sites {
     ($queue:ident: $($call:expr;)+) => {$(
-        let ((), profile) = $queue.timed(|| $call.map(drop))?;
+        let ((), profile) = $queue.timed(|| $call.map(drop).map_err(Into::into))?;
         let is_here = |command: &cl_runtime::TimedCommand| command.call_site.file() == file!();
         assert!(!profile.commands().is_empty() && profile.commands().iter().all(is_here), "{}: {profile:?}", stringify!($call));
     )+};

@@ -1,4 +1,4 @@
-//! The one error type.
+//! The one error type, and the form of it that gives data back.
 
 use std::fmt;
 
@@ -105,6 +105,56 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// The error of a call that takes data by value, together with that data. `?` makes it an [`Error`].
+///
+/// ```
+/// use cl_runtime::prelude::*;
+///
+/// let queue = Queue::best()?;
+/// let mut two = Buffer::zeroed(&queue, 2)?;
+/// let refused = two.start_write(&queue, vec![1, 2, 3]).unwrap_err();
+/// assert_eq!(refused.error().kind(), cl_runtime::ErrorKind::InvalidInput);
+/// assert_eq!(refused.into_inner(), [1, 2, 3]);
+/// # Ok::<(), cl_runtime::Error>(())
+/// ```
+pub struct Refused<T>(Box<(Error, T)>);
+
+impl<T> Refused<T> {
+    pub(crate) fn new(error: Error, given: T) -> Self {
+        Self(Box::new((error, given)))
+    }
+
+    /// Why it was refused.
+    pub fn error(&self) -> &Error {
+        &self.0.0
+    }
+
+    /// What the call was given, with the contents that it had.
+    pub fn into_inner(self) -> T {
+        self.0.1
+    }
+}
+
+impl<T> From<Refused<T>> for Error {
+    fn from(refused: Refused<T>) -> Self {
+        refused.0.0
+    }
+}
+
+impl<T> fmt::Display for Refused<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self.error(), f)
+    }
+}
+
+impl<T> fmt::Debug for Refused<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl<T> std::error::Error for Refused<T> {}
 
 /// Returns an [`Error`] of the given kind, with a message as for `format!`.
 macro_rules! fail {

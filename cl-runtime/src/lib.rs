@@ -94,7 +94,7 @@ pub use array::Array;
 pub use context::Context;
 pub use device::{Device, DeviceKind, DeviceLimits, ImageLimits, Platform};
 pub use driver::Addressing;
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Refused, Result};
 pub use event::{Event, EventFuture, Gate};
 pub use interop::{LentBuffer, Loan};
 pub use launch::{

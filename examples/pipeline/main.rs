@@ -53,8 +53,9 @@ fn median_of(mut work: impl FnMut() -> Result<()>) -> Result<f64> {
 fn compare(context: &Context, len: usize) -> Result<()> {
     let [up, compute, down] = &[Queue::new(context)?, Queue::new(context)?, Queue::new(context)?];
     // Only a transfer from or to pinned memory runs beside other work.
-    let pinned = || Buffer::<u32>::zeroed_in(up, len, Memory::Pinned)?.into_mapped(up);
-    let (mut input, mut output, mut numbers) = (pinned()?, pinned()?, Buffer::zeroed(up, len)?);
+    let pinned = || Buffer::<u32>::zeroed_in(up, len, Memory::Pinned);
+    let (mut input, mut output, mut numbers) =
+        (pinned()?.into_mapped(up)?, pinned()?.into_mapped(up)?, Buffer::zeroed(up, len)?);
     input.iter_mut().zip(0..).for_each(|(number, index)| *number = index);
 
     let upload = median_of(|| numbers.write(up, &input))?;

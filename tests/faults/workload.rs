@@ -96,7 +96,8 @@ fn maps(device: &Device) -> Result<()> {
     assert_eq!([one[0], other[1]], [2, 3]);
     std::mem::forget(one);
     other.unmap()?;
-    let mut mapped = numbers.into_mapped(&queue)?;
+    let mut mapped =
+        numbers.into_mapped(&queue).or_else(|refused| refused.into_inner().into_mapped(&queue))?;
     mapped[0] += 5;
     assert_eq!(mapped.unmap()?.to_vec(&queue)?, [7, 3]);
     Ok(())
@@ -122,9 +123,15 @@ struct Page {
 
 fn host_memory(device: &Device) -> Result<()> {
     let queue = queue(device)?;
-    let mut pages = Buffer::from_vec(&queue, vec![Page { first: 1 }])?;
+    let mut pages = Buffer::from_vec(&queue, vec![Page { first: 1 }]).map_err(|refused| {
+        let error = refused.error().clone();
+        assert!(matches!(refused.into_inner()[..], [Page { first: 1 }]));
+        error
+    })?;
     pages.copy_from(&queue, &Buffer::from_slice(&queue, &[Page { first: 2 }])?)?;
-    assert_eq!(pages.into_vec(&queue)?[0].first, 2);
+    // A buffer that comes back is as good as before, unless its context has failed.
+    let pages = pages.into_vec(&queue).or_else(|refused| refused.into_inner().into_vec(&queue))?;
+    assert_eq!(pages[0].first, 2);
     Ok(())
 }
 

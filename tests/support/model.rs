@@ -107,7 +107,7 @@ impl Model<'_> {
             4 => {
                 let data: Vec<u32> = (0..a.len() as u32).map(|index| index ^ salt).collect();
                 to_model[a.clone()].copy_from_slice(&data);
-                to.slice_mut(a).start_write(queue, data).map(drop)
+                Ok(to.slice_mut(a).start_write(queue, data).map(drop)?)
             }
             5 => {
                 let read = from.slice(b.clone()).start_read(queue, vec![0; b.len()])?;

@@ -1,52 +1,11 @@
 //! Making arrays: new ones, and those over memory that is there.
 
-use std::fmt;
-
 use ndarray::{Dimension, IntoDimension, Order, ShapeBuilder};
 
 use super::geometry::count;
 use super::{Array, ArrayBase, Data, Geometry, PerAxis};
 use crate::error::fail;
-use crate::{Buffer, BufferOptions, ClType, Error, Memory, Queue, Result};
-
-/// The error of a call that was given a buffer or an array, together with that. `?` makes it an [`Error`].
-pub struct Refused<T>(Box<(Error, T)>);
-
-impl<T> Refused<T> {
-    pub(super) fn new(error: Error, given: T) -> Self {
-        Self(Box::new((error, given)))
-    }
-
-    /// Why it was refused.
-    pub fn error(&self) -> &Error {
-        &self.0.0
-    }
-
-    /// What the call was given, as it was.
-    pub fn into_inner(self) -> T {
-        self.0.1
-    }
-}
-
-impl<T> From<Refused<T>> for Error {
-    fn from(refused: Refused<T>) -> Self {
-        refused.0.0
-    }
-}
-
-impl<T> fmt::Display for Refused<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self.error(), f)
-    }
-}
-
-impl<T> fmt::Debug for Refused<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl<T> std::error::Error for Refused<T> {}
+use crate::{Buffer, BufferOptions, ClType, Memory, Queue, Refused, Result};
 
 /// The geometry of `(2, 3)` or `(2, 3).f()`.
 fn packed(shape: impl ShapeBuilder) -> Result<Geometry> {

@@ -34,7 +34,6 @@ mod update;
 mod views;
 
 pub use cast::Cast;
-pub use create::Refused;
 pub use data::{Cow, Data, DataMut};
 pub use host::{ArrayMap, ArrayMapMut};
 pub use per_axis::{MAX_RANK, PerAxis};

@@ -3,9 +3,9 @@
 use ndarray::{Dimension, Order, ShapeArg};
 
 use super::geometry::count;
-use super::{ArrayBase, Cow, CowArray, Data, Geometry, PerAxis, Refused};
+use super::{ArrayBase, Cow, CowArray, Data, Geometry, PerAxis};
 use crate::error::fail;
-use crate::{ClType, Result};
+use crate::{ClType, Refused, Result};
 
 /// In a new shape, the length that makes the number of elements come out right.
 pub const INFER: usize = usize::MAX;

@@ -3,9 +3,9 @@
 use ndarray::{Dimension, Order};
 
 use super::copy::{self, Side, Source, Target};
-use super::{Array, ArrayBase, Cast, Data, DataMut, Geometry, Refused, cast};
+use super::{Array, ArrayBase, Cast, Data, DataMut, Geometry, cast};
 use crate::error::fail;
-use crate::{Buffer, ClType, Error, ErrorKind, Memory, Queue, Result};
+use crate::{Buffer, ClType, Error, ErrorKind, Memory, Queue, Refused, Result};
 
 type Assignment<'a, T, U> = (&'a Queue, Source<'a, T>, Target<'a, U>);
 

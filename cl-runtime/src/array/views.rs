@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use ndarray::{Axis, Dimension, IntoDimension, IxDyn, RemoveAxis, SliceArg, SliceInfoElem};
 
-use super::{ArrayBase, ArrayView, ArrayViewMut, Data, DataMut, Geometry, PerAxis, Refused};
-use crate::{Error, ErrorKind, Result};
+use super::{ArrayBase, ArrayView, ArrayViewMut, Data, DataMut, Geometry, PerAxis};
+use crate::{Error, ErrorKind, Refused, Result};
 
 impl<S: Data, D: Dimension> ArrayBase<S, D> {
     /// `geometry` has the rank of `E`. It reaches no new element, and none twice if `S` can be written.

@@ -51,14 +51,13 @@ impl Raw {
     pub unsafe fn over(
         context: &Context,
         options: BufferOptions,
-        block: Block,
+        block: Arc<Block>,
         size: usize,
     ) -> Result<Self> {
         // SAFETY: the object keeps the block from now on. If that fails, the block leaks.
         let object = unsafe {
             driver::Memory::over(context.raw(), options.flags(), block.bytes.as_ptr(), size)
         }?;
-        let block = Arc::new(block);
         object.keep(block.clone()).map(|()| Self::Host(Arc::new((object, block))))
     }
 
@@ -108,7 +107,7 @@ impl Raw {
                 let block = Block::new(size.next_multiple_of(PAGE), PAGE.max(align_of::<T>()))?;
                 fill(block.bytes.as_ptr());
                 // SAFETY: the block is fresh, and large enough.
-                unsafe { Self::over(queue.context(), options, block, size) }
+                unsafe { Self::over(queue.context(), options, Arc::new(block), size) }
             }
             _ if data.is_empty() => driver::Memory::new(context, flags, size).map(Self::Object),
             _ => driver::Memory::with_copy_of(context, flags, data).map(Self::Object),

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use super::access::sealed::{Read, Write};
 use super::allocation::Allocation;
 use super::{BufferOptions, Mapped, Memory, Pending, Readable, Region, SliceMut, Writable};
-use crate::{ClType, Context, Queue, Result};
+use crate::{ClType, Context, Queue, Refused, Result};
 
 /// Elements of `T` in a device's memory.
 ///
@@ -157,8 +157,8 @@ impl<T: ClType> Buffer<T> {
     ///
     /// As for [`Buffer::map_mut`].
     #[track_caller]
-    pub fn into_mapped(self, queue: &Queue) -> Result<Mapped<T>> {
-        Mapped::start(self, queue, true)?.wait()
+    pub fn into_mapped(self, queue: &Queue) -> Result<Mapped<T>, Refused<Self>> {
+        Mapped::new(self, queue)
     }
 
     /// As [`Buffer::into_mapped`], but it does not wait.
@@ -167,8 +167,8 @@ impl<T: ClType> Buffer<T> {
     ///
     /// As for [`Buffer::map_mut`].
     #[track_caller]
-    pub fn start_into_mapped(self, queue: &Queue) -> Result<Pending<Mapped<T>>> {
-        Mapped::start(self, queue, false)
+    pub fn start_into_mapped(self, queue: &Queue) -> Result<Pending<Mapped<T>>, Refused<Self>> {
+        Mapped::start(self, queue)
     }
 
     /// A writable view from a shared borrow, to pass one buffer as two arguments on purpose.

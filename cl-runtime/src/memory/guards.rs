@@ -11,7 +11,7 @@ use super::allocation::Allocation;
 use super::mapping::MapId;
 use super::{Buffer, Pending, Region};
 use crate::driver::MapAccess;
-use crate::{ClType, Event, Queue, Result};
+use crate::{ClType, Event, Queue, Refused, Result};
 
 /// Mapped elements. Whoever holds one keeps their allocation borrowed or owned.
 struct Elements<T>(NonNull<[T]>, MapId);
@@ -149,13 +149,27 @@ impl<'a, T> MapMut<'a, T> {
 
 impl<T: ClType> Mapped<T> {
     #[track_caller]
+    pub(super) fn new(mut buffer: Buffer<T>, queue: &Queue) -> Result<Self, Refused<Buffer<T>>> {
+        // A guard that is not dropped leaves its map in force.
+        match buffer.map_mut(queue).map(ManuallyDrop::new) {
+            Ok(guard) => {
+                let Elements(elements, id) = guard.map.elements;
+                Ok(Self { elements: Elements(elements, id), buffer })
+            }
+            Err(error) => Err(Refused::new(error, buffer)),
+        }
+    }
+
+    #[track_caller]
     pub(super) fn start(
         mut buffer: Buffer<T>,
         queue: &Queue,
-        will_wait: bool,
-    ) -> Result<Pending<Self>> {
+    ) -> Result<Pending<Self>, Refused<Buffer<T>>> {
         let (elements, event) =
-            Elements::start(buffer.region_mut(), queue, MapAccess::ReadWrite, will_wait)?;
+            match Elements::start(buffer.region_mut(), queue, MapAccess::ReadWrite, false) {
+                Ok(started) => started,
+                Err(error) => return Err(Refused::new(error, buffer)),
+            };
         // SAFETY: a `Pending` calls this once the map's event has happened.
         let make_ready =
             |guard: &Self| unsafe { guard.buffer.allocation.make_ready(guard.elements.1) };

@@ -10,7 +10,7 @@ use super::{Buffer, Memory};
 use crate::driver::poll_until;
 use crate::error::fail;
 use crate::ordering::Access;
-use crate::{ClType, Context, Queue, Result};
+use crate::{ClType, Context, Error, ErrorKind, Queue, Refused, Result};
 
 /// How long a driver is given to destroy a buffer that no command uses.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -36,13 +36,16 @@ impl<T: ClType> Buffer<T> {
     ///
     /// As for [`Buffer::from_slice`].
     #[track_caller]
-    pub fn from_vec(queue: &Queue, vec: Vec<T>) -> Result<Self> {
+    pub fn from_vec(queue: &Queue, vec: Vec<T>) -> Result<Self, Refused<Vec<T>>> {
         if vec.is_empty() || !vec.as_ptr().addr().is_multiple_of(alignment(queue.context())) {
-            return Self::from_slice_in(queue, &vec, Memory::Host);
+            return Self::from_slice_in(queue, &vec, Memory::Host)
+                .map_err(|error| Refused::new(error, vec));
         }
-        let len = vec.len();
-        // SAFETY: the block starts with that many elements, and is the buffer's alone.
-        unsafe { Self::over(queue, Block::of_vec(vec), len) }
+        let (len, block) = (vec.len(), Arc::new(Block::of_vec(vec)));
+        // SAFETY: the block starts with that many elements, and is the buffer's alone if there is one.
+        let buffer = unsafe { Self::over(queue, block.clone(), len) };
+        // SAFETY: the block came from a `Vec` of that many `T`, and no command has had it.
+        buffer.map_err(|error| Refused::new(error, unsafe { Block::into_vec(block, len) }))
     }
 
     /// Whether it uses the memory of the `Vec` that [`Buffer::from_vec`] was given, and not a copy.
@@ -58,13 +61,16 @@ impl<T: ClType> Buffer<T> {
     ///
     /// As for [`Buffer::to_vec`].
     #[track_caller]
-    pub fn into_vec(mut self, queue: &Queue) -> Result<Vec<T>> {
+    pub fn into_vec(mut self, queue: &Queue) -> Result<Vec<T>, Refused<Self>> {
         if !self.holds_vec() || self.allocation.context.raw().gates().any_is_closed() {
             self.allocation.reclaim_maps();
-            return self.to_vec(queue);
+            return self.to_vec(queue).map_err(|error| Refused::new(error, self));
+        }
+        if let Err(error) = self.bring_home(queue) {
+            return Err(Refused::new(error, self));
         }
         let len = self.len();
-        let block = self.into_block(queue)?.expect("it holds a `Vec`");
+        let block = self.into_block(queue).expect("it holds a `Vec`");
         // SAFETY: the block came from a `Vec` of that many `T`, and any bytes make a valid one.
         Ok(unsafe { Block::into_vec(block, len) })
     }
@@ -76,7 +82,7 @@ impl<T: ClType> Buffer<T> {
     /// The elements are initialized, and valid for reads and writes. They stay so, and nothing but
     /// the buffer uses them, until [`Buffer::release`] has succeeded. If that fails, or it is
     /// dropped instead, that is until each queue of its context has then been finished without an
-    /// error, and the context is gone.
+    /// error, and the context is gone. A buffer that `release` gives back can be released again.
     ///
     /// # Errors
     ///
@@ -87,8 +93,9 @@ impl<T: ClType> Buffer<T> {
             return Self::zeroed_in(queue, 0, Memory::Host);
         }
         check_address(queue.context(), first.addr().get())?;
+        let block = Arc::new(Block { bytes: first.cast(), owner: Owner::Caller });
         // SAFETY: the caller lends the elements for as long as the driver can have them.
-        unsafe { Self::over(queue, Block { bytes: first.cast(), owner: Owner::Caller }, len) }
+        unsafe { Self::over(queue, block, len) }
     }
 
     /// Drops a buffer from [`Buffer::from_raw_parts`], once its memory is up to date and the caller's again.
@@ -96,44 +103,53 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// As for [`Buffer::to_vec`], and if a [`Gate`](crate::Gate) of its context stays closed.
+    /// That shows only once the buffer has been dropped, so that error does not give it back.
     #[track_caller]
-    pub fn release(self, queue: &Queue) -> Result<()> {
-        match self.into_block(queue)? {
-            Some(block) if Arc::strong_count(&block) > 1 => fail!(
-                Driver,
+    pub fn release(mut self, queue: &Queue) -> Result<(), Refused<Option<Self>>> {
+        if let Err(error) = self.bring_home(queue) {
+            return Err(Refused::new(error, Some(self)));
+        }
+        if self.into_block(queue).is_some_and(|block| Arc::strong_count(&block) > 1) {
+            let message = format!(
                 "{} still holds the buffer; is a gate closed, or was an image over it forgotten?",
                 queue.device()
-            ),
-            _ => Ok(()),
+            );
+            return Err(Refused::new(Error::new(ErrorKind::Driver, message), None));
         }
+        Ok(())
     }
 
     /// # Safety
     ///
     /// As for [`Raw::over`], with `len` elements, of which there are some.
-    unsafe fn over(queue: &Queue, block: Block, len: usize) -> Result<Self> {
+    unsafe fn over(queue: &Queue, block: Arc<Block>, len: usize) -> Result<Self> {
         let options = Memory::Host.into();
         // SAFETY: the caller's promise is the same.
         let create = |size| unsafe { Raw::over(queue.context(), options, block, size) };
         Ok(Self::new(Allocation::buffer::<T>(queue, options, len, create)?, len))
     }
 
-    /// Its host memory, if it has some, up to date. The driver has been given time to let go of it.
+    /// Brings its host memory, if it has some, up to date, and waits for its commands.
     #[track_caller]
-    fn into_block(mut self, queue: &Queue) -> Result<Option<Arc<Block>>> {
+    fn bring_home(&mut self, queue: &Queue) -> Result<()> {
         self.allocation.reclaim_maps();
-        let Raw::Host(host) = &self.allocation.raw else { return Ok(None) };
-        let block = host.1.clone();
+        let Raw::Host(_) = self.allocation.raw else { return Ok(()) };
         // A device may work on a copy, which a map brings back.
         self.map(queue)?.unmap()?;
         queue.timeline().await_conflicts(self.allocation.history.touch(Access::Write))?;
-        queue.finish()?;
+        queue.finish()
+    }
+
+    /// Its host memory, if it has some. The driver has been given time to let go of it.
+    fn into_block(self, queue: &Queue) -> Option<Arc<Block>> {
+        let Raw::Host(host) = &self.allocation.raw else { return None };
+        let block = host.1.clone();
         drop(self);
-        poll_until(PATIENCE, || {
+        let _ = poll_until(PATIENCE, || {
             queue.context().schedule().free_retired();
             Ok(Arc::strong_count(&block) == 1)
-        })?;
-        Ok(Some(block))
+        });
+        Some(block)
     }
 }
 

@@ -10,7 +10,7 @@ use bytemuck::Pod;
 use super::access::sealed::{Read, Write};
 use super::{Buffer, HostMemory, Map, MapMut, Pending, Readable, Rect, Slice, SliceMut, Writable};
 use crate::driver::MapAccess;
-use crate::{ClType, Queue, Result};
+use crate::{ClType, Queue, Refused, Result};
 
 /// `$borrow` is how long a slice or a map that is taken from `&self` may live.
 macro_rules! reading_methods {
@@ -93,7 +93,7 @@ macro_rules! reading_methods {
         ///
         /// As for [`Buffer::read`].
         #[track_caller]
-        pub fn start_read<H>(&self, queue: &Queue, out: H) -> Result<Pending<H>>
+        pub fn start_read<H>(&self, queue: &Queue, out: H) -> Result<Pending<H>, Refused<H>>
         where
             H: HostMemory<T> + DerefMut,
         {
@@ -234,7 +234,7 @@ macro_rules! writing_methods {
             &mut self,
             queue: &Queue,
             data: H,
-        ) -> Result<Pending<H>> {
+        ) -> Result<Pending<H>, Refused<H>> {
             self.region_mut().start_write(queue, data)
         }
 

@@ -8,7 +8,7 @@ use std::task::{Context, Poll, ready};
 
 use super::bytes::Host;
 use super::{Mapped, Region};
-use crate::{ClType, Event, EventFuture, Queue, Result};
+use crate::{ClType, Event, EventFuture, Queue, Refused, Result};
 
 /// A `T` that the host gets once a command has ended: a map's guard, or a transfer's host memory.
 ///
@@ -122,7 +122,7 @@ impl Region<'_> {
         self,
         queue: &Queue,
         mut out: H,
-    ) -> Result<Pending<H>> {
+    ) -> Result<Pending<H>, Refused<H>> {
         let (len, host) = (out.len(), Host::To(out.as_mut_ptr().cast()));
         self.start_owned(queue, host, len, out)
     }
@@ -132,7 +132,7 @@ impl Region<'_> {
         self,
         queue: &Queue,
         data: H,
-    ) -> Result<Pending<H>> {
+    ) -> Result<Pending<H>, Refused<H>> {
         self.start_owned(queue, Host::From(data.as_ptr().cast()), data.len(), data)
     }
 
@@ -144,10 +144,17 @@ impl Region<'_> {
         host: Host,
         len: usize,
         owner: H,
-    ) -> Result<Pending<H>> {
-        let bytes = self.matching::<T>("the host's memory", len)?;
-        // SAFETY: the lengths are equal. The owner is given out, or dropped, only after the event.
-        let event = unsafe { bytes.start_transfer(queue, host) }?;
+    ) -> Result<Pending<H>, Refused<H>> {
+        let started = match self.matching::<T>("the host's memory", len) {
+            // SAFETY: the lengths are equal. The owner is given out, or dropped, only after the
+            // event, or if no command has started.
+            Ok(bytes) => unsafe { bytes.start_transfer(queue, host) },
+            Err(error) => Err(error),
+        };
+        let event = match started {
+            Ok(event) => event,
+            Err(error) => return Err(Refused::new(error, owner)),
+        };
         let mut pending = Pending::guard(owner, event, |_| {});
         pending.abandon = |owner, event| event.retire(Box::new(owner));
         Ok(pending)
