@@ -5,7 +5,7 @@ use std::time::Duration;
 use cl_runtime::ndarray::{array, s};
 use cl_runtime::prelude::*;
 use cl_runtime::{
-    Array, Event, Gate, Image2d, ImageFormat, Memory, Program, Rect, Result, Sampler, algo,
+    Array, Event, Gate, Image2d, ImageFormat, Memory, Program, Rect, Refused, Result, Sampler, algo,
 };
 
 #[path = "../support/memory.rs"]
@@ -87,6 +87,12 @@ fn transfers(device: &Device) -> Result<()> {
     Ok(())
 }
 
+/// It is as good as before, unless its context has failed. The sweep does not get to see this error.
+fn for_a_retry<T>(refused: Refused<Buffer<T>>) -> Buffer<T> {
+    assert!(crate::names_the_cause(refused.error()), "{refused}");
+    refused.into_inner()
+}
+
 fn maps(device: &Device) -> Result<()> {
     let queue = queue(device)?;
     let mut numbers = Buffer::zeroed(&queue, 2)?;
@@ -97,7 +103,7 @@ fn maps(device: &Device) -> Result<()> {
     std::mem::forget(one);
     other.unmap()?;
     let mut mapped =
-        numbers.into_mapped(&queue).or_else(|refused| refused.into_inner().into_mapped(&queue))?;
+        numbers.into_mapped(&queue).or_else(|refused| for_a_retry(refused).into_mapped(&queue))?;
     mapped[0] += 5;
     assert_eq!(mapped.unmap()?.to_vec(&queue)?, [7, 3]);
     Ok(())
@@ -129,8 +135,7 @@ fn host_memory(device: &Device) -> Result<()> {
         error
     })?;
     pages.copy_from(&queue, &Buffer::from_slice(&queue, &[Page { first: 2 }])?)?;
-    // A buffer that comes back is as good as before, unless its context has failed.
-    let pages = pages.into_vec(&queue).or_else(|refused| refused.into_inner().into_vec(&queue))?;
+    let pages = pages.into_vec(&queue).or_else(|refused| for_a_retry(refused).into_vec(&queue))?;
     assert_eq!(pages[0].first, 2);
     Ok(())
 }
