@@ -11,7 +11,7 @@ use crate::driver::poll_until;
 use crate::error::fail;
 use crate::ordering::Timeline;
 use crate::profile::Recorder;
-use crate::{Context, Device, DeviceKind, Result, driver};
+use crate::{Context, Device, Result, driver};
 
 /// Where commands for one device go. Cheap to clone, and usable from any thread.
 ///
@@ -136,8 +136,7 @@ impl Queue {
         in_order: bool,
         recorder: Option<Recorder>,
     ) -> Result<Self> {
-        // On CPU drivers events cost next to nothing, and nothing else reveals a failed kernel.
-        let wants_events = recorder.is_some() || device.kind() == DeviceKind::Cpu;
+        let wants_events = recorder.is_some() || !device.reports_failures_without_events();
         if device.is_pocl() {
             context.schedule().outlast_exit();
         }
@@ -164,7 +163,8 @@ impl QueueBuilder {
 
     /// Lets commands that share no buffer overtake each other.
     ///
-    /// They need not. On Intel's CPU runtime, whose own such queues can hang, they never do.
+    /// They need not. The queue is in order where the driver has no other kind, and on Intel's CPU
+    /// runtime, whose out-of-order queues can hang.
     pub fn out_of_order(self) -> Self {
         Self { in_order: false, ..self }
     }
@@ -185,7 +185,7 @@ impl QueueBuilder {
         if !context.devices().contains(&device) {
             fail!(Context, "{device} is not in {context:?}; name it in `Context::with_devices`");
         }
-        let in_order = in_order || device.hangs_out_of_order();
+        let in_order = in_order || !device.runs_out_of_order();
         let records = Recorder::is_needed(profiles)?;
         let raw = driver::Queue::new(context.raw(), device.id(), in_order, records)
             .map_err(|error| error.during(format_args!("creating a queue on {device}")))?;

@@ -79,6 +79,7 @@ impl Device {
             },
             // OpenCL 2.0 deprecated this query.
             shares_host_memory: id.shares_host_memory().unwrap_or(false),
+            has_out_of_order_queues: id.has_out_of_order_queues()?,
             extensions,
             standards,
             limits: DeviceLimits::of(id)?,

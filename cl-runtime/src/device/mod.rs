@@ -44,6 +44,7 @@ struct Facts {
     driver_version: String,
     kind: DeviceKind,
     shares_host_memory: bool,
+    has_out_of_order_queues: bool,
     /// Coarse-grained and fine-grained.
     svm: [bool; 2],
     /// On the host, on the device, and shared.

@@ -57,11 +57,19 @@ impl Device {
         self.is_intel_cpu()
     }
 
-    /// Whether a wait for a command of an out-of-order queue can hang.
+    /// Whether it has out-of-order queues that work.
     ///
-    /// Intel's CPU runtime has the waiting thread run the queue, where it can come to wait for itself.
-    pub(crate) fn hangs_out_of_order(&self) -> bool {
-        self.is_intel_cpu()
+    /// Intel's CPU runtime has a waiting thread run the queue, where it can come to wait for itself.
+    pub(crate) fn runs_out_of_order(&self) -> bool {
+        self.0.has_out_of_order_queues && !self.is_intel_cpu()
+    }
+
+    /// Whether `clFinish` and blocking reads fail after a command has, so that commands need no events.
+    ///
+    /// OpenCL does not promise it, and on PoCL and AMD's driver only the command's event tells. So
+    /// it is assumed only of the one driver where it has been tested.
+    pub(crate) fn reports_failures_without_events(&self) -> bool {
+        self.is_nvidia()
     }
 
     /// Whether asking for a program's binary compiles each of its kernels.

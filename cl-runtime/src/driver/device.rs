@@ -101,6 +101,11 @@ impl DeviceId {
             .map(|kind| bits & kind != 0))
     }
 
+    pub fn has_out_of_order_queues(self) -> Result<bool> {
+        let properties: u64 = self.value(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES)?;
+        Ok(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0)
+    }
+
     pub fn max_group_extent(self) -> Result<[usize; 3]> {
         let mut extent = [1; 3];
         let sizes = self.list(CL_DEVICE_MAX_WORK_ITEM_SIZES)?;

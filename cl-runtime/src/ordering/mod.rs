@@ -6,7 +6,7 @@
 //! once only through sub-buffers that do not overlap, so those are the [`Span`]s that are compared.
 //!
 //! One in-order queue needs none of this, and on NVIDIA an event makes a launch a third slower. So
-//! the first queue of a context starts *untracked*. When a second one arrives, the [`Schedule`]
+//! there the first queue of a context starts *untracked*. When a second one arrives, the [`Schedule`]
 //! switches tracking on, and makes every later queue wait for the work that went unrecorded.
 //!
 //! Locks are taken in the order phase, an allocation's maps, split or retired, timeline, history or
