@@ -182,3 +182,49 @@ fn a_read_map_can_end_while_another_at_its_address_is_behind_a_gate() -> Result<
     assert_eq!(*later.wait()?, [1, 2]);
     Ok(())
 }
+
+#[test]
+fn a_queue_can_be_dropped_before_the_gate_that_it_waits_for() -> Result<()> {
+    let reader = Queue::best()?;
+    let mut number = Buffer::zeroed(&reader, 1)?;
+    let gate = {
+        let queue = Queue::new(reader.context())?;
+        let gate = closed_gate(&queue)?;
+        launch!(queue, 1, bump(&mut number)).map(|()| gate)?
+    };
+    let read = number.start_read(&reader, vec![0])?;
+    assert!(!read.event().unwrap().wait_timeout(Duration::from_millis(50))?);
+    gate.open()?;
+    assert_eq!(read.wait()?, [1]);
+    Ok(())
+}
+
+#[test]
+fn an_error_is_returned_though_the_gate_is_the_last_to_be_dropped() {
+    let fail = || {
+        let context = Context::new(&Device::best()?)?;
+        let gate = Gate::new(&context)?;
+        let queue = Queue::new(&context)?;
+        queue.wait_for(gate.event())?;
+        let mut numbers = Buffer::zeroed_in(&queue, 10, Memory::Host)?;
+        launch!(queue, 10, bump(&mut numbers))?;
+        launch!(queue, (10, 3), bump(&mut numbers))?;
+        gate.open()
+    };
+    assert_refused(fail(), ErrorKind::Grid, &["does not divide"]);
+}
+
+#[test]
+fn an_unmap_is_waited_for_though_its_queue_is_gone() -> Result<()> {
+    let reader = Queue::best()?;
+    for &kind in Memory::ALL.iter().filter(|&&kind| reader.context().supports(kind)) {
+        let queue = Queue::new(reader.context())?;
+        let mut mapped = Buffer::zeroed_in(&queue, 1 << 20, kind)?.into_mapped(&queue)?;
+        drop(queue);
+        mapped.fill(7u32);
+        let mut numbers = mapped.unmap()?;
+        launch!(reader, 1 << 20, bump(&mut numbers))?;
+        assert!(numbers.to_vec(&reader)?.iter().all(|&number| number == 8), "{kind:?}");
+    }
+    Ok(())
+}

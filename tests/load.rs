@@ -1,5 +1,6 @@
 //! Many threads, launches and contexts. Our heap and the number of the driver's objects stay flat.
 
+use std::collections::VecDeque;
 use std::sync::{Barrier, OnceLock};
 use std::thread;
 
@@ -91,5 +92,119 @@ fn ten_thousand_contexts_come_and_go() {
                 number.map(&queue).map(|map| assert_eq!(map[0], turn + launches))
             })
         })
+    });
+}
+
+// SAFETY: the one work-item touches only the first element of each.
+#[cl_kernel(
+    source = "kernel void add_slowly(global const uint *x, global uint *sum, uint rounds) {
+        for (volatile uint turns = 0; turns < rounds; turns++) {}
+        *sum += *x;
+    }",
+    requires(grid.end(0) == 1, x.len() > 0, sum.len() > 0),
+    unsafe(in_bounds)
+)]
+fn add_slowly(x: &[u32], sum: &mut [u32], rounds: u32);
+
+/// How many objects that `call` has made are live.
+fn live(call: &str) -> usize {
+    driver().live().iter().filter(|&&origin| origin == call).count()
+}
+
+/// On NVIDIA, a context's only queue uses no events.
+const WITHOUT_EVENTS: Disguise = Disguise { is_gpu: true, is_nvidia: true, ..Disguise::NONE };
+
+fn slide_a_window(kind: Memory) -> Result<()> {
+    let queue = Queue::best()?;
+    let step = queue.device().limits().slice_alignment / 4;
+    let kind = if queue.context().supports(kind) { kind } else { Memory::Device };
+    let ones = Buffer::from_slice_in(&queue, &vec![1; 3002 * step], kind)?;
+    let mut sum = Buffer::zeroed(&queue, 1)?;
+    for start in (1..=3000).map(|turn| turn * step) {
+        launch!(queue, 1, add_slowly(&ones.slice(start..start + 2 * step), &mut sum, 50_000))?;
+        // A buffer keeps 512, and those that the driver has not let go of yet.
+        assert!(live("clCreateSubBuffer") <= 2 * 512);
+    }
+    sum.get(&queue, 0).map(|sum| assert_eq!(sum, 3000))
+}
+
+#[test]
+fn a_window_that_slides_on_a_busy_queue_leaves_no_sub_buffers_behind() {
+    in_front(Disguise::NONE, || slide_a_window(Memory::Device).and(slide_a_window(Memory::Svm)));
+}
+
+#[test]
+fn a_kept_buffer_does_not_keep_its_queue() {
+    in_front(Disguise::NONE, || {
+        let context = Context::new(&Device::best()?)?;
+        let first = Queue::new(&context)?;
+        let use_once = |number: u32| {
+            let queue = Queue::new(&context)?;
+            let mut x = Buffer::from_slice(&queue, &[number])?;
+            launch!(queue, 1, bump(&mut x))?;
+            assert_eq!(x.map(&queue)?[0], number + 1);
+            Ok(x)
+        };
+        use_once(0)?;
+        let before = live_bytes();
+        let kept = (0..200).map(use_once).collect::<Result<Vec<_>>>()?;
+        assert_eq!((live("clCreateCommandQueue"), live("clEnqueueNDRangeKernel")), (1, 0));
+        assert!(live_bytes() - before < 200 * 2048, "{} bytes", live_bytes() - before);
+        kept[199].get(&first, 0).map(|number| assert_eq!(number, 200))
+    });
+}
+
+/// Makes 100 temporaries of 1 MiB faster than the device uses them. It gives the most that were in use at once.
+fn outrun_the_device(kind: Memory) -> Result<usize> {
+    let queue = Queue::best()?;
+    let (mut sum, ones) = (Buffer::zeroed(&queue, 1)?, vec![1; 1 << 18]);
+    let (mut running, mut most) = (VecDeque::new(), 0);
+    for _ in 0..100 {
+        launch!(
+            queue,
+            1,
+            add_slowly(&Buffer::from_slice_in(&queue, &ones, kind)?, &mut sum, 2_000_000)
+        )?;
+        running.push_back(queue.mark()?);
+        while running.pop_front_if(|end| end.is_complete().unwrap()).is_some() {}
+        most = most.max(running.len());
+    }
+    assert_eq!(sum.get(&queue, 0)?, 100);
+    Ok(most)
+}
+
+fn dropped_buffers_stay_within_a_quarter_of(disguise: Disguise) {
+    in_front(Disguise { memory: 64 << 20, ..disguise }, || {
+        for kind in [Memory::Device, Memory::Host] {
+            let most = outrun_the_device(kind)?;
+            assert!(most <= 16, "{most} MiB of {kind:?}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn dropped_buffers_stay_within_a_quarter_of_the_device() {
+    dropped_buffers_stay_within_a_quarter_of(Disguise::NONE);
+}
+
+#[test]
+fn dropped_buffers_stay_within_a_quarter_of_a_device_without_events() {
+    dropped_buffers_stay_within_a_quarter_of(WITHOUT_EVENTS);
+}
+
+#[test]
+fn uploads_that_nobody_waits_for_stay_within_a_quarter_of_the_device() {
+    in_front(Disguise { memory: 64 << 20, ..Disguise::NONE }, || {
+        let queue = Queue::best()?;
+        let (mut x, mut sum) = (Buffer::zeroed(&queue, 1 << 18)?, Buffer::zeroed(&queue, 1)?);
+        launch!(queue, 1, add_slowly(&x, &mut sum, 0))?;
+        let before = live_bytes();
+        for _ in 0..100 {
+            drop(x.start_write(&queue, vec![1; 1 << 18])?);
+            launch!(queue, 1, add_slowly(&x, &mut sum, 1_000_000))?;
+            assert!(live_bytes() <= before + (16 << 20));
+        }
+        sum.get(&queue, 0).map(|sum| assert_eq!(sum, 100))
     });
 }

@@ -34,6 +34,12 @@ struct Shared {
     raw: driver::Context,
 }
 
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.schedule.close();
+    }
+}
+
 impl Context {
     /// A context of one device.
     ///
@@ -84,8 +90,9 @@ impl Context {
             return Ok(Self(shared));
         }
         let (raw, devices) = own()?;
-        let (attachments, schedule) = (Attachments::default(), Schedule::new(raw.gates().clone()));
-        let shared = Arc::new(Shared { attachments, schedule, devices, raw });
+        let schedule = Schedule::new(raw.gates().clone(), &devices);
+        let shared =
+            Arc::new(Shared { attachments: Attachments::default(), schedule, devices, raw });
         live.push((address, Arc::downgrade(&shared)));
         Ok(Self(shared))
     }

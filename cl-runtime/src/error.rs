@@ -59,6 +59,8 @@ pub enum ErrorKind {
     Mapped,
     /// The driver refused a call, or a command failed on the device.
     Driver,
+    /// The process is a fork of one that had started OpenCL, where the driver cannot work.
+    Forked,
 }
 
 impl Error {

@@ -4,12 +4,10 @@ use std::any::Any;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-use std::time::Duration;
 
 use crate::attachments::Attachments;
-use crate::driver::poll_until;
 use crate::error::fail;
-use crate::ordering::Timeline;
+use crate::ordering::{Habits, Timeline};
 use crate::profile::Recorder;
 use crate::{Context, Device, Result, driver};
 
@@ -17,7 +15,7 @@ use crate::{Context, Device, Result, driver};
 ///
 /// A command that takes `&x` runs after the last one that wrote `x`, and one that takes `&mut x`
 /// after those that read it too, whichever queues of the context they are on. Dropping the last
-/// clone waits for the queue's work.
+/// clone waits for the queue's work, unless that may be stuck behind a closed [`Gate`](crate::Gate).
 ///
 /// ```
 /// use cl_runtime::prelude::*;
@@ -105,7 +103,10 @@ impl Queue {
     ///
     /// If a command of this context has failed.
     pub fn finish(&self) -> Result<()> {
-        self.0.finish()
+        driver::check_process()?;
+        let outcome = self.0.timeline.finish();
+        self.context().schedule().free_retired();
+        outcome
     }
 
     /// The queue's one value of type `T`, which starts as its default and is dropped with the queue.
@@ -136,11 +137,15 @@ impl Queue {
         in_order: bool,
         recorder: Option<Recorder>,
     ) -> Result<Self> {
-        let wants_events = recorder.is_some() || !device.reports_failures_without_events();
+        let habits = Habits {
+            in_order,
+            wants_events: recorder.is_some() || !device.reports_failures_without_events(),
+            must_finish_before_release: device.must_finish_before_release(),
+        };
         if device.is_pocl() {
             context.schedule().outlast_exit();
         }
-        let timeline = context.schedule().admit(raw, in_order, wants_events, recorder)?;
+        let timeline = context.schedule().admit(raw, habits, recorder)?;
         Ok(Self(Arc::new(Shared {
             attachments: Attachments::default(),
             timeline,
@@ -194,27 +199,9 @@ impl QueueBuilder {
     }
 }
 
-impl Shared {
-    fn finish(&self) -> Result<()> {
-        let outcome = self.timeline.finish();
-        self.context.schedule().free_retired();
-        outcome
-    }
-}
-
 impl Drop for Shared {
     fn drop(&mut self) {
-        // A driver that is still compiling or running a kernel when the process exits can crash.
-        if self.finish().is_err()
-            && let Ok(end) = self.timeline.fence()
-        {
-            // After a failure a driver may never finish, so this wait is bounded.
-            let has_ended = poll_until(Duration::from_secs(2), || end.is_passed());
-            if has_ended.unwrap_or(false) && self.device.must_finish_before_release() {
-                let _ = self.timeline.finish_unchecked();
-            }
-            self.context.schedule().free_retired();
-        }
+        self.context.schedule().leave(&self.timeline);
     }
 }
 

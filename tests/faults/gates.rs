@@ -1,7 +1,7 @@
 //! OpenCL forbids releasing anything but events while a command waits for a user event.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
+use std::{mem, thread};
 
 use cl_runtime::prelude::*;
 use cl_runtime::{Event, Gate, Image2d, ImageFormat, Memory, Program, Result};
@@ -71,6 +71,45 @@ fn nothing_is_released_until_an_adopted_user_event_is_set() {
         let images = live("clCreateImage");
         assert_eq!(numbers.to_vec(&queue)?, [vec![0; half], vec![1; half]].concat());
         assert_eq!([images, live("clCreateImage")], [1, 0]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_closed_gate_holds_nothing_back_until_a_command_may_wait_for_it() {
+    in_front(Disguise::NONE, || {
+        let queue = Queue::best()?;
+        let mut gate = Gate::new(queue.context())?;
+        for _ in 0..10 {
+            queue.wait_for(gate.event())?;
+            launch!(queue, 1, bump(&mut Buffer::zeroed(&queue, 1)?))?;
+            assert_eq!(live("clCreateBuffer"), 1);
+            mem::replace(&mut gate, Gate::new(queue.context())?).open()?;
+            queue.finish()?;
+            assert_eq!(live("clCreateBuffer"), 0);
+        }
+        // Other code can make a command wait for the handle.
+        gate.event().handle();
+        Buffer::<u8>::zeroed(&queue, 1)?;
+        assert_eq!(live("clCreateBuffer"), 1);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_queue_that_is_dropped_behind_a_gate_is_released_once_its_work_has_ended() {
+    in_front(Disguise::NONE, || {
+        let queue = Queue::best()?;
+        let (mut number, gate) = (Buffer::zeroed(&queue, 1)?, Gate::new(queue.context())?);
+        let other = Queue::new(queue.context())?;
+        other.wait_for(gate.event())?;
+        launch!(other, 1, bump(&mut number))?;
+        drop(other);
+        assert_eq!(live("clCreateCommandQueue"), 2);
+        gate.open()?;
+        assert_eq!(number.get(&queue, 0)?, 1);
+        queue.finish()?;
+        assert_eq!(live("clCreateCommandQueue"), 1);
         Ok(())
     });
 }

@@ -6,8 +6,6 @@ use cl_runtime::prelude::*;
 use cl_runtime::{Image2d, Sampler};
 
 #[forbid(unsafe_code)]
-mod exit;
-#[forbid(unsafe_code)]
 mod hostile;
 #[forbid(unsafe_code)]
 mod launches;

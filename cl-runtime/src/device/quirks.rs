@@ -28,9 +28,7 @@ impl Device {
         memory: impl Iterator<Item = (impl Display, &'a str)>,
     ) -> Result<()> {
         // PoCL 3.1 has this fault, and 7 does not.
-        let major = self.driver_version().split('.').next().and_then(|major| major.parse().ok());
-        if self.is_pocl()
-            && major < Some(7u32)
+        if self.is_pocl_before(7)
             && let [(parameter, "image1d_buffer_t")] = &Vec::from_iter(memory)[..]
         {
             fail!(
@@ -75,6 +73,16 @@ impl Device {
     /// Whether asking for a program's binary compiles each of its kernels.
     pub(crate) fn compiles_for_a_binary(&self) -> bool {
         self.is_pocl()
+    }
+
+    /// Whether it aborts the process if launches of one kernel overlap. `ordering` has the details.
+    pub(crate) fn miscounts_launches(&self) -> bool {
+        self.is_pocl_before(6)
+    }
+
+    fn is_pocl_before(&self, version: u32) -> bool {
+        let major = self.driver_version().split('.').next().and_then(|major| major.parse().ok());
+        self.is_pocl() && major < Some(version)
     }
 
     pub(crate) fn is_pocl(&self) -> bool {

@@ -1,15 +1,15 @@
 //! The user events of a context, and the releases that have to wait for them.
 //!
 //! While a command waits for a user event, releasing anything but an event is undefined: see the
-//! specification of `clSetUserEventStatus`. Other code can put commands behind one, so each counts
-//! from its creation or adoption. The rule is taken to hold per context.
+//! specification of `clSetUserEventStatus`. A user event counts from when a command may wait for it:
+//! once a queue is told to, or once other code has its handle. The rule is taken to hold per context.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::mem;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use super::Event;
+use super::{Busy, Event, is_forked};
 use crate::sync::lock;
 
 /// Every object of a context shares it. What is still held when the last one is dropped leaks.
@@ -22,7 +22,7 @@ pub(crate) struct Gates {
 #[derive(Default)]
 struct State {
     /// Some may have been set since.
-    events: Vec<Event>,
+    events: Vec<Arc<Event>>,
     /// In the order of their drops, which is kept: a buffer has to go before the SVM under it.
     held: VecDeque<Box<dyn FnOnce() + Send>>,
     /// Whether some thread is working through those.
@@ -42,7 +42,7 @@ thread_local! {
 
 impl Gates {
     /// Holds back the releases until `event` has been set. None is under way when this returns.
-    pub fn add(&self, event: Event) {
+    pub fn add(&self, event: Arc<Event>) {
         let mut state = lock(&self.state);
         let events = &mut state.events;
         if events.len() == events.capacity() {
@@ -54,12 +54,16 @@ impl Gates {
         drop(self.wait_while(state, |state| state.releasing > 0 && !state.events.is_empty()));
     }
 
+    /// Whether a command may be waiting for a user event.
     pub fn any_is_closed(&self) -> bool {
         !lock(&self.state).are_all_open()
     }
 
-    /// Calls `release` now, or once all gates are open.
+    /// Calls `release` now, or once all gates are open. A fork releases nothing.
     pub(super) fn release(&self, release: impl FnOnce() + Send + 'static) {
+        if is_forked() {
+            return;
+        }
         // Otherwise other threads could keep the one that drains busy for good.
         let mut state =
             self.wait_while(lock(&self.state), |state| state.is_draining && !IS_DRAINING.get());
@@ -94,7 +98,11 @@ impl Gates {
     fn call<'a>(&'a self, mut state: Locked<'a>, release: impl FnOnce()) -> Locked<'a> {
         state.releasing += 1;
         drop(state);
-        release();
+        // Releasing a program or a context reaches into the compiler, which an exit takes apart.
+        match Busy::unless_exiting() {
+            Some(_busy) => release(),
+            None => mem::forget(release),
+        }
         let mut state = lock(&self.state);
         state.releasing -= 1;
         self.notify(&mut state);

@@ -24,7 +24,12 @@ static API: OnceLock<EntryPoints> = OnceLock::new();
 
 #[inline]
 pub(super) fn api() -> Result<&'static EntryPoints> {
+    super::check_process()?;
     API.get().map_or_else(load, Ok)
+}
+
+pub(super) fn is_loaded() -> bool {
+    API.get().is_some()
 }
 
 #[cold]
@@ -35,7 +40,12 @@ fn load() -> Result<&'static EntryPoints> {
     for path in paths.split(';').filter(|path| !path.is_empty()) {
         // SAFETY: a library of that name is OpenCL's, or the user has said that it is.
         match unsafe { Library::new(path).map(|library| EntryPoints::of(library)) } {
-            Ok(entry_points) => return Ok(API.get_or_init(|| entry_points)),
+            Ok(entry_points) => {
+                return Ok(API.get_or_init(|| {
+                    super::fork::watch();
+                    entry_points
+                }));
+            }
             // Only its source has the system's reason.
             Err(why) => reasons.push(why.source().unwrap_or(&why).to_string()),
         }

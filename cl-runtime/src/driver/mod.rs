@@ -90,7 +90,9 @@ macro_rules! handle {
 
 mod device;
 mod entry_points;
+mod exit;
 mod foreign;
+mod fork;
 mod gates;
 mod image;
 mod kernel;
@@ -103,7 +105,9 @@ mod shared;
 mod status;
 
 pub(crate) use device::{Context, DeviceId, PlatformId};
+pub(crate) use exit::{Busy, hold_exit_while};
 pub(crate) use foreign::{MemoryFacts, QueueFacts};
+pub(crate) use fork::{check_process, is_forked};
 pub(crate) use gates::Gates;
 pub use image::Addressing;
 pub(crate) use image::{Format, ImageType, Sampler, Window};

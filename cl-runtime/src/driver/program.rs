@@ -5,7 +5,7 @@ use std::ptr;
 
 use opencl_sys::*;
 
-use super::{Context, DeviceId, Kernel, if_told, text};
+use super::{Busy, Context, DeviceId, Kernel, if_told, text};
 use crate::Result;
 use crate::error::fail;
 
@@ -55,9 +55,9 @@ impl Program {
     pub fn build(&mut self, device: DeviceId, options: &str) -> Result<()> {
         let options = c_string(options)?;
         // SAFETY: it is one device, and the options end in a NUL. With no callback, the call blocks.
-        unsafe {
+        Busy::compile(|| unsafe {
             run!(clBuildProgram(self.0, 1, &device.0, options.as_ptr(), None, ptr::null_mut()))
-        }
+        })
     }
 
     /// The compiler's messages, or nothing if they cannot be had.
@@ -69,6 +69,7 @@ impl Program {
 
     /// What the driver has made of it for `device`, which it was built for.
     pub fn binary(&self, device: DeviceId) -> Result<Vec<u8>> {
+        let _busy = Busy::start();
         let numbers = |name| -> Result<Vec<usize>> {
             // SAFETY: with either name, it only fills the room that it is given.
             unsafe { list!(clGetProgramInfo(self.0, name)) }

@@ -4,7 +4,7 @@ use std::ptr;
 
 use opencl_sys::*;
 
-use super::{Context, DeviceId, Handle, check, insist};
+use super::{Context, DeviceId, Handle, at, check, insist};
 use crate::Result;
 
 handle!(Queue, clReleaseCommandQueue);
@@ -21,6 +21,14 @@ impl Queue {
         // SAFETY: it takes only handles and flags.
         unsafe { create!(clCreateCommandQueue(context.0, device.0, properties)) }
             .map(|handle| Self(handle, context.1.clone()))
+    }
+
+    /// As [`Event::of_user`], in the context of this queue.
+    pub fn user_event(&self) -> Result<Event> {
+        // SAFETY: it only fills the room that it is given.
+        let context = unsafe { info!(clGetCommandQueueInfo(self.0, CL_QUEUE_CONTEXT)) }?;
+        // SAFETY: a queue keeps its context.
+        unsafe { create!(clCreateUserEvent(at(context))) }.map(Event)
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -78,6 +86,11 @@ impl Event {
     /// Whether the command has ended, well or badly.
     pub fn has_ended(&self) -> Result<bool> {
         Ok(self.status()? <= CL_COMPLETE)
+    }
+
+    /// Whether the command waits for no other any more, and has not ended.
+    pub fn is_on_device(&self) -> Result<bool> {
+        Ok(matches!(self.status()?, CL_SUBMITTED | CL_RUNNING))
     }
 
     fn status(&self) -> Result<i32> {

@@ -7,10 +7,11 @@ use crate::{Context, Result, driver};
 
 /// An [`Event`] that happens when the host says so, to hold commands back until then.
 ///
-/// Dropping it opens it too. Dropping a queue waits for its work, so drop its gates first.
+/// Dropping it opens it too.
 ///
-/// OpenCL forbids freeing anything meanwhile. So what is dropped of a context stays allocated until
-/// all of its gates are open at once.
+/// OpenCL forbids freeing anything while a command waits for a gate. So from when a queue
+/// [waits for](crate::Queue::wait_for) it, or its [handle](Event::handle) is given out, what is dropped
+/// of its context stays allocated until no such gate is closed.
 ///
 /// ```
 /// use cl_runtime::{Gate, prelude::*};
@@ -37,8 +38,7 @@ impl Gate {
     /// If the driver refuses.
     pub fn new(context: &Context) -> Result<Self> {
         let raw = driver::Event::of_user(context.raw())?;
-        context.schedule().add_gate(&raw)?;
-        Ok(Self { event: Event::foreign(context.clone(), raw), is_closed: true })
+        Ok(Self { event: Event::of_user(context.clone(), raw)?, is_closed: true })
     }
 
     /// The event of its opening.
@@ -58,7 +58,7 @@ impl Gate {
     fn end(&mut self) -> Result<()> {
         if mem::take(&mut self.is_closed) {
             self.event.raw().end(0)?;
-            self.event.context.raw().gates().sweep();
+            self.event.context.schedule().note_open_gate();
         }
         Ok(())
     }

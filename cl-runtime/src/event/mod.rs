@@ -1,7 +1,7 @@
 //! Events, and the gates that users make of them.
 
 use std::pin::Pin;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::task::{self, Poll};
 use std::time::Duration;
 use std::{fmt, iter};
@@ -40,14 +40,18 @@ pub struct Event {
 
 enum Origin {
     Command(Ticket),
-    /// A gate's, or one that other code has made.
+    /// That of a command which other code has enqueued.
     Foreign(driver::Event),
+    /// A gate's, or a user event of other code. The `Once` is spent when a command may wait for it.
+    User(Arc<driver::Event>, Once),
 }
 
 impl Origin {
     fn raw(&self) -> &driver::Event {
-        let (Self::Command(Ticket { event, .. }) | Self::Foreign(event)) = self;
-        event
+        match self {
+            Self::Command(Ticket { event, .. }) | Self::Foreign(event) => event,
+            Self::User(event, _) => event,
+        }
     }
 }
 
@@ -60,6 +64,21 @@ impl Event {
         Self { origin: Arc::new(Origin::Foreign(raw)), context }
     }
 
+    /// An event that the host ends. It holds nothing back until it is [exposed](Self::expose).
+    pub(crate) fn of_user(context: Context, raw: driver::Event) -> Result<Self> {
+        // Otherwise a later queue would have to wait for all earlier work, and so for this event.
+        context.schedule().track()?;
+        Ok(Self { origin: Arc::new(Origin::User(Arc::new(raw), Once::new())), context })
+    }
+
+    /// The driver's event, for which commands may be made to wait from now on.
+    pub(crate) fn expose(&self) -> &driver::Event {
+        if let Origin::User(raw, once) = &*self.origin {
+            once.call_once(|| self.context.raw().gates().add(raw.clone()));
+        }
+        self.raw()
+    }
+
     /// Waits until it has happened. Some drivers keep a core busy meanwhile.
     ///
     /// # Errors
@@ -68,7 +87,7 @@ impl Event {
     pub fn wait(&self) -> Result<()> {
         match &*self.origin {
             Origin::Command(ticket) => ticket.wait(),
-            Origin::Foreign(event) => event.wait().and_then(|()| self.context.schedule().reap()),
+            origin => origin.raw().wait().and_then(|()| self.context.schedule().reap()),
         }
     }
 
@@ -93,26 +112,21 @@ impl Event {
         }
     }
 
-    pub(crate) fn raw(&self) -> &driver::Event {
+    fn raw(&self) -> &driver::Event {
         self.origin.raw()
-    }
-
-    /// Whether it is known to have ended, well or badly.
-    pub(crate) fn has_ended(&self) -> bool {
-        self.raw().has_ended().unwrap_or(false)
     }
 
     /// Waits until its command has ended, even if another has failed.
     pub(crate) fn outlast(&self) -> Result<()> {
         match &*self.origin {
             Origin::Command(ticket) => ticket.outlast(),
-            Origin::Foreign(_) => self.wait(),
+            _ => self.wait(),
         }
     }
 
-    /// Drops `memory` some time after it has happened.
-    pub(crate) fn retire(&self, memory: Box<dyn Send>) {
-        self.context.schedule().retire_after(self.origin.raw(), memory);
+    /// Drops `memory`, which has `bytes`, some time after it has happened.
+    pub(crate) fn retire(&self, bytes: usize, memory: Box<dyn Send>) {
+        self.context.schedule().retire_after(self.origin.raw(), bytes, memory);
     }
 }
 
@@ -144,7 +158,7 @@ impl Queue {
         }
         match &*event.origin {
             Origin::Command(ticket) => self.timeline().hold_until(&ticket.event),
-            Origin::Foreign(raw) => self.timeline().hold_until_foreign(raw),
+            _ => self.timeline().hold_until_foreign(event.expose()),
         }
     }
 }

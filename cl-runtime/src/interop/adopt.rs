@@ -149,16 +149,17 @@ impl Event {
         let (context, queue) = raw.origin()?;
         // SAFETY: an event keeps its context.
         let context = unsafe { Context::from_handle(context) }?;
-        match queue {
-            // SAFETY: the caller vouches for the queue.
-            Some(queue) => unsafe { driver::Queue::flush_handle(queue) }?,
-            None => context.schedule().add_gate(&raw)?,
-        }
+        let Some(queue) = queue else {
+            // Other code may have put commands behind it already.
+            return Self::of_user(context, raw).inspect(|event| _ = event.expose());
+        };
+        // SAFETY: the caller vouches for the queue.
+        unsafe { driver::Queue::flush_handle(queue) }?;
         Ok(Self::foreign(context, raw))
     }
 
     /// Its `cl_event`, for other code's wait lists. It is valid while this lives, and its queue has been flushed.
     pub fn handle(&self) -> *mut c_void {
-        self.raw().handle()
+        self.expose().handle()
     }
 }

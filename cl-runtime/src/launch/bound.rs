@@ -4,7 +4,9 @@ use super::Grid;
 use super::argument::{self, Argument};
 use super::parameter::Parameters;
 use super::pointer::{self, Part};
+use crate::driver::Command;
 use crate::error::fail;
+use crate::ordering::{Rota, Turn};
 use crate::profile::Label;
 use crate::{Device, Queue, Result, driver};
 
@@ -42,14 +44,17 @@ pub(super) struct Bound {
     pub qualifiers: Vec<Qualifier>,
     /// The parameters whose offset the next one carries, so that the whole allocation is passed.
     pub with_offset: &'static [usize],
-    /// Those of the launch that is being enqueued.
+    /// The sub-buffers and copies that must stay alive until the launch is enqueued.
     pub parts: Vec<Part>,
     is_on_pocl: bool,
+    /// It has one where its launches have to take turns.
+    rota: Option<Rota>,
 }
 
 impl Bound {
     pub fn new(
         kernel: driver::Kernel,
+        name: &str,
         device: &Device,
         qualifiers: Vec<Qualifier>,
         with_offset: &'static [usize],
@@ -72,7 +77,9 @@ impl Bound {
             );
         }
 
+        let requires_group_size = limits.required_group_size.is_some();
         Ok(Self {
+            rota: device.miscounts_launches().then(|| Rota::of(name, requires_group_size)),
             kernel,
             limits,
             qualifiers,
@@ -104,12 +111,21 @@ impl Bound {
             let touched = arguments.iter().enumerate().filter_map(|(index, argument)| {
                 Some(pointer::touch(&self.parts, index, argument.touch()?))
             });
-            outcome = queue.timeline().submit(label, touched, |command| {
-                let grid = if self.is_on_pocl { &grid.for_pocl(&self.limits)? } else { grid };
+            let launch = |grid: &Grid, command: Command| {
                 // SAFETY: the arguments are set, and the caller vouches for the rest, with any work-groups if it has named none.
                 unsafe { grid.launch(command, &self.kernel) }
                     .map_err(|error| grid.blame(error, &self.limits))
-            });
+            };
+            outcome = if self.is_on_pocl {
+                let turn = self.rota.as_ref().map(|rota| Turn { rota, shape: grid.shape() });
+                grid.for_pocl(&self.limits).and_then(|grid| {
+                    queue
+                        .timeline()
+                        .submit_to_pocl(label, touched, turn, |command| launch(&grid, command))
+                })
+            } else {
+                queue.timeline().submit(label, touched, |command| launch(grid, command))
+            };
             if outcome.is_ok() && !self.parts.is_empty() {
                 outcome = self.write_back(queue, arguments);
             }

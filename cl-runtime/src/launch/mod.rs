@@ -7,7 +7,7 @@
 use std::any::TypeId;
 
 use crate::profile::Label;
-use crate::{Queue, Result};
+use crate::{Queue, Result, driver};
 
 pub(crate) mod argument;
 mod assemble;
@@ -78,6 +78,7 @@ unsafe fn run(
     arguments: &mut [Argument],
     operands: &[Number],
 ) -> Result<()> {
+    driver::check_process()?;
     grid.check_shape(declaration.dims, declaration.offset)?;
     // The values of macros choose the program, so they come first.
     let (count, all) = (declaration.c_parameters(), declaration.parameters.len());

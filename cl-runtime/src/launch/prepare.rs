@@ -47,7 +47,7 @@ pub(super) fn bind(
         Passing::Opaque if c.qualifiers.starts_with("read_write") => Qualifier::ReadWrite,
         _ => Qualifier::Other,
     });
-    Bound::new(kernel, device, qualifiers.collect(), declaration.with_offset)
+    Bound::new(kernel, &name, device, qualifiers.collect(), declaration.with_offset)
 }
 
 /// What the compiler has said of a source that builds.

@@ -174,7 +174,7 @@ impl Allocation {
                 request()
             );
         }
-        context.schedule().free_retired();
+        context.schedule().make_room()?;
         Ok(Self {
             raw: create(size)
                 .map_err(|error| error.during(format_args!("creating {}", request())))?,
@@ -240,17 +240,22 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
+        if driver::is_forked() {
+            return;
+        }
         self.reclaim_maps();
         // The sub-buffers go before the memory that they lie over.
         let kept: Box<dyn Send> = match (self.take_parts(), &self.raw) {
             // With sub-buffers it is no spare: they would be destroyed under its next user's commands.
             (None, Raw::Spare(object)) => return self.spare(object.clone()),
-            (None, Raw::Object(_)) => return,
+            (None, Raw::Object(_)) => {
+                return self.context.schedule().count_released(self.size, &self.history);
+            }
             (parts, Raw::Object(_) | Raw::Spare(_)) => Box::new(parts),
             (parts, Raw::Host(host)) => Box::new((parts, host.clone())),
             (parts, Raw::Svm(svm)) => Box::new((parts, svm.clone())),
             (_, Raw::Usm(usm)) => Box::new(usm.clone()),
         };
-        self.context.schedule().retire(kept);
+        self.context.schedule().retire(self.size, kept);
     }
 }

@@ -103,11 +103,7 @@ impl<'a> Bytes<'a> {
         };
         let start = self.offset - self.offset % queue.device().limits().slice_alignment;
         let span = Span { start, end };
-        Ok(Route {
-            bytes: self,
-            part: Some(self.allocation.part(object, span, queue.device())?),
-            span,
-        })
+        Ok(Route { bytes: self, part: Some(self.allocation.part(object, span)?), span })
     }
 
     #[inline]

@@ -15,7 +15,7 @@ use super::bytes::Bytes;
 use super::options::{Memory, Usage};
 use crate::driver::{Command, MapAccess, Place};
 use crate::error::fail;
-use crate::ordering::{Access, Timeline};
+use crate::ordering::{Access, Stamp, Timeline};
 use crate::profile::{CommandKind, Label};
 use crate::sync::lock;
 use crate::{Event, Queue, Result};
@@ -28,7 +28,7 @@ struct List {
     mappings: Vec<(MapId, Mapping)>,
     latest: MapId,
     /// The map commands that may not have ended, each with the address that it returned.
-    running: Vec<(usize, Event, Arc<Timeline>)>,
+    running: Vec<(usize, Stamp)>,
 }
 
 /// Names one map of an allocation. The default names none.
@@ -75,7 +75,9 @@ impl Bytes<'_> {
     ) -> Result<(NonNull<u8>, MapId, Event)> {
         let (Self { allocation, offset, size, .. }, access) = (self, how.usage().access());
         let is_remote = allocation.options.memory == Memory::UsmDevice;
-        let copy = is_remote.then(|| Block::new(size, align)).transpose()?;
+        let new_copy =
+            || allocation.context.schedule().make_room().and_then(|()| Block::new(size, align));
+        let copy = is_remote.then(new_copy).transpose()?;
         let enqueue = |command: Command| {
             let mapped = match (allocation.place().plus(offset), &copy) {
                 // SAFETY: the copy has that size, and is retired rather than freed.
@@ -94,11 +96,11 @@ impl Bytes<'_> {
         let mut mapping =
             Mapping { mapped, copy, offset, size, access, is_ready: false, call_site, timeline };
         allocation.note_if_pinned(&mapping, true);
+        list.running.retain(|(_, stamp)| !stamp.has_ended());
+        list.running.push((mapped.addr(), ticket.stamp.clone()));
         let (host, event) = (mapping.host(align), Event::new(queue, ticket));
-        list.running.retain(|(_, event, _)| !event.has_ended());
         list.latest.0 += 1;
         let id = list.latest;
-        list.running.push((mapped.addr(), event.clone(), mapping.timeline.clone()));
         list.mappings.push((id, mapping));
         drop(list);
         // SAFETY: nobody has been given the bytes.
@@ -179,10 +181,13 @@ impl Allocation {
             // An unmap names its map only by an address, which read maps share. So it comes after all
             // of those, on a queue that one of them holds up anyway.
             let mut list = lock(&self.mappings.0);
-            list.running.retain(|(_, event, _)| !event.has_ended());
-            let mut running = list.running.iter().filter(|(address, ..)| *address == mapped.addr());
-            let timeline = running.clone().next_back().map_or(timeline, |(.., theirs)| theirs);
-            running.try_for_each(|(_, event, _)| timeline.hold_until(event.raw()))?;
+            list.running.retain(|(_, stamp)| !stamp.has_ended());
+            let running = list.running.iter().filter(|(address, _)| *address == mapped.addr());
+            let running: Result<Vec<_>> =
+                running.filter_map(|(_, stamp)| stamp.event().transpose()).collect();
+            let running = running?;
+            let timeline = running.last().map_or(timeline, |(theirs, _)| theirs);
+            running.iter().try_for_each(|(_, event)| timeline.hold_until(event))?;
             let label = Label { call_site, ..Label::new(CommandKind::Unmap, size) };
             timeline.submit(label, iter::once(touch), enqueue)
         };
@@ -201,7 +206,7 @@ impl Allocation {
         // What the host wrote is lost if this fails, and `Drop` has nobody to tell.
         let outcome = timeline.report(outcome);
         if let Some(copy) = mapping.copy.filter(|_| mapped.is_null()) {
-            self.context.schedule().retire(Box::new(copy));
+            self.context.schedule().retire(size, Box::new(copy));
         }
         outcome
     }

@@ -1,18 +1,19 @@
 //! The sub-buffers of an allocation.
 //!
 //! OpenCL allows releasing one as soon as its command is enqueued. But PoCL 7 can crash if one is
-//! destroyed while any command uses its buffer. So they are kept, which also saves making them again.
+//! destroyed while any command uses its buffer. So they are kept, which also saves making them again,
+//! and are released together while no command uses the buffer.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::allocation::Allocation;
+use crate::Result;
 use crate::driver::Memory;
 use crate::ordering::Span;
 use crate::sync::lock;
-use crate::{Device, Result};
 
-/// With this many, they are released when the context is next found idle, except on NVIDIA.
+/// A buffer that has this many sub-buffers waits for its commands and releases them before it gets another.
 const KEPT: usize = 512;
 
 #[derive(Default)]
@@ -20,14 +21,15 @@ pub(super) struct Parts(Mutex<HashMap<Span, Arc<Memory>>>);
 
 impl Allocation {
     /// A sub-buffer of `object`, which is this allocation's. Hold it until its command is enqueued.
-    pub(super) fn part(&self, object: &Memory, span: Span, device: &Device) -> Result<Arc<Memory>> {
+    pub(super) fn part(&self, object: &Memory, span: Span) -> Result<Arc<Memory>> {
         let mut parts = lock(&self.parts.0);
         if let Some(part) = parts.get(&span) {
             return Ok(part.clone());
         }
-        if parts.len() >= KEPT && !device.avoids_sub_buffers() && self.context.schedule().is_idle()
-        {
-            parts.retain(|_, part| Arc::strong_count(part) > 1 || part.is_in_use());
+        if parts.len() >= KEPT {
+            self.context.schedule().release_when_idle(&self.history, || {
+                parts.retain(|_, part| Arc::strong_count(part) > 1 || part.is_in_use());
+            })?;
         }
         add(&mut parts, object, span)
     }

@@ -145,7 +145,9 @@ impl Region<'_> {
         len: usize,
         owner: H,
     ) -> Result<Pending<H>, Refused<H>> {
-        let started = match self.matching::<T>("the host's memory", len) {
+        let bytes = self.matching::<T>("the host's memory", len);
+        // The owner is retired if the transfer is not waited for.
+        let started = match queue.context().schedule().make_room().and(bytes) {
             // SAFETY: the lengths are equal. The owner is given out, or dropped, only after the
             // event, or if no command has started.
             Ok(bytes) => unsafe { bytes.start_transfer(queue, host) },
@@ -156,7 +158,7 @@ impl Region<'_> {
             Err(error) => return Err(Refused::new(error, owner)),
         };
         let mut pending = Pending::guard(owner, event, |_| {});
-        pending.abandon = |owner, event| event.retire(Box::new(owner));
+        pending.abandon = |owner, event| event.retire(size_of_val(&*owner), Box::new(owner));
         Ok(pending)
     }
 }

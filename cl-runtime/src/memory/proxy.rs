@@ -46,7 +46,7 @@ impl Allocation {
     pub fn proxy(&self, queue: &Queue, object: &Memory, span: Span) -> Result<Proxy> {
         // Those of SVM can overlap, and a copy would have another address.
         if !queue.device().avoids_sub_buffers() || matches!(self.raw, Raw::Svm(_)) {
-            return self.part(object, span, queue.device()).map(Proxy::SubBuffer);
+            return self.part(object, span).map(Proxy::SubBuffer);
         }
         if !self.is_adopted
             && let Some(part) = self.disjoint_part(object, span)?

@@ -84,7 +84,8 @@ impl Allocation {
         spares.push(Spare { object, history: mem::take(&mut self.history), size: self.size });
         while spares.len() > KEPT || Some(spares.iter().map(|spare| spare.size as u64).sum()) > room
         {
-            spares.remove(0);
+            let oldest = spares.remove(0);
+            self.context.schedule().count_released(oldest.size, &oldest.history);
         }
     }
 }

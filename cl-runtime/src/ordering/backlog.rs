@@ -10,12 +10,14 @@ pub(super) const LIMIT: usize = 1 << 14;
 /// How many events pile up before enqueueing starts to clear away the ended ones.
 pub(super) const SWEEP_THRESHOLD: usize = 64;
 
-/// Each has the number under which it was enqueued. In an in-order queue the oldest is first.
+/// The events of those commands, each with the number under which it was enqueued, lowest first.
 #[derive(Default)]
 pub(super) struct Backlog {
     events: VecDeque<(u64, Event)>,
     /// The number of the next command.
     pub next: u64,
+    /// The index at which the next sweep of an out-of-order queue goes on.
+    cursor: usize,
 }
 
 impl Backlog {
@@ -27,9 +29,21 @@ impl Backlog {
         self.events.len()
     }
 
-    pub fn push(&mut self, event: Event) {
-        self.events.push_back((self.next, event));
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.events.iter().map(|(_, event)| event)
+    }
+
+    /// Gives a command its number. A command without an event counts as ended.
+    pub fn push(&mut self, event: Option<Event>) -> u64 {
+        let number = self.next;
+        self.events.extend(event.map(|event| (number, event)));
         self.next += 1;
+        number
+    }
+
+    /// The event of one command, unless that is known to have ended.
+    pub fn get(&self, number: u64) -> Option<&Event> {
+        self.index_of(number).map(|index| &self.events[index].1)
     }
 
     /// The first event, if its number is below `end`.
@@ -44,6 +58,11 @@ impl Backlog {
             .all(|(number, event)| *number >= end || event.has_ended().unwrap_or(false))
     }
 
+    /// Whether one command has ended. If it has failed, that is noted.
+    pub fn has_ended(&mut self, number: u64, failure: &Failure) -> bool {
+        self.index_of(number).is_none_or(|index| self.clear_if_ended(index, failure))
+    }
+
     /// Drops the first event if it is `event`, whose outcome is known.
     pub fn forget(&mut self, event: &Event) {
         self.events.pop_front_if(|(_, first)| first.is(event));
@@ -52,12 +71,29 @@ impl Backlog {
     /// Looks at up to `most` events, and clears away those that have ended.
     pub fn sweep(&mut self, most: usize, in_order: bool, failure: &Failure) {
         for _ in 0..most.min(self.len()) {
-            match self.events.pop_front_if(|(_, event)| event.has_ended().unwrap_or(false)) {
-                Some((_, event)) => drop(failure.record(event.wait())),
-                None if in_order => break,
+            if in_order || self.cursor >= self.len() {
+                self.cursor = 0;
+            }
+            match self.clear_if_ended(self.cursor, failure) {
+                true => {}
+                false if in_order => break,
                 // One that is held up must not hide those behind it.
-                None => self.events.rotate_left(1),
+                false => self.cursor += 1,
             }
         }
+    }
+
+    fn index_of(&self, number: u64) -> Option<usize> {
+        self.events.binary_search_by_key(&number, |(number, _)| *number).ok()
+    }
+
+    fn clear_if_ended(&mut self, index: usize, failure: &Failure) -> bool {
+        let event = &self.events[index].1;
+        let has_ended = event.has_ended().unwrap_or(false);
+        if has_ended {
+            let _ = failure.record(event.wait());
+            self.events.remove(index);
+        }
+        has_ended
     }
 }

@@ -3,9 +3,8 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::Timeline;
+use super::{Stamp, Timeline};
 use crate::Result;
-use crate::driver::Event;
 use crate::error::fail;
 use crate::sync::lock;
 
@@ -55,18 +54,19 @@ impl Touch<'_> {
     }
 
     /// Visits the commands that must end before this one starts.
-    pub(super) fn conflicts(self, visit: impl FnMut(&Use) -> Result<()>) -> Result<()> {
+    pub(super) fn conflicts(self, visit: impl FnMut(&Stamp) -> Result<()>) -> Result<()> {
         let uses = lock(&self.history.uses);
         let readers = if self.access == Access::Write { &uses.readers[..] } else { &[] };
         uses.writers
             .iter()
             .chain(readers)
             .filter(|one| one.span.overlaps(self.span))
+            .map(|one| &one.stamp)
             .try_for_each(visit)
     }
 
     /// Notes the command, which was ordered after its conflicts.
-    pub(super) fn record(self, event: Event, timeline: &Arc<Timeline>) {
+    pub(super) fn record(self, stamp: Stamp, timeline: &Arc<Timeline>) {
         let Uses { writers, readers } = &mut *lock(&self.history.uses);
         let list = if self.access == Access::Write {
             readers.retain(|earlier| !self.span.covers(earlier.span));
@@ -75,18 +75,18 @@ impl Touch<'_> {
         } else {
             let mut latest = readers.iter().rev().take(RECENT_READERS);
             if let Some(age) =
-                latest.position(|one| timeline.follows(one) && self.span.covers(one.span))
+                latest.position(|one| one.stamp.precedes(timeline) && self.span.covers(one.span))
             {
                 readers.swap_remove(readers.len() - 1 - age);
             }
             readers
         };
         if list.len() == list.capacity() {
-            list.retain(|earlier| !earlier.timeline.has_ended(&earlier.event));
+            list.retain(|earlier| !earlier.stamp.has_ended());
             // Room for as many again keeps the cost of these sweeps constant per command.
             list.reserve(list.len());
         }
-        list.push(Use { event, timeline: timeline.clone(), span: self.span });
+        list.push(Use { stamp, span: self.span });
     }
 }
 
@@ -109,9 +109,14 @@ struct Uses {
     readers: Vec<Use>,
 }
 
-pub(super) struct Use {
-    pub event: Event,
-    pub timeline: Arc<Timeline>,
+impl Uses {
+    fn stamps(&self) -> impl Iterator<Item = &Stamp> {
+        self.writers.iter().chain(&self.readers).map(|one| &one.stamp)
+    }
+}
+
+struct Use {
+    stamp: Stamp,
     span: Span,
 }
 
@@ -140,8 +145,18 @@ impl History {
 
     /// Whether each command that it knows of has ended.
     pub fn is_idle(&self) -> bool {
-        let Uses { writers, readers } = &*lock(&self.uses);
-        writers.iter().chain(readers).all(|one| one.timeline.has_ended(&one.event))
+        lock(&self.uses).stamps().all(Stamp::has_ended)
+    }
+
+    /// The commands that it knows of, and that have not ended.
+    pub(super) fn running(&self) -> Vec<Stamp> {
+        lock(&self.uses).stamps().filter(|stamp| !stamp.has_ended()).cloned().collect()
+    }
+
+    /// Waits for the commands that it knows of, and calls `work` before another can be recorded.
+    pub(super) fn when_idle(&self, work: impl FnOnce()) -> Result<()> {
+        let uses = lock(&self.uses);
+        uses.stamps().try_for_each(Stamp::wait).map(|()| work())
     }
 
     pub fn add_map(&self, access: Access) {

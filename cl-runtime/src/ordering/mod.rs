@@ -1,7 +1,7 @@
 //! Turns borrows into the order of commands.
 //!
 //! A command that reads an allocation runs after its last writer, and one that writes it runs
-//! after its readers too. Each allocation's [`History`] remembers those as events, and each
+//! after its readers too. Each allocation's [`History`] remembers those as [`Stamp`]s, and each
 //! queue's [`Timeline`] turns them into a wait list. OpenCL lets two commands use one buffer at
 //! once only through sub-buffers that do not overlap, so those are the [`Span`]s that are compared.
 //!
@@ -9,8 +9,16 @@
 //! there the first queue of a context starts *untracked*. When a second one arrives, the [`Schedule`]
 //! switches tracking on, and makes every later queue wait for the work that went unrecorded.
 //!
-//! Locks are taken in the order phase, an allocation's maps, split or retired, timeline, history or
-//! recorder, gates.
+//! Locks are taken in this order:
+//!
+//! 1. an allocation's `Mappings` or `Parts`
+//! 2. `Schedule::phase`
+//! 3. `Common::split` or `Retired::pieces`
+//! 4. `Timeline::state`
+//! 5. `History::uses`, or the lines in `timeline::turns`
+//! 6. `Schedule::queues`
+//! 7. `Timeline::backlog` or `Recorder::state`
+//! 8. `Gates::state`
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
@@ -18,21 +26,24 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use crate::driver::{self, Event, Gates};
 use crate::profile::Recorder;
 use crate::sync::lock;
-use crate::{Error, Result};
+use crate::{Device, Error, Result};
 
 mod backlog;
 mod exit;
 mod history;
+mod leaving;
 mod retired;
 mod timeline;
 
 pub(crate) use history::{Access, History, Span, Touch};
-pub(crate) use timeline::{Ticket, Timeline};
+pub(crate) use timeline::{Habits, Rota, Stamp, Ticket, Timeline, Turn};
 
 /// What the queues of one context share.
 pub(crate) struct Schedule {
     retired: retired::Retired,
     phase: Mutex<Phase>,
+    /// Keeps each timeline until nothing else holds it and its commands have ended.
+    queues: Mutex<Vec<Arc<Timeline>>>,
     /// The end of the work that was enqueued untracked, once tracking is on and if there was any.
     handover: OnceLock<Event>,
     common: Arc<Common>,
@@ -72,24 +83,25 @@ impl Common {
 }
 
 impl Schedule {
-    pub fn new(gates: Arc<Gates>) -> Self {
-        let (retired, phase, handover) = Default::default();
-        Self { retired, phase, handover, common: Arc::new(Common { gates, ..Common::default() }) }
+    pub fn new(gates: Arc<Gates>, devices: &[Device]) -> Self {
+        let (phase, queues, handover) = Default::default();
+        let common = Arc::new(Common { gates, ..Common::default() });
+        Self { retired: retired::Retired::new(devices), phase, queues, handover, common }
     }
 
-    /// Takes in a new queue. `wants_events` asks for tracking even if ordering needs none.
+    /// Takes in a new queue.
     pub fn admit(
         &self,
         queue: driver::Queue,
-        in_order: bool,
-        wants_events: bool,
+        habits: Habits,
         recorder: Option<Recorder>,
     ) -> Result<Arc<Timeline>> {
         let mut phase = lock(&self.phase);
-        let is_alone = in_order && lock(&self.common.timelines).is_empty();
+        let is_alone = habits.in_order && lock(&self.common.timelines).is_empty();
         self.hand_over(&mut phase)?;
-        let is_tracked = wants_events || !is_alone || matches!(*phase, Phase::Tracked);
-        let timeline = Timeline::new(queue, in_order, is_tracked, recorder, self.common.clone());
+        let is_tracked = habits.wants_events || !is_alone || matches!(*phase, Phase::Tracked);
+        let habits = Habits { wants_events: is_tracked, ..habits };
+        let timeline = Timeline::new(queue, habits, recorder, self.common.clone());
         if let Some(handover) = self.handover.get() {
             timeline.hold_back(Some(handover))?;
             // Otherwise a queue that is never used would never be idle.
@@ -99,6 +111,7 @@ impl Schedule {
             *phase = if is_tracked { Phase::Tracked } else { Phase::Untracked(timeline.clone()) };
         }
         self.common.is_concurrent.store(!is_alone, Ordering::Relaxed);
+        lock(&self.queues).push(timeline.clone());
         let mut timelines = lock(&self.common.timelines);
         timelines.retain(|other| other.strong_count() > 0);
         timelines.push(Arc::downgrade(&timeline));
@@ -133,42 +146,32 @@ impl Schedule {
         self.common.is_concurrent.load(Ordering::Relaxed)
     }
 
-    /// Whether every command that left an event has ended, and no gate would put off a release.
-    pub fn is_idle(&self) -> bool {
-        !self.common.gates.any_is_closed()
-            && self.common.timelines().iter().all(|timeline| timeline.is_idle())
+    /// Calls `release` once no command uses the allocation of `history`, which this waits for.
+    ///
+    /// It does neither while commands may be stuck behind a gate.
+    pub fn release_when_idle(&self, history: &History, release: impl FnOnce()) -> Result<()> {
+        if self.common.gates.any_is_closed() {
+            return Ok(());
+        }
+        let untracked = match &*lock(&self.phase) {
+            Phase::Untracked(timeline) => Some(timeline.clone()),
+            _ => None,
+        };
+        untracked.map_or(Ok(()), |timeline| timeline.finish())?;
+        self.handover.get().map_or(Ok(()), Event::wait)?;
+        history.when_idle(release)
     }
 
-    /// Notes an event that commands may be stuck behind until the host ends it.
-    pub fn add_gate(&self, event: &Event) -> Result<()> {
-        // Otherwise a later queue would have to wait for all earlier work, and so for this gate.
-        self.track()?;
-        event.try_clone().map(|event| self.common.gates.add(event))
+    /// Carries out what a gate that has been opened was holding back.
+    pub fn note_open_gate(&self) {
+        Rota::advance_all();
+        self.common.gates.sweep();
     }
 
     /// Fails if some command of the context has failed so far.
     pub fn reap(&self) -> Result<()> {
         self.common.gates.sweep();
         self.common.reap()
-    }
-
-    /// Drops `memory` some time after `event` has ended.
-    pub fn retire_after(&self, event: &Event, memory: Box<dyn Send>) {
-        self.retired.add(event.try_clone().map(|event| vec![event.into()]), memory);
-    }
-
-    /// Drops `memory` some time after all the commands so far have ended.
-    pub fn retire(&self, memory: Box<dyn Send>) {
-        let fences = self.common.timelines().into_iter().map(|timeline| timeline.fence());
-        // The untracked queue may be gone, since no history holds on to it.
-        let handover = self.handover.get().map(|event| event.try_clone().map(Into::into));
-        self.retired.add(fences.chain(handover).collect(), memory);
-    }
-
-    /// Drops the retired memory that no command uses any more, and what open gates have held back.
-    pub fn free_retired(&self) {
-        self.common.gates.sweep();
-        self.retired.sweep();
     }
 }
 
@@ -190,6 +193,7 @@ impl Failure {
 
     #[inline]
     fn check(&self) -> Result<()> {
+        driver::check_process()?;
         self.0.get().map_or(Ok(()), |error| Err(error.clone()))
     }
 }

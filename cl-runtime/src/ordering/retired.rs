@@ -1,49 +1,173 @@
 //! Memory that its owner has dropped, and that a command may still use.
+//!
+//! A host that is faster than its device drops memory sooner than commands let go of it. So the
+//! bytes are counted, and past a budget the next allocation waits for the device to catch up.
 
+use std::collections::VecDeque;
 use std::mem;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use super::timeline::Fence;
-use crate::Result;
+use super::{History, Phase, Schedule};
+use crate::driver::{Event, poll_until};
 use crate::sync::lock;
+use crate::{Device, Result};
+
+/// Dropped memory stays within this many bytes, and within this fraction of a device's memory.
+const MOST: u64 = 1 << 30;
+const DEVICE_FRACTION: u64 = 4;
+/// An untracked queue gets a marker each time that this fraction of the budget has been dropped.
+const MARKERS: u64 = 8;
+
+pub(super) struct Retired {
+    pieces: Mutex<Pieces>,
+    /// The bytes past which an allocation waits.
+    budget: u64,
+}
 
 #[derive(Default)]
-pub(super) struct Retired(Mutex<Vec<Piece>>);
+struct Pieces {
+    /// The oldest is first.
+    list: VecDeque<Piece>,
+    /// The sum of the list's bytes.
+    bytes: u64,
+    /// The length of the list at which all of it is looked at again, and not only its front.
+    sweep_at: usize,
+    /// The bytes that have been dropped since the last marker on an untracked queue.
+    unmarked: u64,
+}
 
-/// The fences that must be passed first, and the memory.
-type Piece = (Vec<Fence>, Box<dyn Send>);
+struct Piece {
+    /// All of them must be passed first.
+    fences: Vec<Fence>,
+    bytes: u64,
+    /// It is `None` where the driver itself keeps the memory until its commands have ended.
+    memory: Option<Box<dyn Send>>,
+}
+
+impl Piece {
+    fn is_free(&self) -> bool {
+        self.fences.iter().all(|fence| fence.is_passed().unwrap_or(false))
+    }
+}
 
 impl Retired {
-    pub fn add(&self, fences: Result<Vec<Fence>>, memory: Box<dyn Send>) {
+    pub fn new(devices: &[Device]) -> Self {
+        let shares = devices.iter().map(|device| device.limits().global_memory / DEVICE_FRACTION);
+        // The other half is for what is dropped between one allocation and the next.
+        Self { pieces: Mutex::default(), budget: shares.fold(MOST, u64::min) / 2 }
+    }
+
+    fn add(&self, fences: Result<Vec<Fence>>, bytes: u64, memory: Option<Box<dyn Send>>) {
         match fences {
-            Ok(fences) => lock(&self.0).push((fences, memory)),
+            Ok(fences) => {
+                let mut pieces = lock(&self.pieces);
+                pieces.bytes += bytes;
+                pieces.list.push_back(Piece { fences, bytes, memory });
+            }
             // Nothing will tell when it is free.
             Err(_) => mem::forget(memory),
         }
-        self.sweep();
+        self.sweep(false);
     }
 
-    pub fn sweep(&self) {
-        let is_free = |(fences, _): &mut Piece| are_passed(fences);
-        let free: Vec<_> = lock(&self.0).extract_if(.., is_free).collect();
-        // Dropping one can retire another, so the lock is released first.
+    /// Drops pieces that are free, and says whether the rest are within the budget.
+    ///
+    /// Unless it `is_thorough`, it mostly stops at the first piece that is not free, which keeps
+    /// its cost constant per piece.
+    pub fn sweep(&self, is_thorough: bool) -> bool {
+        let mut pieces = lock(&self.pieces);
+        let mut free = Vec::new();
+        if is_thorough || pieces.list.len() >= pieces.sweep_at {
+            let list = mem::take(&mut pieces.list);
+            let in_use;
+            (free, in_use) = list.into_iter().partition(Piece::is_free);
+            (pieces.sweep_at, pieces.list) = (2 * in_use.len() + 1, in_use.into());
+        }
+        while let Some(piece) = pieces.list.pop_front_if(|piece| piece.is_free()) {
+            free.push(piece);
+        }
+        pieces.bytes -= free.iter().map(|piece| piece.bytes).sum::<u64>();
+        let is_within_budget = pieces.bytes <= self.budget;
+        // Dropping one piece can retire another, so the lock is released first.
+        drop(pieces);
         drop(free);
+        is_within_budget
     }
-}
 
-fn are_passed(fences: &[Fence]) -> bool {
-    fences.iter().all(|fence| fence.is_passed().unwrap_or(false))
-}
-
-impl Drop for Retired {
-    fn drop(&mut self) {
-        // Each queue has waited for its work, so what is left is a marker or an unmap.
-        for (fences, memory) in lock(&self.0).drain(..) {
-            fences.iter().for_each(|fence| drop(fence.event.wait()));
-            if !are_passed(&fences) {
-                mem::forget(memory);
+    /// Drops all pieces, and leaks the memory that is still in use. `can_wait` allows waiting for it.
+    pub fn close(&self, can_wait: bool) {
+        let list = mem::take(&mut *lock(&self.pieces)).list;
+        for piece in list {
+            piece.fences.iter().filter(|_| can_wait).for_each(|fence| drop(fence.wait()));
+            if !piece.is_free() {
+                mem::forget(piece.memory);
             }
         }
+    }
+}
+
+impl Schedule {
+    /// Drops `memory`, which has `bytes`, some time after `event` has ended.
+    pub fn retire_after(&self, event: &Event, bytes: usize, memory: Box<dyn Send>) {
+        let fences = event.try_clone().map(|event| vec![Fence::Event(event)]);
+        self.retired.add(fences, bytes as u64, Some(memory));
+    }
+
+    /// Drops `memory`, which has `bytes`, some time after all the commands so far have ended.
+    pub fn retire(&self, bytes: usize, memory: Box<dyn Send>) {
+        self.retired.add(self.fences(), bytes as u64, Some(memory));
+    }
+
+    /// Counts the `bytes` of a released buffer, which the driver keeps for the commands in `history`.
+    pub fn count_released(&self, bytes: usize, history: &History) {
+        let bytes = bytes as u64;
+        if !matches!(*lock(&self.phase), Phase::Untracked(_)) {
+            let fences = Vec::from_iter(history.running().into_iter().map(Fence::Command));
+            if !fences.is_empty() {
+                self.retired.add(Ok(fences), bytes, None);
+            }
+            return;
+        }
+        let mut pieces = lock(&self.retired.pieces);
+        pieces.unmarked += bytes;
+        if pieces.unmarked > self.retired.budget / MARKERS {
+            let bytes = mem::take(&mut pieces.unmarked);
+            drop(pieces);
+            self.retired.add(self.fences(), bytes, None);
+        }
+    }
+
+    /// Waits until the dropped memory that commands still use is within the budget.
+    ///
+    /// It does not wait after a failure, or while commands may be stuck behind a gate.
+    pub fn make_room(&self) -> Result<()> {
+        self.tidy();
+        if self.retired.sweep(false) {
+            return Ok(());
+        }
+        let is_over = || {
+            // This also ends the wait for a driver that has lost its device, and answers nothing.
+            self.common.timelines().iter().try_for_each(|timeline| timeline.flush())?;
+            Ok(self.retired.sweep(true)
+                || self.check().is_err()
+                || self.common.gates.any_is_closed())
+        };
+        poll_until(Duration::MAX, is_over).map(drop)
+    }
+
+    /// Drops the retired memory that no command uses any more, and what open gates have held back.
+    pub fn free_retired(&self) {
+        self.tidy();
+        self.retired.sweep(true);
+    }
+
+    fn fences(&self) -> Result<Vec<Fence>> {
+        let fences = self.common.timelines().into_iter().map(|timeline| timeline.fence());
+        // The untracked queue may be gone, since its backlog does not show its early commands.
+        let handover = self.handover.get().map(|event| event.try_clone().map(Fence::Event));
+        fences.chain(handover).collect()
     }
 }
 
@@ -54,15 +178,16 @@ mod tests {
     use std::time::Duration;
 
     use crate::driver::{self, Event};
-    use crate::ordering::Timeline;
+    use crate::ordering::{Habits, Timeline};
     use crate::{Context, Device};
 
     /// An untracked timeline. Its one command lasts until the event is set.
     fn busy_timeline(context: &Context) -> (Arc<Timeline>, Event) {
         let queue = driver::Queue::new(context.raw(), context.devices()[0].id(), true, false);
-        let timeline = context.schedule().admit(queue.unwrap(), true, false, None).unwrap();
+        let habits = Habits { in_order: true, ..Habits::default() };
+        let timeline = context.schedule().admit(queue.unwrap(), habits, None).unwrap();
         let gate = Event::of_user(context.raw()).unwrap();
-        context.raw().gates().add(gate.try_clone().unwrap());
+        context.raw().gates().add(gate.try_clone().unwrap().into());
         timeline.hold_until_foreign(&gate).unwrap();
         (timeline, gate)
     }
@@ -74,7 +199,7 @@ mod tests {
             context.schedule().free_retired();
             Arc::strong_count(&memory) == 1
         };
-        context.schedule().retire(Box::new(memory.clone()));
+        context.schedule().retire(0, Box::new(memory.clone()));
         meanwhile();
         thread::sleep(Duration::from_millis(50));
         let was_freed_early = is_freed();

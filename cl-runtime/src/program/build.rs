@@ -11,6 +11,7 @@ use super::listing::{Listing, without_renumbering};
 use super::report::Step;
 use super::{log, pocl, workarounds};
 use crate::driver::{self, DeviceId};
+use crate::ordering::Rota;
 use crate::sync::lock;
 use crate::{Context, Device, Error, ErrorKind, Result};
 
@@ -114,7 +115,15 @@ impl Built {
 
     /// It with its binary, as it is stored.
     pub(super) fn entry(&self) -> Result<Entry> {
-        let binary = self.raw.binary(self.device.id())?;
+        let binary = || self.raw.binary(self.device.id());
+        let binary = match self.device.miscounts_launches() {
+            true => {
+                let names = self.raw.kernel_names()?;
+                let names = names.iter().map(|name| name.trim_start_matches(pocl::PREFIX));
+                Rota::between_launches(&Vec::from_iter(names), binary)
+            }
+            false => binary(),
+        }?;
         Ok(Entry { kernels: self.kernels.clone(), binary, ..Entry::of(&self.device) })
     }
 

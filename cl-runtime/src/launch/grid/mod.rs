@@ -183,6 +183,11 @@ impl Grid {
         matches!(self.global, [0, _, _] | [_, 0, _] | [_, _, 0])
     }
 
+    /// Its global size, and whether it has an offset.
+    pub(super) fn shape(&self) -> ([usize; 3], bool) {
+        (self.global, self.offset.is_some())
+    }
+
     /// The sum cannot overflow in a grid that has passed [`Grid::check_shape`].
     #[inline]
     pub(super) fn end(&self, dim: usize) -> usize {

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use super::bound::{Bound, Qualifier};
 use super::lock::Lock;
 use super::parameter::{OPAQUE, Parameters};
-use crate::driver::Passing;
+use crate::driver::{self, Passing};
 use crate::error::fail;
 use crate::profile::Label;
 use crate::{Context, Error, Grid, KernelInfo, KernelLimits, Layout, Program, Queue, Result};
@@ -80,6 +80,7 @@ impl<S: KernelSignature> TypedKernel<S> {
                 });
             bound.push(Lock::new(Bound::new(
                 built.kernel(name)?,
+                name,
                 &built.device,
                 qualifiers.collect(),
                 &[],
@@ -157,6 +158,7 @@ impl<S> TypedKernel<S> {
     }
 
     fn bound_for(&self, queue: &Queue) -> Result<&Lock<Bound>> {
+        driver::check_process()?;
         let index = self.context.devices().iter().position(|device| device == queue.device());
         match index.filter(|_| self.context == *queue.context()) {
             Some(index) => Ok(&self.bound[index]),

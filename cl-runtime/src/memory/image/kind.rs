@@ -112,7 +112,7 @@ pub struct Dim1Buffer<'a> {
 impl Drop for Dim1Buffer<'_> {
     fn drop(&mut self) {
         // PoCL's commands retain only the buffer, and would read the image after it is freed.
-        self.buffer.context.schedule().retire(Box::new(self.image.clone()));
+        self.buffer.context.schedule().retire(0, Box::new(self.image.clone()));
     }
 }
 

@@ -26,9 +26,10 @@ impl Timeline {
         self.list_barrier(&mut state.barrier, &mut wait_list)?;
         let ((), event) = self.with_event(None, &wait_list, |command| command.barrier())?;
         let latest = (!self.in_order).then(|| event.try_clone()).transpose();
-        state.backlog.sweep(2, self.in_order, &self.common.failure);
+        let mut backlog = lock(&self.backlog);
+        backlog.sweep(2, self.in_order, &self.common.failure);
         // PoCL 3.1 aborts if a command fails whose event nobody holds.
-        state.backlog.push(event);
+        backlog.push(Some(event));
         latest.map(|latest| state.barrier = latest)
     }
 

@@ -2,40 +2,59 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::{State, Timeline};
+use super::{Stamp, Timeline};
 use crate::Result;
 use crate::driver::{self, Event};
+use crate::ordering::backlog::Backlog;
 use crate::sync::lock;
 
 /// The end of one command, or of all that a queue has been given so far.
-pub(crate) struct Fence {
-    pub(in crate::ordering) event: Event,
-    /// For a marker, the commands that it stands for: those with numbers below this.
-    earlier: Option<(Arc<Mutex<State>>, u64)>,
-}
-
-impl From<Event> for Fence {
-    fn from(event: Event) -> Self {
-        Self { event, earlier: None }
-    }
+pub(in crate::ordering) enum Fence {
+    Event(Event),
+    Command(Stamp),
+    /// A marker, and the commands that it stands for: those with numbers below `end`.
+    Marker {
+        event: Event,
+        backlog: Arc<Mutex<Backlog>>,
+        end: u64,
+    },
 }
 
 impl Fence {
     pub fn is_passed(&self) -> Result<bool> {
-        // A marker fails as soon as one command before it does, while the others may run on.
-        let is_past = |(state, end): &(Arc<Mutex<State>>, u64)| {
-            self.event.wait().is_ok() || lock(state).backlog.has_ended_before(*end)
-        };
-        Ok(self.event.has_ended()? && self.earlier.as_ref().is_none_or(is_past))
+        match self {
+            Self::Event(event) => event.has_ended(),
+            Self::Command(stamp) => Ok(stamp.has_ended()),
+            // A marker fails as soon as one command before it does, while the others may run on.
+            Self::Marker { event, backlog, end } => Ok(event.has_ended()?
+                && (event.wait().is_ok() || lock(backlog).has_ended_before(*end))),
+        }
+    }
+
+    /// Waits for its command. After a failure, it may not be passed even then.
+    pub fn wait(&self) -> Result<()> {
+        match self {
+            Self::Event(event) | Self::Marker { event, .. } => event.wait(),
+            Self::Command(stamp) => stamp.wait(),
+        }
     }
 }
 
 impl Timeline {
     /// The end of all the commands so far, whether or not one has failed.
-    pub fn fence(&self) -> Result<Fence> {
-        let earlier = Some((self.state.clone(), lock(&self.state).backlog.next));
+    pub(in crate::ordering) fn fence(&self) -> Result<Fence> {
+        // The state's lock keeps out a command that is enqueued but not numbered yet.
+        let end = {
+            let _state = lock(&self.state);
+            lock(&self.backlog).next
+        };
+        Ok(Fence::Marker { event: self.marker()?, backlog: self.backlog.clone(), end })
+    }
+
+    /// An event that ends after all the commands so far, which are sent to the device.
+    pub(super) fn marker(&self) -> Result<Event> {
         let ((), event) =
             driver::insist(|| self.with_event(None, &[], |command| command.marker()))?;
-        self.queue.flush().map(|()| Fence { event, earlier })
+        self.queue.flush().map(|()| event)
     }
 }

@@ -19,11 +19,11 @@ impl Timeline {
         let kept = event.try_clone()?;
         let state = &mut *lock(&self.state);
         self.common.failure.check()?;
-        let number = state.backlog.next;
+        let number = lock(&self.backlog).next;
         self.add_barrier(state, Some(event))?;
         state.holds.sweep(usize::MAX, true, &self.common.failure);
         state.holds.next = number;
-        state.holds.push(kept);
+        state.holds.push(Some(kept));
         Ok(())
     }
 

@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::backlog::{self, Backlog};
-use super::history::Use;
 use super::{Common, Touch};
 use crate::Result;
 use crate::driver::{self, Command, Event};
@@ -15,17 +14,35 @@ use crate::sync::lock;
 mod barrier;
 mod fence;
 mod foreign;
+mod stamp;
+mod turns;
 mod wait;
 
-pub(crate) use fence::Fence;
+pub(super) use fence::Fence;
+pub(crate) use stamp::Stamp;
+pub(crate) use turns::{Rota, Turn};
 pub(crate) use wait::Ticket;
+
+/// How a queue and its driver behave.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Habits {
+    pub in_order: bool,
+    /// Commands are to leave events, even if ordering needs none.
+    pub wants_events: bool,
+    /// The queue needs a `clFinish` before its release, though all its commands have ended.
+    pub must_finish_before_release: bool,
+}
 
 pub(crate) struct Timeline {
     in_order: bool,
+    must_finish_before_release: bool,
     /// Whether commands leave events. It is never switched off.
     tracked: AtomicBool,
     common: Arc<Common>,
-    state: Arc<Mutex<State>>,
+    /// It is held while a command is enqueued and recorded.
+    state: Mutex<State>,
+    /// Other queues look up its commands while they hold their own state, so it has its own lock.
+    backlog: Arc<Mutex<Backlog>>,
     /// A timeline that has one is tracked.
     recorder: Option<Recorder>,
     queue: driver::Queue,
@@ -33,7 +50,6 @@ pub(crate) struct Timeline {
 
 #[derive(Default)]
 struct State {
-    backlog: Backlog,
     /// The events of no timeline that later commands wait for, under the number of the first of those.
     holds: Backlog,
     /// The latest barrier of an out-of-order queue, until it is known to have ended.
@@ -45,20 +61,21 @@ struct State {
 impl Timeline {
     pub(super) fn new(
         queue: driver::Queue,
-        in_order: bool,
-        tracked: bool,
+        habits: Habits,
         recorder: Option<Recorder>,
         common: Arc<Common>,
     ) -> Arc<Self> {
-        let mut state = State::default();
-        if tracked {
-            state.backlog.reserve();
+        let mut backlog = Backlog::default();
+        if habits.wants_events {
+            backlog.reserve();
         }
         Arc::new(Self {
-            in_order,
-            tracked: tracked.into(),
+            in_order: habits.in_order,
+            must_finish_before_release: habits.must_finish_before_release,
+            tracked: habits.wants_events.into(),
             common,
-            state: Arc::new(Mutex::new(state)),
+            state: Mutex::default(),
+            backlog: Arc::new(Mutex::new(backlog)),
             recorder,
             queue,
         })
@@ -66,19 +83,14 @@ impl Timeline {
 
     /// Returns the event that ends the untracked work.
     pub(super) fn start_tracking(&self) -> Result<Event> {
-        lock(&self.state).backlog.reserve();
+        lock(&self.backlog).reserve();
         // This comes first, so a command that the driver gets after the marker sees it.
         self.tracked.store(true, Ordering::SeqCst);
-        self.fence().map(|fence| fence.event)
-    }
-
-    /// Whether a new command here runs after `earlier` without being told to.
-    pub(super) fn follows(self: &Arc<Self>, earlier: &Use) -> bool {
-        self.in_order && Arc::ptr_eq(self, &earlier.timeline)
+        self.marker()
     }
 
     /// Whether one of its commands has ended. If it has failed, that is noted.
-    pub(super) fn has_ended(&self, event: &Event) -> bool {
+    fn has_ended(&self, event: &Event) -> bool {
         let has_ended = event.has_ended().unwrap_or(false);
         if has_ended {
             let _ = self.report(event.wait());
@@ -97,9 +109,21 @@ impl Timeline {
         // PoCL can hang on a command that waits for a failed one.
         self.common.failure.check()?;
         if self.is_tracked() || touched.clone().any(|touch| touch.history.is_split()) {
-            return self.ordered(label, touched, false, enqueue).map(drop);
+            return self.ordered(label, touched, Wants::Nothing, enqueue).map(drop);
         }
         self.unrecorded(enqueue(Command::new(&self.queue, &[], None)))
+    }
+
+    /// As [`Timeline::submit`], for a launch on PoCL, whose queues are always tracked.
+    pub fn submit_to_pocl<'a>(
+        self: &Arc<Self>,
+        label: Label,
+        touched: impl Iterator<Item = Touch<'a>> + Clone,
+        turn: Option<Turn>,
+        enqueue: impl FnOnce(Command) -> Result<()>,
+    ) -> Result<()> {
+        self.common.failure.check()?;
+        self.ordered(label, touched, Wants::Compiling(turn), enqueue).map(drop)
     }
 
     /// Enqueues a command and sends it to the device. If this fails, the command does not run.
@@ -110,7 +134,7 @@ impl Timeline {
         enqueue: impl FnOnce(Command) -> Result<T>,
     ) -> Result<(T, Ticket)> {
         self.common.failure.check()?;
-        let (value, Some(ticket)) = self.ordered(label, touched, true, enqueue)? else {
+        let (value, Some(ticket)) = self.ordered(label, touched, Wants::Ticket, enqueue)? else {
             unreachable!("a ticket was asked for")
         };
         let _ = self.report(self.queue.flush());
@@ -127,19 +151,26 @@ impl Timeline {
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        let backlog = &mut lock(&self.state).backlog;
+        let backlog = &mut lock(&self.backlog);
         // As for an in-order queue, it stops at the first that is under way.
         backlog.sweep(usize::MAX, true, &self.common.failure);
         backlog.len() == 0
     }
 
     pub(super) fn reap(&self) {
-        {
-            let State { backlog, holds, .. } = &mut *lock(&self.state);
-            holds.sweep(usize::MAX, true, &self.common.failure);
-            backlog.sweep(usize::MAX, self.in_order, &self.common.failure);
-        }
+        lock(&self.state).holds.sweep(usize::MAX, true, &self.common.failure);
+        lock(&self.backlog).sweep(usize::MAX, self.in_order, &self.common.failure);
         self.collect();
+    }
+
+    /// Whether it has a command that the device is at work on, or will come to by itself.
+    pub(super) fn is_active(&self) -> bool {
+        let is_gated = self.common.gates.any_is_closed();
+        let is_active = |event: &Event| match is_gated {
+            true => event.is_on_device().unwrap_or(false),
+            false => !event.has_ended().unwrap_or(true),
+        };
+        lock(&self.backlog).events().any(is_active)
     }
 
     pub fn recorder(&self) -> Option<&Recorder> {
@@ -186,17 +217,18 @@ impl Timeline {
         self: &Arc<Self>,
         label: Label,
         touched: impl Iterator<Item = Touch<'a>> + Clone,
-        wants_ticket: bool,
+        wants: Wants,
         enqueue: impl FnOnce(Command) -> Result<T>,
     ) -> Result<(T, Option<Ticket>)> {
         self.make_room()?;
+        let _busy = matches!(wants, Wants::Compiling(_)).then(driver::Busy::start);
         let is_split = touched.clone().any(|touch| touch.history.is_split());
         let _one_step = is_split.then(|| lock(&self.common.split));
         for touch in touched.clone().filter(|touch| is_split && !touch.ignores_maps) {
             touch.history.check_maps(touch.access)?;
         }
-        let State { backlog, barrier, wait_list, .. } = &mut *lock(&self.state);
-        let is_tracked = self.is_tracked();
+        let State { barrier, wait_list, .. } = &mut *lock(&self.state);
+        let (is_tracked, wants_ticket) = (self.is_tracked(), matches!(wants, Wants::Ticket));
         if !is_tracked && !wants_ticket {
             return self
                 .unrecorded(enqueue(Command::new(&self.queue, &[], None)))
@@ -206,37 +238,38 @@ impl Timeline {
         wait_list.clear();
         for touch in touched.clone() {
             touch.conflicts(|earlier| {
-                if !self.follows(earlier) {
-                    // An event of another queue may never end unless that queue is flushed.
-                    earlier.timeline.queue.flush()?;
-                    wait_list.push(earlier.event.try_clone()?);
+                if !earlier.precedes(self) {
+                    wait_list.extend(earlier.event()?.map(|(_, event)| event));
                 }
                 Ok(())
             })?;
         }
         self.list_barrier(barrier, wait_list)?;
-        let outcome = self.with_event(Some(label), wait_list, enqueue);
-        let (value, event) = if is_tracked { outcome } else { self.unrecorded(outcome) }?;
+        let send = |after: &[Event]| self.with_event(Some(label), after, enqueue);
+        let outcome = match wants {
+            Wants::Compiling(Some(turn)) => turns::take(turn, self, wait_list, send),
+            _ => send(wait_list),
+        };
         wait_list.clear();
+        let (value, event) = if is_tracked { outcome } else { self.unrecorded(outcome) }?;
 
-        let number = backlog.next;
-        // If the event cannot be kept, the command is waited for. What has ended needs no record.
-        let keep = || event.try_clone().inspect_err(|_| drop(self.report(event.wait()))).ok();
-        for touch in touched.filter(|_| is_tracked) {
-            keep().into_iter().for_each(|event| touch.record(event, self));
-        }
-        if !wants_ticket {
-            backlog.push(event);
-            return Ok((value, None));
-        }
-        is_tracked.then(keep).flatten().into_iter().for_each(|event| backlog.push(event));
-        Ok((value, Some(Ticket { event, timeline: self.clone(), number })))
+        let (kept, given) = match wants_ticket {
+            false => (Some(event), None),
+            // If the event cannot be kept, the command is waited for, and then counts as ended.
+            true => {
+                let keep = || event.try_clone().inspect_err(|_| drop(self.report(event.wait())));
+                (is_tracked.then(keep).and_then(Result::ok), Some(event))
+            }
+        };
+        let stamp = Stamp::new(self, lock(&self.backlog).push(kept));
+        touched.filter(|_| is_tracked).for_each(|touch| touch.record(stamp.clone(), self));
+        Ok((value, given.map(|event| Ticket { event, timeline: self.clone(), stamp })))
     }
 
     /// Keeps the backlog short, and within its limit unless a gate may be what holds it up.
     fn make_room(&self) -> Result<()> {
         let oldest = {
-            let backlog = &mut lock(&self.state).backlog;
+            let backlog = &mut lock(&self.backlog);
             if backlog.len() >= backlog::SWEEP_THRESHOLD {
                 backlog.sweep(2, self.in_order, &self.common.failure);
             }
@@ -245,6 +278,15 @@ impl Timeline {
         };
         self.report(oldest.map_or(Ok(()), |oldest| oldest.wait()))
     }
+}
+
+/// What a command needs besides its place in the order.
+#[derive(Clone, Copy)]
+enum Wants<'a> {
+    Nothing,
+    Ticket,
+    /// It is a launch that the driver may compile on a thread of its own, and may have to wait its turn.
+    Compiling(Option<Turn<'a>>),
 }
 
 #[cfg(test)]
@@ -265,7 +307,7 @@ mod tests {
         let buffer = Buffer::from_slice(&queue, &[1u32, 2]).unwrap();
         let failed = Event::of_user(queue.context().raw()).unwrap();
         failed.end(-5).unwrap();
-        lock(&queue.timeline().state).backlog.push(failed);
+        lock(&queue.timeline().backlog).push(Some(failed));
 
         let errors = [buffer.to_vec(&queue).err(), buffer.map(&queue).err(), queue.finish().err()];
         for error in errors {
@@ -281,6 +323,6 @@ mod tests {
             buffer.fill(&queue, round).unwrap();
             queue.timeline().queue.finish().unwrap();
         }
-        assert!(lock(&queue.timeline().state).backlog.len() <= backlog::SWEEP_THRESHOLD);
+        assert!(lock(&queue.timeline().backlog).len() <= backlog::SWEEP_THRESHOLD);
     }
 }

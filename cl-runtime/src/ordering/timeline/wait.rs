@@ -2,10 +2,11 @@
 
 use std::iter;
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::{State, Timeline};
+use super::{Stamp, Timeline};
 use crate::Result;
-use crate::driver::{Command, Event};
+use crate::driver::{Command, Event, check_process, poll_until};
 use crate::ordering::Touch;
 use crate::ordering::backlog::Backlog;
 use crate::profile::Label;
@@ -15,14 +16,13 @@ use crate::sync::lock;
 pub(crate) struct Ticket {
     pub event: Event,
     pub(super) timeline: Arc<Timeline>,
-    /// The commands that were enqueued before it have numbers below this.
-    pub(super) number: u64,
+    pub stamp: Stamp,
 }
 
 impl Ticket {
     /// Waits, and fails if any command of the context has. Then this one may not have ended.
     pub fn wait(&self) -> Result<()> {
-        self.timeline.await_backlog(self.number).and_then(|()| self.outlast())
+        self.timeline.await_backlog(self.stamp.number).and_then(|()| self.outlast())
     }
 
     /// Waits until it has ended, whatever has failed, so that its host memory is free.
@@ -61,15 +61,10 @@ impl Timeline {
         }
         let mut conflicts = Vec::new();
         touch.conflicts(|earlier| {
-            if !self.follows(earlier) {
-                conflicts.push((earlier.event.try_clone()?, earlier.timeline.clone()));
-            }
+            conflicts.extend((!earlier.precedes(self)).then(|| earlier.clone()));
             Ok(())
         })?;
-        for (event, timeline) in &conflicts {
-            timeline.queue.flush()?;
-            self.report(event.wait())?;
-        }
+        conflicts.iter().try_for_each(Stamp::wait)?;
         if !conflicts.is_empty() {
             self.common.reap()?;
         }
@@ -83,28 +78,48 @@ impl Timeline {
         self.common.reap()
     }
 
-    /// The driver's own wait, even if a command has failed.
-    pub fn finish_unchecked(&self) -> Result<()> {
-        self.queue.finish()
+    /// Waits for its commands as far as a failure allows, since nobody else is going to.
+    pub(in crate::ordering) fn close(&self) {
+        if self.finish().is_err()
+            && let Ok(end) = self.fence()
+            // After a failure a driver may never finish, so this wait is bounded.
+            && poll_until(Duration::from_secs(2), || end.is_passed()).unwrap_or(false)
+        {
+            self.prepare_release();
+        }
+    }
+
+    /// Makes a queue whose commands have ended, well or badly, safe to release.
+    pub(in crate::ordering) fn prepare_release(&self) {
+        if self.must_finish_before_release {
+            let _ = self.queue.finish();
+        }
     }
 
     /// Waits in turn for what is numbered below `end` so far, and holds up the commands after it.
     fn await_backlog(&self, end: u64) -> Result<()> {
-        let end = end.min(lock(&self.state).backlog.next);
-        let lists: [fn(&mut State) -> &mut Backlog; 2] =
-            [|state| &mut state.holds, |state| &mut state.backlog];
-        for list in &lists[..1 + usize::from(self.in_order)] {
-            let oldest = || list(&mut lock(&self.state)).first_before(end).map(Event::try_clone);
-            while let Some(event) = oldest().transpose()? {
-                // The wait flushes the queue.
-                self.report(event.wait())?;
-                list(&mut lock(&self.state)).forget(&event);
-            }
+        check_process()?;
+        let end = end.min(lock(&self.backlog).next);
+        self.await_each(end, |visit| visit(&mut lock(&self.state).holds))?;
+        if self.in_order {
+            self.await_each(end, |visit| visit(&mut lock(&self.backlog)))?;
         }
         // Nothing tells when an adopted user event is set. With one, every queue is tracked.
         if self.is_tracked() {
             self.common.gates.sweep();
         }
         self.common.failure.check()
+    }
+
+    /// Waits for the events below `end` of the list that `with_list` locks. No lock is held meanwhile.
+    fn await_each(&self, end: u64, with_list: impl Fn(&mut dyn FnMut(&mut Backlog))) -> Result<()> {
+        loop {
+            let mut oldest = None;
+            with_list(&mut |list| oldest = list.first_before(end).map(Event::try_clone));
+            let Some(event) = oldest.transpose()? else { return Ok(()) };
+            // The wait flushes the queue.
+            self.report(event.wait())?;
+            with_list(&mut |list| list.forget(&event));
+        }
     }
 }

@@ -16,7 +16,7 @@ use super::listing::has_includes;
 use super::report::Step;
 use crate::setting::Setting;
 use crate::sync::lock;
-use crate::{Context, Device};
+use crate::{Context, Device, driver};
 
 mod folder;
 
@@ -172,7 +172,7 @@ impl Unsaved {
 
 impl Drop for Unsaved {
     fn drop(&mut self) {
-        if !thread::panicking() {
+        if !thread::panicking() && !driver::is_forked() {
             self.save();
         }
     }
