@@ -17,5 +17,6 @@ pub use crate::types::derived::{
     require_getter, verified, zeroed,
 };
 pub use crate::types::layout::{Constant, Field, Name, Record, Scalar};
+pub use crate::types::literal::Width;
 pub use crate::types::namespace::Defined;
 pub use crate::types::typedef::Wanted;

@@ -222,6 +222,8 @@ fn c_literal(literal: &Lit) -> syn::Result<String> {
         "f32" => format!("{digits}{point}f"),
         "f64" => format!("{digits}{point}"),
         "u32" => format!("{digits}u"),
+        // Without its sign, the least `long` is too large for a `long`.
+        "i64" if digits.parse() == Ok(i64::MIN) => format!("{}l - 1", i64::MIN + 1),
         "i64" => format!("{digits}l"),
         "u64" => format!("{digits}ul"),
         _ => digits.into(),

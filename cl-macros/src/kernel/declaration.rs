@@ -42,6 +42,7 @@ pub fn expand(
     let forms = if is_covered { Vec::new() } else { forms(binding, &kernels) };
     let requires = contracts.requires.iter().map(|(_, expr)| expr);
     let lists = [
+        list(quote!(widths), function.defines().map(|define| width(krate, define))),
         list(quote!(values), values),
         list(quote!(with_offset), with_offset),
         list(quote!(requires), requires),
@@ -77,6 +78,15 @@ pub fn expand(
             };
         }
         #(const _: () = #checks;)*
+    }
+}
+
+/// The runtime's `Width` for a `#[cl(define)]` parameter.
+pub fn width(krate: &TokenStream, define: &Parameter) -> TokenStream {
+    let ty = &define.element;
+    match define.is_text() {
+        true => quote!(#krate::__private::Width::Fitting),
+        false => quote_spanned!(ty.span()=> <#ty as #krate::__private::Operand>::WIDTH),
     }
 }
 
@@ -162,9 +172,11 @@ fn parameters(function: &Function, binding: &Binding, layouts: &Layouts) -> Toke
             _ if *is_define => (
                 [macros.next().map_or(name, |one| one.name.clone()), text],
                 match slot.parameter().is_text() {
- true => quote!(#krate::__private::OPAQUE),
- false => quote_spanned!(element.span()=> <#element as #krate::__private::Integer>::LAYOUT),
-},
+                    true => quote!(#krate::__private::OPAQUE),
+                    false => {
+                        quote_spanned!(element.span()=> <#element as #krate::__private::Integer>::LAYOUT)
+                    }
+                },
             ),
             _ if shape.is_opaque() => ([name, text], quote!(#krate::__private::OPAQUE)),
             _ => (

@@ -179,7 +179,7 @@ impl Writer<'_> {
             let value = match &one.meaning {
                 Meaning::Text(_) | Meaning::Primitive(..) => quote!(Text(#body)),
                 Meaning::Type(ty) => quote!(Type(<#ty as #private::Describe>::LAYOUT)),
-                Meaning::Constant(constant) => quote_spanned!(constant.span()=> Constant(|| #private::Operand::number(#constant))),
+                Meaning::Constant(constant) => quote_spanned!(constant.span()=> Constant(|| #private::Operand::literal(#constant))),
                 Meaning::TypeParameter(_) | Meaning::Argument => return None,
             };
             Some(quote!((#head, #private::Define::#value)))

@@ -62,16 +62,14 @@ impl Assembly {
         for (head, define) in declaration.source.defines {
             macros.push(match define {
                 Define::Text(text) => (head, (*text).into()),
-                Define::Constant(value) => (head, value().literal()),
+                Define::Constant(value) => (head, value()),
                 Define::Type(layout) => (head, typedefs.token(layout)),
             });
         }
         let parameters = declaration.parameters_from(declaration.c_parameters());
-        macros.extend(
-            parameters
-                .zip(values)
-                .filter_map(|(parameter, value)| Some((parameter.name, value.body().ok()?))),
-        );
+        macros.extend(parameters.zip(values.iter().zip(declaration.widths)).filter_map(
+            |(parameter, (value, width))| Some((parameter.name, value.body_as(*width).ok()?)),
+        ));
 
         let layouts = arguments
             .iter()

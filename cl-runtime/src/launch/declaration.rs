@@ -1,9 +1,9 @@
 //! Everything that `#[cl_kernel]` has found out about one kernel, as constant data.
 
 use super::contract::Expr;
-use super::number::Number;
 use super::parameter::{CParameter, Parameter, Parameters};
 use crate::types::compare::compare;
+use crate::types::literal::Width;
 use crate::types::namespace::Defined;
 use crate::types::typedef::Wanted;
 use crate::{ClType, Error, Layout};
@@ -55,6 +55,8 @@ pub struct Declaration {
     pub source: &'static Source,
     /// The C parameters in order, and then those that become macros.
     pub parameters: Parameters<'static>,
+    /// For each parameter that becomes a macro, the C type of its integer.
+    pub widths: &'static [Width],
     /// The parameters that are computed, in that order, by their indices. Macros come first.
     pub values: &'static [(usize, Expr)],
     /// The parameters whose offset the next one carries, so that the whole allocation is passed.
@@ -107,8 +109,8 @@ pub struct Source {
 pub enum Define {
     /// C text on one line.
     Text(&'static str),
-    /// A Rust constant.
-    Constant(fn() -> Number),
+    /// A Rust constant, which the function writes as C text.
+    Constant(fn() -> String),
     /// A Rust type.
     Type(&'static Layout),
 }
@@ -156,6 +158,7 @@ impl Declaration {
         name: "",
         source: &Source::EMPTY,
         parameters: Parameters { texts: "", layouts: &[] },
+        widths: &[],
         values: &[],
         with_offset: &[],
         signatures: &[],

@@ -51,6 +51,8 @@ impl Kernel {
     }
 
     /// Chooses among its builds, with values for the next `#[cl(define)]` parameters, in their order.
+    ///
+    /// The declared type of each parameter decides its type in C, so these may be of any integer type.
     #[must_use]
     pub fn with_defines(mut self, values: impl IntoIterator<Item: super::number::Integer>) -> Self {
         self.values

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::program::one_line;
-use crate::types::literal::integer_literal;
+use crate::types::literal::Width;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum MacroValue<'a> {
@@ -14,8 +14,13 @@ pub(super) enum MacroValue<'a> {
 impl MacroValue<'_> {
     /// The macro's text, or why it would not stay inside the macro.
     pub fn body(&self) -> Result<String, &'static str> {
+        self.body_as(Width::Fitting)
+    }
+
+    /// As [`MacroValue::body`], for a parameter whose type has this width.
+    pub fn body_as(&self, width: Width) -> Result<String, &'static str> {
         match self {
-            Self::Integer(value) => Ok(integer_literal(*value)),
+            Self::Integer(value) => Ok(width.literal(*value)),
             Self::Text(text) => one_line(text),
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::Bool;
 use crate::types::layout::Scalar;
-use crate::types::literal::{float_literal, integer_literal};
+use crate::types::literal::{Width, float_literal};
 
 /// A value in a contract. Truth is 0 or 1.
 #[derive(Clone, Copy)]
@@ -55,14 +55,6 @@ impl Number {
             Scalar::Half => return None,
         })
     }
-
-    /// The number as OpenCL C writes it.
-    pub(super) fn literal(self) -> String {
-        match self {
-            Self::Integer(value) => integer_literal(value),
-            _ => float_literal(self.float(), matches!(self, Self::Single(_))),
-        }
-    }
 }
 
 impl fmt::Display for Number {
@@ -85,8 +77,19 @@ mod sealed {
     note = "`requires`, `value` and `define` take integers, floats and `bool`s; name a field, or use `.len()`"
 )]
 pub trait Operand: Copy + sealed::Sealed {
+    /// The type that a macro for it has in C, if it is an integer.
+    const WIDTH: Width;
+
     /// Its value.
     fn number(self) -> Number;
+
+    /// The text of a macro for it.
+    fn literal(self) -> String {
+        match self.number() {
+            Number::Integer(value) => Self::WIDTH.literal(value),
+            number => float_literal(number.float(), matches!(number, Number::Single(_))),
+        }
+    }
 }
 
 /// A type that `#[cl(value = …)]` can compute.
@@ -106,10 +109,12 @@ pub trait Integer: Operand {
 }
 
 macro_rules! operands {
-    ($($type:ty => $read:expr;)+) => {$(
+    ($($type:ty, $width:ident => $read:expr;)+) => {$(
         impl sealed::Sealed for $type {}
 
         impl Operand for $type {
+            const WIDTH: Width = Width::$width;
+
             #[inline]
             fn number(self) -> Number {
                 $read(self)
@@ -119,10 +124,10 @@ macro_rules! operands {
 }
 
 operands! {
-    bool => |value: bool| Number::Integer(value.into());
-    Bool => |value: Bool| value.get().number();
-    f32 => Number::Single;
-    f64 => Number::Double;
+    bool, Fitting => |value: bool| Number::Integer(value.into());
+    Bool, Fitting => |value: Bool| value.get().number();
+    f32, Fitting => Number::Single;
+    f64, Fitting => Number::Double;
 }
 
 impl Computable for f32 {}
@@ -130,8 +135,8 @@ impl Computable for f32 {}
 impl Computable for f64 {}
 
 macro_rules! integers {
-    ($($type:ty: $range:ty),+) => {$(
-        operands!($type => |value| Number::Integer(value as i128););
+    ($($type:ty: $range:ty, $width:ident;)+) => {$(
+        operands!($type, $width => |value| Number::Integer(value as i128););
 
         impl Computable for $type {}
 
@@ -141,4 +146,15 @@ macro_rules! integers {
     )+};
 }
 
-integers!(i8: i8, u8: u8, i16: i16, u16: u16, i32: i32, u32: u32, i64: i64, u64: u64, isize: i64, usize: u64);
+integers! {
+    i8: i8, Fitting;
+    u8: u8, Fitting;
+    i16: i16, Fitting;
+    u16: u16, Fitting;
+    i32: i32, Fitting;
+    u32: u32, Fitting;
+    i64: i64, Long;
+    u64: u64, Ulong;
+    isize: i64, Fitting;
+    usize: u64, Fitting;
+}

@@ -60,6 +60,8 @@ impl ProgramBuilder {
     }
 
     /// Defines the macro `NAME` or `NAME(a, b)`. Text may have several lines and comments, and stays within the macro.
+    ///
+    /// A `u64` is a `ulong` and an `i64` is a `long`. Any other integer is an `int` if it fits one.
     pub fn define(mut self, name: impl Into<String>, value: impl DefineValue) -> Self {
         self.defines.push((name.into(), Define::Text(value.text())));
         self

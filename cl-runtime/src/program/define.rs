@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::error::fail;
-use crate::types::literal::{float_literal, integer_literal};
+use crate::types::literal::{Width, float_literal, integer_literal};
 
 /// What [`ProgramBuilder::define`](crate::ProgramBuilder::define) takes: a number, a `bool` or C text. It is sealed.
 #[diagnostic::on_unimplemented(
@@ -31,7 +31,9 @@ macro_rules! values {
 }
 
 values! {
-    bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize => |value| integer_literal(*value as i128);
+    bool, u8, u16, u32, usize, i8, i16, i32, isize => |value| integer_literal(*value as i128);
+    i64 => |value| Width::Long.literal((*value).into());
+    u64 => |value| Width::Ulong.literal((*value).into());
     f32 => |value| float_literal(f64::from(*value), true);
     f64 => |value| float_literal(*value, false);
     &str, String, &String => |text| text.to_string();

@@ -1,13 +1,36 @@
 //! Numbers as OpenCL C writes them.
 
+/// The type that a macro for a Rust integer has in C.
+#[derive(Clone, Copy)]
+pub enum Width {
+    /// The first of `int`, `long` and `ulong` that holds its digits.
+    Fitting,
+    /// `long`, for an `i64`.
+    Long,
+    /// `ulong`, for a `u64`.
+    Ulong,
+}
+
+impl Width {
+    /// `value` as C text of this type. It has no cast, so that `#if` can read it.
+    pub(crate) fn literal(self, value: i128) -> String {
+        let suffix = match self {
+            Self::Fitting if i64::try_from(value).is_ok() => "",
+            Self::Long => "L",
+            _ => "UL",
+        };
+        match value {
+            0.. => format!("{value}{suffix}"),
+            // Without its sign, the least `long` is too large for a `long`.
+            _ if value == i64::MIN.into() => format!("({}{suffix} - 1)", value + 1),
+            _ => format!("({value}{suffix})"),
+        }
+    }
+}
+
 /// A 64-bit integer as C text: bare digits wherever they will do, so that they can be pasted.
 pub(crate) fn integer_literal(value: i128) -> String {
-    match i64::try_from(value) {
-        Ok(0..) => value.to_string(),
-        Ok(i64::MIN) => format!("({} - 1)", value + 1),
-        Ok(_) => format!("({value})"),
-        Err(_) => format!("{value}UL"),
-    }
+    Width::Fitting.literal(value)
 }
 
 /// A `float`, which `value` then holds exactly, or a `double`.
