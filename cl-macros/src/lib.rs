@@ -37,7 +37,7 @@ mod spelling;
 /// ```
 #[proc_macro_derive(ClStruct, attributes(cl))]
 pub fn derive_cl_struct(input: TokenStream) -> TokenStream {
-    derive::record(&syn::parse_macro_input!(input)).into()
+    derive::record(syn::parse_macro_input!(input)).into()
 }
 
 /// Gives a kernel the constants of an enum without fields, and lets it travel in an `Enum<E>`.

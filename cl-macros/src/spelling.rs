@@ -1,10 +1,13 @@
 //! Reads and prints the bits of Rust syntax that several macros meet.
 
 use cl_syntax::names;
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{GenericArgument, Ident, LitStr, PathArguments, Type};
+use syn::{
+    ConstParam, GenericArgument, GenericParam, Generics, Ident, LitStr, PathArguments, Type,
+    TypeParam,
+};
 
 use crate::errors::fail;
 
@@ -151,4 +154,17 @@ pub fn prose(text: &str) -> String {
         }
     }
     markdown
+}
+
+/// Keeps rustc from asking for another case in the names of generic parameters, which the C dictates.
+///
+/// Its lints pass over a name that comes from a macro, in every item that repeats the name.
+pub fn exempt_from_case_lints(generics: &mut Generics) {
+    for parameter in &mut generics.params {
+        if let GenericParam::Type(TypeParam { ident, .. })
+        | GenericParam::Const(ConstParam { ident, .. }) = parameter
+        {
+            ident.set_span(Span::call_site().located_at(ident.span()));
+        }
+    }
 }

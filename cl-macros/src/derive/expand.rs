@@ -24,7 +24,7 @@ pub fn record(record: &Record) -> TokenStream {
         .then(|| quote!(const _: &#krate::Layout = <#ident as #krate::ClType>::LAYOUT;));
     let getters = record.is_union().then(|| {
         let getters = record.fields.iter().map(|field| getter(record, field));
-        quote!(#[allow(dead_code)] impl #parameters #ident #arguments #bounds { #(#getters)* })
+        quote!(#[allow(dead_code, non_snake_case)] impl #parameters #ident #arguments #bounds { #(#getters)* })
     });
     let pod = record.pod.then(|| pod::expand(record, generics.clone()));
     let allow = record.is_generic().then(|| quote!(#[allow(clippy::trait_duplication_in_bounds)]));

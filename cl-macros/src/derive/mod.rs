@@ -9,12 +9,15 @@ mod enumeration;
 mod expand;
 mod pod;
 
-pub fn record(input: &DeriveInput) -> TokenStream {
-    match ast::Record::parse(input) {
+use crate::spelling::exempt_from_case_lints;
+
+pub fn record(mut input: DeriveInput) -> TokenStream {
+    exempt_from_case_lints(&mut input.generics);
+    match ast::Record::parse(&input) {
         Ok(record) => expand::record(&record),
         Err(error) => {
             let mut tokens = error.into_compile_error();
-            tokens.extend(expand::fallback(input));
+            tokens.extend(expand::fallback(&input));
             tokens
         }
     }

@@ -11,7 +11,7 @@ use super::array::Rank;
 use super::attr::Attribute;
 use super::image::Image;
 use crate::errors::{Errors, fail};
-use crate::spelling::{c_identifier, last_segment, unfit, ungrouped};
+use crate::spelling::{c_identifier, exempt_from_case_lints, last_segment, unfit, ungrouped};
 
 pub struct Function {
     pub attributes: Vec<syn::Attribute>,
@@ -98,7 +98,8 @@ impl Function {
     pub fn read(input: ParseStream) -> syn::Result<(Self, Errors)> {
         let attributes = input.call(syn::Attribute::parse_outer)?;
         let vis = input.parse()?;
-        let signature: Signature = input.parse()?;
+        let mut signature: Signature = input.parse()?;
+        exempt_from_case_lints(&mut signature.generics);
         let mut errors = Errors::default();
         if input.parse::<Option<Token![;]>>()?.is_none() {
             errors.at(

@@ -14,7 +14,7 @@ use syn::{
 
 use super::options::Options;
 use crate::errors::fail;
-use crate::spelling::{c_identifier, tidy};
+use crate::spelling::{c_identifier, exempt_from_case_lints, tidy};
 
 #[derive(Clone, Default)]
 pub struct Attribute {
@@ -110,9 +110,10 @@ impl Attribute {
             "instances" => {
                 list(input, |input| input.parse().map(|instance| self.instances.push(instance)))?
             }
-            "generic" => list(input, |input| {
-                input.parse().map(|parameter| self.generics.params.push(parameter))
-            })?,
+            "generic" => {
+                list(input, |input| input.parse().map(|one| self.generics.params.push(one)))?;
+                exempt_from_case_lints(&mut self.generics);
+            }
             "options" => list(input, |input| self.options.add(&input.parse()?))?,
             "define" => list(input, |input| self.define(input))?,
             "types" => list(input, |input| self.type_entry(input))?,

@@ -16,6 +16,7 @@ mod names;
 mod placement;
 mod record;
 mod signature;
+mod supplied;
 mod types;
 mod written;
 
@@ -130,7 +131,7 @@ fn generate(
     ["i128", "u128", "isize", "usize"].into_iter().for_each(|name| type_names.reserve(name));
     function::LOCALS.into_iter().for_each(|name| values.reserve(name));
 
-    let mut types = Types::new(attribute, loaded, type_names, &written.type_names);
+    let mut types = Types::new(attribute, loaded, type_names, written);
     let mut items = constants::expand(readings, &mut types, &mut values);
     let signatures: Vec<_> =
         kernels.iter().map(|(kernel, _)| Signature::of(kernel, &mut types, &values)).collect();

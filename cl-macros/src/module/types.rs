@@ -3,18 +3,18 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use cl_syntax::names::{self, Found};
+use cl_syntax::names;
 use cl_syntax::{Enum, Foreign, Length, OPEN, Scalar, Type, Unit};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{ConstParam, GenericParam, Generics, parse_quote};
 
 use super::names::Names;
+use super::written::Written;
 use crate::kernel::attr::Attribute;
 use crate::kernel::c_layout::{open_type, vector_alias};
 use crate::kernel::load::Loaded;
 use crate::kernel::macros::{Macro, Meaning};
-use crate::kernel::supply::entry_name;
 use crate::spelling::tidy;
 
 /// A Rust type, or why C's has none.
@@ -51,7 +51,7 @@ impl Facts {
 pub struct Types<'a> {
     pub krate: TokenStream,
     pub attribute: &'a Attribute,
-    macros: &'a [Macro],
+    pub macros: &'a [Macro],
     pub names: Names,
     /// The definitions so far.
     pub items: TokenStream,
@@ -60,7 +60,9 @@ pub struct Types<'a> {
     /// The source's further names for each struct and enum, under its first.
     aliases: HashMap<&'a str, Vec<&'a str>>,
     /// The names of the items that are written inside the module.
-    written: &'a Names,
+    pub written: &'a Names,
+    /// The generic parameters of those that are defined there, and not imported.
+    pub written_generics: &'a HashMap<String, Generics>,
 }
 
 impl<'a> Types<'a> {
@@ -68,7 +70,7 @@ impl<'a> Types<'a> {
         attribute: &'a Attribute,
         loaded: &'a Loaded,
         names: Names,
-        written: &'a Names,
+        written: &'a Written,
     ) -> Self {
         let mut aliases: HashMap<_, Vec<_>> = HashMap::new();
         for definition in &loaded.source.analysis.readings[0].unit.definitions {
@@ -87,7 +89,8 @@ impl<'a> Types<'a> {
             items: TokenStream::new(),
             known: HashMap::new(),
             aliases,
-            written,
+            written: &written.type_names,
+            written_generics: &written.generics,
         }
     }
 
@@ -125,8 +128,8 @@ impl<'a> Types<'a> {
                     types.enumeration(definition)
                 })
             }
-            Type::Foreign(foreign) => match self.listed(&foreign.name) {
-                Some(listed) => Ok(self.users(listed)),
+            Type::Foreign(foreign) => match self.listed(&foreign.name, ty) {
+                Some(listed) => Ok(listed),
                 None => Ok(self.users(Names::default().fresh(&foreign.name))),
             },
             Type::Unknown(text) if let Some((rust, lanes)) = open_type(self.macros, text) => {
@@ -189,8 +192,8 @@ impl<'a> Types<'a> {
         let first = first_name(ty);
         let aliases = first.and_then(|first| self.aliases.remove(first)).unwrap_or_default();
         let mut names = first.into_iter().chain(aliases.iter().copied());
-        let outcome = match names.find_map(|name| self.listed(name)) {
-            Some(listed) => Ok(self.users(listed)),
+        let outcome = match names.find_map(|name| self.listed(name, ty)) {
+            Some(listed) => Ok(listed),
             None => define(self)
                 .inspect(|rust| aliases.iter().for_each(|alias| self.alias(alias, rust))),
         };
@@ -225,24 +228,6 @@ impl<'a> Types<'a> {
         Ok(rust)
     }
 
-    /// The type that the user gives for `name`: in `types(…)`, or as an item of the module.
-    fn listed(&self, name: &str) -> Option<TokenStream> {
-        let listed: Vec<String> = self.attribute.types.iter().map(entry_name).collect();
-        match names::find(name, &listed.iter().map(String::as_str).collect::<Vec<_>>()) {
-            Found::One(index) => Some(self.attribute.types[index].ty.to_token_stream()),
-            _ => self
-                .written
-                .contains(name)
-                .then(|| Names::default().fresh(name).into_token_stream()),
-        }
-    }
-
-    fn users(&self, ty: impl ToTokens) -> Rust {
-        let krate = &self.krate;
-        let facts = Facts { has_users: true, may_have_padding: true, ..Facts::default() };
-        Rust { tokens: quote!(#krate::Stored<#ty>), facts, resists_packing: false }
-    }
-
     /// The const generic that `length` is, if it is nothing but one.
     fn const_generic(&self, length: &Length) -> Option<&ConstParam> {
         let Length::Unknown(text) = length else { return None };
@@ -274,7 +259,10 @@ impl<'a> Types<'a> {
 
     /// Code that is an error, with the place and the remedy, for each type of `unit` that is not in scope.
     pub fn require_foreign(&self, unit: &Unit) -> TokenStream {
-        let unlisted = unit.foreign.iter().filter(|(one, _)| self.listed(&one.name).is_none());
+        let unlisted = unit
+            .foreign
+            .iter()
+            .filter(|(one, _)| self.listed(&one.name, &Type::Foreign(one.clone())).is_none());
         let checks = unlisted.map(|(Foreign { name, .. }, place)| {
             let (krate, ident) = (&self.krate, Names::default().fresh(name));
             let message = format!(

@@ -1,10 +1,15 @@
 //! What the user has written inside a module's braces.
 
+use std::collections::HashMap;
+
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{GenericParam, Generics, Item, Meta, UseName, UseRename, UseTree};
+use syn::{
+    GenericParam, Generics, Item, ItemEnum, ItemStruct, ItemType, ItemUnion, Meta, UseName,
+    UseRename, UseTree,
+};
 
 use super::names::Names;
 use super::types::parameter_name;
@@ -19,6 +24,8 @@ pub struct Written {
     /// All other items, which stay as they are.
     pub others: Vec<Item>,
     pub type_names: Names,
+    /// The generic parameters of each type that is defined in the braces.
+    pub generics: HashMap<String, Generics>,
     pub value_names: Names,
     /// Every identifier in the braces.
     pub identifiers: Vec<String>,
@@ -58,6 +65,13 @@ impl Written {
                 _ => (&mut written.value_names, None),
             };
             ident.into_iter().for_each(|ident| names.reserve(ident.unraw().to_string()));
+            if let Item::Struct(ItemStruct { ident, generics, .. })
+            | Item::Union(ItemUnion { ident, generics, .. })
+            | Item::Enum(ItemEnum { ident, generics, .. })
+            | Item::Type(ItemType { ident, generics, .. }) = &item
+            {
+                written.generics.insert(ident.unraw().to_string(), generics.clone());
+            }
             written.others.push(item);
         }
         written
