@@ -129,3 +129,24 @@ fn a_computed_value_must_fit_its_type_and_be_known() -> Result<()> {
     );
     Ok(())
 }
+
+#[cl_kernel(
+    source = "kernel void mark(global uint *x, uchar x_offset) { x[x_offset] = 1; }",
+    requires(x.len() > 0, grid.end(0) == 1),
+    unsafe(in_bounds)
+)]
+fn mark(#[cl(offset)] x: &mut [u32]);
+
+#[test]
+fn an_offset_must_fit_the_type_that_the_kernel_has_for_it() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut x = Buffer::zeroed(&queue, 300)?;
+    launch!(queue, 1, mark(&mut x.slice_mut(255..)))?;
+    assert_refused(
+        launch!(queue, 1, mark(&mut x.slice_mut(256..))),
+        ErrorKind::Contract,
+        &["`x_offset` would be 256", "`uchar`"],
+    );
+    assert_eq!((x.get(&queue, 255)?, x.get(&queue, 0)?), (1, 0));
+    Ok(())
+}

@@ -158,13 +158,25 @@ pub fn prose(text: &str) -> String {
 
 /// Keeps rustc from asking for another case in the names of generic parameters, which the C dictates.
 ///
-/// Its lints pass over a name that comes from a macro, in every item that repeats the name.
+/// Its lints pass over a name that comes from a macro, in every item that repeats the name. A usual
+/// name stays the user's own, since errors are then shown more plainly.
 pub fn exempt_from_case_lints(generics: &mut Generics) {
     for parameter in &mut generics.params {
-        if let GenericParam::Type(TypeParam { ident, .. })
-        | GenericParam::Const(ConstParam { ident, .. }) = parameter
-        {
-            ident.set_span(Span::call_site().located_at(ident.span()));
-        }
+        let ident = match parameter {
+            GenericParam::Type(TypeParam { ident, .. }) if !is_camel_case(&ident.to_string()) => {
+                ident
+            }
+            GenericParam::Const(ConstParam { ident, .. })
+                if ident.to_string().contains(char::is_lowercase) =>
+            {
+                ident
+            }
+            _ => continue,
+        };
+        ident.set_span(Span::call_site().located_at(ident.span()));
     }
+}
+
+fn is_camel_case(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && !name.contains('_')
 }

@@ -8,6 +8,8 @@ pub use crate::launch::contract::{Expr, Inputs, Leaf, Operator, Outcome, Quality
 pub use crate::launch::declaration::{
     Declaration, Declared, Define, Describe, InScope, Signature, Source, Supplied,
 };
+pub use crate::launch::formula::{Formula, size_in_c};
+pub use crate::launch::integers::Integers;
 pub use crate::launch::launch;
 pub use crate::launch::number::{Computable, Integer, Number, Operand};
 pub use crate::launch::parameter::{ALIASED, OPAQUE, Parameters};

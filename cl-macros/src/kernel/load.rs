@@ -3,12 +3,14 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::env;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use cl_syntax::{Analysis, Define, Directory, Input, Kernel, OPEN, Settings, Target};
 use proc_macro2::Span;
-use syn::LitStr;
+use quote::format_ident;
+use syn::{Ident, LitStr};
 
 use super::ast::Function;
 use super::attr::{Attribute, Part};
@@ -48,6 +50,18 @@ impl Source {
             }
         }
         Self { inputs, settings, analysis, kernels, survey: OnceCell::new() }
+    }
+
+    /// The name of a hidden constant that each module has which is made of these files and texts.
+    pub fn marker(&self) -> Ident {
+        let mut hasher = DefaultHasher::new();
+        for input in &self.inputs {
+            match input {
+                Input::File { path, .. } => path.hash(&mut hasher),
+                Input::Text { text, .. } => text.hash(&mut hasher),
+            }
+        }
+        format_ident!("__CL_SOURCE_{:X}", hasher.finish())
     }
 
     /// The kernels that `name` could stand for, each after its reading and its index, in that order.

@@ -6,6 +6,8 @@
 //! and [`function`] writes the
 //! function that launches.
 
+use std::collections::{HashMap, HashSet};
+
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -19,6 +21,7 @@ mod declaration;
 pub mod forms;
 pub mod function;
 pub mod image;
+mod integers;
 pub mod load;
 pub mod macros;
 mod options;
@@ -33,25 +36,46 @@ use contract::Contracts;
 
 use crate::errors::{Errors, fail};
 
+/// What the module around a declaration has made of the source, with the module's own macros.
+pub struct Enclosing<'a> {
+    pub ident: &'a syn::Ident,
+    pub loaded: &'a load::Loaded,
+    /// The C name and the value of each constant, under its Rust name.
+    pub constants: HashMap<String, (String, i128)>,
+    /// The names of the structs and their aliases.
+    pub types: HashSet<String>,
+}
+
 pub fn expand(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let (function, mut errors) = match Function::parse(item) {
         Ok(parsed) => parsed,
         Err(error) => return error.into_compile_error(),
     };
     let attribute = errors.keep(syn::parse2(attribute)).unwrap_or_default();
-    declared(&attribute, function, errors)
+    declared(&attribute, function, errors, None)
 }
 
 /// The items for a declaration that a user has written, in which `errors` were found so far.
-pub fn declared(attribute: &Attribute, mut function: Function, errors: Errors) -> TokenStream {
+pub fn declared(
+    attribute: &Attribute,
+    mut function: Function,
+    errors: Errors,
+    module: Option<&Enclosing>,
+) -> TokenStream {
     array::add_axes(&attribute.krate(), &mut function);
-    errors.finish().and_then(|()| checked(attribute, &mut function)).unwrap_or_else(|error| {
-        let (error, stub) = (error.into_compile_error(), function::stub(attribute, &function));
-        quote!(#error #stub)
-    })
+    errors.finish().and_then(|()| checked(attribute, &mut function, module)).unwrap_or_else(
+        |error| {
+            let (error, stub) = (error.into_compile_error(), function::stub(attribute, &function));
+            quote!(#error #stub)
+        },
+    )
 }
 
-fn checked(attribute: &Attribute, function: &mut Function) -> syn::Result<TokenStream> {
+fn checked(
+    attribute: &Attribute,
+    function: &mut Function,
+    module: Option<&Enclosing>,
+) -> syn::Result<TokenStream> {
     if let Some(parameter) = attribute.generics.params.first() {
         return fail(
             parameter,
@@ -64,8 +88,8 @@ fn checked(attribute: &Attribute, function: &mut Function) -> syn::Result<TokenS
     // Binding is what tells a sampler from a struct, so it comes first.
     let binding =
         load::load(attribute, function).and_then(|loaded| bind::bind(name, function, loaded));
-    let (contracts, binding) =
-        (errors.keep(contract::compile(attribute, function)), errors.keep(binding));
+    let contracts = contract::compile(attribute, function, binding.as_ref().ok(), module);
+    let (contracts, binding) = (errors.keep(contracts), errors.keep(binding));
     errors.finish()?;
     let Some((contracts, binding)) = contracts.zip(binding) else {
         unreachable!("each has left an error")
@@ -85,7 +109,13 @@ pub fn generated(
     binding: &Binding,
     source: impl FnOnce(&Layouts) -> TokenStream,
 ) -> syn::Result<TokenStream> {
-    items(attribute, function, binding, &contract::compile(attribute, function)?, source)
+    items(
+        attribute,
+        function,
+        binding,
+        &contract::compile(attribute, function, Some(binding), None)?,
+        source,
+    )
 }
 
 fn items(

@@ -12,6 +12,7 @@ use super::attr::Attribute;
 use super::bind::Binding;
 use super::c_layout::{Layouts, is_exact};
 use super::image::obstacle;
+use super::integers;
 use super::load::Loaded;
 use super::macros::Meaning;
 use super::supply::{self, Supplied};
@@ -28,6 +29,8 @@ pub struct Survey {
     unchecked: Vec<(String, Type)>,
     /// An `#undef` for each of the source's macros.
     undefine: LongString,
+    /// The length of a row in the table of its named integers, and that table, unless it is empty.
+    integers: Option<(usize, LongString)>,
 }
 
 impl Survey {
@@ -54,7 +57,9 @@ impl Survey {
             let mut macros: Vec<_> = readings.iter().flat_map(|one| &one.unit.macros).collect();
             macros.sort_unstable();
             macros.dedup();
+            let (width, rows) = integers::table(readings);
             Self {
+                integers: (width > 0).then(|| (width, LongString::new(&rows))),
                 unchecked: unchecked.collect(),
                 covered: covered.iter().map(|kernel| kernel.name.clone()).collect(),
                 text: LongString::new(source.text()),
@@ -87,7 +92,10 @@ pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &Layouts) -> To
     let private = quote!(#krate::__private);
     let writer = Writer { private: &private, layouts, binding };
     let (options, standard) = (attribute.options.text(), u32::from(attribute.options.standard()));
-    let Survey { text, origins, checks, unchecked, undefine, .. } = Survey::of(loaded);
+    let Survey { text, origins, checks, unchecked, undefine, integers, .. } = Survey::of(loaded);
+    let integers = integers
+        .as_ref()
+        .map(|(width, rows)| quote!(integers: #private::Integers { width: #width, rows: #rows },));
     let unchecked = unchecked
         .iter()
         .filter_map(|(name, ty)| layouts.of(ty).ok().map(|layout| quote!((#name, #layout))));
@@ -112,6 +120,7 @@ pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &Layouts) -> To
             standard: #standard,
             undefine: #undefine,
             checks: #checks,
+            #integers
             #type_arguments
             #(#lists)*
             ..#private::Source::EMPTY

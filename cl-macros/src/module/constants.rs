@@ -2,21 +2,30 @@
 
 use std::collections::HashMap;
 
-use cl_syntax::{Reading, Scalar, Type, Unit};
+use cl_syntax::{Scalar, Type, Unit};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
+use syn::ext::IdentExt;
 
 use super::names::Names;
 use super::types::{Types, enum_scalar, primitive};
+use crate::kernel::load::Loaded;
 
 /// Leaves out a constant whose value depends on the device or on a generic parameter.
-pub fn expand(readings: &[Reading], types: &mut Types, names: &mut Names) -> TokenStream {
+///
+/// With the items comes the C name and the value of each constant, under its Rust name.
+pub fn expand(
+    loaded: &Loaded,
+    types: &mut Types,
+    names: &mut Names,
+) -> (TokenStream, HashMap<String, (String, i128)>) {
+    let readings = &loaded.source.analysis.readings;
     let all: Vec<HashMap<_, _>> = readings
         .iter()
         .map(|reading| constants(&reading.unit).map(|(name, value, ..)| (name, value)).collect())
         .collect();
     let mut written = Names::default();
-    let mut items = TokenStream::new();
+    let (mut items, mut made) = (TokenStream::new(), HashMap::new());
     for (name, value, scalar, enumeration) in constants(&readings[0].unit) {
         if all.iter().any(|values| values.get(name) != Some(&value)) || written.contains(name) {
             continue;
@@ -25,7 +34,9 @@ pub fn expand(readings: &[Reading], types: &mut Types, names: &mut Names) -> Tok
         let alias =
             enumeration.and_then(|ty| types.of(&ty, "").ok()).filter(|rust| !rust.facts.has_users);
         let ty = alias.map_or_else(|| primitive(scalar), |rust| rust.tokens);
-        let (ident, value) = (names.fresh(name), Literal::i128_unsuffixed(value));
+        let ident = names.fresh(name);
+        made.insert(ident.unraw().to_string(), (name.to_owned(), value));
+        let value = Literal::i128_unsuffixed(value);
         let documentation = format!("`{name}` in OpenCL C.");
         items.extend(quote! {
             #[doc = #documentation]
@@ -33,7 +44,16 @@ pub fn expand(readings: &[Reading], types: &mut Types, names: &mut Names) -> Tok
             pub const #ident: #ty = #value;
         });
     }
-    items
+    if !made.is_empty() {
+        // By this a contract can tell that a path leads to one of these constants.
+        let marker = loaded.source.marker();
+        items.extend(quote! {
+            #[doc(hidden)]
+            #[allow(dead_code)]
+            pub const #marker: ::core::primitive::bool = true;
+        });
+    }
+    (items, made)
 }
 
 /// Each constant's name, value and integer type, and its enum if it has one.

@@ -28,7 +28,7 @@ use written::{Declaration, Written};
 use crate::errors::fail;
 use crate::kernel::attr::{Attribute, Value};
 use crate::kernel::load::{Loaded, Reader, spellings};
-use crate::kernel::{self, bind, forms, function, macros, source};
+use crate::kernel::{self, Enclosing, bind, forms, function, macros, source};
 use crate::spelling::identifiers;
 
 pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
@@ -43,7 +43,7 @@ pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStr
         Ok(loaded) => {
             let has_prelude =
                 !module.attrs.iter().any(|one| one.path().is_ident("no_implicit_prelude"));
-            generate(&settings, &loaded, &mut written, has_prelude)
+            generate(&module.ident, &settings, &loaded, &mut written, has_prelude)
         }
         Err(error) => {
             let stubs = written
@@ -106,6 +106,7 @@ fn load(attribute: &Attribute) -> syn::Result<Loaded> {
 }
 
 fn generate(
+    ident: &Ident,
     attribute: &Attribute,
     loaded: &Loaded,
     written: &mut Written,
@@ -131,8 +132,8 @@ fn generate(
     ["i128", "u128", "isize", "usize"].into_iter().for_each(|name| type_names.reserve(name));
     function::LOCALS.into_iter().for_each(|name| values.reserve(name));
 
-    let mut types = Types::new(attribute, loaded, type_names, written);
-    let mut items = constants::expand(readings, &mut types, &mut values);
+    let mut types = Types::new(attribute, loaded, type_names.clone(), written);
+    let (mut items, constants) = constants::expand(loaded, &mut types, &mut values);
     let signatures: Vec<_> =
         kernels.iter().map(|(kernel, _)| Signature::of(kernel, &mut types, &values)).collect();
     // Any body may use any macro, so each kernel has all the generics.
@@ -142,6 +143,7 @@ fn generate(
         .extend(signatures.iter().flatten().flat_map(|signature| signature.facts.generics.clone()));
     let generics = types.generics(&needed);
     let foreign = types.require_foreign(&readings[0].unit);
+    let module = Enclosing { ident, loaded, constants, types: types.names.since(&type_names) };
     let parameters = signatures.iter().flatten().flat_map(Signature::names);
     items.extend([
         types.items,
@@ -167,6 +169,7 @@ fn generate(
             &declaration.attribute,
             declaration.function,
             declaration.errors,
+            Some(&module),
         ));
     }
     items

@@ -25,6 +25,11 @@ impl Names {
         self.0.contains(name)
     }
 
+    /// The names that have been taken since these were the `earlier` ones.
+    pub fn since(&self, earlier: &Self) -> HashSet<String> {
+        self.0.difference(&earlier.0).cloned().collect()
+    }
+
     /// Takes `name`, with as many underscores after it as make it free.
     pub fn fresh(&mut self, name: &str) -> Ident {
         self.fresh_beside(name, &Self::default())

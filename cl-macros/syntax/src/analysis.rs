@@ -20,6 +20,8 @@ pub struct Analysis {
     pub usual_error: Option<Error>,
     /// A `#define` by which some reading changes one of [`Settings::defines`]. As in C, it has won.
     pub redefinition: Option<Error>,
+    /// Whether every combination of conditions has been read.
+    pub is_exhaustive: bool,
 }
 
 /// What a source declares under one set of assumptions.
@@ -48,11 +50,12 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
     // Each is the first answers, and the indices of those among them that are not the usual ones.
     let mut untried = VecDeque::from([(Vec::new(), Vec::new())]);
     let mut queued = HashSet::new();
-    let mut effort = 0;
+    let (mut effort, mut attempts, mut has_left_out) = (0, 0, false);
     for attempt in 0..limits::READINGS {
         let Some((given, unusual)) = untried.pop_front().filter(|_| effort < EFFORT) else {
             break;
         };
+        attempts += 1;
         let expander = Expander::new(settings, &mut symbols)?;
         let mut preprocessor = Preprocessor::new(
             &source,
@@ -61,7 +64,8 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
             Given::new(&settings.defines),
         );
         let unit = preprocessor.run(&tokens).and_then(|output| {
-            let macros = preprocessor.expander.short_macros();
+            let macros =
+                std::mem::take(&mut preprocessor.history).finish(&mut preprocessor.expander);
             parse::parse(&output, &macros, &preprocessor, &source, settings)
         });
         effort += tokens.len() + preprocessor.expander.spent;
@@ -79,7 +83,9 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
         for question in questions.iter().copied().filter(|question| !unusual.contains(question)) {
             let earlier = unusual.iter().copied().filter(|&index| index < question);
             let unusual: Vec<usize> = earlier.chain([question]).collect();
-            if queued.len() + 1 < limits::READINGS && queued.insert(unusual.clone()) {
+            if queued.len() + 1 >= limits::READINGS {
+                has_left_out |= !queued.contains(&unusual);
+            } else if queued.insert(unusual.clone()) {
                 let mut other = assumptions[..=question].to_vec();
                 other[question].1 ^= true;
                 untried.push_back((other, unusual));
@@ -91,9 +97,10 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
             Err(_) => {}
         }
     }
+    let is_exhaustive = !has_left_out && attempts > queued.len();
     match usual_error {
         Some(error) if readings.is_empty() => Err(error),
-        _ => Ok(Analysis { source, readings, usual_error, redefinition }),
+        _ => Ok(Analysis { source, readings, usual_error, redefinition, is_exhaustive }),
     }
 }
 

@@ -107,7 +107,7 @@ fn conditional<'a, S: Scope<'a>>(scope: &mut S, evaluated: bool) -> Result<Value
     Ok(test.and_then(|holds| if holds { then } else { otherwise }))
 }
 
-fn precedence(operator: &str) -> u8 {
+pub(crate) fn precedence(operator: &str) -> u8 {
     match operator {
         "||" => 1,
         "&&" => 2,

@@ -53,6 +53,11 @@ impl Symbols {
         symbol
     }
 
+    /// The symbol of a spelling of several characters, if it has been met.
+    pub fn find(&self, spelling: &str) -> Option<Symbol> {
+        self.numbers.get(spelling).copied()
+    }
+
     pub fn len(&self) -> usize {
         self.spellings.len()
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::{Enum, Foreign, Length, Place, Qualified, Scalar, Type};
+use crate::{Enum, Foreign, Length, Named, Place, Qualified, Scalar, Type};
 
 /// What a source declares. Offsets are bytes into [`Source::text`](crate::Source::text).
 #[derive(Debug, Default)]
@@ -26,6 +26,8 @@ pub struct Unit {
     pub macros: Vec<Rc<str>>,
     /// Those of them that stand for an integer whose value is known.
     pub integers: Vec<Integer>,
+    /// Each definition of a macro, an enum constant or a constant variable, also one that has ended.
+    pub named: Vec<Named>,
     pub(crate) bodies: Vec<Range<u32>>,
 }
 

@@ -6,8 +6,8 @@
 use std::fmt::Write;
 
 use super::declaration::{Declaration, Define, Signature, Source};
-use super::device_check;
 use super::macro_value::MacroValue;
+use super::{device_check, enums};
 use crate::program::Listing;
 
 use crate::types::typedef::{Typedefs, extensions};
@@ -19,6 +19,8 @@ pub(super) struct Assembly {
     /// The checks that go with any signature: on the kernel's form, and on the source's types that
     /// Rust's typedefs rest on.
     common_checks: String,
+    /// The checks on the constants of Rust's enums, which need the source's macros.
+    enum_checks: String,
     /// Each macro that was open when the source was read, as `$NAME$`, and what it stands for.
     open: Vec<(String, String)>,
 }
@@ -58,6 +60,7 @@ impl Assembly {
                 );
             }
         }
+        let enum_checks = enums::assertions(declaration, &mut insertions);
         insertions.sort_by_key(|(offset, _)| *offset);
         for (head, define) in declaration.source.defines {
             macros.push(match define {
@@ -95,7 +98,7 @@ impl Assembly {
                 rust,
             );
         }
-        Self { declaration, listing, common_checks, open }
+        Self { declaration, listing, common_checks, enum_checks, open }
     }
 
     /// `text` with each open macro replaced.
@@ -109,7 +112,7 @@ impl Assembly {
             return self.listing.text().into();
         }
         let checks = self.close(&format!("{checks}{}", self.common_checks));
-        format!("{}{}{checks}", self.listing.text(), self.declaration.source.undefine)
+        [self.listing.text(), &self.enum_checks, self.declaration.source.undefine, &checks].concat()
     }
 
     /// The checks to try, each with the signature that it confirms.

@@ -3,6 +3,7 @@
 //! Names, counts and address spaces have been checked by the macro.
 
 use super::declaration::{Declaration, Source};
+use super::enums;
 use super::parameter::Passing;
 use crate::Layout;
 use crate::types::compare::compare;
@@ -34,11 +35,11 @@ pub const fn check_parameter(declaration: &Declaration, index: usize) {
         message.text("use a vector, wrap the array in a struct, or pass a buffer").fail();
     }
     let Some(mismatch) = compare(c.layouts[index], rust.layouts[index]) else {
-        return;
+        return enums::check(declaration.source, rust.layouts[index]);
     };
     each!(signature in declaration.signatures => {
         if declaration.matches(signature) {
-            return;
+            return enums::check(declaration.source, rust.layouts[index]);
         }
     });
     let (rust, c) = (rust.in_rust(index), c.in_c(index));
@@ -95,6 +96,7 @@ pub const fn check_types(source: &Source) {
         } else {
             namespace.add(supplied.layout, &Name::new(""));
         }
+        enums::check(source, supplied.layout);
     });
 }
 

@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::Grid;
 use super::argument::Argument;
 use super::declaration::Declaration;
+use super::formula::Formula;
 use super::number::Number;
 use super::parameter::Parameter;
 use crate::Result;
@@ -49,6 +50,8 @@ pub enum Leaf {
     GroupSize(usize),
     /// The number of work-groups in a dimension.
     Groups(usize),
+    /// A macro or a constant of the source that rests on a macro from Rust.
+    Derived(&'static Formula),
 }
 
 /// What decides the functions that may be called on an image, or with a sampler.
@@ -92,6 +95,8 @@ pub enum Operator {
 pub enum Fault {
     /// A result does not fit 64 bits.
     Overflow,
+    /// A macro of the source overflows its signed type, which is undefined in the kernel.
+    SignedOverflow,
     /// A divisor is 0.
     DivisionByZero,
     /// An operator for integers met a float.
@@ -166,6 +171,7 @@ impl Inputs<'_> {
         let count = match leaf {
             Leaf::Operand(index) => return Ok(self.operands[index]),
             Leaf::Computed(index) => return Ok(self.arguments[index].number()),
+            Leaf::Derived(formula) => return formula.evaluate(self),
             Leaf::Len(index) => self.arguments[index].len(),
             Leaf::Extent(index, axis) => self.arguments[index].extent(axis),
             Leaf::Is(index, quality) => self.arguments[index].has(quality).into(),
@@ -286,6 +292,7 @@ impl Fault {
     fn explain(self) -> String {
         match self {
             Self::Overflow => "the arithmetic overflows 64 bits".into(),
+            Self::SignedOverflow => "a macro in it overflows its signed type in the kernel".into(),
             Self::DivisionByZero => "it divides by zero".into(),
             Self::NotAnInteger => "an operator for integers is given a float".into(),
             Self::Negative(text) => {

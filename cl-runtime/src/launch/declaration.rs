@@ -1,6 +1,7 @@
 //! Everything that `#[cl_kernel]` has found out about one kernel, as constant data.
 
 use super::contract::Expr;
+use super::integers::Integers;
 use super::parameter::{CParameter, Parameter, Parameters};
 use crate::types::compare::compare;
 use crate::types::literal::Width;
@@ -103,6 +104,8 @@ pub struct Source {
     pub supplied: &'static [Supplied],
     /// The types that the source defines, if Rust supplies any that could hold one of them.
     pub defined: &'static [Defined],
+    /// Its macros, enum constants and constant variables, which may be the constants of a Rust enum.
+    pub integers: Integers,
 }
 
 /// What a macro stands for.
@@ -149,6 +152,7 @@ impl Source {
         type_arguments: (&[], &[]),
         supplied: &[],
         defined: &[],
+        integers: Integers::EMPTY,
     };
 }
 

@@ -83,6 +83,11 @@ pub trait Operand: Copy + sealed::Sealed {
     /// Its value.
     fn number(self) -> Number;
 
+    /// [`Operand::WIDTH`], for a value whose type has no name at hand.
+    fn width(self) -> Width {
+        Self::WIDTH
+    }
+
     /// The text of a macro for it.
     fn literal(self) -> String {
         match self.number() {

@@ -12,6 +12,15 @@ pub enum Width {
 }
 
 impl Width {
+    /// A number that the type holds, however small the macro's value is, and no narrower type does.
+    pub const fn reach(self) -> u64 {
+        match self {
+            Self::Fitting => 0,
+            Self::Long => i64::MAX as u64,
+            Self::Ulong => u64::MAX,
+        }
+    }
+
     /// `value` as C text of this type. It has no cast, so that `#if` can read it.
     pub(crate) fn literal(self, value: i128) -> String {
         let suffix = match self {

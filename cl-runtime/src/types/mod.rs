@@ -9,6 +9,7 @@ pub(crate) mod compare;
 mod complex;
 pub(crate) mod constant;
 pub(crate) mod derived;
+pub(crate) mod enums;
 mod filler;
 mod fingerprint;
 pub(crate) mod layout;

@@ -5,13 +5,19 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprMethodCall, Lit, UnOp};
 
+use super::Enclosing;
 use super::ast::{Function, Parameter, Shape, Slot};
 use super::attr::Attribute;
+use super::bind::Binding;
 use crate::errors::{Errors, fail};
 use crate::spelling::tidy;
 
+mod formula;
 mod images;
+mod macros;
 mod node;
+mod rust_code;
+mod seen;
 mod shapes;
 
 use node::Node;
@@ -29,10 +35,20 @@ pub struct Contracts {
     pub operands: Vec<TokenStream>,
 }
 
-pub fn compile(attribute: &Attribute, function: &Function) -> syn::Result<Contracts> {
+/// Without a `binding`, which has then had its error, this only finds further errors.
+pub fn compile(
+    attribute: &Attribute,
+    function: &Function,
+    binding: Option<&Binding>,
+    module: Option<&Enclosing>,
+) -> syn::Result<Contracts> {
     let krate = attribute.krate();
     let slots = function.slots();
     let mut compiler = Compiler {
+        attribute,
+        function,
+        binding,
+        module,
         private: quote!(#krate::__private),
         slots: &slots,
         ready: vec![false; slots.len()],
@@ -69,6 +85,10 @@ pub fn compile(attribute: &Attribute, function: &Function) -> syn::Result<Contra
 }
 
 struct Compiler<'a> {
+    attribute: &'a Attribute,
+    function: &'a Function,
+    binding: Option<&'a Binding>,
+    module: Option<&'a Enclosing<'a>>,
     private: TokenStream,
     slots: &'a [Slot<'a>],
     /// Which slots have been computed by the time that this expression is.
@@ -87,6 +107,10 @@ impl<'a> Compiler<'a> {
             Expr::Group(group) => self.truth(&group.expr),
             Expr::Paren(paren) => self.truth(&paren.expr).map(parenthesized),
             _ if is_logical(expr) => self.number(expr),
+            _ if let Some(node) = self.of_macro(expr)? => {
+                let text = node.text.clone();
+                Ok(self.binary("Ne", node, self.integer(0)).shown_as(text))
+            }
             _ if let Some(place) = self.place(expr)? => {
                 let converted = quote_spanned!(expr.span()=> <::core::primitive::bool as ::core::convert::From<_>>::from(#place));
                 Ok(self.operand(tidy(expr), expr.span(), converted))
@@ -103,6 +127,7 @@ impl<'a> Compiler<'a> {
             Expr::Paren(paren) => self.number(&paren.expr).map(parenthesized),
             Expr::Lit(literal) => self.literal(&literal.lit),
             _ if let Some(node) = self.of_array(expr)? => Ok(node),
+            _ if let Some(node) = self.of_macro(expr)? => Ok(node),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => {
                 let inner = self.truth(&unary.expr)?;
                 let text = format!("!{}", inner.text);
@@ -246,9 +271,9 @@ impl<'a> Compiler<'a> {
                 }
             }
             Expr::Path(_) => Some(quote_spanned!(expr.span()=> (const { #expr }))),
-            Expr::Const(_) => Some(quote!((#expr))),
+            Expr::Const(_) => Some(self.rust_code(expr)?),
             Expr::Call(call) if call.args.is_empty() && tidy(&call.func).contains("size_of::<") => {
-                Some(quote!((const { #expr })))
+                Some(self.rust_code(expr)?)
             }
             Expr::Field(field) => self.place(&field.base)?.map(|base| {
                 let member = &field.member;

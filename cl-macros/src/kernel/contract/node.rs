@@ -53,7 +53,11 @@ impl Compiler<'_> {
 
     pub(super) fn leaf(&mut self, text: String, kind: &str, index: impl ToTokens) -> Node {
         let (private, kind) = (&self.private, format_ident!("{kind}"));
-        let leaf = quote!(#private::Leaf::#kind(#index));
+        self.read(text, quote!(#private::Leaf::#kind(#index)))
+    }
+
+    /// The number that `leaf`, which is code for a `Leaf`, stands for.
+    pub(super) fn read(&mut self, text: String, leaf: TokenStream) -> Node {
         let tokens = quote!(__inputs.leaf(#text, #leaf)?);
         if !self.leaves.iter().any(|(known, _)| *known == text) {
             self.leaves.push((text.clone(), leaf));
@@ -65,6 +69,13 @@ impl Compiler<'_> {
         let private = &self.private;
         self.operands.push(quote_spanned!(span=> #private::Operand::number(#code)));
         self.leaf(text, "Operand", self.operands.len() - 1)
+    }
+
+    /// The `Leaf` for one more operand, which is not shown in errors by itself.
+    pub(super) fn add_operand(&mut self, code: TokenStream) -> TokenStream {
+        let (private, index) = (&self.private, self.operands.len());
+        self.operands.push(quote!(#private::Operand::number(#code)));
+        quote!(#private::Leaf::Operand(#index))
     }
 
     pub(super) fn binary(&self, operator: &str, left: Node, right: Node) -> Node {

@@ -1,24 +1,15 @@
 //! Constant expressions in declarations: enum constants, casts and `sizeof`.
 
-use std::rc::Rc;
-
 use super::Parser;
 use super::operand::float;
 use crate::constant::{self, Int, Scope, Value};
 use crate::cursor::Cursor;
 use crate::error::Fault;
-use crate::token::{Kind, Symbol, Token};
-use crate::{Integer, Layout, Length, Qualified, Space, Type, limits};
+use crate::formula::converted;
+use crate::token::{Kind, Token};
+use crate::{Definer, Formula, Layout, Length, Qualified, Space, Type, limits};
 
-impl<'a> Parser<'a> {
-    /// The macro `name`, if `tokens`, which it expands to, are an integer.
-    pub(super) fn integer(&mut self, name: Symbol, tokens: &'a [Token]) -> Option<Integer> {
-        self.cursor = Cursor::new(tokens, self.cursor.symbols);
-        let int = constant::evaluate(self).ok()?.filter(|_| self.cursor.is_at_end())?;
-        let ty = int.scalar()?;
-        Some(Integer { name: self.cursor.symbols.spelling(name).clone(), ty, value: int.value })
-    }
-
+impl Parser<'_> {
     /// Reads an expression up to the next of `stops`. One that cannot be evaluated is unknown.
     pub(super) fn constant(&mut self, stops: &[u8]) -> Result<Value, Fault> {
         let (start, depth) = (self.cursor.position, self.cursor.depth);
@@ -53,14 +44,23 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads the initializer of the variable `name`, if it has one.
-    pub(super) fn variable(&mut self, name: Rc<str>, mut ty: Qualified) -> Result<(), Fault> {
+    /// Reads the initializer of the variable that `token` names, if it has one.
+    pub(super) fn variable(&mut self, token: Token, mut ty: Qualified) -> Result<(), Fault> {
+        let name = self.name(token);
         ty.ty = self.complete(&ty.ty);
         if self.cursor.eat(b'=') {
             let start = self.cursor.position;
             let value = self.constant(b";,")?;
             if ty.is_const || ty.space == Some(Space::Constant) {
                 self.constants.insert(name.clone(), convert(value, &ty.ty));
+                if may_be_integer(&ty.ty) {
+                    let formula = match convert(value, &ty.ty) {
+                        Some(int) => Formula::known(int),
+                        None => self.formula(start, value).and_then(|one| converted(one, &ty.ty)),
+                    };
+                    self.remember(name.clone(), formula.as_ref());
+                    self.add_named(token, Definer::Variable, formula);
+                }
             }
             if let Type::Array(_, Length::Missing) = ty.ty {
                 self.initializers.insert(name.clone(), start);
@@ -74,6 +74,14 @@ impl<'a> Parser<'a> {
     fn operand_layout(&mut self) -> Result<Option<Layout>, Fault> {
         let ty = self.operand()?.ty;
         Ok(ty.layout().filter(|_| !matches!(ty.unaligned(), Type::Array(_, Length::Missing))))
+    }
+}
+
+fn may_be_integer(ty: &Type) -> bool {
+    match ty.unaligned() {
+        Type::Scalar(scalar) => scalar.signed_integer().is_some(),
+        Type::Enum(_) | Type::Unportable(..) | Type::Foreign(_) | Type::Unknown(_) => true,
+        _ => false,
     }
 }
 

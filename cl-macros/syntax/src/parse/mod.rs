@@ -6,16 +6,17 @@ use std::rc::Rc;
 use crate::constant::Value;
 use crate::cursor::Cursor;
 use crate::error::Fault;
-use crate::preprocess::{Expansions, Preprocessor};
-use crate::token::{Symbol, Token};
+use crate::preprocess::{Expansions, Preprocessor, Snapshot};
+use crate::token::Token;
 use crate::{
-    Definition, Error, Foreign, Kernel, Length, Place, Qualified, Record, Settings, Source, Type,
-    Unit, limits,
+    Definition, Error, Foreign, Formula, Kernel, Length, Place, Qualified, Record, Settings,
+    Source, Type, Unit, limits,
 };
 
 mod attribute;
 mod declarator;
 mod expression;
+mod named;
 mod operand;
 mod packing;
 mod specifiers;
@@ -27,7 +28,7 @@ use specifiers::Context;
 
 pub(crate) fn parse(
     tokens: &[Token],
-    macros: &[(Symbol, Vec<Token>)],
+    macros: &[Snapshot],
     preprocessor: &Preprocessor,
     source: &Source,
     settings: &Settings,
@@ -45,6 +46,7 @@ pub(crate) fn parse(
         tags: HashMap::new(),
         tag_attributes: HashMap::new(),
         constants: HashMap::new(),
+        formulas: HashMap::new(),
         variables: HashMap::new(),
         initializers: HashMap::new(),
         parameters: HashMap::new(),
@@ -54,11 +56,20 @@ pub(crate) fn parse(
         unit: Unit::default(),
     };
     let mut mentioned = vec![false; symbols.len()];
+    let enum_keyword = symbols.find("enum").map_or(u32::MAX, |symbol| symbol.0);
+    let mut local_enums = Vec::new();
     while !parser.cursor.is_at_end() {
         let start = parser.cursor.position;
         parser.offset = parser.expansions.site(tokens[start]) as usize;
         parser.declaration().map_err(|fault| preprocessor.explain(&fault))?;
         for token in &tokens[start..parser.cursor.position] {
+            if token.symbol.0 == enum_keyword
+                && let Some(body) = parser.unit.bodies.last()
+                && body.contains(&parser.expansions.site(*token))
+                && let Some(position) = tokens.element_offset(token)
+            {
+                local_enums.push((position, body.clone()));
+            }
             if token.is_identifier()
                 && !std::mem::replace(&mut mentioned[token.symbol.0 as usize], true)
             {
@@ -68,7 +79,10 @@ pub(crate) fn parse(
     }
     parser.unit.macros = expander.macros.own().map(|name| symbols.spelling(name).clone()).collect();
     let mut unit = parser.finish();
-    unit.integers.extend(macros.iter().filter_map(|(name, tokens)| parser.integer(*name, tokens)));
+    macros.iter().for_each(|snapshot| parser.add_macro(snapshot, &mut unit));
+    for (position, body) in local_enums {
+        parser.add_local_enum(position, body, &mut unit);
+    }
     Ok(unit)
 }
 
@@ -86,6 +100,8 @@ struct Parser<'a> {
     tag_attributes: HashMap<Rc<str>, Attributes>,
     /// Enum constants, and `constant` integers, which compilers fold as if they were.
     constants: HashMap<Rc<str>, Value>,
+    /// Those of the constants whose value rests on an open macro.
+    formulas: HashMap<Rc<str>, Formula>,
     variables: HashMap<Rc<str>, Qualified>,
     /// Where the initializer of each array without a length starts. Few are ever counted.
     initializers: HashMap<Rc<str>, usize>,
@@ -151,7 +167,7 @@ impl Parser<'_> {
                 }
                 self.kernel_names.extend(is_kernel.then_some(name));
             } else {
-                self.variable(name, declarator.ty)?;
+                self.variable(token, declarator.ty)?;
             }
             if !self.cursor.eat(b',') {
                 return self.end_of(&specifiers, b';');

@@ -7,7 +7,7 @@ use super::{Attributes, Parser};
 use crate::constant::Int;
 use crate::error::Fault;
 use crate::types::{Names, combined};
-use crate::{Enum, Field, Foreign, Length, Record, Scalar, Tag, Type, layout};
+use crate::{Definer, Enum, Field, Foreign, Formula, Length, Record, Scalar, Tag, Type, layout};
 
 impl Parser<'_> {
     /// Reads a definition, or a reference to one, from its keyword on.
@@ -128,6 +128,9 @@ impl Parser<'_> {
         self.cursor.advance();
         let mut constants = Vec::new();
         let mut next = Some(0);
+        // The last value that was written out, and how many constants have counted on from it.
+        let (mut written, mut counted) = (None, 0);
+        let mut formulas = Vec::new();
         while !self.cursor.eat(b'}') {
             if !self.cursor.peek().is_identifier() {
                 return self.cursor.expected("the name of a constant");
@@ -135,8 +138,19 @@ impl Parser<'_> {
             let token = self.cursor.advance();
             self.attributes(&mut Attributes::default())?;
             if self.cursor.eat(b'=') {
-                next = self.constant(b"},")?.map(|int| int.value);
+                let start = self.cursor.position;
+                let value = self.constant(b"},")?;
+                (next, written, counted) =
+                    (value.map(|int| int.value), self.formula(start, value), 0);
             }
+            let formula = match next {
+                Some(value) => Formula::known(Int::fitting(value, |_, _| true)),
+                None => (written.clone())
+                    .map(|one| Formula::Enumerator(one.binary("+", Formula::int(counted)).into())),
+            };
+            self.remember(self.name(token), formula.as_ref());
+            formulas.push((token, formula));
+            counted += 1;
             self.constants
                 .insert(self.name(token), next.map(|value| Int::fitting(value, |_, _| true)));
             constants.push((self.name(token), next));
@@ -169,6 +183,9 @@ impl Parser<'_> {
                 let signed = definition.underlying.signed_integer() == Some(true);
                 self.constants.insert(name.clone(), Some(Int::new(value, bits, signed)));
             }
+        }
+        for (token, formula) in formulas {
+            self.add_named(token, Definer::Enum(definition.clone()), formula);
         }
         self.unit.enums.push(definition.clone());
         Ok(match attributes.aligned {

@@ -39,6 +39,15 @@ impl Expansions {
         self.call(token).map_or(token.offset, |(_, site)| site)
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.calls.len()
+    }
+
+    /// The macro of each call after the first `count`.
+    pub(super) fn macros_from(&self, count: usize) -> impl Iterator<Item = Symbol> {
+        self.calls[count..].iter().map(|(call, _)| call.symbol)
+    }
+
     pub(super) fn record(&mut self, call: Token) -> u32 {
         self.calls.push((call, self.site(call)));
         self.calls.len() as u32
@@ -186,27 +195,6 @@ impl<'a> Expander<'a> {
         let expanded = self.expand_if_certain(input);
         self.in_condition = false;
         expanded
-    }
-
-    /// What each of the source's macros expands to on its own, if that is short and the same anywhere.
-    pub fn short_macros(&mut self) -> Vec<(Symbol, Vec<Token>)> {
-        // These may be bombs that the source never sets off, so each has only a little to spend.
-        const EACH: usize = 10_000;
-        const AT_LEAST: usize = 100;
-        let (source, spent) = (self.source.take(), self.spent);
-        let mut left = limits::EXPANDED_TOKENS / 10;
-        let mut found = Vec::new();
-        for symbol in Vec::from_iter(self.macros.own()) {
-            let start = limits::EXPANDED_TOKENS - left.clamp(AT_LEAST, EACH);
-            self.spent = start;
-            let call = Token { kind: Kind::Identifier, symbol, ..Token::END };
-            if let Ok(Some(tokens)) = self.expand_if_certain(&[call]) {
-                found.push((symbol, tokens));
-            }
-            left = left.saturating_sub(self.spent - start);
-        }
-        (self.source, self.spent) = (source, spent);
-        found
     }
 
     /// Like [`Expander::expand`], but a call that `input` leaves open is handed back.

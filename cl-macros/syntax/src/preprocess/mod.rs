@@ -10,6 +10,7 @@ use crate::{Error, Source, lex};
 mod condition;
 mod expand;
 mod given;
+mod history;
 mod macros;
 mod position;
 mod predefined;
@@ -18,6 +19,7 @@ mod substitute;
 pub(crate) use condition::{Oracle, Undecided, condition};
 pub(crate) use expand::{Expander, Expansions};
 pub(crate) use given::Given;
+pub(crate) use history::{History, Snapshot};
 pub(crate) use macros::Macros;
 pub(crate) use predefined::{is_device_macro, is_switch};
 
@@ -73,6 +75,7 @@ pub(crate) struct Preprocessor<'a> {
     pub expander: Expander<'a>,
     pub assumptions: Assumptions,
     pub given: Given<'a>,
+    pub history: History,
     pub forks: Vec<Fork>,
     /// Each `#pragma pack(…)`, and the index of the output token that follows it.
     pub packings: Vec<(usize, Symbol)>,
@@ -98,6 +101,7 @@ impl<'a> Preprocessor<'a> {
             expander,
             assumptions,
             given,
+            history: History::default(),
             forks: Vec::new(),
             packings: Vec::new(),
             source,
@@ -193,6 +197,9 @@ impl<'a> Preprocessor<'a> {
             ("define" | "undef", _) | (_, Some("push_macro" | "pop_macro")) => {
                 if self.takes_effect() {
                     self.flush()?;
+                    if pragma.is_none() {
+                        self.history.note(line, hash.offset, &mut self.expander);
+                    }
                     self.expander.change_macros(line)?;
                     if pragma.is_none() {
                         self.given.note(line, self.expander.symbols);

@@ -12,6 +12,7 @@ use crate::profile::Label;
 use crate::{Context, Error, Grid, KernelInfo, KernelLimits, Layout, Program, Queue, Result};
 
 mod check;
+mod enums;
 mod probe;
 mod signature;
 
@@ -71,6 +72,7 @@ impl<S: KernelSignature> TypedKernel<S> {
                 fail!(Mismatch, "on {device} the program has no such kernel, only {names:?}");
             };
             check::check(program, built, kernel, &wanted, trusts)?;
+            enums::check(program, built, &wanted)?;
             known = kernel.parameters().unwrap_or_default();
             let qualifiers =
                 (0..wanted.len()).map(|index| match known.get(index).map(|c| c.passing) {

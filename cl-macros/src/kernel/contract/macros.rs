@@ -1,0 +1,148 @@
+//! Decides whether a name in a contract is a constant of Rust's, or a macro as the kernel sees it.
+//!
+//! It is the macro if Rust gives the kernel that macro, if those that Rust gives change its value,
+//! or if it is the constant that a module has made for the macro.
+
+use cl_syntax::{Formula, Scalar};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Expr, Path};
+
+use super::formula::Writer;
+use super::seen::{Seen, sights};
+use super::{Compiler, Node};
+use crate::errors::fail;
+use crate::kernel::bind::Binding;
+use crate::kernel::load::Reader;
+use crate::kernel::macros::Meaning;
+use crate::spelling::tidy;
+
+impl Compiler<'_> {
+    /// `None` unless `expr` names a macro or a constant of the source.
+    pub(super) fn of_macro(&mut self, expr: &Expr) -> syn::Result<Option<Node>> {
+        let (Expr::Path(syn::ExprPath { path, qself: None, .. }), Some(binding), None) =
+            (expr, self.binding, self.parameter(expr))
+        else {
+            return Ok(None);
+        };
+        let names = Vec::from_iter(path.segments.iter().map(|one| one.ident.unraw().to_string()));
+        let (name, is_bare) = match &names[..] {
+            [name] if self.function.generics.const_params().any(|one| one.ident == name) => {
+                return Ok(None);
+            }
+            [name] => (name, true),
+            [module, name] if module == "self" && self.module.is_some() => (name, true),
+            [.., module, name] if is_module(module) => (name, false),
+            _ => return Ok(None),
+        };
+        let generated = self.module.and_then(|module| module.constants.get(name));
+        let name = generated.map_or(name, |(c_name, _)| c_name);
+        let seen = seen(binding, name);
+        let is_macro = match (generated, &seen) {
+            (Some((_, ours)), Some(Seen::Value(Formula::Known(theirs, _)))) if is_bare => {
+                ours != theirs
+            }
+            (Some(_), _) => true,
+            // A module may have been given other macros than this kernel.
+            (None, Some(_)) if !is_bare => true,
+            (None, _) => self.is_changed_by_rust(binding, name),
+        };
+        if !is_macro {
+            return Ok(None);
+        }
+
+        let mut writer = Writer { compiler: self, binding, slots: Vec::new() };
+        let leaf = seen.and_then(|seen| writer.leaf(&seen)).or_else(|| writer.float(name));
+        let slots = writer.slots;
+        let unknown = format!(
+            "the value that this kernel sees for `{name}` cannot be worked out: it depends on the device, \
+             on C text or on a later `#define`, or is no integer. Write the number out from the \
+             kernel's arguments; for a Rust constant of your own, write `const {{ {} }}`",
+            tidy(path)
+        );
+        let leaf = match (leaf, is_bare) {
+            (Some(leaf), true) => leaf,
+            (None, true) => return fail(expr, unknown),
+            (Some(leaf), false) => {
+                let is_generated = self.is_generated(binding, path);
+                let own = self.add_operand(quote_spanned!(expr.span()=> const { #path }));
+                quote!(if const { #is_generated } { #leaf } else { #own })
+            }
+            (None, false) => {
+                let is_generated = self.is_generated(binding, path);
+                let check =
+                    quote_spanned!(expr.span()=> ::core::assert!(!#is_generated, "{}", #unknown));
+                self.add_operand(quote!({ const _: () = #check; const { #path } }))
+            }
+        };
+        slots.iter().try_for_each(|&index| self.check_ready(index, expr))?;
+        let node = self.read(tidy(expr), leaf);
+        Ok(Some(if slots.is_empty() { node } else { self.non_negative(node) }))
+    }
+
+    /// Whether Rust gives the macro `name`, or the source would have another value for it on its own.
+    fn is_changed_by_rust(&self, binding: &Binding, name: &str) -> bool {
+        let loaded = &binding.loaded;
+        if let Some(given) = loaded.macros.iter().find(|one| one.name == name) {
+            let is_type = matches!(
+                given.meaning,
+                Meaning::Primitive(..) | Meaning::Type(_) | Meaning::TypeParameter(_)
+            );
+            return !is_type && given.define().head() == name;
+        }
+        let is_named = |unit: &cl_syntax::Unit| unit.named.iter().any(|one| *one.name == *name);
+        if loaded.macros.is_empty() || !binding.readings().iter().any(|one| is_named(&one.unit)) {
+            return false;
+        }
+        let ours = sights(&loaded.source.analysis, binding.kernel(), name);
+        let alone = Reader::new(self.attribute).and_then(|reader| reader.read(Vec::new()));
+        let theirs = (alone.iter())
+            .flat_map(|alone| sights(&alone.source.analysis, binding.kernel(), name))
+            .map(|(_, value)| value);
+        let (ours, theirs) =
+            (Vec::from_iter(ours.into_iter().map(|(_, value)| value)), Vec::from_iter(theirs));
+        match theirs[..] {
+            // Without Rust's macros the source has no such kernel, and so there is nothing to compare.
+            [] => ours.iter().any(Option::is_some),
+            _ => {
+                ours.iter().any(|one| !theirs.contains(one))
+                    || theirs.iter().any(|one| !ours.contains(one))
+            }
+        }
+    }
+
+    /// A constant expression for whether `path` leads into a module that is made of this source.
+    ///
+    /// A macro cannot follow a path. But such a module has a marker, which the glob puts in front of
+    /// the one here.
+    fn is_generated(&self, binding: &Binding, path: &Path) -> TokenStream {
+        let marker = self.module.map_or(&binding.loaded, |module| module.loaded).source.marker();
+        let (start, modules) =
+            (path.leading_colon, path.segments.iter().take(path.segments.len() - 1));
+        quote!({
+            #[allow(dead_code)]
+            const #marker: ::core::primitive::bool = false;
+            {
+                #[allow(unused_imports, clippy::wildcard_imports)]
+                use #start #(#modules::)* *;
+                #marker
+            }
+        })
+    }
+}
+
+/// What the kernel sees under `name`, if that can be known.
+pub(super) fn seen(binding: &Binding, name: &str) -> Option<Seen> {
+    let analysis = &binding.loaded.source.analysis;
+    Seen::of(&sights(analysis, binding.kernel(), name), analysis.is_exhaustive)
+}
+
+/// Whether `name` is a module's by Rust's conventions. Nothing can be imported from a type.
+fn is_module(name: &str) -> bool {
+    let is_number = Scalar::ALL.iter().any(|scalar| scalar.rust_name() == name);
+    !name.contains(char::is_uppercase)
+        && !is_number
+        && !["usize", "isize", "u128", "i128"].contains(&name)
+}

@@ -1,0 +1,105 @@
+//! `size_of::<…>()` and `const { … }` in a contract, which rustc evaluates with Rust's meaning of each name.
+
+use cl_syntax::{Formula, Type, Unit};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{Expr, GenericArgument, Ident, PathArguments};
+
+use super::Compiler;
+use super::macros::seen;
+use super::seen::Seen;
+use crate::errors::fail;
+use crate::kernel::Enclosing;
+use crate::kernel::bind::Binding;
+use crate::kernel::macros::Meaning;
+use crate::spelling::tidy;
+
+impl Compiler<'_> {
+    /// The code for `expr`, unless it holds an item of the module that this kernel sees otherwise.
+    pub(super) fn rust_code(&self, expr: &Expr) -> syn::Result<TokenStream> {
+        let mut expr = expr.clone();
+        if let Some(binding) = self.binding {
+            resolve_type_macro(binding, &mut expr);
+            if let Some(module) = self.module {
+                check_names(binding, module, expr.to_token_stream())?;
+            }
+        }
+        Ok(if let Expr::Const(_) = expr { quote!((#expr)) } else { quote!((const { #expr })) })
+    }
+}
+
+/// In `size_of::<T>()`, puts the type that `define(…)` gives the macro `T`.
+fn resolve_type_macro(binding: &Binding, expr: &mut Expr) {
+    if let Expr::Call(call) = expr
+        && let Expr::Path(function) = &mut *call.func
+        && let Some(last) = function.path.segments.last_mut()
+        && let PathArguments::AngleBracketed(brackets) = &mut last.arguments
+        && let Some(GenericArgument::Type(written)) = brackets.args.first_mut()
+        && let Some(given) = binding.loaded.macros.iter().find(|one| one.name == tidy(&*written))
+        && let Meaning::Primitive(_, ty) | Meaning::Type(ty) = &given.meaning
+    {
+        *written = (**ty).clone();
+    }
+}
+
+fn check_names(binding: &Binding, module: &Enclosing, code: TokenStream) -> syn::Result<()> {
+    let tokens = Vec::from_iter(code);
+    for (index, token) in tokens.iter().enumerate() {
+        let is_elsewhere = matches!(&tokens[..index], [.., TokenTree::Ident(owner), TokenTree::Punct(a), TokenTree::Punct(b)]
+            if [a.as_char(), b.as_char()] == [':'; 2] && owner != "self" && owner != module.ident);
+        match token {
+            TokenTree::Group(group) => check_names(binding, module, group.stream())?,
+            TokenTree::Ident(ident) if !is_elsewhere => check_name(binding, module, ident)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn check_name(binding: &Binding, module: &Enclosing, ident: &Ident) -> syn::Result<()> {
+    let name = ident.unraw().to_string();
+    if let Some((c_name, ours)) = module.constants.get(&name)
+        && !matches!(seen(binding, c_name), Some(Seen::Value(Formula::Known(theirs, _))) if theirs == *ours)
+    {
+        let remedy = "name it outside `const { … }` and `size_of`, where it has the kernel's value";
+        return fail(
+            ident,
+            format!(
+                "here `{name}` is the module's {ours}, and this kernel may see another value; {remedy}"
+            ),
+        );
+    }
+    let usual = &module.loaded.source.analysis.readings[0].unit;
+    let Some(ours) = definition(usual, &name).filter(|_| module.types.contains(&name)) else {
+        return Ok(());
+    };
+    // A declaration that fixes a generic of the module has another type, but of the same make.
+    let keeps_generics = (module.loaded.macros.iter())
+        .all(|one| binding.loaded.macros.iter().any(|own| own.define() == one.define()));
+    let differs = |theirs: &Type| match ours.layout() {
+        Some(layout) => theirs.layout() != Some(layout),
+        None => keeps_generics && theirs != ours,
+    };
+    let usual_answers = &module.loaded.source.analysis.readings[0].assumptions;
+    let on_that_device = binding.readings().iter().filter(|reading| {
+        let contradicts = |(question, answer): &(String, bool)| {
+            usual_answers.contains(&(question.clone(), !answer))
+        };
+        !reading.assumptions.iter().any(contradicts)
+    });
+    if on_that_device.filter_map(|reading| definition(&reading.unit, &name)).any(differs) {
+        let remedy = "write its size out from those macros";
+        return fail(
+            ident,
+            format!(
+                "this kernel's macros give `{name}` another layout than the module's type has; {remedy}"
+            ),
+        );
+    }
+    Ok(())
+}
+
+fn definition<'a>(unit: &'a Unit, name: &str) -> Option<&'a Type> {
+    unit.definitions.iter().find(|one| *one.name.name == *name).map(|one| &one.ty)
+}
