@@ -180,3 +180,11 @@ pub fn exempt_from_case_lints(generics: &mut Generics) {
 fn is_camel_case(name: &str) -> bool {
     name.starts_with(char::is_uppercase) && !name.contains('_')
 }
+
+/// The FNV-1a hash of a C name without its case and its underscores. It is never 0.
+pub fn key(name: &str) -> u32 {
+    let letters = name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase());
+    letters
+        .fold(0x811c_9dc5u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+        .max(1)
+}

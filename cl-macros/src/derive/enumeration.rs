@@ -8,6 +8,7 @@ use syn::{Data, DeriveInput};
 
 use super::attr::{Options, Repr};
 use crate::errors::{Errors, fail};
+use crate::spelling::key;
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let ident = &input.ident;
@@ -43,8 +44,9 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 .keep(options.and_then(|options| {
                     options.c_name(format!("{c_name}_{short}"), variant_ident)
                 }));
+        let keys = [name.as_deref().unwrap_or_default(), &short].map(key);
         constants.push(quote! {
-            #krate::__private::Constant { name: #name, variant: #short, value: Self::#variant_ident as ::core::primitive::i128 }
+            #krate::__private::Constant { name: #name, variant: #short, keys: [#(#keys),*], value: Self::#variant_ident as ::core::primitive::i128 }
         });
     }
     errors.finish()?;

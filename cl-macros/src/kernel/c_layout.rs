@@ -6,6 +6,7 @@ use quote::{format_ident, quote};
 
 use super::macros::{Macro, Meaning};
 use super::supply::Supplied;
+use crate::spelling::key;
 
 pub struct Layouts<'a> {
     pub krate: &'a TokenStream,
@@ -91,8 +92,8 @@ impl Layouts<'_> {
             Type::Image(_) | Type::Sampler => quote!(#krate::__private::OPAQUE),
             Type::Enum(definition) if is_exact(self.macros, ty) => {
                 let constants = definition.constants.iter().filter_map(|(name, value)| {
-                    let (name, value) = (&**name, (*value)?);
-                    Some(quote!(#krate::__private::Constant { name: #name, variant: #name, value: #value },))
+                    let (name, key, value) = (&**name, key(name), (*value)?);
+                    Some(quote!(#krate::__private::Constant { name: #name, variant: #name, keys: [#key; 2], value: #value },))
                 });
                 spelled(self.scalar(definition.underlying), constants.collect())
             }

@@ -4,25 +4,53 @@ use std::collections::HashMap;
 
 use cl_syntax::{Definer, Formula, Named, Reading, names};
 
+use crate::spelling::key;
+
 /// Every row is as long as the longest, so a name beyond this length is left out.
 const LONGEST_NAME: usize = 255;
 
-/// The length of one row of the runtime's `Integers`, and all the rows.
-pub fn table(readings: &[Reading]) -> (usize, String) {
+/// The fields of the runtime's `Integers`.
+pub struct Table {
+    pub width: usize,
+    pub rows: String,
+    pub slots: Vec<u8>,
+}
+
+pub fn table(readings: &[Reading]) -> Table {
     let mut definitions: HashMap<_, Vec<&Named>> = HashMap::new();
     for named in readings.iter().flat_map(|reading| &reading.unit.named) {
         let offset = named.site.as_ref().map(|(_, offset)| *offset);
         definitions.entry((&*named.name, offset)).or_default().push(named);
     }
-    let rows = definitions.into_iter().filter_map(|((name, offset), all)| {
+    let (mut rows, mut settled) = (Vec::new(), Vec::new());
+    for ((name, offset), all) in definitions {
+        let is_everywhere = all.len() >= readings.len();
         let letters = name.replace('_', "").to_ascii_lowercase();
-        Some((letters, offset, row(&all, all.len() >= readings.len())?))
-    });
-    let mut rows = Vec::from_iter(rows);
+        rows.extend(row(&all, is_everywhere).map(|row| (letters, offset, row)));
+        if let (Some(Formula::Known(value, _)), true) = (&all[0].value, is_everywhere) {
+            settled.push((key(name), i32::try_from(*value).unwrap_or(i32::MIN)));
+        }
+    }
     rows.sort_unstable();
     let width = rows.iter().map(|(.., row)| row.len()).max().unwrap_or(0);
     let padded = rows.into_iter().map(|(.., row)| row.clone() + &" ".repeat(width - row.len()));
-    (width, padded.collect())
+    Table { width, rows: padded.collect(), slots: slots(settled) }
+}
+
+/// A hash table of keys and values, in which a taken slot passes its entry on to the next.
+fn slots(mut entries: Vec<(u32, i32)>) -> Vec<u8> {
+    entries.sort_unstable();
+    entries.dedup();
+    let count = 2 * entries.len() + 1;
+    let mut slots = vec![0u64; count];
+    for (key, value) in entries {
+        let mut index = key as usize % count;
+        while slots[index] != 0 {
+            index = (index + 1) % count;
+        }
+        slots[index] = u64::from(value.cast_unsigned()) << 32 | u64::from(key);
+    }
+    slots.into_iter().flat_map(u64::to_le_bytes).collect()
 }
 
 /// The row for one definition, which `all` has as each reading sees it.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use cl_syntax::{Definition, Kernel, Type};
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
@@ -29,8 +29,8 @@ pub struct Survey {
     unchecked: Vec<(String, Type)>,
     /// An `#undef` for each of the source's macros.
     undefine: LongString,
-    /// The length of a row in the table of its named integers, and that table, unless it is empty.
-    integers: Option<(usize, LongString)>,
+    /// The fields of the table of its named integers, unless that is empty.
+    integers: Option<(usize, LongString, Vec<u8>)>,
 }
 
 impl Survey {
@@ -57,9 +57,9 @@ impl Survey {
             let mut macros: Vec<_> = readings.iter().flat_map(|one| &one.unit.macros).collect();
             macros.sort_unstable();
             macros.dedup();
-            let (width, rows) = integers::table(readings);
+            let integers::Table { width, rows, slots } = integers::table(readings);
             Self {
-                integers: (width > 0).then(|| (width, LongString::new(&rows))),
+                integers: (width > 0).then(|| (width, LongString::new(&rows), slots)),
                 unchecked: unchecked.collect(),
                 covered: covered.iter().map(|kernel| kernel.name.clone()).collect(),
                 text: LongString::new(source.text()),
@@ -93,9 +93,10 @@ pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &Layouts) -> To
     let writer = Writer { private: &private, layouts, binding };
     let (options, standard) = (attribute.options.text(), u32::from(attribute.options.standard()));
     let Survey { text, origins, checks, unchecked, undefine, integers, .. } = Survey::of(loaded);
-    let integers = integers
-        .as_ref()
-        .map(|(width, rows)| quote!(integers: #private::Integers { width: #width, rows: #rows },));
+    let integers = integers.as_ref().map(|(width, rows, slots)| {
+        let slots = Literal::byte_string(slots);
+        quote!(integers: #private::Integers { width: #width, rows: #rows, slots: #slots },)
+    });
     let unchecked = unchecked
         .iter()
         .filter_map(|(name, ty)| layouts.of(ty).ok().map(|layout| quote!((#name, #layout))));

@@ -23,9 +23,16 @@ pub(super) const fn check(source: &Source, layout: &Layout) {
         Kind::Scalar(_) | Kind::Vector(..) | Kind::Unknown(_) => {}
         _ if is_callers(source, layout) => {}
         Kind::Alias(name, _, constants @ [_, ..]) => {
-            let naming = Naming::of(source, layout);
+            let mut naming = None;
             each!(constant in constants => {
-                let mut rows = Counterparts::of(source, constant, naming);
+                let Constant { keys: [full, bare], value, .. } = *constant;
+                if !source.integers.may_differ(full, value) && !source.integers.may_differ(bare, value) {
+                    continue;
+                }
+                if naming.is_none() {
+                    naming = Some(Naming::of(source, layout));
+                }
+                let mut rows = Counterparts::of(source, constant, naming.expect("it was just set"));
                 while let Some(row) = rows.pop() {
                     if let (Value::Known(value), None) = (row.value, row.offset)
                         && value != constant.value

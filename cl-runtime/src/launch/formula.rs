@@ -11,7 +11,7 @@ use crate::types::layout::Scalar;
 pub enum Formula {
     /// An integer of this type.
     Known(i128, Scalar),
-    /// The value of a macro from Rust, and the [reach](crate::__private::Width::reach) of its type.
+    /// The value of a macro from Rust, and the `Width::reach` of its type.
     Given(Leaf, Leaf),
     /// A conversion to an integer type.
     Cast(Scalar, &'static Formula),

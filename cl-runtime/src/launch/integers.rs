@@ -15,6 +15,11 @@ pub struct Integers {
     pub width: usize,
     /// The rows.
     pub rows: &'static str,
+    /// A hash table of the values that every device sees, since a search of the rows is slow.
+    ///
+    /// A slot is a name's key and its value, with four little-endian bytes each. The key of a free
+    /// slot is 0, and `i32::MIN` stands for a value that does not fit.
+    pub slots: &'static [u8],
 }
 
 /// One definition of a macro, an enum constant or a constant variable.
@@ -45,7 +50,33 @@ pub(super) enum Role {
 }
 
 impl Integers {
-    pub(super) const EMPTY: Self = Self { width: 1, rows: "" };
+    pub(super) const EMPTY: Self = Self { width: 1, rows: "", slots: &[0; 8] };
+
+    /// False if no name with this `key` has another value than `value` on every device.
+    pub(super) const fn may_differ(&self, key: u32, value: i128) -> bool {
+        let (slots, count) = (self.slots, self.slots.len());
+        let mut at = key as usize % (count / 8) * 8;
+        loop {
+            let theirs = slots[at] as u32
+                | (slots[at + 1] as u32) << 8
+                | (slots[at + 2] as u32) << 16
+                | (slots[at + 3] as u32) << 24;
+            if theirs == 0 {
+                return false;
+            } else if theirs == key {
+                let known = i32::from_le_bytes([
+                    slots[at + 4],
+                    slots[at + 5],
+                    slots[at + 6],
+                    slots[at + 7],
+                ]);
+                if known as i128 != value || known == i32::MIN {
+                    return true;
+                }
+            }
+            at = (at + 8) % count;
+        }
+    }
 
     /// The rows whose names are `name`, once case and underscores are ignored.
     pub(super) const fn like(self, name: &str) -> Self {

@@ -49,6 +49,8 @@ pub struct Constant {
     pub name: &'static str,
     /// Its name without the enum's in front.
     pub variant: &'static str,
+    /// The hashes of those two names, by which a source's table of integers is searched.
+    pub keys: [u32; 2],
     /// Its value.
     pub value: i128,
 }
