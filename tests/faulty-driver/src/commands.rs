@@ -2,10 +2,13 @@
 
 use std::{ptr, slice};
 
-use opencl_sys::{CL_EVENT_COMMAND_EXECUTION_STATUS, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST};
+use opencl_sys::{
+    CL_EVENT_COMMAND_EXECUTION_STATUS, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+    CL_INVALID_WORK_GROUP_SIZE,
+};
 
 use crate::forward::{P, refusal};
-use crate::{FAILURE, Fault, driver};
+use crate::{FAILURE, Fault, driver, kernels};
 
 /// The parameters that every command has.
 struct Command {
@@ -33,7 +36,8 @@ impl Command {
         if let Some(status) = refusal(call, &[&[queue], objects, events].concat()) {
             return status;
         }
-        let fails = driver().strikes(call, [Fault::HiddenInStatus, Fault::HiddenInWait]);
+        let fails = driver()
+            .strikes(call, &[Fault::HiddenInStatus, Fault::HiddenInWait, Fault::OnlyInEvent]);
         // The real driver has to get maps and unmaps in pairs.
         let status = match fails && !call.to_lowercase().contains("map") {
             true => {
@@ -49,7 +53,10 @@ impl Command {
                 driver.add(event.addr(), call, Some(queue.addr()), 0);
                 driver.failed_events.extend(fails.then_some(event.addr()));
             }
-            _ => driver.is_broken |= fails,
+            _ => {
+                driver.commands_without_events += usize::from(status == 0);
+                driver.is_broken |= fails && driver.lasting != Some(Fault::OnlyInEvent);
+            }
         }
         if blocks && driver.is_broken && event.is_null() { FAILURE } else { status }
     }
@@ -70,7 +77,6 @@ macro_rules! commands {
 commands! {
     clEnqueueMarkerWithWaitList() on [];
     clEnqueueBarrierWithWaitList() on [];
-    clEnqueueNDRangeKernel(kernel: P, dims: u32, offset: P, global: P, local: P) on [kernel];
     clEnqueueReadBuffer(from: P, blocks: u32, offset: usize, size: usize, to: P) on [from] waits if blocks;
     clEnqueueWriteBuffer(to: P, blocks: u32, offset: usize, size: usize, from: P) on [to] waits if blocks;
     clEnqueueFillBuffer(to: P, pattern: P, period: usize, offset: usize, size: usize) on [to];
@@ -83,6 +89,34 @@ commands! {
     clEnqueueCopyImage(from: P, to: P, source: P, target: P, size: P) on [from to];
     clEnqueueMemFillINTEL(to: P, pattern: P, period: usize, size: usize) on [];
     clEnqueueMemcpyINTEL(blocks: u32, to: P, from: P, size: usize) on [] waits if blocks;
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn clEnqueueNDRangeKernel(
+    queue: P,
+    kernel: P,
+    dims: u32,
+    offset: P,
+    global: P,
+    local: *const usize,
+    count: u32,
+    after: *const P,
+    event: *mut P,
+) -> i32 {
+    let command =
+        Command { call: "clEnqueueNDRangeKernel", queue, blocks: false, count, after, event };
+    let real = || {
+        // SAFETY: the kernel has been found live, and OpenCL asks the rest of `local`.
+        if unsafe { kernels::is_too_large(kernel, dims, local) } {
+            return CL_INVALID_WORK_GROUP_SIZE;
+        }
+        real!(clEnqueueNDRangeKernel(
+            queue => P, kernel => P, dims => u32, offset => P, global => P, local => *const usize,
+            count => u32, after => *const P, event => *mut P
+        ) -> i32)
+    };
+    // SAFETY: they are the caller's.
+    unsafe { command.enqueue(&[kernel], real) }
 }
 
 #[unsafe(no_mangle)]
@@ -133,8 +167,8 @@ extern "system" fn clSetUserEventStatus(event: P, status: i32) -> i32 {
 /// Whether the event's failure is told where `fault` does not hide it.
 fn tells(event: P, fault: Fault) -> bool {
     let driver = driver();
-    driver.is_broken
-        || driver.lasting == Some(fault) && driver.failed_events.contains(&event.addr())
+    let is_told = driver.lasting == Some(fault) || driver.lasting == Some(Fault::OnlyInEvent);
+    driver.is_broken || is_told && driver.failed_events.contains(&event.addr())
 }
 
 #[unsafe(no_mangle)]

@@ -1,12 +1,6 @@
-//! Makes the real device pass for a poorer one.
+//! What the driver can pretend to be.
 
-use std::ffi::CStr;
-use std::ptr;
-
-use opencl_sys::*;
-
-use crate::driver;
-use crate::forward::{P, refusal};
+use crate::Platform;
 
 /// What the driver pretends. Devices are discovered once, so set it before that.
 #[derive(Clone, Copy)]
@@ -15,18 +9,36 @@ pub struct Disguise {
     pub is_gpu: bool,
     /// It has OpenCL 1.2, and knows no later query.
     pub is_old: bool,
+    /// It claims OpenCL 2.1 with SVM and SPIR-V, and Intel's USM without any of its entry points.
+    pub boasts: bool,
     /// It has no `double`, and neither has its compiler.
     pub lacks_doubles: bool,
     /// No image format can be `read_write`.
     pub lacks_read_write_formats: bool,
+    /// It has only in-order queues, as clvk and Apple's driver do.
+    pub lacks_out_of_order_queues: bool,
+    /// It builds no source with inline PTX, even if the real driver is NVIDIA's.
+    pub lacks_ptx: bool,
     /// It gives out binaries, and takes none.
     pub rejects_binaries: bool,
+    /// It takes no null buffer as a kernel's argument, as clvk does not.
+    pub rejects_null_buffers: bool,
     /// It is NVIDIA's, where the sub-buffers of a buffer must not overlap.
     pub is_nvidia: bool,
-    /// The bytes that its buffers can take in all.
+    /// It has the name of AMD's platform. [`Fault::OnlyInEvent`](crate::Fault) is how that one fails.
+    pub is_amd: bool,
+    /// The most work-items in a work-group that the device reports and runs.
+    pub group_limit: usize,
+    /// The same for the kernel of a given name, which only `CL_KERNEL_WORK_GROUP_SIZE` reports.
+    pub kernel_group_limit: fn(&str) -> usize,
+    /// The bytes that its buffers can take in all. The device's queries do not tell of this limit.
     pub memory: usize,
+    /// The bytes that it reports as `CL_DEVICE_GLOBAL_MEM_SIZE`. Only `memory` refuses a buffer.
+    pub reported_memory: Option<u64>,
     /// A new context is an old one that was released. NVIDIA's driver is slow to make thousands.
     pub recycles_contexts: bool,
+    /// The platforms that it shows in place of the real ones, unless there are none.
+    pub platforms: &'static [Platform],
 }
 
 impl Disguise {
@@ -34,13 +46,28 @@ impl Disguise {
     pub const NONE: Self = Self {
         is_gpu: false,
         is_old: false,
+        boasts: false,
         lacks_doubles: false,
         lacks_read_write_formats: false,
+        lacks_out_of_order_queues: false,
+        lacks_ptx: false,
         rejects_binaries: false,
+        rejects_null_buffers: false,
         is_nvidia: false,
+        is_amd: false,
+        group_limit: usize::MAX,
+        kernel_group_limit: |_| usize::MAX,
         memory: usize::MAX,
+        reported_memory: None,
         recycles_contexts: false,
+        platforms: &[],
     };
+
+    /// The name that its platform has in place of the real one.
+    pub(crate) fn platform_name(self) -> Option<&'static str> {
+        let amd = self.is_amd.then_some("AMD Accelerated Parallel Processing");
+        self.is_nvidia.then_some("NVIDIA CUDA").or(amd)
+    }
 
     /// What goes before each source.
     pub(crate) fn prologue(self) -> &'static str {
@@ -52,106 +79,8 @@ impl Disguise {
         }
     }
 
-    fn hides(self, extension: &str) -> bool {
+    pub(crate) fn hides(self, extension: &str) -> bool {
         self.lacks_doubles && extension == "cl_khr_fp64"
             || self.is_old && extension.starts_with("cl_intel")
     }
-}
-
-fn extensions(device: P, disguise: Disguise) -> Vec<u8> {
-    let mut text = vec![0u8; 1 << 16];
-    real!(clGetDeviceInfo(device => P, CL_DEVICE_EXTENSIONS => u32, text.len() => usize, text.as_mut_ptr() => *mut u8, ptr::null_mut() => P) -> i32);
-    let names = CStr::from_bytes_until_nul(&text).unwrap().to_str().unwrap().split(' ');
-    (Vec::from_iter(names.filter(|name| !disguise.hides(name))).join(" ") + "\0").into()
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "system" fn clGetDeviceInfo(
-    device: P,
-    name: u32,
-    room: usize,
-    value: *mut u8,
-    size: Option<&mut usize>,
-) -> i32 {
-    if let Some(status) = refusal("clGetDeviceInfo", &[]) {
-        return status;
-    }
-    let disguise = driver().disguise;
-    let answer: Vec<u8> = match name {
-        CL_DEVICE_TYPE if disguise.is_gpu => CL_DEVICE_TYPE_GPU.to_ne_bytes().into(),
-        CL_DEVICE_HOST_UNIFIED_MEMORY if disguise.is_gpu => CL_FALSE.to_ne_bytes().into(),
-        CL_DEVICE_VERSION if disguise.is_old => b"OpenCL 1.2 old\0".into(),
-        CL_DEVICE_OPENCL_C_VERSION if disguise.is_old => b"OpenCL C 1.2\0".into(),
-        CL_DEVICE_IMAGE_PITCH_ALIGNMENT.. if disguise.is_old => return CL_INVALID_VALUE,
-        CL_DEVICE_EXTENSIONS => extensions(device, disguise),
-        _ => {
-            return real!(clGetDeviceInfo(device => P, name => u32, room => usize, value => *mut u8, size => Option<&mut usize>) -> i32);
-        }
-    };
-    // SAFETY: OpenCL asks that of `value`.
-    unsafe { give(&answer, room, value, size) }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "system" fn clGetPlatformInfo(
-    platform: P,
-    name: u32,
-    room: usize,
-    value: *mut u8,
-    size: Option<&mut usize>,
-) -> i32 {
-    if let Some(status) = refusal("clGetPlatformInfo", &[]) {
-        return status;
-    }
-    let is_nvidia = driver().disguise.is_nvidia;
-    let answer = match name {
-        CL_PLATFORM_NAME if is_nvidia => "NVIDIA CUDA\0".into(),
-        // So a `CL_RUNTIME_DEVICE` that names the real platform still matches.
-        CL_PLATFORM_VENDOR if is_nvidia => {
-            [CL_PLATFORM_NAME, name].map(|name| platform_text(platform, name)).join(", ") + "\0"
-        }
-        _ => {
-            return real!(clGetPlatformInfo(platform => P, name => u32, room => usize, value => *mut u8, size => Option<&mut usize>) -> i32);
-        }
-    };
-    // SAFETY: OpenCL asks that of `value`.
-    unsafe { give(answer.as_bytes(), room, value, size) }
-}
-
-fn platform_text(platform: P, name: u32) -> String {
-    let mut text = [0u8; 1024];
-    real!(clGetPlatformInfo(platform => P, name => u32, text.len() => usize, text.as_mut_ptr() => *mut u8, ptr::null_mut() => P) -> i32);
-    CStr::from_bytes_until_nul(&text).unwrap().to_str().unwrap().into()
-}
-
-/// # Safety
-///
-/// `value` is null, or has `room` bytes.
-unsafe fn give(answer: &[u8], room: usize, value: *mut u8, size: Option<&mut usize>) -> i32 {
-    size.into_iter().for_each(|size| *size = answer.len());
-    match value.is_null() {
-        true => {}
-        false if room < answer.len() => return CL_INVALID_VALUE,
-        // SAFETY: the caller has that much room there.
-        false => unsafe { value.copy_from(answer.as_ptr(), answer.len()) },
-    }
-    CL_SUCCESS
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn clGetSupportedImageFormats(
-    context: P,
-    flags: u64,
-    ty: u32,
-    room: u32,
-    formats: P,
-    count: &mut u32,
-) -> i32 {
-    refusal("clGetSupportedImageFormats", &[context]).unwrap_or_else(|| {
-        if flags == CL_MEM_KERNEL_READ_AND_WRITE && driver().disguise.lacks_read_write_formats {
-            *count = 0;
-            return CL_SUCCESS;
-        }
-        real!(clGetSupportedImageFormats(context => P, flags => u64, ty => u32, room => u32, formats => P, count => &mut u32) -> i32)
-    })
 }

@@ -44,7 +44,7 @@ pub fn refusal(call: &'static str, objects: &[P]) -> Option<i32> {
     if objects.iter().any(|object| driver.find(call, object.addr()).is_none()) {
         return Some(opencl_sys::CL_INVALID_VALUE);
     }
-    let is_struck = driver.strikes(call, [Fault::Refusal, Fault::Loss]);
+    let is_struck = driver.strikes(call, &[Fault::Refusal, Fault::Loss]);
     let is_lost = driver.lasting == Some(Fault::Loss);
     if is_struck && is_lost {
         // A device that is gone touches no memory any more.
@@ -65,7 +65,9 @@ unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     platform: P,
     name: *const c_char,
 ) -> P {
-    if refusal("clGetExtensionFunctionAddressForPlatform", &[]).is_some() {
+    if refusal("clGetExtensionFunctionAddressForPlatform", &[]).is_some()
+        || driver().disguise.boasts
+    {
         return ptr::null_mut();
     }
     let real =

@@ -12,12 +12,19 @@ use libloading::Library;
 
 #[macro_use]
 mod forward;
+mod answers;
 mod commands;
+mod devices;
 mod disguise;
+mod kernels;
 mod objects;
+mod platforms;
 mod queries;
+mod usage;
 
 pub use disguise::Disguise;
+pub use platforms::Platform;
+use usage::{USAGE, Usage};
 
 /// The status of a call or a command that is made to fail: `CL_OUT_OF_RESOURCES`.
 pub const FAILURE: i32 = opencl_sys::CL_OUT_OF_RESOURCES;
@@ -33,6 +40,9 @@ pub enum Fault {
     HiddenInStatus,
     /// The same, but only its event's status tells, as on NVIDIA.
     HiddenInWait,
+    /// The same, but only its event tells, in both ways, as on AMD. Blocking reads, maps and
+    /// `clFinish` succeed, so nothing ever tells of a command that has no event.
+    OnlyInEvent,
 }
 
 /// A fault that is still to come.
@@ -56,13 +66,17 @@ pub struct Driver {
     pub disguise: Disguise,
     /// The calls on objects that were not live, the releases that came too early, and the like.
     pub violations: Vec<String>,
+    /// How many commands have been enqueued without an event.
+    pub commands_without_events: usize,
+    /// The count in the shared library, which a test's own copy of this crate cannot name.
+    usage: &'static Usage,
     live: BTreeMap<usize, Object>,
     failed_events: BTreeSet<usize>,
     /// Each user event that has not been set, and its context once a command waits for it.
     unset_events: BTreeMap<usize, Option<usize>>,
     /// The fault that is in force.
     lasting: Option<Fault>,
-    /// A command has failed that has no event, so each later wait fails, as on a GPU.
+    /// A command has failed that has no event, so each later wait fails, as on NVIDIA.
     is_broken: bool,
 }
 
@@ -74,6 +88,8 @@ struct Object {
     bytes: usize,
     /// The bytes of each sub-buffer that it has had.
     parts: Vec<Range<usize>>,
+    /// It is a program whose source has inline PTX.
+    has_ptx: bool,
 }
 
 #[unsafe(no_mangle)]
@@ -102,6 +118,8 @@ impl Driver {
             struck: None,
             disguise: Disguise::NONE,
             violations: Vec::new(),
+            commands_without_events: 0,
+            usage: &USAGE,
             live: BTreeMap::new(),
             failed_events: BTreeSet::new(),
             unset_events: BTreeMap::new(),
@@ -114,7 +132,7 @@ impl Driver {
     pub fn recover(&mut self) {
         let mut live = std::mem::take(&mut self.live);
         live.values_mut().for_each(|object| object.origin = "");
-        *self = Self { live, disguise: self.disguise, ..Self::new() };
+        *self = Self { live, disguise: self.disguise, usage: self.usage, ..Self::new() };
     }
 
     /// For each live object, the call that has made it.
@@ -122,8 +140,20 @@ impl Driver {
         self.live.values().map(|object| object.origin).filter(|origin| !origin.is_empty()).collect()
     }
 
+    /// The most bytes that buffers, SVM and USM have taken at once.
+    ///
+    /// A released buffer counts until the real driver destroys it, which is after its last command.
+    pub fn peak_bytes(&self) -> usize {
+        self.usage.peak()
+    }
+
+    /// Starts [the peak](Self::peak_bytes) again from the bytes that are taken now.
+    pub fn reset_peak_bytes(&mut self) {
+        self.usage.reset_peak();
+    }
+
     /// Counts a call toward the plan, if that is for one of `faults`, and says whether it is struck.
-    fn strikes(&mut self, call: &'static str, faults: [Fault; 2]) -> bool {
+    fn strikes(&mut self, call: &'static str, faults: &[Fault]) -> bool {
         let applies =
             |plan: &&mut Plan| faults.contains(&plan.fault) && call.starts_with(plan.calls);
         let Some(plan) = self.plan.as_mut().filter(applies) else { return false };
@@ -138,8 +168,9 @@ impl Driver {
     /// Only a context has no parent.
     fn add(&mut self, handle: usize, origin: &'static str, parent: Option<usize>, bytes: usize) {
         let context = parent.map_or(handle, |parent| self.live[&parent].context);
-        self.live
-            .insert(handle, Object { origin, context, references: 1, bytes, parts: Vec::new() });
+        let (parts, has_ptx) = Default::default();
+        self.live.insert(handle, Object { origin, context, references: 1, bytes, parts, has_ptx });
+        self.usage.add(bytes);
         if origin == "clCreateUserEvent" {
             self.unset_events.insert(handle, None);
         }
@@ -171,7 +202,7 @@ impl Driver {
     fn remove(&mut self, call: &str, handle: usize) -> bool {
         let Some(object) = self.find(call, handle) else { return false };
         object.references -= 1;
-        let Object { origin, context, references, .. } = *object;
+        let Object { origin, context, references, bytes, .. } = *object;
         // The specification's note on `clSetUserEventStatus` makes this undefined.
         if call != "clReleaseEvent" && self.unset_events.values().any(|&held| held == Some(context))
         {
@@ -180,6 +211,10 @@ impl Driver {
         }
         if references == 0 {
             self.live.remove(&handle);
+            // SVM and USM are gone at once. The real driver tells when a buffer is.
+            if call != "clReleaseMemObject" {
+                self.usage.remove(bytes);
+            }
             self.failed_events.remove(&handle);
             self.unset_events.retain(|&event, held| event != handle || held.is_some());
         }

@@ -4,10 +4,21 @@ use std::ffi::{CStr, CString, c_char};
 use std::ptr;
 use std::sync::Mutex;
 
-use opencl_sys::{CL_INVALID_BINARY, CL_INVALID_VALUE, CL_MEM_OBJECT_ALLOCATION_FAILURE};
+use opencl_sys::*;
 
-use crate::driver;
 use crate::forward::{P, refusal};
+use crate::{driver, usage};
+
+/// Makes no object, and says `why`.
+///
+/// # Safety
+///
+/// `status` is null, or valid for writing.
+unsafe fn refuse(status: *mut i32, why: i32) -> P {
+    // SAFETY: the caller says so.
+    unsafe { status.as_mut() }.into_iter().for_each(|status| *status = why);
+    ptr::null_mut()
+}
 
 /// Has `make` make an object that takes `bytes` of the device's memory, unless that is refused.
 ///
@@ -35,12 +46,14 @@ unsafe fn create(
     });
     if let Some(refused) = refused {
         // SAFETY: the caller says so.
-        unsafe { status.as_mut() }.into_iter().for_each(|status| *status = refused);
-        return ptr::null_mut();
+        return unsafe { refuse(status, refused) };
     }
     let object = make();
     if !object.is_null() {
         driver().add(object.addr(), call, parents.first().map(|parent| parent.addr()), bytes);
+        if call == "clCreateBuffer" {
+            usage::remove_with(object, bytes);
+        }
     }
     object
 }
@@ -57,7 +70,6 @@ macro_rules! creators {
 }
 
 creators! {
-    clCreateCommandQueue(context: P, device: P, properties: u64) of [context] takes 0;
     clCreateBuffer(context: P, flags: u64, size: usize, host: P) of [context] takes size;
     clCreateImage(context: P, flags: u64, format: P, description: P, host: P) of [context] takes 0;
     clCreateSampler(context: P, normalized: u32, addressing: u32, filter: u32) of [context] takes 0;
@@ -97,6 +109,25 @@ unsafe extern "system" fn clCreateContext(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "system" fn clCreateCommandQueue(
+    context: P,
+    device: P,
+    properties: u64,
+    status: *mut i32,
+) -> P {
+    let make = || {
+        let is_out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0;
+        if is_out_of_order && driver().disguise.lacks_out_of_order_queues {
+            // SAFETY: OpenCL asks that of `status`.
+            return unsafe { refuse(status, CL_INVALID_QUEUE_PROPERTIES) };
+        }
+        real!(clCreateCommandQueue(context => P, device => P, properties => u64, status => *mut i32) -> P)
+    };
+    // SAFETY: as above.
+    unsafe { create("clCreateCommandQueue", &[context], 0, status, make) }
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "system" fn clCreateSubBuffer(
     buffer: P,
     flags: u64,
@@ -129,7 +160,10 @@ unsafe extern "system" fn clCreateProgramWithSource(
     let text = CString::new(text).unwrap();
     let make = || real!(clCreateProgramWithSource(context => P, 1 => u32, &text.as_ptr() => &*const c_char, lengths => P, status => *mut i32) -> P);
     // SAFETY: OpenCL asks that of `status`.
-    unsafe { create("clCreateProgramWithSource", &[context], 0, status, make) }
+    let program = unsafe { create("clCreateProgramWithSource", &[context], 0, status, make) };
+    let has_ptx = text.to_string_lossy().contains("asm volatile(");
+    driver().live.entry(program.addr()).and_modify(|object| object.has_ptx = has_ptx);
+    program
 }
 
 #[unsafe(no_mangle)]

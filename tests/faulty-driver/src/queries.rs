@@ -12,21 +12,16 @@ macro_rules! plain {
 }
 
 plain! {
-    clGetPlatformIDs(room: u32, platforms: P, count: P) on [];
-    clGetDeviceIDs(platform: P, ty: u64, room: u32, devices: P, count: P) on [];
     clRetainDevice(device: P) on [];
     clGetContextInfo(context: P, name: u32, room: usize, value: P, size: P) on [context];
     clGetCommandQueueInfo(queue: P, name: u32, room: usize, value: P, size: P) on [queue];
     clFlush(queue: P) on [queue];
     clGetMemObjectInfo(object: P, name: u32, room: usize, value: P, size: P) on [object];
     clSetMemObjectDestructorCallback(object: P, notify: P, data: P) on [object];
-    clBuildProgram(program: P, count: u32, devices: P, options: P, notify: P, data: P) on [program];
     clGetProgramInfo(program: P, name: u32, room: usize, value: P, size: P) on [program];
     clGetProgramBuildInfo(program: P, device: P, name: u32, room: usize, value: P, size: P) on [program];
     clGetKernelInfo(kernel: P, name: u32, room: usize, value: P, size: P) on [kernel];
     clGetKernelArgInfo(kernel: P, index: u32, name: u32, room: usize, value: P, size: P) on [kernel];
-    clGetKernelWorkGroupInfo(kernel: P, device: P, name: u32, room: usize, value: P, size: P) on [kernel];
-    clSetKernelArg(kernel: P, index: u32, size: usize, value: P) on [kernel];
     clSetKernelArgMemPointerINTEL(kernel: P, index: u32, bytes: P) on [kernel];
     clGetEventProfilingInfo(event: P, name: u32, room: usize, value: P, size: P) on [event];
 }
