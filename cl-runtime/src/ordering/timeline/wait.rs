@@ -2,6 +2,7 @@
 
 use std::iter;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::{Stamp, Timeline};
@@ -51,7 +52,9 @@ impl Timeline {
         // A blocking write can return before the device has the data.
         let ((), event) =
             self.with_event(Some(label), &[], |command| enqueue(command.blocking()))?;
-        self.report(event.wait()).inspect(|()| self.collect())
+        self.report(event.wait()).inspect(|()| self.collect())?;
+        // What was read may derive from a command that has failed, which only that one's event tells.
+        if self.common.is_concurrent.load(Ordering::Relaxed) { self.common.reap() } else { Ok(()) }
     }
 
     /// Waits for the commands that one on this queue would. In a wait list, PoCL would hang behind a failure.
