@@ -20,12 +20,23 @@ use faulty::{driver, in_front, leftovers};
 use support::assert_refused;
 use workload::{PARTS, Part};
 
-/// There a context's only queue uses no events.
 const GPU: Disguise = Disguise { is_gpu: true, ..Disguise::NONE };
+/// There a context's only queue uses no events.
+const NVIDIA: Disguise = Disguise { is_nvidia: true, ..GPU };
+/// There each command needs an event, because nothing else tells that it has failed.
+const AMD: Disguise = Disguise { is_amd: true, ..GPU };
+
+/// The best device. Under AMD's name NVIDIA's driver would get sub-buffers that crash it, so then
+/// PoCL stands in for it.
+fn device() -> Result<Device> {
+    let best = faulty::child::device()?;
+    let is_unsafe = driver().disguise.is_amd && best.vendor().contains("NVIDIA");
+    if is_unsafe { Device::select("portable") } else { Ok(best) }
+}
 
 /// Runs each part with the fault in its first call, then in its second, until it makes no more.
 fn sweep(fault: Fault, parts: &[Part]) -> Result<()> {
-    let (device, mut complaints) = (faulty::child::device()?, Vec::new());
+    let (device, mut complaints) = (device()?, Vec::new());
     driver().disguise.recycles_contexts = device.vendor().contains("NVIDIA");
     for (name, part) in parts {
         eprint!("\n{name}, with the fault in call ");
@@ -42,6 +53,10 @@ fn sweep(fault: Fault, parts: &[Part]) -> Result<()> {
             match outcome {
                 Err(_) => complain("a panic".into()),
                 Ok(Err(error)) if !names_the_cause(&error) => complain(error.to_string()),
+                // A failed map or unmap leaves the right data here, which it need not on AMD.
+                Ok(Ok(())) if fault == Fault::OnlyInEvent && has_effect(call) => {
+                    complain("its failure is not reported".into())
+                }
                 Ok(outcome) => errors += usize::from(outcome.is_err()),
             }
             // Nothing tells when a lost device has let go of the host's memory, so that is kept.
@@ -55,6 +70,11 @@ fn sweep(fault: Fault, parts: &[Part]) -> Result<()> {
     }
     assert!(complaints.is_empty(), "{}", complaints.join("\n"));
     Ok(())
+}
+
+/// Whether the command does more than to mark a place in its queue.
+fn has_effect(call: &str) -> bool {
+    !call.ends_with("WithWaitList")
 }
 
 /// Two entry points have no status, and a wait has its own for a command that has failed.
@@ -75,13 +95,33 @@ macro_rules! sweeps {
 
 sweeps! {
     any_call_can_be_refused: Refusal, Disguise::NONE, PARTS;
-    any_call_can_be_refused_on_a_gpu: Refusal, GPU, PARTS;
+    any_call_can_be_refused_on_nvidia: Refusal, NVIDIA, PARTS;
     any_call_can_be_refused_where_sub_buffers_must_not_overlap:
-        Refusal, Disguise { is_nvidia: true, ..GPU }, &[("slices", workload::overlapping_slices)];
+        Refusal, NVIDIA, &[("slices", workload::overlapping_slices)];
     any_call_of_a_build_can_be_refused: Refusal, Disguise::NONE, &[("compiling", workload::compiling)];
     the_device_can_be_lost_at_any_call: Loss, Disguise::NONE, PARTS;
     any_command_can_fail_while_its_status_says_complete: HiddenInStatus, Disguise::NONE, PARTS;
-    any_command_can_fail_on_a_gpu_while_waiting_for_it_succeeds: HiddenInWait, GPU, PARTS;
+    any_command_can_fail_on_nvidia_while_waiting_for_it_succeeds: HiddenInWait, NVIDIA, PARTS;
+    any_command_can_fail_on_amd_where_only_its_event_tells: OnlyInEvent, AMD, PARTS;
+}
+
+/// The commands that get no event, of a launch and a read on a context's only queue.
+fn commands_without_events() -> Result<usize> {
+    let queue = Queue::new(&Context::new(&device()?)?)?;
+    let mut numbers = Buffer::from_slice(&queue, &[1])?;
+    launch!(queue, 1, workload::bump(&mut numbers))?;
+    assert_eq!(numbers.get(&queue, 0)?, 2);
+    Ok(driver().commands_without_events)
+}
+
+#[test]
+fn the_only_queue_asks_for_no_events_on_nvidia() {
+    in_front(NVIDIA, || commands_without_events().map(|count| assert_eq!(count, 2)));
+}
+
+#[test]
+fn each_command_has_an_event_on_another_gpu() {
+    in_front(AMD, || commands_without_events().map(|count| assert_eq!(count, 0)));
 }
 
 #[test]

@@ -25,6 +25,7 @@ pub const PARTS: &[Part] = parts![
     kinds_of_memory,
     host_memory,
     several_queues,
+    passing_on,
     events,
     images,
     saved_programs,
@@ -153,6 +154,18 @@ fn several_queues(device: &Device) -> Result<()> {
     launch!(second, 2 * half, bump(&mut numbers))?;
     assert_eq!(numbers.to_vec(&first)?, [vec![8; half], vec![3; half]].concat());
     second.finish()
+}
+
+/// The last read conflicts with nothing of the first queue, and still depends on its launch.
+fn passing_on(device: &Device) -> Result<()> {
+    let first = queue(device)?;
+    let second = Queue::new(first.context())?;
+    let (mut numbers, mut copy) =
+        (Buffer::from_slice(&first, &[1])?, Buffer::from_slice(&second, &[0])?);
+    launch!(first, 1, bump(&mut numbers))?;
+    copy.copy_from(&second, &numbers)?;
+    assert_eq!(copy.get(&second, 0)?, 2);
+    Ok(())
 }
 
 fn events(device: &Device) -> Result<()> {
