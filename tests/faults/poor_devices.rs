@@ -11,25 +11,30 @@ use crate::faulty::{self, driver, in_front};
 use crate::support::assert_refused;
 use crate::workload::{self, PARTS, bump};
 
+const MIB: usize = 1 << 20;
+
 fn everything_works(device: &Device) -> cl_runtime::Result<()> {
     PARTS.iter().try_for_each(|(name, part)| part(device).map_err(|error| error.during(name)))
+}
+
+/// Runs the current test again, on a library that has only the entry points of OpenCL 1.2.
+fn spawn_on_an_old_library() {
+    // In a copy of the library, the later entry points get other names.
+    let mut bytes = fs::read(faulty::library()).unwrap();
+    for at in 0..bytes.len() {
+        if bytes[at..].starts_with(b"clSVM") || bytes[at..].starts_with(b"clCreateProgramWithIL") {
+            bytes[at] = b'_';
+        }
+    }
+    let copy = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&copy, bytes).unwrap();
+    faulty::spawn(copy.path(), "old");
 }
 
 #[test]
 fn opencl_1_2_without_any_later_entry_point_is_enough() {
     if faulty::role().is_none() {
-        // In a copy of the library, those entry points get other names.
-        let mut bytes = fs::read(faulty::library()).unwrap();
-        for at in 0..bytes.len() {
-            if bytes[at..].starts_with(b"clSVM")
-                || bytes[at..].starts_with(b"clCreateProgramWithIL")
-            {
-                bytes[at] = b'_';
-            }
-        }
-        let copy = tempfile::NamedTempFile::new().unwrap();
-        fs::write(&copy, bytes).unwrap();
-        return drop(faulty::spawn(copy.path(), "old"));
+        return spawn_on_an_old_library();
     }
     in_front(Disguise { is_old: true, ..Disguise::NONE }, || {
         let queue = Queue::best()?;
@@ -47,6 +52,46 @@ fn opencl_1_2_without_any_later_entry_point_is_enough() {
         assert_refused(modern, ErrorKind::Unsupported, &["compiles only CL1.0, CL1.1, CL1.2"]);
         workload::compiling(queue.device())?;
         everything_works(queue.device())
+    });
+}
+
+#[test]
+fn a_missing_entry_point_is_named_with_the_version_or_extension_that_has_it() {
+    if faulty::role().is_none() {
+        return spawn_on_an_old_library();
+    }
+    in_front(Disguise { boasts: true, ..Disguise::NONE }, || {
+        let queue = Queue::best()?;
+        let [svm, usm] =
+            [Memory::Svm, Memory::UsmHost].map(|kind| Buffer::<u8>::zeroed_in(&queue, 1, kind));
+        assert_refused(svm, ErrorKind::Unsupported, &["`clSVMAlloc`", "OpenCL 2.0 or later"]);
+        assert_refused(
+            usm,
+            ErrorKind::Unsupported,
+            &["`clHostMemAllocINTEL`", "`cl_intel_unified_shared_memory`"],
+        );
+        // SAFETY: the module is valid.
+        let spirv = unsafe {
+            Program::from_spirv(queue.context(), include_bytes!("../fixtures/scale.spv"))
+        };
+        assert_refused(
+            spirv,
+            ErrorKind::Unsupported,
+            &["`clCreateProgramWithIL`", "OpenCL 2.1 or later"],
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn a_queue_is_in_order_where_the_driver_has_no_other_kind() {
+    in_front(Disguise { lacks_out_of_order_queues: true, ..Disguise::NONE }, || {
+        let queue = Queue::builder(&Context::new(&Device::best()?)?).out_of_order().build()?;
+        let mut numbers = Buffer::from_slice(&queue, &[1])?;
+        launch!(queue, 1, bump(&mut numbers))?;
+        launch!(queue, 1, bump(&mut numbers))?;
+        assert_eq!(numbers.get(&queue, 0)?, 3);
+        Ok(())
     });
 }
 
@@ -120,7 +165,6 @@ fn a_driver_that_rejects_its_own_binary_builds_from_source() {
 
 #[test]
 fn a_full_device_gives_up_its_spares_then_refuses_and_then_carries_on() {
-    const MIB: usize = 1 << 20;
     in_front(Disguise { memory: 5 * MIB, ..Disguise::NONE }, || {
         let queue = Queue::best()?;
         // SAFETY: nothing reads it.
@@ -140,6 +184,26 @@ fn a_full_device_gives_up_its_spares_then_refuses_and_then_carries_on() {
         assert_eq!((kept.len(), kept.get(&queue, 0)?), (MIB, 1));
         drop(kept);
         Buffer::<u8>::zeroed(&queue, 5 * MIB).map(drop)
+    });
+}
+
+#[test]
+fn a_small_device_reports_its_memory_and_the_peak_counts_what_was_held_at_once() {
+    in_front(Disguise { reported_memory: Some(64 << 20), ..Disguise::NONE }, || {
+        let queue = Queue::best()?;
+        let limits = queue.device().limits();
+        assert_eq!((limits.global_memory, limits.max_allocation), (64 << 20, 64 * MIB));
+        let filled = |mebibytes| Buffer::from_slice(&queue, &vec![1u8; mebibytes * MIB]);
+        let (kept, dropped) = (filled(1)?, filled(2)?);
+        drop(dropped);
+        assert_eq!(driver().peak_bytes(), 3 * MIB);
+        // A driver may destroy a buffer on a thread of its own.
+        faulty::settle(|| {
+            driver().reset_peak_bytes();
+            driver().peak_bytes() == kept.len()
+        });
+        assert_eq!(driver().peak_bytes(), kept.len());
+        Ok(())
     });
 }
 

@@ -13,7 +13,15 @@ compile_error!(
 );
 
 macro_rules! entry_points {
-    ($($name:ident: $type:ident,)+) => {
+    ($($name:ident: $type:ident $(since $version:literal)?,)+) => {
+        /// The version of OpenCL that a library needs for this function, and for the crate at all.
+        pub(super) fn version_with(function: &str) -> &'static str {
+            match function {
+                $($(stringify!($name) => $version,)?)+
+                _ => "1.2",
+            }
+        }
+
         /// Each is `None` if the library lacks it, as one for OpenCL 1.2 does the newer ones.
         #[expect(non_snake_case)]
         pub(super) struct EntryPoints {
@@ -36,6 +44,7 @@ macro_rules! entry_points {
     };
 }
 
+// A function that OpenCL 1.2 lacks has the version that brought it.
 entry_points! {
     clBuildProgram: clBuildProgram_t,
     clCreateBuffer: clCreateBuffer_t,
@@ -44,7 +53,7 @@ entry_points! {
     clCreateImage: clCreateImage_t,
     clCreateKernel: clCreateKernel_t,
     clCreateProgramWithBinary: clCreateProgramWithBinary_t,
-    clCreateProgramWithIL: clCreateProgramWithIL_t,
+    clCreateProgramWithIL: clCreateProgramWithIL_t since "2.1",
     clCreateProgramWithSource: clCreateProgramWithSource_t,
     clCreateSampler: clCreateSampler_t,
     clCreateSubBuffer: clCreateSubBuffer_t,
@@ -93,8 +102,8 @@ entry_points! {
     clRetainDevice: clRetainDevice_t,
     clRetainEvent: clRetainEvent_t,
     clRetainMemObject: clRetainMemObject_t,
-    clSVMAlloc: clSVMAlloc_t,
-    clSVMFree: clSVMFree_t,
+    clSVMAlloc: clSVMAlloc_t since "2.0",
+    clSVMFree: clSVMFree_t since "2.0",
     clSetKernelArg: clSetKernelArg_t,
     clSetMemObjectDestructorCallback: clSetMemObjectDestructorCallback_t,
     clSetUserEventStatus: clSetUserEventStatus_t,

@@ -130,7 +130,10 @@ fn at(address: usize) -> Handle {
 
 #[cold]
 fn missing(function: &str) -> Error {
-    let message = format!("the OpenCL library has no `{function}`; OpenCL 1.2 or later is needed");
+    let version = entry_points::version_with(function);
+    let message = format!(
+        "the OpenCL library has no `{function}`; a library for OpenCL {version} or later is needed"
+    );
     Error::new(ErrorKind::Unsupported, message)
 }
 

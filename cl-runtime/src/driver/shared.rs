@@ -5,7 +5,7 @@ use std::ptr::{self, NonNull};
 
 use opencl_sys::{CL_MEM_READ_WRITE, CL_MEM_SVM_FINE_GRAIN_BUFFER, cl_event};
 
-use super::{Command, Context, DeviceId, Handle, Kernel, at, check, missing};
+use super::{Command, Context, DeviceId, Handle, Kernel, at, check};
 use crate::Result;
 use crate::error::fail;
 
@@ -88,7 +88,14 @@ fn entry_point(device: DeviceId, name: &CStr) -> Result<NonNull<c_void>> {
     let (platform, text) = (device.platform()?, name.as_ptr());
     // SAFETY: the name ends in a NUL.
     let address = unsafe { call!(clGetExtensionFunctionAddressForPlatform(platform.0, text)) }?;
-    NonNull::new(address).ok_or_else(|| missing(&name.to_string_lossy()))
+    let Some(address) = NonNull::new(address) else {
+        let name = name.to_string_lossy();
+        fail!(
+            Unsupported,
+            "the driver has no `{name}`; `cl_intel_unified_shared_memory` is needed"
+        );
+    };
+    Ok(address)
 }
 
 #[derive(Clone, Copy, PartialEq)]
