@@ -8,6 +8,7 @@ use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Gate, Result};
 use faulty_driver::{Disguise, FAILURE, Fault, Plan};
 
+mod best_device;
 #[path = "../support/faulty.rs"]
 mod faulty;
 mod gates;

@@ -77,6 +77,7 @@ impl Device {
                 [_, _, true] => DeviceKind::Accelerator,
                 _ => DeviceKind::Other,
             },
+            has_compiler: id.has_compiler()?,
             // OpenCL 2.0 deprecated this query.
             shares_host_memory: id.shares_host_memory().unwrap_or(false),
             has_out_of_order_queues: id.has_out_of_order_queues()?,

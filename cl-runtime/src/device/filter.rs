@@ -1,14 +1,9 @@
 //! Picks a device by a filter such as `nvidia:gpu:0`.
 
-use std::cmp::Reverse;
-
+use super::rank::{KINDS, Rank};
 use super::{Device, DeviceKind};
 use crate::Result;
 use crate::error::fail;
-
-/// The kinds, best first.
-const KINDS: [DeviceKind; 4] =
-    [DeviceKind::Gpu, DeviceKind::Accelerator, DeviceKind::Cpu, DeviceKind::Other];
 
 /// The term that selects a kind.
 pub(super) fn term(kind: DeviceKind) -> &'static str {
@@ -33,10 +28,7 @@ pub(super) fn select(filter: &str, devices: &[Device]) -> Result<Device> {
         devices.iter().filter(|device| terms.iter().all(|term| matches(device, term)));
     let chosen = match index {
         Some(index) => matching.nth(index),
-        None => matching.min_by_key(|device| {
-            let kind = KINDS.iter().position(|&kind| kind == device.kind());
-            (kind, device.0.shares_host_memory, Reverse(device.limits().compute_units))
-        }),
+        None => matching.min_by_key(|device| Rank::of(device)),
     };
     let Some(chosen) = chosen else {
         let list: String = devices

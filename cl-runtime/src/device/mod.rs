@@ -14,6 +14,7 @@ mod filter;
 mod limits;
 mod platform;
 mod quirks;
+mod rank;
 
 pub use limits::{DeviceLimits, ImageLimits};
 pub use platform::Platform;
@@ -43,6 +44,7 @@ struct Facts {
     version: String,
     driver_version: String,
     kind: DeviceKind,
+    has_compiler: bool,
     shares_host_memory: bool,
     has_out_of_order_queues: bool,
     /// Coarse-grained and fine-grained.
@@ -72,7 +74,7 @@ pub enum DeviceKind {
 }
 
 impl Device {
-    /// Every usable device of every platform, in the drivers' order.
+    /// Every available device of every platform, in the drivers' order.
     ///
     /// # Errors
     ///
@@ -89,8 +91,13 @@ impl Device {
 
     /// The device that `CL_RUNTIME_DEVICE` [selects](Self::select), or else the most capable one.
     ///
-    /// A GPU comes before an accelerator and that before a CPU, whatever their platforms. Then one
-    /// with memory of its own wins, and then the one with more compute units.
+    /// The first of these rules that tells two devices apart decides:
+    ///
+    /// 1. One that has a compiler for OpenCL C 1.2 or later comes first.
+    /// 2. Real hardware comes before a simulator, such as Oclgrind.
+    /// 3. A GPU comes before an accelerator, and that before a CPU.
+    /// 4. A vendor's own platform comes before one that is layered over another driver, such as Rusticl.
+    /// 5. One with memory of its own wins, and then the one with more compute units.
     ///
     /// # Errors
     ///

@@ -89,6 +89,7 @@ impl DeviceId {
         max_image_layers: value(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE) -> usize;
         max_image_buffer: value(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE) -> usize;
         has_images: flag(CL_DEVICE_IMAGE_SUPPORT) -> bool;
+        has_compiler: flag(CL_DEVICE_COMPILER_AVAILABLE) -> bool;
         is_available: flag(CL_DEVICE_AVAILABLE) -> bool;
         is_little_endian: flag(CL_DEVICE_ENDIAN_LITTLE) -> bool;
         shares_host_memory: flag(CL_DEVICE_HOST_UNIFIED_MEMORY) -> bool;
