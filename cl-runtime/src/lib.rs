@@ -52,6 +52,8 @@ extern crate self as cl_runtime;
 pub mod algo;
 #[cfg(feature = "array")]
 pub mod array;
+#[cfg(any(feature = "algo", feature = "array"))]
+mod group_size;
 
 mod interop;
 mod launch;
