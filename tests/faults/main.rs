@@ -12,9 +12,11 @@ mod best_device;
 #[path = "../support/faulty.rs"]
 mod faulty;
 mod gates;
+mod own_kernels;
 mod poor_devices;
 #[path = "../support/mod.rs"]
 mod support;
+mod tuned_kernels;
 mod workload;
 
 use faulty::{driver, in_front, leftovers};

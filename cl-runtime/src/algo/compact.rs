@@ -8,7 +8,7 @@ use super::shorts::{shorts, shorts_mut};
 use super::spans::Spans;
 use super::{Flag, same_length, within};
 use crate::error::fail;
-use crate::{ClType, Queue, Readable, Result, Writable, cl_kernel, launch};
+use crate::{ClType, Queue, Readable, Result, Writable, cl_kernel, kernel, launch};
 
 /// Copies the values whose flag is not 0 to the start of `out`, in their order, and returns how many.
 ///
@@ -51,13 +51,16 @@ fn count_and_keep<T: ClType, F: Flag>(
     let Scratch { counts, folding, .. } = &mut *Scratch::of(queue);
     let spans = Spans::of::<u64>(queue.device(), flags.len());
     let mut totals = counts.take::<u64>(queue, spans.count)?;
-    fold_spans(queue, spans, flags, "x != 0", &Fold::sum(), None, &mut totals)?;
-    Scan::Inclusive.run(queue, None, &mut totals, &Fold::sum(), folding)?;
+    let sum = Fold::sum();
+    let given = sum.upload(queue, &mut folding.given)?;
+    fold_spans(queue, spans, flags, "x != 0", &sum, &given, &mut totals)?;
+    Scan::Inclusive.run(queue, None, &mut totals, &sum, folding)?;
 
     let (count, room) = (totals.get(queue, spans.count - 1)? as usize, out.len());
     if count > room {
         fail!(InvalidInput, "{count} values are flagged, but `out` has room for {room}");
     }
+    let spans = spans.fit(queue, || kernel!(keep_flagged::<T, F>))?;
     let Spans { group, run, len, .. } = spans;
     // SAFETY: the totals are those of these flags and spans, and `out` has room for the last.
     unsafe {

@@ -3,7 +3,7 @@
 use super::spans::covering;
 use super::{Index, within};
 use crate::error::fail;
-use crate::{Queue, Readable, Result, Writable, cl_kernel, launch};
+use crate::{Queue, Readable, Result, Writable, cl_kernel, kernel, launch};
 
 /// Sets `offsets[k]` to how many of the sorted `keys` are below `k`, which is where the key `k` starts.
 ///
@@ -32,8 +32,9 @@ pub fn key_offsets<K: Index, I: Index>(
     offsets: &mut dyn Writable<I>,
 ) -> Result<()> {
     check_fits::<I>(keys.len()).map_err(within("key_offsets"))?;
-    launch!(queue, covering(queue.device(), offsets.len()), find_keys(keys, offsets))
-        .map_err(within("key_offsets"))
+    let grid = covering(queue, &kernel!(find_keys::<K, I>), offsets.len())
+        .map_err(within("key_offsets"))?;
+    launch!(queue, grid, find_keys(keys, offsets)).map_err(within("key_offsets"))
 }
 
 pub(super) fn check_fits<I: Index>(position: usize) -> Result<()> {

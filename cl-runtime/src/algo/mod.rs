@@ -32,6 +32,7 @@ mod scratch;
 mod shorts;
 mod sort;
 mod spans;
+mod tuned;
 
 pub use compact::compact;
 pub use elements::{Flag, Index, Number, Scalar, SortKey};
@@ -40,8 +41,9 @@ pub use operator::Operator;
 pub use permute::{gather, scatter};
 pub use reduce::{bounds, max, min, sum};
 pub use scan::{exclusive_scan, exclusive_scan_in_place, inclusive_scan, inclusive_scan_in_place};
-pub use scratch::{force_portable, release_scratch, scratch_bytes};
+pub use scratch::{release_scratch, scratch_bytes};
 pub use sort::{argsort, sort, sort_by_key};
+pub use tuned::force_portable;
 
 use crate::error::fail;
 use crate::{Error, Result};

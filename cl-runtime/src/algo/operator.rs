@@ -91,11 +91,15 @@ impl<T: ClType> Fold<'_, T> {
         Self { combine: combine.into(), identity: identity.into(), given: None, commutes: true }
     }
 
-    /// Puts the identity on the device, if the kernels need it there.
+    /// The kernels' argument `given`, with the identity in it if they need it there.
+    ///
+    /// Otherwise they do not read it, and it stands in for a null buffer.
     #[track_caller]
-    pub fn upload<'a>(&self, queue: &Queue, room: &'a mut Room) -> Result<Option<SliceMut<'a, T>>> {
-        let Some(&identity) = self.given else { return Ok(None) };
+    pub fn upload<'a>(&self, queue: &Queue, room: &'a mut Room) -> Result<SliceMut<'a, T>> {
         let mut given = room.take(queue, 1)?;
-        given.fill(queue, identity).map(|()| Some(given))
+        if let Some(&identity) = self.given {
+            given.fill(queue, identity)?;
+        }
+        Ok(given)
     }
 }

@@ -13,18 +13,22 @@ kernel void claim_places(global const I *indices, ulong indices_offset, global u
     if (i < n) atomic_xchg(&owners[indices[indices_offset + i]], (uint)i);
 }
 
-// There are no `owners` if a value is one word, which an atomic can write whole.
+// Only the owner of an index writes its value, so that the value arrives whole.
 kernel void scatter_values(global const T *values, ulong values_offset,
                            global const I *indices, ulong indices_offset,
                            global T *out, ulong out_offset, global const uint *owners, ulong n) {
     ulong i = get_global_id(0);
     if (i >= n) return;
     I index = indices[indices_offset + i];
-    values += values_offset + i;
-    out += out_offset + index;
-    if (!owners) {
-        atomic_xchg((global uint *)out, *(global const uint *)values);
-    } else if (owners[index] == i) {
-        *out = *values;
-    }
+    if (owners[index] == i) out[out_offset + index] = values[values_offset + i];
+}
+
+// A value of one word needs no owner, because an atomic writes it whole.
+kernel void scatter_words(global const T *values, ulong values_offset,
+                          global const I *indices, ulong indices_offset,
+                          global T *out, ulong out_offset, ulong n) {
+    ulong i = get_global_id(0);
+    if (i >= n) return;
+    out += out_offset + indices[indices_offset + i];
+    atomic_xchg((global uint *)out, *(global const uint *)(values + values_offset + i));
 }

@@ -5,7 +5,7 @@ use super::shorts::{shorts, shorts_mut};
 use super::spans::covering;
 use super::{Index, max, same_length, within};
 use crate::error::fail;
-use crate::{ClType, Queue, Readable, Result, Writable, cl_kernel, launch};
+use crate::{ClType, Queue, Readable, Result, Writable, cl_kernel, kernel, launch};
 
 /// How many values one launch scatters. An owner is a position among them, in 32 bits.
 const BATCH: usize = 1 << 31;
@@ -49,10 +49,9 @@ fn checked_gather<T: ClType, I: Index>(
 ) -> Result<()> {
     same_length(("indices", indices.len()), ("out", out.len()))?;
     check_range(queue, indices, ("values", values.len()))?;
+    let grid = covering(queue, &kernel!(gather_values::<T, I>), out.len())?;
     // SAFETY: both have been checked.
-    unsafe {
-        launch!(queue, covering(queue.device(), out.len()), gather_values(values, indices, out))
-    }
+    unsafe { launch!(queue, grid, gather_values(values, indices, out)) }
 }
 
 /// Sets `out[indices[i]]` to `values[i]`. It waits for a check of the indices.
@@ -90,20 +89,20 @@ fn checked_scatter<T: ClType, I: Index>(
     for start in (0..values.len()).step_by(BATCH) {
         let batch = start..values.len().min(start.saturating_add(BATCH));
         let (values, indices) = (values.slice(batch.clone()), indices.slice(batch));
-        let grid = covering(queue.device(), values.len());
-        let mut owners =
-            (size_of::<T>() != 4).then(|| scratch.keys.take(queue, out.len())).transpose()?;
-        // SAFETY: each index is in range of `out` and of `owners`. Without those, a value is a word
-        // at a multiple of 4 bytes. With them, one work-item writes each element.
+        let grid = |kernel| covering(queue, &kernel, values.len());
+        if size_of::<T>() == 4 {
+            let grid = grid(kernel!(scatter_words::<T, I>))?;
+            // SAFETY: each index is in range of `out`, and a value is a word at a multiple of 4 bytes.
+            unsafe { launch!(queue, grid, scatter_words(&values, &indices, out)) }?;
+            continue;
+        }
+        let mut owners = scratch.keys.take(queue, out.len())?;
+        let claims = grid(kernel!(claim_places::<T, I>))?;
+        let writes = grid(kernel!(scatter_values::<T, I>))?;
+        // SAFETY: each index is in range of `out` and of `owners`, and only its owner writes an element.
         unsafe {
-            if let Some(owners) = &mut owners {
-                launch!(queue, grid, claim_places::<T, I>(&indices, owners))?;
-            }
-            launch!(
-                queue,
-                grid,
-                scatter_values(&values, &indices, out, owners.as_ref().map(|owners| owners as _))
-            )?;
+            launch!(queue, claims, claim_places::<T, I>(&indices, &mut owners))?;
+            launch!(queue, writes, scatter_values(&values, &indices, out, &owners))?;
         }
     }
     Ok(())
@@ -135,6 +134,14 @@ unsafe fn gather_values<T, I>(
 );
 
 #[cl_kernel("src/algo/permute.cl")]
+unsafe fn scatter_words<T, I>(
+    #[cl(offset)] values: &[T],
+    #[cl(offset)] indices: &[I],
+    #[cl(offset)] out: &mut [T],
+    #[cl(value = indices.len())] n: u64,
+);
+
+#[cl_kernel("src/algo/permute.cl")]
 unsafe fn claim_places<T, I>(
     #[cl(offset)] indices: &[I],
     owners: &mut [u32],
@@ -146,6 +153,6 @@ unsafe fn scatter_values<T, I>(
     #[cl(offset)] values: &[T],
     #[cl(offset)] indices: &[I],
     #[cl(offset)] out: &mut [T],
-    owners: Option<&[u32]>,
+    owners: &[u32],
     #[cl(value = indices.len())] n: u64,
 );

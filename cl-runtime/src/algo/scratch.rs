@@ -1,6 +1,5 @@
 //! What a queue keeps for the primitives between calls.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::{Buffer, ClType, Queue, Result, SliceMut};
@@ -25,25 +24,6 @@ pub fn scratch_bytes(queue: &Queue) -> usize {
         .sum()
 }
 
-/// Makes the primitives on this queue use their portable kernels, even where there are tuned ones.
-///
-/// Those are plain OpenCL C 1.2, and their sums of floats are the same in each run.
-pub fn force_portable(queue: &Queue, is_forced: bool) {
-    queue.attached::<State>().is_portable.store(is_forced, Ordering::Relaxed);
-}
-
-/// Whether to use the kernels for NVIDIA's GPUs.
-pub(super) fn is_tuned(queue: &Queue) -> bool {
-    queue.device().platform().name() == "NVIDIA CUDA"
-        && !queue.attached::<State>().is_portable.load(Ordering::Relaxed)
-}
-
-#[derive(Default)]
-struct State {
-    is_portable: AtomicBool,
-    scratch: Mutex<Scratch>,
-}
-
 #[derive(Default)]
 pub(super) struct Scratch {
     pub keys: Room,
@@ -66,7 +46,7 @@ pub(super) struct Folding {
 impl Scratch {
     /// Threads that share a queue take turns, call by call.
     pub fn of(queue: &Queue) -> MutexGuard<'_, Self> {
-        queue.attached::<State>().scratch.lock().unwrap_or_else(PoisonError::into_inner)
+        queue.attached::<Mutex<Self>>().lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

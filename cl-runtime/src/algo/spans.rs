@@ -3,8 +3,10 @@
 //! Each work-group takes one span. On a CPU it is a single work-item, which runs through the span.
 //! Elsewhere it goes tile by tile, and each work-item has a run of each tile.
 
-use crate::{Device, DeviceKind, Grid};
+use crate::{Device, DeviceKind, Grid, Kernel, Queue, Result, group_size};
 
+/// The work-items of a work-group, where the device and the kernel allow as many.
+const LARGEST_GROUP: usize = 128;
 /// The elements that are worth a thread's while.
 const CPU_SPAN: usize = 1 << 14;
 /// The bytes of a work-item's run.
@@ -34,7 +36,7 @@ impl Spans {
             // PoCL hands out work-groups in batches, so a few would not reach all its threads.
             DeviceKind::Cpu => (1, CPU_SPAN, 32),
             _ => {
-                let group = 1 << fitting.min(limits.max_group_size).clamp(1, 128).ilog2();
+                let group = group_size::for_device(device, fitting.min(LARGEST_GROUP));
                 (group, group * run, 12)
             }
         };
@@ -48,12 +50,21 @@ impl Spans {
         Self { len: n, count: 1, ..Self::of::<T>(device, n) }
     }
 
+    /// The same spans, with work-groups that `kernel` allows. Its last two macros, `GROUP` and
+    /// `RUN`, are still to be given.
+    ///
+    /// Work-groups of any size can take a span, so kernels that share spans need not share a size.
+    pub fn fit(self, queue: &Queue, kernel: impl Fn() -> Kernel) -> Result<Self> {
+        let build = |group| kernel().with_defines([group, self.run]);
+        Ok(Self { group: group_size::for_builds(queue, self.group, build)?, ..self })
+    }
+
     pub fn grid(self) -> Grid {
         Grid::of_groups(self.count, self.group)
     }
 }
 
-/// A grid with at least a work-item for each of `n` elements.
-pub(super) fn covering(device: &Device, n: usize) -> Grid {
-    Grid::covering(n, device.limits().max_group_size.min(128))
+/// A grid for `kernel`, with at least a work-item for each of `n` elements.
+pub(super) fn covering(queue: &Queue, kernel: &Kernel, n: usize) -> Result<Grid> {
+    Ok(Grid::covering(n, group_size::for_kernel(queue, LARGEST_GROUP, kernel)?))
 }

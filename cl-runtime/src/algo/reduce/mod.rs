@@ -1,10 +1,11 @@
 //! Reductions.
 
 use super::operator::{Fold, Operator};
-use super::scratch::{Board, Folding, Scratch, is_tuned};
+use super::scratch::{Board, Folding, Scratch};
 use super::spans::Spans;
+use super::tuned;
 use super::{Number, elements::sealed::Extremes, within};
-use crate::{ClType, Grid, Queue, Readable, Result, Writable, cl_kernel, launch};
+use crate::{ClType, Grid, Queue, Readable, Result, Writable, cl_kernel, kernel, launch};
 
 /// On NVIDIA: the work-items of a group, the packets of 16 bytes that each loads at once, and the
 /// groups that fill a multiprocessor.
@@ -112,35 +113,15 @@ fn reduce<T: ClType, Total: ClType>(
 ) -> Result<Total> {
     let Folding { given, totals, result, board } = &mut Scratch::of(queue).folding;
     let (device, mut result) = (queue.device(), result.take(queue, 1)?);
-    if is_tuned(queue) && fold.commutes && 16 % size_of::<T>() == 0 {
-        let (group, loads, per_unit) = TUNED_GRID;
-        let tiles = (x.len() * size_of::<T>()).div_ceil(16 * loads * group);
-        let groups = tiles.clamp(1, per_unit * device.limits().compute_units);
-        let (mut board, epoch) = board.take(queue, groups * Board::LINE)?;
-        let (grid, Fold { combine, identity, .. }) = (Grid::of_groups(groups, group), fold);
-        // SAFETY: `T` divides a packet, and the board has a line for each work-group.
-        unsafe {
-            launch!(
-                queue,
-                grid,
-                reduce_at_once(
-                    x,
-                    &mut board,
-                    epoch,
-                    &mut result,
-                    lift,
-                    combine,
-                    identity,
-                    group,
-                    loads
-                )
-            )
-        }?;
+    if fold.commutes
+        && 16 % size_of::<T>() == 0
+        && let Some(attempt) = tuned::attempt::<reduce_at_once<T, Total>>(queue, &fold.combine)
+        && attempt.has_launched(reduce_tuned(queue, x, lift, fold, board, &mut result))?
+    {
         return result.get(queue, 0);
     }
 
-    let given = fold.upload(queue, given)?;
-    let given = given.as_ref().map(|given| given as _);
+    let given = &fold.upload(queue, given)?;
     let spans = Spans::of::<Total>(device, x.len());
     if spans.count == 1 {
         fold_spans(queue, spans, x, lift, fold, given, &mut result)?;
@@ -160,6 +141,30 @@ fn reduce<T: ClType, Total: ClType>(
     result.get(queue, 0)
 }
 
+/// The operator commutes, and the size of `T` divides 16.
+#[track_caller]
+fn reduce_tuned<T: ClType, Total: ClType>(
+    queue: &Queue,
+    x: &dyn Readable<T>,
+    lift: &str,
+    Fold { combine, identity, .. }: &Fold<Total>,
+    board: &mut Board,
+    result: &mut dyn Writable<Total>,
+) -> Result<()> {
+    let (group, loads, per_unit) = TUNED_GRID;
+    let tiles = (x.len() * size_of::<T>()).div_ceil(16 * loads * group);
+    let groups = tiles.clamp(1, per_unit * queue.device().limits().compute_units);
+    let (mut board, epoch) = board.take(queue, groups * Board::LINE)?;
+    // SAFETY: `T` divides a packet, and the board has a line for each work-group.
+    unsafe {
+        launch!(
+            queue,
+            Grid::of_groups(groups, group),
+            reduce_at_once(x, &mut board, epoch, result, lift, combine, identity, group, loads)
+        )
+    }
+}
+
 /// Gives each of the `spans` of `x` its entry of `totals`. `given` is what `fold` has uploaded.
 #[track_caller]
 pub(super) fn fold_spans<T: ClType, Total: ClType>(
@@ -168,11 +173,15 @@ pub(super) fn fold_spans<T: ClType, Total: ClType>(
     x: &dyn Readable<T>,
     lift: &str,
     fold: &Fold<Total>,
-    given: Option<&dyn Readable<Total>>,
+    given: &dyn Readable<Total>,
     totals: &mut dyn Writable<Total>,
 ) -> Result<()> {
-    let (Spans { group, run, len, .. }, Fold { combine, identity, commutes, .. }) = (spans, fold);
-    let commutes = u8::from(*commutes);
+    let (Fold { combine, identity, .. }, commutes) = (fold, u8::from(fold.commutes));
+    let spans = spans.fit(queue, || {
+        let kernel = kernel!(reduce_spans::<T, Total>).with_text(lift);
+        kernel.with_text(&**combine).with_text(&**identity).with_defines([commutes])
+    })?;
+    let Spans { group, run, len, .. } = spans;
     // SAFETY: the kernel reads no further than `x` goes, and the texts are a fold's.
     unsafe {
         launch!(
@@ -190,7 +199,7 @@ unsafe fn reduce_spans<Element, Total>(
     #[cl(offset)] x: &[Element],
     #[cl(value = x.len())] n: u64,
     span: u64,
-    given: Option<&[Total]>,
+    given: &[Total],
     totals: &mut [Total],
     #[cl(define)] LIFT: &str,
     #[cl(define)] COMBINE: &str,

@@ -2,10 +2,11 @@
 
 use super::operator::{Fold, Operator};
 use super::reduce::fold_spans;
-use super::scratch::{Board, Folding, Scratch, is_tuned};
+use super::scratch::{Board, Folding, Scratch};
 use super::spans::Spans;
+use super::tuned;
 use super::{Number, same_length, within};
-use crate::{ClType, Grid, Queue, Readable, Result, Writable, cl_kernel, launch};
+use crate::{ClType, Grid, Queue, Readable, Result, Writable, cl_kernel, kernel, launch};
 
 /// The work-items of a tile on NVIDIA, and the packets of 16 bytes that each holds.
 const TUNED_TILE: (usize, usize) = (512, 6);
@@ -171,40 +172,17 @@ impl Scan {
         fold: &Fold<T>,
         Folding { given, totals, board, .. }: &mut Folding,
     ) -> Result<()> {
-        let (device, n, is_inclusive) =
-            (queue.device(), y.len(), u32::from(self == Self::Inclusive));
+        let (device, n) = (queue.device(), y.len());
         same_length(("x", x.map_or(n, |x| x.len())), ("y", n))?;
         if n == 0 {
             return Ok(());
         }
-        let given = fold.upload(queue, given)?;
-        let (given, Fold { combine, identity, .. }) =
-            (given.as_ref().map(|given| given as _), fold);
-
-        if is_tuned(queue) && matches!(size_of::<T>(), 4 | 8 | 16) {
-            let (group, loads) = TUNED_TILE;
-            let tiles = (n * size_of::<T>()).div_ceil(16 * loads * group);
-            let (mut board, epoch) = board.take(queue, tiles * Board::LINE)?;
-            let grid = Grid::of_groups(tiles, group);
-            // SAFETY: `T` divides a packet, the tiles cover both buffers, and the board has a line for each.
-            return unsafe {
-                launch!(
-                    queue,
-                    grid,
-                    scan_at_once(
-                        x,
-                        y,
-                        given,
-                        &mut board,
-                        epoch,
-                        combine,
-                        identity,
-                        is_inclusive,
-                        group,
-                        loads
-                    )
-                )
-            };
+        let given = &fold.upload(queue, given)?;
+        if matches!(size_of::<T>(), 4 | 8 | 16)
+            && let Some(attempt) = tuned::attempt::<scan_at_once<T>>(queue, &fold.combine)
+            && attempt.has_launched(self.at_once(queue, (x, y), fold, given, board))?
+        {
+            return Ok(());
         }
 
         let spans = Spans::of::<T>(device, n);
@@ -218,6 +196,41 @@ impl Scan {
         self.each_span(queue, spans, (x, y), fold, given, Some(&totals))
     }
 
+    /// The tuned scan. `x` is as long as `y`, and `T` has 4, 8 or 16 bytes.
+    #[track_caller]
+    fn at_once<T: ClType>(
+        self,
+        queue: &Queue,
+        (x, y): (Option<&dyn Readable<T>>, &mut dyn Writable<T>),
+        fold: &Fold<T>,
+        given: &dyn Readable<T>,
+        board: &mut Board,
+    ) -> Result<()> {
+        let ((group, loads), is_inclusive) = (TUNED_TILE, u32::from(self == Self::Inclusive));
+        let (Fold { combine, identity, .. }, given) = (fold, fold.given.and(Some(given)));
+        let tiles = (y.len() * size_of::<T>()).div_ceil(16 * loads * group);
+        let (mut board, epoch) = board.take(queue, tiles * Board::LINE)?;
+        // SAFETY: `T` divides a packet, the tiles cover both buffers, and the board has a line for each.
+        unsafe {
+            launch!(
+                queue,
+                Grid::of_groups(tiles, group),
+                scan_at_once(
+                    x,
+                    y,
+                    given,
+                    &mut board,
+                    epoch,
+                    combine,
+                    identity,
+                    is_inclusive,
+                    group,
+                    loads
+                )
+            )
+        }
+    }
+
     /// `x` is as long as `y`. With several spans, `totals` is the inclusive scan of theirs.
     #[track_caller]
     fn each_span<T: ClType>(
@@ -226,11 +239,17 @@ impl Scan {
         spans: Spans,
         (x, y): (Option<&dyn Readable<T>>, &mut dyn Writable<T>),
         Fold { combine, identity, .. }: &Fold<T>,
-        given: Option<&dyn Readable<T>>,
+        given: &dyn Readable<T>,
         totals: Option<&dyn Readable<T>>,
     ) -> Result<()> {
-        let (Spans { group, run, len, .. }, is_inclusive) =
-            (spans, u32::from(self == Self::Inclusive));
+        let is_inclusive = u32::from(self == Self::Inclusive);
+        let spans = spans.fit(queue, || {
+            let kernel = kernel!(scan_spans::<T>).with_text(&**combine).with_text(&**identity);
+            kernel.with_defines([is_inclusive])
+        })?;
+        let (Spans { group, run, len, .. }, is_in_place) = (spans, u32::from(x.is_none()));
+        // `given` stands in for the buffers that the kernel will not read.
+        let (x, totals) = (x.unwrap_or(given), totals.unwrap_or(given));
         // SAFETY: the buffers are as described above, and the texts are a fold's.
         unsafe {
             launch!(
@@ -239,6 +258,7 @@ impl Scan {
                 scan_spans(
                     x,
                     y,
+                    is_in_place,
                     len as u64,
                     given,
                     totals,
@@ -255,12 +275,13 @@ impl Scan {
 
 #[cl_kernel("src/algo/scan/portable.cl", name = "scan")]
 unsafe fn scan_spans<Total>(
-    #[cl(offset)] x: Option<&[Total]>,
+    #[cl(offset)] x: &[Total],
     #[cl(offset)] y: &mut [Total],
+    is_in_place: u32,
     #[cl(value = y.len())] n: u64,
     span: u64,
-    given: Option<&[Total]>,
-    totals: Option<&[Total]>,
+    given: &[Total],
+    totals: &[Total],
     #[cl(define)] COMBINE: &str,
     #[cl(define)] IDENTITY: &str,
     #[cl(define)] IS_INCLUSIVE: u32,

@@ -5,12 +5,12 @@ typedef Total T;
 // The elements that a CPU reads before it writes any, so that it can store them as vectors.
 #define BLOCK (sizeof(T) < 64 ? 64 / sizeof(T) : 1)
 
-// Each work-group scans `span` elements of `x` into `y`, or those of `y` if there is no `x`.
-// `totals` is the inclusive scan of the spans' totals.
-kernel void scan(global const T *x, ulong x_offset, global T *y, ulong y_offset, ulong n, ulong span,
-                 global const T *given, global const T *totals) {
+// Each work-group scans `span` elements of `x` into `y`, or those of `y` if it `is_in_place`.
+// `totals` is the inclusive scan of the spans' totals, and is not read if there is one span.
+kernel void scan(global const T *x, ulong x_offset, global T *y, ulong y_offset, uint is_in_place,
+                 ulong n, ulong span, global const T *given, global const T *totals) {
     y += y_offset;
-    x = x ? x + x_offset : y;
+    x = is_in_place ? y : x + x_offset;
     ulong group = get_group_id(0), start = group * span, end = min(n, start + span);
     T none = identity(given), carry = none;
     if (group > 0) carry = totals[group - 1];

@@ -1,11 +1,12 @@
 //! Stable radix sorts.
 
 use super::indices::{check_fits, count_up};
-use super::scratch::{Folding, Room, Scratch, is_tuned};
+use super::scratch::{Folding, Room, Scratch};
 use super::shorts::shorts_mut;
 use super::spans::covering;
+use super::tuned;
 use super::{Index, SortKey, same_length, within};
-use crate::{ClType, Queue, Readable, Result, SliceMut, Writable, launch};
+use crate::{ClType, Queue, Readable, Result, SliceMut, Writable, kernel, launch};
 
 mod nvidia;
 mod portable;
@@ -92,7 +93,8 @@ fn sort_indices<K: SortKey, I: Index>(
     let Scratch { keys: spare, values, unsorted, counts, folding } = &mut *Scratch::of(queue);
     let mut copy = unsorted.take(queue, keys.len())?;
     copy.copy_from(queue, keys)?;
-    launch!(queue, covering(queue.device(), keys.len()), count_up(indices))?;
+    let grid = covering(queue, &kernel!(count_up::<I>), keys.len())?;
+    launch!(queue, grid, count_up(indices))?;
     radix_sort(queue, &mut copy, Some(indices), [spare, values, counts], folding)
 }
 
@@ -125,14 +127,23 @@ fn radix_sort<K: SortKey, V: ClType>(
     if n < 2 {
         return Ok(());
     }
-    let spare_values = if values.is_some() { Some(spare_values.take(queue, n)?) } else { None };
-    let spare = Side { keys: spare_keys.take(queue, n)?, values: spare_values };
-    let data = Side {
+    let has_values = values.is_some();
+    let mut data = Side {
         keys: keys.cast_mut::<K::Bits>()?,
         values: values.map(|values| values.slice_mut(..)),
     };
-    match is_tuned(queue) {
-        true => nvidia::sort(queue, [data, spare], K::ORDER, counts, &mut folding.board),
-        false => portable::sort(queue, [data, spare], K::ORDER, counts, folding),
+    let mut spare = Side {
+        keys: spare_keys.take(queue, n)?,
+        values: if has_values { Some(spare_values.take(queue, n)?) } else { None },
+    };
+    let variant = if has_values { "pairs" } else { "keys" };
+    if let Some(attempt) = tuned::attempt::<nvidia::sweep<K, V>>(queue, variant) {
+        let outcome =
+            nvidia::sort(queue, [&mut data, &mut spare], K::ORDER, counts, &mut folding.board);
+        // A kernel is refused at its first launch, which is before any has written to the data.
+        if attempt.has_launched(outcome)? {
+            return Ok(());
+        }
     }
+    portable::sort(queue, [&mut data, &mut spare], K::ORDER, counts, folding)
 }

@@ -15,9 +15,9 @@ const LARGEST_STAGED: usize = 16;
 const COUNTERS_PER_UNIT: usize = 8;
 
 #[track_caller]
-pub(super) fn sort<K: ClType, V: ClType>(
+pub(super) fn sort<'a, K: ClType, V: ClType>(
     queue: &Queue,
-    mut sides: [Side<K, V>; 2],
+    mut sides: [&mut Side<'a, K, V>; 2],
     order: u8,
     histograms: &mut Room,
     board: &mut Board,
@@ -97,7 +97,7 @@ unsafe fn count_digits<K, V>(
 );
 
 #[cl_kernel("src/algo/sort/nvidia.cl")]
-unsafe fn sweep<K, V>(
+pub(super) unsafe fn sweep<K, V>(
     #[cl(offset)] keys: &[K],
     #[cl(offset)] keys_out: &mut [K],
     #[cl(offset)] values: Option<&[V]>,

@@ -31,7 +31,7 @@ kernel void count_digits(global const K *keys, ulong keys_offset, ulong n, ulong
     }
 }
 
-// `places` is the exclusive scan of the counts. The values may be null.
+// `places` is the exclusive scan of the counts. Unless HAS_VALUES, it touches no values.
 kernel void distribute(global const K *keys, ulong keys_offset,
                        global K *keys_out, ulong keys_out_offset,
                        global const V *values, ulong values_offset,
@@ -52,7 +52,7 @@ kernel void distribute(global const K *keys, ulong keys_offset,
         uint bin = digit(key, shift), slot = held[bin];
         batches[bin][slot] = key;
         held[bin] = (slot + 1) % BATCH;
-        if (values) values_out[values_out_offset + next[bin] + slot] = values[values_offset + i];
+        if (HAS_VALUES) values_out[values_out_offset + next[bin] + slot] = values[values_offset + i];
         if (slot + 1 == BATCH) {
             global K *to = keys_out + next[bin];
             for (uint j = 0; j < BATCH; j++) to[j] = batches[bin][j];
@@ -100,7 +100,7 @@ kernel void distribute(global const K *keys, ulong keys_offset,
             uint source = sources[i];
             ulong place = shifts[digit(tile[source], shift)] + i;
             keys_out[place] = tile[source];
-            if (values) values_out[values_out_offset + place] = values[values_offset + first + source];
+            if (HAS_VALUES) values_out[values_out_offset + place] = values[values_offset + first + source];
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }

@@ -5,20 +5,26 @@ use crate::algo::operator::Fold;
 use crate::algo::scan::Scan;
 use crate::algo::scratch::{Folding, Room};
 use crate::algo::spans::Spans;
-use crate::{ClType, Queue, Result, cl_kernel, launch};
+use crate::{ClType, Kernel, Queue, Readable, Result, Writable, cl_kernel, kernel, launch};
 
 #[track_caller]
-pub(super) fn sort<K: ClType, V: ClType>(
+pub(super) fn sort<'a, K: ClType, V: ClType>(
     queue: &Queue,
-    mut sides: [Side<K, V>; 2],
+    mut sides: [&mut Side<'a, K, V>; 2],
     order: u8,
     counts: &mut Room,
     folding: &mut Folding,
 ) -> Result<()> {
     let spans = Spans::of::<K>(queue.device(), sides[0].keys.len());
-    let (Spans { group, run, .. }, grid, span) = (spans, spans.grid(), spans.len as u64);
+    let (run, span, has_values) =
+        (spans.run, spans.len as u64, u8::from(sides[0].values.is_some()));
     // Each work-item has a counter for each digit, and on a GPU those are scarce.
-    let bits = if group == 1 { 8 } else { 4 };
+    let bits: usize = if spans.group == 1 { 8 } else { 4 };
+    let fit = |kernel: fn() -> Kernel| {
+        spans.fit(queue, || kernel().with_defines([order, has_values]).with_defines([bits]))
+    };
+    let counting = fit(|| kernel!(count_digits::<K, V>))?;
+    let moving = fit(|| kernel!(distribute::<K, V>))?;
     let mut counts = counts.take::<u64>(queue, spans.count << bits)?;
     for shift in (0..8 * size_of::<K>() as u32).step_by(bits) {
         let [from, to] = &mut sides;
@@ -27,18 +33,50 @@ pub(super) fn sort<K: ClType, V: ClType>(
         unsafe {
             launch!(
                 queue,
-                grid,
-                count_digits::<K, V>(keys, span, shift, &mut counts, order, bits, group, run)
+                counting.grid(),
+                count_digits::<K, V>(
+                    keys,
+                    span,
+                    shift,
+                    &mut counts,
+                    order,
+                    has_values,
+                    bits,
+                    counting.group,
+                    run
+                )
             )
         }?;
         Scan::Exclusive.run(queue, None, &mut counts, &Fold::sum(), folding)?;
-        // SAFETY: the buffers are equally long, and the counts of these keys give each a place of its own.
+        // Without values, two elements of scratch that are idle now stand in for null buffers.
+        let (unread, mut unwritten);
+        let (values, values_out): (&dyn Readable<V>, &mut dyn Writable<V>) =
+            match values.zip(values_out) {
+                Some(both) => both,
+                None => {
+                    (unread, unwritten) =
+                        (folding.given.take(queue, 1)?, folding.result.take(queue, 1)?);
+                    (&unread, &mut unwritten)
+                }
+            };
+        // SAFETY: the keys and any values are equally long on both sides, and the counts of these
+        // keys give each a place of its own.
         unsafe {
             launch!(
                 queue,
-                grid,
+                moving.grid(),
                 distribute(
-                    keys, keys_out, values, values_out, span, shift, &counts, order, bits, group,
+                    keys,
+                    keys_out,
+                    values,
+                    values_out,
+                    span,
+                    shift,
+                    &counts,
+                    order,
+                    has_values,
+                    bits,
+                    moving.group,
                     run
                 )
             )
@@ -56,6 +94,7 @@ unsafe fn count_digits<K, V>(
     shift: u32,
     counts: &mut [u64],
     #[cl(define)] ORDER: u8,
+    #[cl(define)] HAS_VALUES: u8,
     #[cl(define)] BITS: usize,
     #[cl(define)] GROUP: usize,
     #[cl(define)] RUN: usize,
@@ -65,13 +104,14 @@ unsafe fn count_digits<K, V>(
 unsafe fn distribute<K, V>(
     #[cl(offset)] keys: &[K],
     #[cl(offset)] keys_out: &mut [K],
-    #[cl(offset)] values: Option<&[V]>,
-    #[cl(offset)] values_out: Option<&mut [V]>,
+    #[cl(offset)] values: &[V],
+    #[cl(offset)] values_out: &mut [V],
     #[cl(value = keys.len())] n: u64,
     span: u64,
     shift: u32,
     places: &[u64],
     #[cl(define)] ORDER: u8,
+    #[cl(define)] HAS_VALUES: u8,
     #[cl(define)] BITS: usize,
     #[cl(define)] GROUP: usize,
     #[cl(define)] RUN: usize,

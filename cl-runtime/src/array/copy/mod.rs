@@ -1,7 +1,8 @@
 //! Copies between two arrays of one shape, by the kernel that suits their strides.
 
 use super::Geometry;
-use crate::{ClType, Grid, Queue, Result, Slice, SliceMut, Uint4, cl_kernel, launch};
+use crate::{ClType, Grid, Kernel, Queue, Result, Slice, SliceMut, Uint4};
+use crate::{cl_kernel, group_size, kernel, launch};
 
 mod walk;
 
@@ -90,14 +91,24 @@ unsafe fn run<T: ClType, U: ClType>(
     convert: &str,
 ) -> Result<()> {
     let (limits, widest) = (queue.device().limits(), size_of::<T>().max(size_of::<U>()));
-    let group = 1 << limits.max_group_size.min(LARGEST_GROUP).ilog2();
-    let (per_packet, side) = (16 / widest, if widest <= 4 { 64 } else { 32 }.min(group));
+    let group = group_size::for_device(queue.device(), LARGEST_GROUP);
+    let (per_packet, side_for) =
+        (16 / widest, |group| if widest <= 4 { 64 } else { 32 }.min(group));
+    let side = side_for(group);
+    let build = |kernel: Kernel, group| {
+        kernel.with_text(convert).with_defines([per_packet, side_for(group), group])
+    };
+    // Only the kernel for squares needs the work-groups that it was built for.
+    let covering = |kernel, n| {
+        group_size::for_kernel(queue, group, &build(kernel, group))
+            .map(|size| Grid::covering(n, size))
+    };
 
     let starts = [from.offset() + walk.from as usize, to.offset() + walk.to as usize];
     if walk.is_run() && starts.iter().all(|start| start.is_multiple_of(per_packet)) {
         let packets = walk.len() / per_packet;
         let (from, mut to) = (from.slice(walk.from as usize..), to.slice_mut(walk.to as usize..));
-        let grid = Grid::covering(packets.div_ceil(PACKETS), group);
+        let grid = covering(kernel!(copy_packets::<T, U>), packets.div_ceil(PACKETS))?;
         // SAFETY: both sides have that many packets, from a whole one on.
         unsafe {
             launch!(
@@ -115,6 +126,10 @@ unsafe fn run<T: ClType, U: ClType>(
     } else if let Some(walk) = walk.crossed(SHORTEST_SIDE)
         && side * (side + 1) * size_of::<U>() <= limits.local_memory
     {
+        let group = group_size::for_builds(queue, group, |group| {
+            build(kernel!(copy_squares::<T, U>), group)
+        })?;
+        let side = side_for(group);
         let lens = walk.axes().iter().map(|axis| axis.len as usize).enumerate();
         let squares: usize =
             lens.map(|(axis, len)| if axis < 2 { len.div_ceil(side) } else { len }).product();
@@ -131,11 +146,12 @@ unsafe fn run<T: ClType, U: ClType>(
     // A short row is left to neighbours, who then touch neighbouring elements.
     let (apart, rows) =
         (len.div_ceil(EACH as u64).next_multiple_of(32).min(len), walk.len() as u64 / len);
+    let grid = covering(kernel!(copy_rows::<T, U>), (apart * rows) as usize)?;
     // SAFETY: `apart` work-items cover a row.
     unsafe {
         launch!(
             queue,
-            Grid::covering(apart * rows, group),
+            grid,
             copy_rows(&from, &mut to, walk, apart, rows, convert, per_packet, side, group)
         )
     }

@@ -1,0 +1,138 @@
+//! The kernels of `algo` and `array`, where work-groups must be small and no buffer may be null.
+
+use cl_runtime::algo::{self, Operator};
+use cl_runtime::ndarray::{Array2, s};
+use cl_runtime::prelude::*;
+use cl_runtime::{Array, Result};
+use faulty_driver::Disguise;
+
+use crate::faulty::in_front;
+
+/// A CPU has two spans of this many elements, and a GPU has more.
+const LEN: usize = 17_003;
+
+fn numbers() -> Vec<u32> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    (0..LEN).map(|_| rng.u32(..)).collect()
+}
+
+pub fn folds(queue: &Queue) -> Result<()> {
+    let numbers = numbers();
+    let (x, mut y) = (Buffer::from_slice(queue, &numbers)?, Buffer::zeroed(queue, LEN)?);
+    let mut sum = 0u32;
+    let mut sums = Vec::from_iter(numbers.iter().map(|&number| {
+        sum = sum.wrapping_add(number);
+        sum
+    }));
+    assert_eq!([algo::sum(queue, &x)?, algo::sum(queue, &x.slice(..0))?], [sum, 0]);
+    algo::inclusive_scan(queue, &x, &mut y)?;
+    assert!(y.to_vec(queue)? == sums);
+    algo::inclusive_scan_in_place(queue, &mut y.slice_mut(..2))?;
+    sums[1] = sums[0].wrapping_add(sums[1]);
+    assert!(y.to_vec(queue)? == sums);
+    Ok(())
+}
+
+/// Its identity is in a buffer, and the order of its operands matters.
+fn own_operator(queue: &Queue) -> Result<()> {
+    let numbers = numbers();
+    // SAFETY: it only picks one of the two.
+    let last_even = unsafe { Operator::new(1u32, "b % 2 ? a : b") };
+    let expected = numbers.iter().rfind(|&number| number % 2 == 0);
+    assert_eq!(Some(&last_even.reduce(queue, &Buffer::from_slice(queue, &numbers)?)?), expected);
+    Ok(())
+}
+
+pub fn sort(queue: &Queue) -> Result<()> {
+    let mut numbers = numbers();
+    let mut keys = Buffer::from_slice(queue, &numbers)?;
+    algo::sort(queue, &mut keys)?;
+    numbers.sort_unstable();
+    assert!(keys.to_vec(queue)? == numbers);
+    Ok(())
+}
+
+fn moves_by_index(queue: &Queue) -> Result<()> {
+    let numbers = numbers();
+    let mut order = Vec::from_iter(0..LEN as u32);
+    order.sort_by_key(|&index| numbers[index as usize]);
+    let sorted = Vec::from_iter(order.iter().map(|&index| numbers[index as usize]));
+
+    let (keys, mut indices) =
+        (Buffer::from_slice(queue, &numbers)?, Buffer::<u32>::zeroed(queue, LEN)?);
+    algo::argsort(queue, &keys, &mut indices)?;
+    assert!(indices.to_vec(queue)? == order);
+    let (mut there, mut back) = (Buffer::zeroed(queue, LEN)?, Buffer::zeroed(queue, LEN)?);
+    algo::gather(queue, &keys, &indices, &mut there)?;
+    algo::scatter(queue, &there, &indices, &mut back)?;
+    assert!(there.to_vec(queue)? == sorted && back.to_vec(queue)? == numbers);
+
+    // Values of another size than a word take two other kernels.
+    let mut bytes = Buffer::zeroed(queue, 3)?;
+    let places = Buffer::from_slice(queue, &[2u32, 0, 1])?;
+    algo::scatter(queue, &Buffer::from_slice(queue, b"tca")?, &places, &mut bytes)?;
+    assert_eq!(bytes.to_vec(queue)?, b"cat");
+
+    let mut starts = Buffer::<u32>::zeroed(queue, 4)?;
+    algo::key_offsets(queue, &Buffer::from_slice(queue, &[0u32, 0, 2])?, &mut starts)?;
+    assert_eq!(starts.to_vec(queue)?, [0, 2, 2, 3]);
+    Ok(())
+}
+
+fn compact(queue: &Queue) -> Result<()> {
+    let numbers = Vec::from_iter(numbers().iter().map(|number| number % 3));
+    let (values, mut kept) = (Buffer::from_slice(queue, &numbers)?, Buffer::zeroed(queue, LEN)?);
+    let count = algo::compact(queue, &values, &values, &mut kept)?;
+    assert!(kept.slice(..count).to_vec(queue)?.iter().eq(numbers.iter().filter(|&&x| x != 0)));
+    Ok(())
+}
+
+/// The three casts go by packets, by squares and by rows.
+fn arrays(queue: &Queue) -> Result<()> {
+    let host = Array2::from_shape_fn((70, 67), |(row, column)| (100 * row + column) as i16);
+    let (table, expected) = (Array::from_ndarray(queue, &host)?, host.mapv(f32::from));
+    assert_eq!(table.cast::<f32>()?.to_ndarray()?, expected);
+    let mut transposed = Array::<f32, _>::zeros(queue, (67, 70))?;
+    transposed.assign_cast(&table.t())?;
+    assert_eq!(transposed.to_ndarray()?, expected.t());
+    let sparse = s![..;2, ..;3];
+    assert_eq!(table.slice(sparse).cast::<f32>()?.to_ndarray()?, expected.slice(sparse));
+    Ok(())
+}
+
+const ALL: &[fn(&Queue) -> Result<()>] =
+    &[folds, own_operator, sort, moves_by_index, compact, arrays];
+
+fn run(disguise: Disguise, parts: &[fn(&Queue) -> Result<()>]) {
+    in_front(Disguise { rejects_null_buffers: true, ..disguise }, || {
+        let queue = Queue::best()?;
+        // The tuned kernels are for a driver that takes null buffers.
+        algo::force_portable(&queue, true);
+        parts.iter().try_for_each(|part| part(&queue))
+    });
+}
+
+#[test]
+fn kernels_can_be_limited_to_one_work_item_on_the_real_kind_of_device() {
+    run(Disguise { group_limit: 128, kernel_group_limit: |_| 1, ..Disguise::NONE }, ALL);
+}
+
+#[test]
+fn kernels_can_be_limited_to_64_work_items_on_a_gpu() {
+    run(Disguise { kernel_group_limit: |_| 64, ..crate::GPU }, ALL);
+}
+
+#[test]
+fn kernels_that_work_together_can_have_different_limits() {
+    let kernel_group_limit = |kernel: &str| match kernel {
+        "reduce" | "distribute" | "copy_squares" => 1,
+        "count_digits" | "keep_flagged" | "copy_rows" => 48,
+        _ => 128,
+    };
+    run(Disguise { kernel_group_limit, ..crate::GPU }, &[folds, sort, compact, arrays]);
+}
+
+#[test]
+fn a_gpu_can_be_limited_to_one_work_item() {
+    run(Disguise { group_limit: 1, ..crate::GPU }, &[folds, sort, compact, arrays]);
+}
