@@ -100,9 +100,6 @@ fn arrays(queue: &Queue) -> Result<()> {
     Ok(())
 }
 
-const ALL: &[fn(&Queue) -> Result<()>] =
-    &[folds, own_operator, sort, moves_by_index, compact, arrays];
-
 fn run(disguise: Disguise, parts: &[fn(&Queue) -> Result<()>]) {
     in_front(Disguise { rejects_null_buffers: true, ..disguise }, || {
         let queue = Queue::best()?;
@@ -114,22 +111,24 @@ fn run(disguise: Disguise, parts: &[fn(&Queue) -> Result<()>]) {
 
 #[test]
 fn kernels_can_be_limited_to_one_work_item_on_the_real_kind_of_device() {
-    run(Disguise { group_limit: 128, kernel_group_limit: |_| 1, ..Disguise::NONE }, ALL);
+    let disguise = Disguise { group_limit: 128, kernel_group_limit: |_| 1, ..Disguise::NONE };
+    run(disguise, &[folds, own_operator, sort, moves_by_index, compact, arrays]);
 }
 
+/// PoCL is slow to compile barriers, so this leaves out what only repeats a kernel with other types.
 #[test]
 fn kernels_can_be_limited_to_64_work_items_on_a_gpu() {
-    run(Disguise { kernel_group_limit: |_| 64, ..crate::GPU }, ALL);
+    run(Disguise { kernel_group_limit: |_| 64, ..crate::GPU }, &[folds, sort, compact, arrays]);
 }
 
 #[test]
 fn kernels_that_work_together_can_have_different_limits() {
     let kernel_group_limit = |kernel: &str| match kernel {
         "reduce" | "distribute" | "copy_squares" => 1,
-        "count_digits" | "keep_flagged" | "copy_rows" => 48,
-        _ => 128,
+        "copy_rows" | "copy_packets" => 128,
+        _ => 100,
     };
-    run(Disguise { kernel_group_limit, ..crate::GPU }, &[folds, sort, compact, arrays]);
+    run(Disguise { kernel_group_limit, ..crate::GPU }, &[own_operator, sort, compact, arrays]);
 }
 
 #[test]

@@ -8,7 +8,9 @@ use crate::faulty::{driver, in_front};
 use crate::own_kernels::{folds, sort};
 use crate::support::assert_refused;
 
-const WITHOUT_PTX: Disguise = Disguise { lacks_ptx: true, ..crate::NVIDIA };
+/// No tuned kernel gets as far as its arguments, so a null buffer would be a portable kernel's.
+const WITHOUT_PTX: Disguise =
+    Disguise { lacks_ptx: true, rejects_null_buffers: true, ..crate::NVIDIA };
 
 #[test]
 fn portable_kernels_take_over_and_the_failed_builds_are_not_repeated() {
