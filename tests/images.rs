@@ -4,7 +4,7 @@ use cl_runtime::image_kind::OwningKind;
 use cl_runtime::prelude::*;
 use cl_runtime::{
     Addressing, ChannelOrder, ChannelType, ErrorKind, Image, Image1dBuffer, Image2d, Image3d,
-    ImageFormat, Result, Sampler,
+    ImageFormat, Program, Result, Sampler,
 };
 
 mod support;
@@ -249,16 +249,52 @@ fn a_typedef_for_an_image_or_a_sampler_crashes_no_driver() -> Result<()> {
 }
 
 #[test]
-fn an_image_over_a_buffer_as_the_only_memory_crashes_no_driver() -> Result<()> {
+fn an_image_over_a_buffer_can_be_the_only_memory() -> Result<()> {
     let queue = Queue::best()?;
     let mut buffer = Buffer::<u8>::zeroed(&queue, 4)?;
     let mut to = Image1dBuffer::over_mut(&queue, &mut buffer, BYTES)?;
     // SAFETY: one work-item, and one pixel.
-    let launched = unsafe { launch!(queue, 1, fragile::alone(&mut to, 7, Local::new(1))) };
+    unsafe { launch!(queue, 1, fragile::alone(&mut to, 7, Local::new(1))) }?;
     drop(to);
-    match pocl_version(&queue) {
-        Some(..7) => assert_refused(launched, ErrorKind::Unsupported, &["only buffer or image"]),
-        _ => assert_eq!(launched.and_then(|()| buffer.get(&queue, 0))?, 7),
+    assert_eq!(buffer.get(&queue, 0)?, 7);
+    Ok(())
+}
+
+// SAFETY: the one work-item writes the first pixel, which is of floats.
+#[cl_kernel(
+    source = "kernel void paint(write_only image1d_buffer_t to, global const float *gain) {
+        write_imagef(to, 0, (float4)(gain ? gain[0] : 1));
+    }",
+    requires(grid.end(0) == 1, to.width() > 0, to.is_float(), gain.is_none() || gain.len() > 0),
+    unsafe(in_bounds)
+)]
+fn paint(to: &mut Image1dBuffer, gain: Option<&[f32]>);
+
+#[test]
+fn an_image_over_a_buffer_works_beside_a_none() -> Result<()> {
+    let queue = Queue::best()?;
+    let (mut pixel, two) =
+        (Buffer::<Float4>::zeroed(&queue, 1)?, Buffer::from_slice(&queue, &[2.0])?);
+    let mut to = Image1dBuffer::over_mut(&queue, &mut pixel, ImageFormat::RGBA_F32)?;
+    launch!(queue, 1, paint(&mut to, None))?;
+    assert_eq!(to.to_vec::<f32>(&queue)?, [1.0; 4]);
+
+    let source = Program::from_source(queue.context(), kernel!(paint).source())?;
+    // SAFETY: the driver has just made them.
+    let binary = unsafe { Program::from_binaries(queue.context(), &source.binaries()?) }?;
+    for program in [source, binary] {
+        let paint = program.kernel_unchecked::<(&mut Image1dBuffer, Option<&[f32]>)>("paint")?;
+        // SAFETY: as for the declared kernel.
+        unsafe { paint.launch(&queue, 1, (&mut to, Some(&two))) }?;
+        assert_eq!(to.to_vec::<f32>(&queue)?, [2.0; 4]);
+        // SAFETY: as above.
+        let launched = unsafe { paint.launch(&queue, 1, (&mut to, None)) };
+        match (pocl_version(&queue), program.source()) {
+            (Some(..7), None) => {
+                assert_refused(launched, ErrorKind::Unsupported, &["only buffer or image"])
+            }
+            _ => assert_eq!(launched.and_then(|()| to.to_vec::<f32>(&queue))?, [1.0; 4]),
+        }
     }
     Ok(())
 }

@@ -1,6 +1,5 @@
 //! Many threads, launches and contexts. Our heap and the number of the driver's objects stay flat.
 
-use std::collections::VecDeque;
 use std::sync::{Barrier, OnceLock};
 use std::thread;
 
@@ -154,30 +153,19 @@ fn a_kept_buffer_does_not_keep_its_queue() {
     });
 }
 
-/// Makes 100 temporaries of 1 MiB faster than the device uses them. It gives the most that were in use at once.
-fn outrun_the_device(kind: Memory) -> Result<usize> {
-    let queue = Queue::best()?;
-    let (mut sum, ones) = (Buffer::zeroed(&queue, 1)?, vec![1; 1 << 18]);
-    let (mut running, mut most) = (VecDeque::new(), 0);
-    for _ in 0..100 {
-        launch!(
-            queue,
-            1,
-            add_slowly(&Buffer::from_slice_in(&queue, &ones, kind)?, &mut sum, 2_000_000)
-        )?;
-        running.push_back(queue.mark()?);
-        while running.pop_front_if(|end| end.is_complete().unwrap()).is_some() {}
-        most = most.max(running.len());
-    }
-    assert_eq!(sum.get(&queue, 0)?, 100);
-    Ok(most)
-}
-
+/// Makes 100 temporaries of 1 MiB faster than the device uses them.
 fn dropped_buffers_stay_within_a_quarter_of(disguise: Disguise) {
-    in_front(Disguise { memory: 64 << 20, ..disguise }, || {
+    in_front(Disguise { reported_memory: Some(64 << 20), ..disguise }, || {
+        let (queue, ones) = (Queue::best()?, vec![1; 1 << 18]);
         for kind in [Memory::Device, Memory::Host] {
-            let most = outrun_the_device(kind)?;
-            assert!(most <= 16, "{most} MiB of {kind:?}");
+            let mut sum = Buffer::zeroed(&queue, 1)?;
+            for _ in 0..100 {
+                let temporary = Buffer::from_slice_in(&queue, &ones, kind)?;
+                launch!(queue, 1, add_slowly(&temporary, &mut sum, 2_000_000))?;
+            }
+            assert_eq!(sum.get(&queue, 0)?, 100);
+            let peak = driver().peak_bytes();
+            assert!(peak <= 16 << 20, "{peak} bytes of {kind:?}");
         }
         Ok(())
     });
@@ -195,7 +183,7 @@ fn dropped_buffers_stay_within_a_quarter_of_a_device_without_events() {
 
 #[test]
 fn uploads_that_nobody_waits_for_stay_within_a_quarter_of_the_device() {
-    in_front(Disguise { memory: 64 << 20, ..Disguise::NONE }, || {
+    in_front(Disguise { reported_memory: Some(64 << 20), ..Disguise::NONE }, || {
         let queue = Queue::best()?;
         let (mut x, mut sum) = (Buffer::zeroed(&queue, 1 << 18)?, Buffer::zeroed(&queue, 1)?);
         launch!(queue, 1, add_slowly(&x, &mut sum, 0))?;

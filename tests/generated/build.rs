@@ -1,10 +1,13 @@
-//! Writes seeded random structs for `tests/generated_layouts.rs`, and a kernel into `$OUT_DIR`.
+//! Writes into `$OUT_DIR`: seeded random structs for `tests/generated_layouts.rs`, seeded random
+//! signatures for `tests/by_value.rs`, and a kernel.
 
 use std::fmt::Write;
 use std::path::PathBuf;
 use std::{env, fs};
 
 use fastrand::Rng;
+
+mod signatures;
 
 const SEED: u64 = 0x00C1_57A7;
 const BATCHES: usize = 10;
@@ -114,6 +117,7 @@ fn main() {
 
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
     fs::write(out.join("structs.rs"), code).unwrap();
+    fs::write(out.join("signatures.rs"), signatures::write(&mut rng)).unwrap();
     fs::write(out.join("answer.cl"), "kernel void answer(global int *out) { *out = 42; }").unwrap();
-    println!("cargo::rerun-if-changed=tests/generated/build.rs");
+    println!("cargo::rerun-if-changed=tests/generated");
 }

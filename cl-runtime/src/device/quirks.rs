@@ -1,10 +1,6 @@
 //! Which drivers need special treatment. `docs/drivers.md` lists the cases.
 
-use std::fmt::Display;
-
 use super::Device;
-use crate::Result;
-use crate::error::fail;
 
 impl Device {
     /// Whether its kernels run in larger work-groups than the driver says that they do.
@@ -20,24 +16,19 @@ impl Device {
         self.is_nvidia()
     }
 
-    /// Refuses a kernel whose only memory is an `image1d_buffer_t`, where that crashes the driver.
-    ///
-    /// `memory` has each parameter that is a buffer or an image, with the name of its type.
-    pub(crate) fn check_lone_image<'a>(
-        &self,
-        memory: impl Iterator<Item = (impl Display, &'a str)>,
-    ) -> Result<()> {
-        // PoCL 3.1 has this fault, and 7 does not.
-        if self.is_pocl_before(7)
-            && let [(parameter, "image1d_buffer_t")] = &Vec::from_iter(memory)[..]
-        {
-            fail!(
-                Unsupported,
-                "{parameter} is its only buffer or image, on which PoCL before version 7 crashes; \
-                 pass the buffer itself, or give the kernel a second one"
-            );
-        }
-        Ok(())
+    /// Whether it crashes on a launch whose only memory is an `image1d_buffer_t`.
+    pub(crate) fn crashes_on_a_lone_image(&self) -> bool {
+        self.is_pocl_before(7)
+    }
+
+    /// Whether a struct by value can arrive as garbage if an attribute has changed its alignment.
+    pub(crate) fn misplaces_aligned_values(&self) -> bool {
+        self.is_pocl_before(7)
+    }
+
+    /// Whether a packed struct or a union by value can arrive as garbage.
+    pub(crate) fn misreads_packed_values(&self) -> bool {
+        self.platform().name() == "rusticl"
     }
 
     /// Whether a fill works that ends this many patterns into its buffer.

@@ -1,6 +1,7 @@
 //! A kernel object that is ready to launch, however it was declared.
 
 use super::Grid;
+use super::adapt::{Adapted, LoneImage};
 use super::argument::{self, Argument};
 use super::parameter::Parameters;
 use super::pointer::{self, Part};
@@ -49,12 +50,12 @@ pub(super) struct Bound {
     is_on_pocl: bool,
     /// It has one where its launches have to take turns.
     rota: Option<Rota>,
+    lone_image: LoneImage,
 }
 
 impl Bound {
     pub fn new(
-        kernel: driver::Kernel,
-        name: &str,
+        Adapted { kernel, name, lone_image }: Adapted,
         device: &Device,
         qualifiers: Vec<Qualifier>,
         with_offset: &'static [usize],
@@ -79,8 +80,9 @@ impl Bound {
 
         let requires_group_size = limits.required_group_size.is_some();
         Ok(Self {
-            rota: device.miscounts_launches().then(|| Rota::of(name, requires_group_size)),
+            rota: device.miscounts_launches().then(|| Rota::of(&name, requires_group_size)),
             kernel,
+            lone_image,
             limits,
             qualifiers,
             with_offset,
@@ -118,11 +120,13 @@ impl Bound {
             };
             outcome = if self.is_on_pocl {
                 let turn = self.rota.as_ref().map(|rota| Turn { rota, shape: grid.shape() });
-                grid.for_pocl(&self.limits).and_then(|grid| {
-                    queue
-                        .timeline()
-                        .submit_to_pocl(label, touched, turn, |command| launch(&grid, command))
-                })
+                self.check_lone_image(arguments)
+                    .and_then(|()| grid.for_pocl(&self.limits))
+                    .and_then(|grid| {
+                        queue
+                            .timeline()
+                            .submit_to_pocl(label, touched, turn, |command| launch(&grid, command))
+                    })
             } else {
                 queue.timeline().submit(label, touched, |command| launch(grid, command))
             };
@@ -132,6 +136,20 @@ impl Bound {
         }
         self.parts.clear();
         outcome
+    }
+
+    fn check_lone_image(&self, arguments: &[Argument]) -> Result<()> {
+        let mut regions = arguments.iter().filter_map(Argument::region);
+        if let LoneImage::Refused = self.lone_image
+            && !regions.any(|region| region.allocation.object().is_some())
+        {
+            fail!(
+                Unsupported,
+                "the `image1d_buffer_t` is its only buffer or image, on which PoCL before version 7 crashes, \
+                 and this kernel cannot be rebuilt to avoid that; pass the buffer itself, or a second one"
+            );
+        }
+        Ok(())
     }
 
     fn write_back(&self, queue: &Queue, arguments: &[Argument]) -> Result<()> {

@@ -9,6 +9,7 @@ use std::any::TypeId;
 use crate::profile::Label;
 use crate::{Queue, Result, driver};
 
+mod adapt;
 pub(crate) mod argument;
 mod assemble;
 mod bound;

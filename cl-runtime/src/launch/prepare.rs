@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::adapt::{Form, Original};
 use super::assemble::Assembly;
 use super::bound::{Bound, Qualifier};
 use super::declaration::{Declaration, Signature};
@@ -28,7 +29,7 @@ pub(super) fn bind(
         }
     }
     let assembly = Assembly::new(declaration, values);
-    let (program, _, signature) = build(&assembly, queue)?;
+    let (program, text, signature) = build(&assembly, queue)?;
     check_pocl(declaration, signature, device)?;
 
     let name = assembly.close(signature.name);
@@ -42,12 +43,31 @@ pub(super) fn bind(
         Error::new(ErrorKind::Mismatch, message).with_code(error.code())
     })?;
     queue.context().cache(&program);
+    let forms = declaration.pairs(signature).map(|(rust, c)| {
+        let c_type = assembly.close(&format!("{}{}", c.qualifiers, c.spelling));
+        match c.passing() {
+            Passing::Value => Form::Value { c_type, layout: rust.layout },
+            Passing::Constant => Form::Pointer("constant"),
+            Passing::Pointer => Form::Pointer(if c.is_memory() { "global" } else { "local" }),
+            Passing::Opaque => Form::Opaque(c_type),
+        }
+    });
+    let recipe = Some(recipe(declaration, &text));
+    let adapted = Original {
+        name: &name,
+        forms: forms.collect(),
+        program: &program,
+        kernel,
+        recipe,
+        is_declared: true,
+    }
+    .adapt(queue.context())?;
     let qualifiers = declaration.pairs(signature).map(|(_, c)| match c.passing() {
         Passing::Constant => Qualifier::Constant,
         Passing::Opaque if c.qualifiers.starts_with("read_write") => Qualifier::ReadWrite,
         _ => Qualifier::Other,
     });
-    Bound::new(kernel, &name, device, qualifiers.collect(), declaration.with_offset)
+    Bound::new(adapted, device, qualifiers.collect(), declaration.with_offset)
 }
 
 /// What the compiler has said of a source that builds.
@@ -118,8 +138,7 @@ fn check_pocl(declaration: &Declaration, signature: &Signature, device: &Device)
     if !device.is_pocl() {
         return Ok(());
     }
-    let parameters = || declaration.pairs(signature).map(|(_, c)| c);
-    if let Some(c) = parameters().find(CParameter::is_aliased) {
+    if let Some(c) = declaration.pairs(signature).map(|(_, c)| c).find(CParameter::is_aliased) {
         let (text, place, spelling) = (c.text, c.place, c.spelling);
         fail!(
             Unsupported,
@@ -127,8 +146,14 @@ fn check_pocl(declaration: &Declaration, signature: &Signature, device: &Device)
              write `{spelling}` there, or make the typedef a macro"
         );
     }
-    let memory = parameters().filter(CParameter::is_memory);
-    device.check_lone_image(memory.map(|c| (format!("`{}` at {}", c.text, c.place), c.spelling)))
+    Ok(())
+}
+
+/// How `text` is built for the kernel. It goes by the name of the kernel's file.
+fn recipe<'a>(declaration: &'a Declaration, text: &'a str) -> Recipe<'a> {
+    let place = declaration.signatures[0].place;
+    let name = place.rsplit_once(':').map_or(place, |(file, _)| file);
+    Recipe { name, text, options: declaration.source.options }
 }
 
 /// Builds the source together with checks that hold only if the device agrees with Rust.
@@ -137,9 +162,7 @@ fn check_pocl(declaration: &Declaration, signature: &Signature, device: &Device)
 fn build(assembly: &Assembly, queue: &Queue) -> Result<(Arc<Built>, String, &'static Signature)> {
     let (declaration, device) = (assembly.declaration, queue.device());
     let place = declaration.signatures[0].place;
-    let (name, options) =
-        (place.rsplit_once(':').map_or(place, |(file, _)| file), declaration.source.options);
-    let compile = |text: &str| queue.context().program(device, Recipe { name, text, options });
+    let compile = |text: &str| queue.context().program(device, recipe(declaration, text));
     let unbuildable = |rejection: Rejection, text: &str| {
         let what = format!("its source does not build for {device}");
         rejection.explain(ErrorKind::Build, &what, text, &assembly.listing)

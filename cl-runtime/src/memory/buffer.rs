@@ -178,13 +178,13 @@ impl<T: ClType> Buffer<T> {
     ///
     /// // SAFETY: each work-item touches only element `i`, and the grid is within both.
     /// #[cl_kernel(
-    ///     source = "kernel void twice(global const int *from, global int *to) {
+    ///     source = "kernel void twice(global const uint *from, global uint *to) {
     ///         to[get_global_id(0)] = 2 * from[get_global_id(0)];
     ///     }",
     ///     requires(grid.end(0) <= from.len().min(to.len())),
     ///     unsafe(in_bounds)
     /// )]
-    /// fn twice(from: &[i32], to: &mut [i32]);
+    /// fn twice(from: &[u32], to: &mut [u32]);
     ///
     /// let queue = Queue::best()?;
     /// let numbers = Buffer::from_slice(&queue, &[1, 2])?;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::cache::Slot;
 use super::container::Entry;
 use super::kernels::{self, KernelInfo};
-use super::listing::{Listing, without_renumbering};
+use super::listing::{Listing, has_includes, without_renumbering};
 use super::report::Step;
 use super::{log, pocl, workarounds};
 use crate::driver::{self, DeviceId};
@@ -25,6 +25,16 @@ pub(crate) struct Recipe<'a> {
     pub name: &'a str,
     pub text: &'a str,
     pub options: &'a str,
+}
+
+impl Recipe<'_> {
+    /// Whether the text, or a file that it includes, could pack or align a struct.
+    pub fn may_have_layout_attributes(&self) -> bool {
+        ["aligned", "_Alignas", "packed", "pack(", "pack ("]
+            .iter()
+            .any(|word| self.text.contains(word))
+            || has_includes(self.text)
+    }
 }
 
 pub(crate) struct Built {
@@ -184,7 +194,7 @@ impl Context {
     }
 
     /// Loads the program from the disk cache, or else compiles it.
-    pub(super) fn build(&self, device: &Device, recipe: Recipe) -> Outcome {
+    pub(crate) fn build(&self, device: &Device, recipe: Recipe) -> Outcome {
         let slot = Slot::find(device, recipe);
         let load = |entry: Entry| {
             // SAFETY: only this user can have written the entry, and its checksum holds.

@@ -8,7 +8,7 @@ use super::layout::{Kind, Layout, Record};
 
 /// That member, if the record needs one.
 pub(super) fn filler(record: &Record) -> Option<String> {
-    if !record.is_union || !record.fields.iter().any(|field| has_gaps(field.layout)) {
+    if !record.is_union || !record.fields.iter().any(|field| field.layout.has_gaps()) {
         return None;
     }
     let Layout { size, align, fingerprint, .. } = Layout::record(*record);
@@ -18,13 +18,16 @@ pub(super) fn filler(record: &Record) -> Option<String> {
     Some(format!("{} __cl_whole_{fingerprint:x}[{}]", words[log], size >> log))
 }
 
-fn has_gaps(layout: &Layout) -> bool {
-    match layout.bare().kind {
-        Kind::Vector(_, lanes) => lanes == 3,
-        Kind::Array(element, _) => has_gaps(element),
-        Kind::Record(Record { fields, .. }) => {
-            layout.initialized < layout.size || fields.iter().any(|field| has_gaps(field.layout))
+impl Layout {
+    /// Whether a value has padding, or the unused lane of a vector of three.
+    pub(crate) fn has_gaps(&self) -> bool {
+        match self.bare().kind {
+            Kind::Vector(_, lanes) => lanes == 3,
+            Kind::Array(element, _) => element.has_gaps(),
+            Kind::Record(Record { fields, .. }) => {
+                self.initialized < self.size || fields.iter().any(|field| field.layout.has_gaps())
+            }
+            _ => false,
         }
-        _ => false,
     }
 }

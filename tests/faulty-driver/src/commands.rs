@@ -46,7 +46,12 @@ impl Command {
             false => real(),
         };
         let mut driver = driver();
-        events.iter().filter(|_| status == 0).for_each(|event| driver.wait_for(event.addr()));
+        // A gate holds up a barrier. A launch itself waits for a user event only to take its turn on PoCL.
+        let may_wait_for_a_gate = status == 0 && call != "clEnqueueNDRangeKernel";
+        events
+            .iter()
+            .filter(|_| may_wait_for_a_gate)
+            .for_each(|event| driver.wait_for(event.addr()));
         // SAFETY: the caller says so, and a command that was accepted has written its event.
         match (status, unsafe { event.as_ref() }) {
             (0, Some(event)) => {

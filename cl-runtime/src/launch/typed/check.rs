@@ -87,9 +87,6 @@ pub(super) fn check(
             );
         }
     }
-    let memory =
-        parameters.iter().filter(|c| !matches!(c.passing, Passing::Value | Passing::Local));
-    device.check_lone_image(memory.map(|c| (format!("`{c}`"), &*c.type_name)))?;
     let Some((text, probe)) = probe.and_then(|probe| Some((probe.text()?, probe))) else {
         return Ok(());
     };

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use super::adapt::{Form, Original};
 use super::bound::{Bound, Qualifier};
 use super::lock::Lock;
 use super::parameter::{OPAQUE, Parameters};
-use crate::driver::{self, Passing};
+use crate::driver::{self, Parameter, Passing};
 use crate::error::fail;
 use crate::profile::Label;
+use crate::program::Recipe;
 use crate::{Context, Error, Grid, KernelInfo, KernelLimits, Layout, Program, Queue, Result};
 
 mod check;
@@ -80,13 +82,15 @@ impl<S: KernelSignature> TypedKernel<S> {
                     Some(Passing::ReadWrite) => Qualifier::ReadWrite,
                     _ => Qualifier::Other,
                 });
-            bound.push(Lock::new(Bound::new(
-                built.kernel(name)?,
-                name,
-                &built.device,
-                qualifiers.collect(),
-                &[],
-            )?));
+            let forms =
+                wanted.iter().enumerate().map(|(index, &rust)| form(rust, known.get(index)));
+            let text = program.whole_source().filter(|_| known.len() == wanted.len());
+            let recipe = text.map(|text| Recipe { name, text, options: program.options() });
+            let (forms, kernel) = (forms.collect(), built.kernel(name)?);
+            let adapted =
+                Original { name, forms, program: built, kernel, recipe, is_declared: false }
+                    .adapt(program.context())?;
+            bound.push(Lock::new(Bound::new(adapted, &built.device, qualifiers.collect(), &[])?));
         }
         let texts =
             (0..wanted.len()).map(|index| match known.get(index).filter(|c| !c.name.is_empty()) {
@@ -169,6 +173,25 @@ impl<S> TypedKernel<S> {
                 "its program belongs to another context than the queue; build it for `queue.context()`"
             ),
         }
+    }
+}
+
+/// `c` is the parameter as the driver describes it, if it does.
+fn form(rust: Wanted, c: Option<&Parameter>) -> Form {
+    let passing = c.map(|c| c.passing);
+    match rust {
+        Wanted::Value(layout) => {
+            Form::Value { c_type: c.map_or("", Parameter::plain_type).into(), layout }
+        }
+        Wanted::Read(_) if passing == Some(Passing::Constant) => Form::Pointer("constant"),
+        Wanted::Read(_) | Wanted::Write(_) => Form::Pointer("global"),
+        Wanted::Local(_) => Form::Pointer("local"),
+        Wanted::ReadImage(kind) => Form::Opaque(format!("read_only {kind}")),
+        Wanted::WriteImage(kind) if passing == Some(Passing::ReadWrite) => {
+            Form::Opaque(format!("read_write {kind}"))
+        }
+        Wanted::WriteImage(kind) => Form::Opaque(format!("write_only {kind}")),
+        Wanted::Sampler => Form::Opaque("sampler_t".into()),
     }
 }
 
