@@ -61,6 +61,12 @@ impl Device {
         self.is_nvidia()
     }
 
+    /// Whether its names and versions settle its extensions, and no variable that the cache's first
+    /// key left out adds options to its builds.
+    pub(crate) fn is_described_by_its_versions(&self) -> bool {
+        self.is_pocl() || self.is_nvidia() || self.is_oclgrind() || self.is_intel_cpu()
+    }
+
     /// Whether asking for a program's binary compiles each of its kernels.
     pub(crate) fn compiles_for_a_binary(&self) -> bool {
         self.is_pocl()

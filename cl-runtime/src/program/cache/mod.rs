@@ -2,16 +2,13 @@
 //!
 //! Nothing here fails. Whatever goes wrong, the program is built from source.
 
-use std::hash::Hasher;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::{env, mem};
 
-use twox_hash::XxHash64;
-
 use super::build::{Built, Recipe};
-use super::container::{self, Container, Entry, Target};
+use super::container::{Container, Entry, Target};
 use super::listing::has_includes;
 use super::report::Step;
 use crate::setting::Setting;
@@ -19,12 +16,12 @@ use crate::sync::lock;
 use crate::{Context, Device, driver};
 
 mod folder;
+mod key;
 
 use folder::Folder;
+use key::Key;
 
 const VARIABLE: &str = "CL_RUNTIME_CACHE";
-/// Drivers add these to the options of each build.
-const OPTION_VARIABLES: [&str; 2] = ["POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS"];
 /// Where saving compiles each kernel, a program with more is saved only if a folder is named.
 const FEW_KERNELS: usize = 4;
 /// How many programs can wait to be saved. Those after them are not.
@@ -35,9 +32,9 @@ pub(super) struct Slot {
     folder: Folder,
     /// Whether the user has asked for the cache.
     is_named: bool,
-    hash: u64,
+    key: Key,
     name: String,
-    /// The key. An entry holds all of it, so two with one hash are told apart.
+    /// An entry holds these three, so two programs with one hash are told apart.
     target: Target,
     options: String,
     source: String,
@@ -45,7 +42,7 @@ pub(super) struct Slot {
 
 impl Slot {
     /// There is none if the cache is off, or if the program rests on files that the key does not cover.
-    pub fn find(device: &Device, Recipe { name, text, options }: Recipe) -> Option<Self> {
+    pub fn find(device: &Device, recipe @ Recipe { name, text, options }: Recipe) -> Option<Self> {
         let (path, is_named) = match Setting::of(VARIABLE) {
             Setting::Off => return None,
             Setting::Path(path) => (std::path::absolute(path).ok()?, true),
@@ -56,17 +53,11 @@ impl Slot {
         if options.contains(" -I") || has_includes(text) {
             return None;
         }
-        let (target, mut hasher) =
-            (Target::of(device), XxHash64::with_seed(container::VERSION.into()));
-        let added = OPTION_VARIABLES.map(|name| env::var(name).unwrap_or_default());
-        for part in target.0.iter().chain(&added).map(String::as_str).chain([options, text]) {
-            hasher.write(part.as_bytes());
-            hasher.write(&[0]);
-        }
+        let target = Target::of(device);
         Some(Self {
             folder: Folder::new(path),
             is_named,
-            hash: hasher.finish(),
+            key: Key::of(device, &target, recipe),
             name: name.into(),
             target,
             options: options.into(),
@@ -75,8 +66,9 @@ impl Slot {
     }
 
     pub fn read(&self) -> Option<Entry> {
-        let Container { options, source, mut entries } =
-            Container::from_bytes(&self.folder.read(self.hash)?).ok()?;
+        let read = |hash| self.folder.read(hash);
+        let bytes = read(self.key.hash).or_else(|| read(self.key.first_release?))?;
+        let Container { options, source, mut entries } = Container::from_bytes(&bytes).ok()?;
         entries.pop().filter(|entry| {
             (&entry.target, &options, &source) == (&self.target, &self.options, &self.source)
         })
@@ -85,7 +77,7 @@ impl Slot {
     pub fn write(self, entry: Entry) {
         let container =
             Container { options: self.options, source: self.source, entries: vec![entry] };
-        let _ = self.folder.write(self.hash, &container.to_bytes());
+        let _ = self.folder.write(self.key.hash, &container.to_bytes());
     }
 
     /// Whether to compile each kernel for it. One that nobody has used may not even compile.
@@ -137,7 +129,7 @@ impl Context {
             let mut waiting = lock(&unsaved.waiting);
             // Nobody can ask for another kernel of a program that only this list holds.
             waiting.retain(|(other, built)| {
-                other.hash != slot.hash
+                other.key.hash != slot.key.hash
                     && (Arc::strong_count(built) > 1 || other.is_worth_saving(built))
             });
             if waiting.len() < WAITING {
