@@ -167,7 +167,8 @@ pub fn write(rng: &mut Rng) -> String {
             }
         }
         writeln!(source, "kernel void echo{number}(global ulong *out{c}) {{\n{body}}}").unwrap();
-        writeln!(declarations, "pub(super) unsafe fn echo{number}(out: &mut [u64]{rust});").unwrap();
+        writeln!(declarations, "pub(super) unsafe fn echo{number}(out: &mut [u64]{rust});")
+            .unwrap();
         writeln!(
             calls,
             "check(queue, \"echo{number}\", &[{leaves}], |out| match program {{

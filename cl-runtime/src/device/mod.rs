@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
 use crate::Result;
-use crate::driver::{DeviceId, UsmKind};
+use crate::driver::{Busy, DeviceId, UsmKind, check_process};
 use crate::error::fail;
 use crate::sync::lock;
 
@@ -82,8 +82,10 @@ impl Device {
     pub fn all() -> Result<Vec<Self>> {
         // PoCL fails when two threads discover its devices at once.
         static DEVICES: Mutex<Vec<Device>> = Mutex::new(Vec::new());
+        check_process()?;
         let mut devices = lock(&DEVICES);
         if devices.is_empty() {
+            let _busy = Busy::start();
             *devices = discover::all()?;
         }
         Ok(devices.clone())

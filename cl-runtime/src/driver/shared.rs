@@ -10,7 +10,9 @@ use crate::Result;
 use crate::error::fail;
 
 pub(crate) struct Svm {
+    /// The first aligned byte of what was allocated.
     pub bytes: NonNull<u8>,
+    allocated: NonNull<u8>,
     context: Context,
 }
 
@@ -24,16 +26,16 @@ impl Svm {
     ///
     /// Every device of the context has this grain of SVM. The result is dropped only after the
     /// commands that use it have ended, since freeing does not wait.
-    pub unsafe fn new(context: &Context, size: usize, is_fine: bool) -> Result<Self> {
+    pub unsafe fn new(context: &Context, size: usize, align: usize, is_fine: bool) -> Result<Self> {
         let flags = CL_MEM_READ_WRITE | if is_fine { CL_MEM_SVM_FINE_GRAIN_BUFFER } else { 0 };
         let context = context.try_clone()?;
         // NVIDIA's driver now and then fails while other threads use other contexts.
         for pause in 0..10 {
             std::thread::sleep(std::time::Duration::from_millis(pause));
             // SAFETY: the caller says that the devices have SVM, and 0 is the default alignment.
-            let bytes = unsafe { call!(clSVMAlloc(context.0, flags, size, 0)) }?;
-            if let Some(bytes) = NonNull::new(bytes) {
-                return Ok(Self { bytes: bytes.cast(), context });
+            let bytes = unsafe { call!(clSVMAlloc(context.0, flags, size + (align - 1), 0)) }?;
+            if let Some(allocated) = NonNull::new(bytes.cast()) {
+                return Ok(Self { bytes: aligned(allocated, align), allocated, context });
             }
         }
         fail!(OutOfMemory, "clSVMAlloc returned null")
@@ -42,13 +44,19 @@ impl Svm {
 
 impl Drop for Svm {
     fn drop(&mut self) {
-        let (context, bytes) = (self.context.0.expose_provenance(), self.bytes.expose_provenance());
+        let (context, bytes) =
+            (self.context.0.expose_provenance(), self.allocated.expose_provenance());
         // The buffer over it may be held back, and has to go first.
         self.context.1.release(move || {
             // SAFETY: no command uses it, and it is of this context, which is released later.
             let _ = unsafe { call!(clSVMFree(at(context), at(bytes.get()))) };
         });
     }
+}
+
+/// The first multiple of `align` from `allocated` on. OpenCL aligns only as far as its own types need.
+fn aligned(allocated: NonNull<u8>, align: usize) -> NonNull<u8> {
+    allocated.map_addr(|address| address.saturating_add(address.get().wrapping_neg() % align))
 }
 
 /// Declares the entry points of `cl_intel_unified_shared_memory` that are used.
@@ -106,7 +114,9 @@ pub(crate) enum UsmKind {
 }
 
 pub(crate) struct Usm {
+    /// The first aligned byte of what was allocated.
     bytes: NonNull<u8>,
+    allocated: NonNull<u8>,
     size: usize,
     extension: Extension,
     context: Context,
@@ -126,23 +136,27 @@ impl Usm {
         device: DeviceId,
         kind: UsmKind,
         size: usize,
+        align: usize,
     ) -> Result<Self> {
+        let room = size + (align - 1);
         let (extension, context, mut status) = (Extension::of(device)?, context.try_clone()?, 0);
         // SAFETY: the handles are live. There are no properties, and 0 is the default alignment.
         let bytes = unsafe {
             match kind {
-                UsmKind::Host => (extension.on_host)(context.0, ptr::null(), size, 0, &mut status),
+                UsmKind::Host => (extension.on_host)(context.0, ptr::null(), room, 0, &mut status),
                 UsmKind::Device => {
-                    (extension.on_device)(context.0, device.0, ptr::null(), size, 0, &mut status)
+                    (extension.on_device)(context.0, device.0, ptr::null(), room, 0, &mut status)
                 }
                 UsmKind::Shared => {
-                    (extension.on_both)(context.0, device.0, ptr::null(), size, 0, &mut status)
+                    (extension.on_both)(context.0, device.0, ptr::null(), room, 0, &mut status)
                 }
             }
         };
         check("the USM allocator", status)?;
         match NonNull::new(bytes) {
-            Some(bytes) => Ok(Self { bytes, size, extension, context }),
+            Some(allocated) => {
+                Ok(Self { bytes: aligned(allocated, align), allocated, size, extension, context })
+            }
             None => fail!(OutOfMemory, "the USM allocator returned null"),
         }
     }
@@ -156,7 +170,8 @@ impl Usm {
 
 impl Drop for Usm {
     fn drop(&mut self) {
-        let (context, bytes) = (self.context.0.expose_provenance(), self.bytes.expose_provenance());
+        let (context, bytes) =
+            (self.context.0.expose_provenance(), self.allocated.expose_provenance());
         let free = self.extension.free;
         self.context.1.release(move || {
             // SAFETY: as for `Svm`. Nothing can be done if this fails.

@@ -252,7 +252,7 @@ pub(super) unsafe fn set_all(
                 Form::Null => bound.kernel.set_memory(index, None),
                 Form::Memory(region, access) => region
                     .admit(queue, Usage::of_kernel(*access))
-                    .and_then(|()| pointer::set(bound, index as usize, size, *region, queue)),
+                    .and_then(|()| pointer::set(bound, index as usize, layout, *region, queue)),
                 Form::Image(pixels, access) => pixels
                     .admit_to_kernel(queue, *access, runs)
                     .and_then(|()| match bound.qualifiers[index as usize] {

@@ -5,13 +5,15 @@ use crate::driver::Place;
 use crate::error::fail;
 use crate::memory::{Bytes, Proxy, Region, slice_step};
 use crate::ordering::{Span, Touch};
-use crate::{Queue, Result};
+use crate::{Layout, Queue, Result};
 
 /// An argument that is given only a part of its allocation, for as long as its launch is enqueued.
 pub(super) struct Part {
     pub index: usize,
     /// The address of the allocation.
     of: usize,
+    /// The byte of the allocation that the kernel's pointer stands for.
+    start: usize,
     pub span: Span,
     /// The kernel does not retain it.
     pub proxy: Option<Proxy>,
@@ -19,26 +21,27 @@ pub(super) struct Part {
 
 /// # Safety
 ///
-/// The parameter is a `global` or `constant` pointer, to elements of `each` bytes.
+/// The parameter is a `global` or `constant` pointer, to elements of `layout`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) unsafe fn set(
     bound: &mut Bound,
     index: usize,
-    each: usize,
+    layout: &Layout,
     region: Region,
     queue: &Queue,
 ) -> Result<()> {
-    let bytes = region.bytes_of(each);
+    let bytes = region.bytes_of(layout.size);
     match region.allocation.place() {
         Place::Object(object, _)
             if bytes.size == bytes.allocation.size
-                && bound.qualifiers[index] != Qualifier::Constant =>
+                && bound.qualifiers[index] != Qualifier::Constant
+                && !bytes.allocation.is_misplaced(queue.device(), layout.align) =>
         {
             // SAFETY: the caller vouches for the parameter, and borrows the allocation.
             unsafe { bound.kernel.set_memory(index as u32, Some(object)) }
         }
         // SAFETY: the caller's promise is the same.
-        _ => unsafe { set_any(bound, index, each, bytes, queue) },
+        _ => unsafe { set_any(bound, index, layout, bytes, queue) },
     }
 }
 
@@ -48,7 +51,7 @@ pub(super) unsafe fn set(
 unsafe fn set_any(
     bound: &mut Bound,
     index: usize,
-    each: usize,
+    &Layout { size: each, align, .. }: &Layout,
     bytes: Bytes,
     queue: &Queue,
 ) -> Result<()> {
@@ -80,23 +83,26 @@ unsafe fn set_any(
         || is_shared && !with_offset && size < allocation.size;
     let object =
         allocation.object().filter(|_| is_part && (start > 0 || !device.avoids_sub_buffers()));
-    let (of, span) = (std::ptr::from_ref(allocation).addr(), Span { start, end });
+    let is_misplaced = bytes.size > 0 && allocation.is_misplaced(device, align);
+    let span = Span { start: if is_misplaced { bytes.offset } else { start }, end };
+    let of = std::ptr::from_ref(allocation).addr();
     // Two aliases of one slice must not get a copy each.
-    let proxy = match bound.parts.iter().find(|part| (part.of, part.span) == (of, span)) {
+    let is_alias = |part: &&Part| (part.of, part.span, part.start) == (of, span, start);
+    let proxy = match bound.parts.iter().find(is_alias) {
         Some(alias) => alias.proxy.clone(),
-        None => object.map(|object| allocation.proxy(queue, object, span)).transpose()?,
+        None if is_misplaced => Some(allocation.copy(queue, span.start - start, span, align)?),
+        None => object.map(|object| allocation.proxy(queue, object, span, align)).transpose()?,
     };
     // SAFETY: the caller vouches for the parameter. The allocation is borrowed, and a proxy is
     // kept until the launch is enqueued.
     unsafe {
-        match allocation.place() {
-            Place::Object(whole, _) => bound
-                .kernel
-                .set_memory(index as u32, proxy.as_ref().map_or(Some(whole), Proxy::object)),
-            Place::Usm(usm, _) => bound.kernel.set_usm(index as u32, usm, start),
+        match (&proxy, allocation.place()) {
+            (Some(proxy), _) => bound.kernel.set_memory(index as u32, proxy.object()),
+            (_, Place::Object(whole, _)) => bound.kernel.set_memory(index as u32, Some(whole)),
+            (_, Place::Usm(usm, _)) => bound.kernel.set_usm(index as u32, usm, start),
         }
     }?;
-    bound.parts.extend(is_part.then_some(Part { index, of, span, proxy }));
+    bound.parts.extend((is_part || is_misplaced).then_some(Part { index, of, start, span, proxy }));
     Ok(())
 }
 

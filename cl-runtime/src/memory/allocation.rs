@@ -28,6 +28,8 @@ pub(crate) struct Allocation {
     home: Option<Device>,
     /// In bytes.
     pub size: usize,
+    /// Each device has it at a multiple of this many bytes, as well as of its `slice_alignment`.
+    pub(super) alignment: usize,
     pub context: Context,
 }
 
@@ -45,6 +47,18 @@ pub(super) enum Raw {
 }
 
 impl Raw {
+    /// Its first byte.
+    #[inline]
+    pub fn place(&self) -> Place<'_> {
+        match self {
+            Self::Object(object) => Place::Object(object, 0),
+            Self::Spare(object) => Place::Object(object, 0),
+            Self::Host(host) => Place::Object(&host.0, 0),
+            Self::Svm(svm) => Place::Object(&svm.0, 0),
+            Self::Usm(usm) => Place::Usm(usm, 0),
+        }
+    }
+
     /// # Safety
     ///
     /// The block has `size` bytes, which nothing else uses while the driver shares it.
@@ -62,15 +76,18 @@ impl Raw {
     }
 
     /// Starts with a copy of `data`, unless that is empty. The host can reach memory that is given some.
+    ///
+    /// Memory that has an address on the host gets one that is a multiple of `align`.
     pub fn new<T: Copy>(
         queue: &Queue,
         options: BufferOptions,
         size: usize,
+        align: usize,
         data: &[T],
     ) -> Result<Self> {
-        match Self::allocate(queue, options, size, data) {
+        match Self::allocate(queue, options, size, align, data) {
             Err(error) if queue.context().has_made_room(&error) => {
-                Self::allocate(queue, options, size, data)
+                Self::allocate(queue, options, size, align, data)
             }
             outcome => outcome,
         }
@@ -80,6 +97,7 @@ impl Raw {
         queue: &Queue,
         options: BufferOptions,
         size: usize,
+        align: usize,
         data: &[T],
     ) -> Result<Self> {
         let (context, flags) = (queue.context().raw(), options.flags());
@@ -90,13 +108,14 @@ impl Raw {
         match options.memory {
             memory if let Some(kind) = memory.usm() => {
                 // SAFETY: `Allocation::create` has asked the device, and the drop retires it.
-                let usm = unsafe { Usm::new(context, queue.device().id(), kind, size) }?;
+                let usm = unsafe { Usm::new(context, queue.device().id(), kind, size, align) }?;
                 fill(usm.at(0, size));
                 Ok(Self::Usm(Arc::new(usm)))
             }
             Memory::Svm | Memory::SvmFine => {
                 // SAFETY: as above, for each device.
-                let svm = unsafe { Svm::new(context, size, options.memory == Memory::SvmFine) }?;
+                let svm =
+                    unsafe { Svm::new(context, size, align, options.memory == Memory::SvmFine) }?;
                 fill(svm.bytes.as_ptr());
                 // SAFETY: the SVM is freed after the object and its commands, and used only through it.
                 let object =
@@ -104,7 +123,7 @@ impl Raw {
                 Ok(Self::Svm(Arc::new((object, svm))))
             }
             Memory::Host => {
-                let block = Block::new(size.next_multiple_of(PAGE), PAGE.max(align_of::<T>()))?;
+                let block = Block::new(size.next_multiple_of(PAGE), PAGE.max(align))?;
                 fill(block.bytes.as_ptr());
                 // SAFETY: the block is fresh, and large enough.
                 unsafe { Self::over(queue.context(), options, Arc::new(block), size) }
@@ -118,9 +137,28 @@ impl Raw {
 impl Allocation {
     /// Room for `len` elements, with undefined contents.
     pub fn new<T: Copy>(queue: &Queue, options: BufferOptions, len: usize) -> Result<Self> {
-        Self::buffer::<T>(queue, options, len, |size| Raw::new::<T>(queue, options, size, &[]))
+        Self::aligned::<T>(queue, options, len, align_of::<T>())
     }
 
+    /// As [`Allocation::new`], at a multiple of `align` on each device.
+    pub(super) fn aligned<T: Copy>(
+        queue: &Queue,
+        options: BufferOptions,
+        len: usize,
+        align: usize,
+    ) -> Result<Self> {
+        let mut allocation = Self::buffer::<T>(queue, options, len, |size| {
+            match queue.context().can_misplace(align) {
+                true => Raw::placed(queue, options, size, align),
+                false => Raw::new::<T>(queue, options, size, 1, &[]),
+            }
+        })?;
+        allocation.alignment = align;
+        Ok(allocation)
+    }
+
+    /// A copy of `data`, at whatever address the driver chooses.
+    ///
     /// # Panics
     ///
     /// If the memory is of a kind that the host cannot fill by itself.
@@ -133,7 +171,7 @@ impl Allocation {
         assert!(!matches!(options.memory, Memory::Svm | Memory::UsmDevice));
         let timing = queue.timeline().recorder().map(|recorder| (recorder, profile::now()));
         let allocation = Self::buffer::<T>(queue, options, data.len(), |size| {
-            Raw::new(queue, options, size, data)
+            Raw::new(queue, options, size, 1, data)
         })?;
         if let Some((recorder, start)) = timing {
             recorder.add(Label::new(CommandKind::Create, size_of_val(data)), start, None);
@@ -186,6 +224,7 @@ impl Allocation {
             home: matches!(options.memory, Memory::UsmDevice | Memory::UsmShared)
                 .then(|| device.clone()),
             size,
+            alignment: 1,
             context: context.clone(),
         })
     }
@@ -193,13 +232,7 @@ impl Allocation {
     /// Its first byte.
     #[inline]
     pub fn place(&self) -> Place<'_> {
-        match &self.raw {
-            Raw::Object(object) => Place::Object(object, 0),
-            Raw::Spare(object) => Place::Object(object, 0),
-            Raw::Host(host) => Place::Object(&host.0, 0),
-            Raw::Svm(svm) => Place::Object(&svm.0, 0),
-            Raw::Usm(usm) => Place::Usm(usm, 0),
-        }
+        self.raw.place()
     }
 
     /// The driver's object, which USM does not have.

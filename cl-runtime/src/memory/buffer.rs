@@ -54,8 +54,10 @@ impl<T: ClType> Buffer<T> {
         options: impl Into<BufferOptions>,
     ) -> Result<Self> {
         let options = options.into();
-        if let Memory::Svm | Memory::UsmDevice = options.memory {
-            // The host can write these only through a command.
+        // The host can write those kinds only through a command, and a buffer is placed before it is filled.
+        if matches!(options.memory, Memory::Svm | Memory::UsmDevice)
+            || queue.context().can_misplace(align_of::<T>())
+        {
             let buffer = Self::undefined(queue, data.len(), options)?;
             return buffer.region().bytes::<T>().upload(queue, data).map(|()| buffer);
         }
@@ -108,7 +110,7 @@ impl<T: ClType> Buffer<T> {
     ) -> Result<Self> {
         match options.into() {
             options if options == Memory::Device.into() => {
-                Ok(Self::new(Allocation::temporary::<T>(queue, len)?, len))
+                Ok(Self::new(Allocation::temporary::<T>(queue, len, align_of::<T>())?, len))
             }
             options => Self::undefined(queue, len, options),
         }

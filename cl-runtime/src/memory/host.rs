@@ -126,7 +126,9 @@ impl<T: ClType> Buffer<T> {
         let options = Memory::Host.into();
         // SAFETY: the caller's promise is the same.
         let create = |size| unsafe { Raw::over(queue.context(), options, block, size) };
-        Ok(Self::new(Allocation::buffer::<T>(queue, options, len, create)?, len))
+        let mut allocation = Allocation::buffer::<T>(queue, options, len, create)?;
+        allocation.check_placement(align_of::<T>())?;
+        Ok(Self::new(allocation, len))
     }
 
     /// Brings its host memory, if it has some, up to date, and waits for its commands.

@@ -14,6 +14,7 @@ mod methods;
 mod options;
 mod parts;
 mod pending;
+mod placement;
 mod proxy;
 mod rect;
 mod region;

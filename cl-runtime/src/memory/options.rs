@@ -184,6 +184,10 @@ impl BufferOptions {
 
     /// The driver is told only of `KernelAccess::ReadOnly`. A kernel that takes `&mut` is free to
     /// read, and a copy to or from USM is a host's transfer as far as the driver can see.
+    pub(super) fn with_memory(self, memory: Memory) -> Self {
+        Self { memory, ..self }
+    }
+
     pub(super) fn flags(self) -> Flags {
         let flags = if self.allows(Usage::KernelWrite) { Flags::PLAIN } else { Flags::READ_ONLY };
         if self.memory == Memory::Pinned { flags.pinned() } else { flags }

@@ -3,6 +3,8 @@
 //! That is a sub-buffer. But NVIDIA's lose data or crash if two of one buffer overlap in part, even
 //! one after the other, or if one is destroyed with its command. So there a buffer keeps those that
 //! it gets first, and a copy stands in for a slice that crosses one.
+//!
+//! A copy also stands in for memory that the device does not have at its elements' alignment.
 
 use std::sync::Arc;
 
@@ -16,6 +18,7 @@ use crate::{Queue, Result};
 #[derive(Clone)]
 pub(crate) enum Proxy {
     SubBuffer(Arc<Memory>),
+    /// The slice's bytes are at its end.
     Copy(Arc<Allocation>),
 }
 
@@ -35,15 +38,15 @@ impl Proxy {
     /// Brings what a launch has written to it into `span` of the original.
     pub fn write_back(&self, queue: &Queue, original: &Allocation, span: Span) -> Result<()> {
         let Self::Copy(copy) = self else { return Ok(()) };
-        let outcome = original.bytes(span).copy_from(queue, Bytes::all_of(copy, copy.size));
+        let outcome = original.bytes(span).copy_from(queue, copy.tail(span));
         // The kernel runs all the same, so a refusal leaves the original stale.
         queue.timeline().report(outcome)
     }
 }
 
 impl Allocation {
-    /// `object` is this allocation's.
-    pub fn proxy(&self, queue: &Queue, object: &Memory, span: Span) -> Result<Proxy> {
+    /// `object` is this allocation's, and its elements are aligned to `align`.
+    pub fn proxy(&self, queue: &Queue, object: &Memory, span: Span, align: usize) -> Result<Proxy> {
         // Those of SVM can overlap, and a copy would have another address.
         if !queue.device().avoids_sub_buffers() || matches!(self.raw, Raw::Svm(_)) {
             return self.part(object, span).map(Proxy::SubBuffer);
@@ -53,9 +56,19 @@ impl Allocation {
         {
             return Ok(Proxy::SubBuffer(part));
         }
-        let copy = Self::temporary::<u8>(queue, span.end - span.start)?;
-        Bytes::all_of(&copy, copy.size).copy_from(queue, self.bytes(span))?;
+        self.copy(queue, 0, span, align)
+    }
+
+    /// New memory, aligned to `align`, that has `lead` undefined bytes and then those of `span`.
+    pub fn copy(&self, queue: &Queue, lead: usize, span: Span, align: usize) -> Result<Proxy> {
+        let copy = Self::temporary::<u8>(queue, lead + span.end - span.start, align)?;
+        copy.tail(span).copy_from(queue, self.bytes(span))?;
         Ok(Proxy::Copy(Arc::new(copy)))
+    }
+
+    /// Its last bytes, as many as `span` has.
+    fn tail(&self, span: Span) -> Bytes<'_> {
+        self.bytes(Span { start: self.size - (span.end - span.start), end: self.size })
     }
 
     fn bytes(&self, span: Span) -> Bytes<'_> {

@@ -50,8 +50,11 @@ impl Context {
 }
 
 impl Allocation {
-    /// As [`Allocation::new`] in device memory, which is taken from the spares and goes back to them.
-    pub(super) fn temporary<T>(queue: &Queue, len: usize) -> Result<Self> {
+    /// As [`Allocation::aligned`] in device memory, which is taken from the spares and goes back to them.
+    pub(super) fn temporary<T: Copy>(queue: &Queue, len: usize, align: usize) -> Result<Self> {
+        if queue.context().can_misplace(align) {
+            return Self::aligned::<T>(queue, Memory::Device.into(), len, align);
+        }
         let (context, options, mut history) =
             (queue.context(), BufferOptions::new(Memory::Device), History::default());
         let mut allocation = Self::buffer::<T>(queue, options, len, |size| {
@@ -63,7 +66,7 @@ impl Allocation {
             let mut spares = lock(context.spares());
             let Some(index) = spares.iter().rposition(fits) else {
                 drop(spares);
-                return Ok(match Raw::new::<u8>(queue, options, size, &[])? {
+                return Ok(match Raw::new::<u8>(queue, options, size, 1, &[])? {
                     Raw::Object(object) if size >= SMALLEST => Raw::Spare(Arc::new(object)),
                     raw => raw,
                 });

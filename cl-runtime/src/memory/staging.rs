@@ -71,12 +71,11 @@ impl Slabs {
         let (context, size) = (queue.context().raw(), SLABS * SLAB);
         let memory = driver::Memory::new(context, Flags::PLAIN.pinned(), size)?;
         let queue = driver::Queue::new(context, queue.device().id(), true, false)?;
-        let bytes = Command::new(&queue, &[], None).blocking().map(
-            &memory,
-            0,
-            size,
-            MapAccess::Overwrite,
-        )?;
+        let mut event = None;
+        let command = Command::new(&queue, &[], Some(&mut event)).blocking();
+        let bytes = command.map(&memory, 0, size, MapAccess::Overwrite)?;
+        // On AMD, only the event tells if the map has failed.
+        event.map_or(Ok(()), |event| event.wait())?;
         Ok(Self { bytes, memory, queue })
     }
 }
