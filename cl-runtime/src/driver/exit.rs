@@ -8,7 +8,10 @@
 //! works, so ours has to be registered as late as can be. The last chance is in a thread-local's
 //! destructor, since `exit` runs those of its calling thread before any handler. The main thread
 //! has such a thread-local from its start, and any other thread once it has built or launched.
-//! For an exit on a thread that has done neither, the handler is also registered after each build.
+//!
+//! A thread that has done neither, such as a handler of Ctrl-C, gives no such chance. For its sake
+//! the handler is registered after each build. On PoCL it is also registered every millisecond for
+//! a while after the first queue is made, which is when the compiler makes most of its statics.
 
 use std::cell::Cell;
 use std::sync::OnceLock;
@@ -23,7 +26,7 @@ const BUILD_PATIENCE: Duration = Duration::from_secs(60);
 /// The longest wait for commands. A kernel can run for ever, and one that is only running does no harm.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// Each registration takes some bytes for good. A compiler has made all its statics long before this many.
-const MOST_REGISTRATIONS: usize = 4096;
+const MOST_REGISTRATIONS: usize = 8192;
 
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 /// How many [`Busy`] values there are.
@@ -58,7 +61,15 @@ static ON_START: extern "C" fn() = post_doorkeeper;
 
 /// Has the exit wait, for a while, as long as `is_active` says that a device may be compiling.
 pub(crate) fn hold_exit_while(is_active: fn() -> bool) {
-    IS_DEVICE_ACTIVE.get_or_init(|| is_active);
+    if IS_DEVICE_ACTIVE.set(is_active).is_ok() && cfg!(unix) {
+        let keep_registering = || {
+            for _ in 0..MOST_REGISTRATIONS / 2 {
+                register();
+                thread::sleep(Duration::from_millis(1));
+            }
+        };
+        let _ = thread::Builder::new().name("cl-runtime exit".into()).spawn(keep_registering);
+    }
 }
 
 /// A call to the driver that the exit waits for, until this is dropped.
