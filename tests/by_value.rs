@@ -1,5 +1,6 @@
 //! Structs as arguments. The device echoes every number of 40 signatures that `generated/signatures.rs` writes.
 
+use std::fs;
 use std::mem::offset_of;
 
 use cl_runtime::prelude::*;
@@ -126,6 +127,38 @@ fn a_sources_own_structs_arrive_whole_also_unoptimized_or_saved() -> Result<()> 
     let saved = unsafe { Program::from_bytes(queue.context(), &builder.build()?.to_bytes()?) }?;
     for program in [saved, builder.options("-cl-opt-disable").build()?] {
         assert_eq!(echo(&queue, &program, ARGUMENTS.1)?, [7, 9]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_kernel_that_asks_not_to_be_inlined_gets_its_structs_too() -> Result<()> {
+    let source =
+        OWN_TYPES.replace("kernel void", "#undef kernel\nkernel __attribute__((noinline)) void");
+    let queue = Queue::best()?;
+    let program = Program::from_source(queue.context(), source)?;
+    assert_eq!(echo(&queue, &program, ARGUMENTS.1)?, [7, 9]);
+    let builds = queue.context().builds();
+    assert_eq!(echo(&queue, &program, ARGUMENTS.1)?, [7, 9]);
+    // Only the check of the signature is repeated.
+    assert_eq!(queue.context().builds(), builds + 1);
+    Ok(())
+}
+
+#[test]
+fn a_header_that_changes_after_the_build_does_not_change_the_kernel() -> Result<()> {
+    let (queue, folder) = (Queue::best()?, tempfile::tempdir().unwrap());
+    let source = format!("#include \"more.h\"\n{}", OWN_TYPES.replace("g.gain", "g.gain + MORE"));
+    let write =
+        |more| fs::write(folder.path().join("more.h"), format!("#define MORE {more}\n")).unwrap();
+    write(100);
+    let builder = Program::builder(queue.context()).source("echo.cl", source);
+    let program = builder.include_dir(folder.path()).build()?;
+    write(200);
+    let echoed = echo(&queue, &program, ARGUMENTS.1);
+    match queue.device().platform().name() {
+        "rusticl" => assert_refused(echoed, ErrorKind::Unsupported, &["without `#include`"]),
+        _ => assert_eq!(echoed?, [107, 9]),
     }
     Ok(())
 }

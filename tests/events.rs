@@ -228,3 +228,28 @@ fn an_unmap_is_waited_for_though_its_queue_is_gone() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_launch_overtakes_gated_work_on_its_own_out_of_order_queue() -> Result<()> {
+    let held = Queue::best()?;
+    let (context, mut x, mut y) =
+        (held.context(), Buffer::zeroed(&held, 1)?, Buffer::zeroed(&held, 2)?);
+    let (both, reader) = (Queue::builder(context).out_of_order().build()?, Queue::new(context)?);
+    // Some drivers wait for the whole device while they load a kernel, or first place a buffer.
+    launch!(both, 1, bump(&mut x))?;
+    launch!(both, 2, bump(&mut y))?;
+    both.finish()?;
+
+    let gate = closed_gate(&held)?;
+    x.fill(&held, 6)?;
+    launch!(both, 1, bump(&mut x))?;
+    launch!(both, 2, bump(&mut y))?;
+    let read = y.start_read(&reader, vec![0; 2])?;
+    // Only PoCL is known to let a command overtake another of its queue.
+    if held.device().platform().name() == "Portable Computing Language" {
+        assert!(read.event().unwrap().wait_timeout(PATIENCE)?);
+    }
+    gate.open()?;
+    assert_eq!((read.wait()?, x.get(&reader, 0)?), (vec![2, 2], 7));
+    Ok(())
+}

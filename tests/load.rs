@@ -196,3 +196,26 @@ fn uploads_that_nobody_waits_for_stay_within_a_quarter_of_the_device() {
         sum.get(&queue, 0).map(|sum| assert_eq!(sum, 100))
     });
 }
+
+#[test]
+fn a_spare_can_make_way_while_a_dropped_transfer_holds_another() {
+    in_front(Disguise::NONE, || {
+        let queue = Queue::best()?;
+        let temporary = || {
+            // SAFETY: it is filled before it is read.
+            let mut ones = unsafe { Buffer::uninit_in(&queue, 1 << 18, Memory::Device) }?;
+            ones.fill(&queue, 1).map(|()| ones)
+        };
+        let temporaries = (0..5).map(|_| temporary()).collect::<Result<Vec<_>>>()?;
+        let (mapped, mut x) = (temporary()?.into_mapped(&queue)?, temporary()?);
+        let mut sum = Buffer::zeroed(&queue, 1)?;
+        launch!(queue, 1, add_slowly(&x, &mut sum, 5_000_000))?;
+        drop(x.start_write(&queue, mapped)?);
+        let written = queue.mark()?;
+        launch!(queue, 1, add_slowly(&temporaries[0], &mut sum, 20_000_000))?;
+        written.wait()?;
+        // The fifth pushes out the first, which is in use. Counting that frees the transfer's memory.
+        drop(temporaries);
+        sum.get(&queue, 0).map(|sum| assert_eq!(sum, 2))
+    });
+}

@@ -135,3 +135,17 @@ fn no_release_slips_between_the_gates_of_another_thread() {
         })
     });
 }
+
+#[test]
+fn a_transfer_that_is_dropped_behind_a_gate_does_not_keep_its_context() {
+    in_front(Disguise::NONE, || {
+        let queue = Queue::best()?;
+        let mut numbers = Buffer::<u8>::zeroed(&queue, 1 << 20)?;
+        let mapped = Buffer::zeroed_in(&queue, 1 << 20, Memory::Pinned)?.into_mapped(&queue)?;
+        let gate = Gate::new(queue.context())?;
+        queue.wait_for(gate.event())?;
+        drop((numbers.start_write(&queue, mapped)?, numbers, queue, gate));
+        assert_eq!(live("clCreateContext"), 0);
+        Ok(())
+    });
+}

@@ -48,6 +48,8 @@ impl Gate {
 
     /// Lets the commands behind it run.
     ///
+    /// If a queue was dropped while gates were closed, opening the last of them waits for its work.
+    ///
     /// # Errors
     ///
     /// If the driver refuses.

@@ -133,7 +133,8 @@ impl<T: ClType> Buffer<T> {
 impl Event {
     /// Adopts a `cl_event`, of a command or of a user, to wait for it or await it. This flushes its queue.
     ///
-    /// Until a user's event is set, its `Context` counts it as a closed [`Gate`](crate::Gate).
+    /// Until a user's event is set, its `Context` counts it as a closed [`Gate`](crate::Gate). If a
+    /// command's event waits for a user's event, adopt that one too, since nothing else tells of it.
     ///
     /// # Safety
     ///

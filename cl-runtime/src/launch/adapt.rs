@@ -9,17 +9,13 @@
 //! The first build has confirmed the signature, so the second needs no checks of its own.
 
 use std::fmt::Write;
-use std::sync::Arc;
 
 use crate::driver::{self, Flags};
 use crate::error::fail;
-use crate::program::{Built, Recipe};
+use crate::program::{Built, Recipe, inlined};
 use crate::types::layout::Kind;
 use crate::{Context, Device, Layout, Result};
 
-const INLINE: &str = "#define kernel __attribute__((always_inline)) kernel
-#define __kernel __attribute__((always_inline)) __kernel
-";
 const UNPACKER: &str = "__cl_unpack";
 
 /// A parameter, as far as a driver can mishandle it.
@@ -38,12 +34,10 @@ pub(super) enum Form {
 pub(super) struct Original<'a> {
     pub name: &'a str,
     pub forms: Vec<Form>,
-    pub program: &'a Arc<Built>,
+    pub program: &'a Built,
     pub kernel: driver::Kernel,
-    /// What the program was built from, unless that was a binary or SPIR-V.
+    /// What the program was built from, unless that was a binary or SPIR-V, or includes other files.
     pub recipe: Option<Recipe<'a>>,
-    /// The context keeps the programs of declared kernels, and not those that come and go at run time.
-    pub is_declared: bool,
 }
 
 /// The kernel to launch in its place. It takes the same arguments.
@@ -74,7 +68,11 @@ impl Original<'_> {
         });
         let is_lonely = device.crashes_on_a_lone_image()
             && matches!(Vec::from_iter(images)[..], [only] if only.ends_with("image1d_buffer_t"));
-        let misread = self.forms.iter().position(|form| is_misread(device, form));
+        let misread = self
+            .forms
+            .iter()
+            .position(|form| is_misread(device, form))
+            .filter(|_| !self.program.is_inlined);
         // The source's own definition can have an attribute that leaves the offsets as Rust has them.
         let mends_values = misread.is_some()
             || self.recipe.is_some_and(|recipe| recipe.may_have_layout_attributes())
@@ -88,12 +86,13 @@ impl Original<'_> {
             return Ok(Adapted { lone_image, ..adapted });
         }
         if let Some(index) = misread {
-            let (number, remedy) =
-                (index + 1, self.recipe.map_or(", or build it from source", |_| ""));
+            let remedy =
+                self.recipe.map_or(", or build it from a source without `#include`", |_| "");
             fail!(
                 Unsupported,
-                "{device} misreads parameter {number}, a packed or over-aligned struct or a union by value, \
-                 and this kernel cannot be rebuilt to avoid that; pass it behind a `constant` pointer{remedy}"
+                "{device} misreads parameter {}, a packed or over-aligned struct or a union by value, \
+                 and this kernel cannot be rebuilt to avoid that; pass it behind a `constant` pointer{remedy}",
+                index + 1
             );
         }
         Ok(Adapted { kernel: self.kernel, name: self.name.into(), lone_image })
@@ -107,17 +106,13 @@ impl Original<'_> {
         adds_pointer: bool,
     ) -> Result<Option<Adapted>> {
         let Some(recipe) = self.recipe else { return Ok(None) };
-        let (device, mut name, mut text) = (&self.program.device, self.name, String::new());
-        if mends_values {
-            text += INLINE;
-        }
+        let (device, mut name) = (&self.program.device, self.name);
+        let mut text =
+            if mends_values { inlined(recipe.text) } else { format!("#line 1\n{}", recipe.text) };
         if adds_pointer {
-            let _ = writeln!(
-                text,
-                "#define {name}(...) {name}(__VA_ARGS__, global const char *__cl_unused)"
-            );
+            let parameter = "global const char *__cl_unused";
+            text.insert_str(0, &format!("#define {name}(...) {name}(__VA_ARGS__, {parameter})\n"));
         }
-        let _ = writeln!(text, "#line 1\n{}", recipe.text);
         if mends_values && device.misreads_packed_values() {
             // No query tells this attribute, so the second kernel could not repeat it.
             if recipe.text.contains("reqd_sub_group_size") {
@@ -127,12 +122,8 @@ impl Original<'_> {
             name = UNPACKER;
         }
 
-        let options = &format!("{} -w", recipe.options);
-        let build = if self.is_declared { Context::program } else { Context::build };
-        let program = match build(context, device, Recipe { text: &text, options, ..recipe }) {
-            Ok(program) => program,
-            Err(rejection) if rejection.is_final() => return Ok(None),
-            Err(rejection) => return Err(rejection.error),
+        let Some(program) = self.program.variant(context, Recipe { text: &text, ..recipe })? else {
+            return Ok(None);
         };
         let (mut kernel, count) = (program.kernel(name)?, self.forms.len() as u32);
         if kernel.parameter_count()? != count + u32::from(adds_pointer) {
@@ -184,7 +175,7 @@ impl Original<'_> {
         let (name, parameters, arguments) =
             (self.name, parameters.join(", "), arguments.join(", "));
         format!(
-            "\n#undef kernel\n{typedefs}kernel {attribute}void {UNPACKER}({parameters}) {{\n{copies}{name}({arguments});\n}}\n"
+            "{typedefs}__kernel {attribute}void {UNPACKER}({parameters}) {{\n{copies}{name}({arguments});\n}}\n"
         )
     }
 }

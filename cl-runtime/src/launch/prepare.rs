@@ -53,15 +53,9 @@ pub(super) fn bind(
         }
     });
     let recipe = Some(recipe(declaration, &text));
-    let adapted = Original {
-        name: &name,
-        forms: forms.collect(),
-        program: &program,
-        kernel,
-        recipe,
-        is_declared: true,
-    }
-    .adapt(queue.context())?;
+    let adapted =
+        Original { name: &name, forms: forms.collect(), program: &program, kernel, recipe }
+            .adapt(queue.context())?;
     let qualifiers = declaration.pairs(signature).map(|(_, c)| match c.passing() {
         Passing::Constant => Qualifier::Constant,
         Passing::Opaque if c.qualifiers.starts_with("read_write") => Qualifier::ReadWrite,

@@ -1,5 +1,7 @@
 //! One piece of the driver's memory, and all that is known about it.
 
+use std::mem::MaybeUninit;
+use std::slice;
 use std::sync::Arc;
 
 use super::block::Block;
@@ -129,6 +131,14 @@ impl Raw {
                 unsafe { Self::over(queue.context(), options, Arc::new(block), size) }
             }
             _ if data.is_empty() => driver::Memory::new(context, flags, size).map(Self::Object),
+            _ if size > size_of_val(data) => {
+                let padded = Block::new(size, 1)?;
+                fill(padded.bytes.as_ptr());
+                let first = padded.bytes.as_ptr().cast::<MaybeUninit<u8>>();
+                // SAFETY: the block has that many bytes, which need not be initialized.
+                let bytes = unsafe { slice::from_raw_parts(first, size) };
+                driver::Memory::with_copy_of(context, flags, bytes).map(Self::Object)
+            }
             _ => driver::Memory::with_copy_of(context, flags, data).map(Self::Object),
         }
     }
@@ -148,16 +158,13 @@ impl Allocation {
         align: usize,
     ) -> Result<Self> {
         let mut allocation = Self::buffer::<T>(queue, options, len, |size| {
-            match queue.context().can_misplace(align) {
-                true => Raw::placed(queue, options, size, align),
-                false => Raw::new::<T>(queue, options, size, 1, &[]),
-            }
+            Raw::placed::<T>(queue, options, size, align, &[])
         })?;
         allocation.alignment = align;
         Ok(allocation)
     }
 
-    /// A copy of `data`, at whatever address the driver chooses.
+    /// A copy of `data`, at a multiple of `align` on each device.
     ///
     /// # Panics
     ///
@@ -166,13 +173,15 @@ impl Allocation {
     pub fn with_copy_of<T: Copy>(
         queue: &Queue,
         options: BufferOptions,
+        align: usize,
         data: &[T],
     ) -> Result<Self> {
         assert!(!matches!(options.memory, Memory::Svm | Memory::UsmDevice));
         let timing = queue.timeline().recorder().map(|recorder| (recorder, profile::now()));
-        let allocation = Self::buffer::<T>(queue, options, data.len(), |size| {
-            Raw::new(queue, options, size, 1, data)
+        let mut allocation = Self::buffer::<T>(queue, options, data.len(), |size| {
+            Raw::placed(queue, options, size, align, data)
         })?;
+        allocation.alignment = align;
         if let Some((recorder, start)) = timing {
             recorder.add(Label::new(CommandKind::Create, size_of_val(data)), start, None);
         }
@@ -282,13 +291,13 @@ impl Drop for Allocation {
             // With sub-buffers it is no spare: they would be destroyed under its next user's commands.
             (None, Raw::Spare(object)) => return self.spare(object.clone()),
             (None, Raw::Object(_)) => {
-                return self.context.schedule().count_released(self.size, &self.history);
+                return self.context.schedule().count_released(self.footprint(), &self.history);
             }
             (parts, Raw::Object(_) | Raw::Spare(_)) => Box::new(parts),
             (parts, Raw::Host(host)) => Box::new((parts, host.clone())),
             (parts, Raw::Svm(svm)) => Box::new((parts, svm.clone())),
             (_, Raw::Usm(usm)) => Box::new(usm.clone()),
         };
-        self.context.schedule().retire(self.size, kept);
+        self.context.schedule().retire(self.footprint(), kept);
     }
 }

@@ -54,14 +54,12 @@ impl<T: ClType> Buffer<T> {
         options: impl Into<BufferOptions>,
     ) -> Result<Self> {
         let options = options.into();
-        // The host can write those kinds only through a command, and a buffer is placed before it is filled.
-        if matches!(options.memory, Memory::Svm | Memory::UsmDevice)
-            || queue.context().can_misplace(align_of::<T>())
-        {
+        if let Memory::Svm | Memory::UsmDevice = options.memory {
+            // The host can write these only through a command.
             let buffer = Self::undefined(queue, data.len(), options)?;
             return buffer.region().bytes::<T>().upload(queue, data).map(|()| buffer);
         }
-        Ok(Self::new(Allocation::with_copy_of(queue, options, data)?, data.len()))
+        Ok(Self::new(Allocation::with_copy_of(queue, options, align_of::<T>(), data)?, data.len()))
     }
 
     /// A buffer of `len` elements whose bytes are all 0, in the queue's context.

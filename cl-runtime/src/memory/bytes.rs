@@ -215,7 +215,7 @@ impl<'a> Bytes<'a> {
     pub(super) fn upload<T: Copy>(self, queue: &Queue, data: &[T]) -> Result<()> {
         let kind =
             if self.allocation.object().is_some() { Memory::Device } else { Memory::UsmHost };
-        let copy = Allocation::with_copy_of(queue, kind.into(), data)?;
+        let copy = Allocation::with_copy_of(queue, kind.into(), 1, data)?;
         self.copy_from(queue, Bytes::all_of(&copy, self.size))
     }
 

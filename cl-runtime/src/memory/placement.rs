@@ -31,14 +31,14 @@ impl Context {
 
     /// Whether each device has `raw` at a multiple of `align`.
     ///
-    /// Some drivers wait for all commands while they load a kernel. So while a gate is closed, the
-    /// answer is the one that is `expected`.
+    /// NVIDIA's driver can wait for all commands while it loads a kernel. So there, while a gate is
+    /// closed, the answer is the one that is `expected` of that driver.
     fn has_placed(&self, raw: &Raw, align: usize, expected: bool) -> Result<bool> {
         // A device has SVM and USM at the host's address, which was chosen to be aligned.
         let (Place::Object(object, _), Raw::Object(_) | Raw::Host(_)) = (raw.place(), raw) else {
             return Ok(true);
         };
-        if self.raw().gates().any_is_closed() {
+        if self.devices()[0].is_nvidia() && self.raw().gates().any_is_closed() {
             return Ok(expected);
         }
         self.devices().iter().try_fold(true, |all, device| {
@@ -71,14 +71,18 @@ impl Context {
 }
 
 impl Raw {
-    /// `size` bytes with undefined contents, which each device has at a multiple of `align`.
-    pub(super) fn placed(
+    /// As [`Raw::new`], but each device has it at a multiple of `align`.
+    pub(super) fn placed<T: Copy>(
         queue: &Queue,
         options: BufferOptions,
         size: usize,
         align: usize,
+        data: &[T],
     ) -> Result<Self> {
         let (context, device) = (queue.context(), queue.device());
+        if !context.can_misplace(align) {
+            return Self::new(queue, options, size, 1, data);
+        }
         let padded = (options, size.next_multiple_of(LARGE_PAGE.max(align)));
         // A device that shares the host's memory uses aligned host pages in place.
         let in_place = match options.memory {
@@ -89,7 +93,7 @@ impl Raw {
         let ways =
             if device.is_discrete() && is_object { [padded, in_place] } else { [in_place, padded] };
         for (options, size) in ways {
-            let raw = Self::new::<u8>(queue, options, size, align, &[])?;
+            let raw = Self::new(queue, options, size, align, data)?;
             if context.has_placed(&raw, align, true)? {
                 return Ok(raw);
             }
@@ -111,6 +115,12 @@ impl Allocation {
             self.alignment = align;
         }
         Ok(())
+    }
+
+    /// The most bytes that it takes on the device.
+    pub(super) fn footprint(&self) -> usize {
+        let may_be_padded = self.context.can_misplace(self.alignment);
+        self.size.next_multiple_of(if may_be_padded { LARGE_PAGE } else { 1 })
     }
 
     /// Whether `device` may have it at an address that does not suit elements aligned to `align`.

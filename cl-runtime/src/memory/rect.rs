@@ -147,7 +147,7 @@ impl Region<'_> {
     pub(super) fn write_rect<T: ClType>(self, queue: &Queue, to: Rect, data: &[T]) -> Result<()> {
         self.admit(queue, Usage::HostWrite)?;
         let len = self.packed_len(to, data.len())?;
-        let allocation = &Allocation::with_copy_of(queue, Memory::Device.into(), data)?;
+        let allocation = &Allocation::with_copy_of(queue, Memory::Device.into(), 1, data)?;
         self.copy_rect_from::<T>(queue, to, Region::first(allocation, len), to.packed())
     }
 

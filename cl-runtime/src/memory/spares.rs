@@ -85,10 +85,15 @@ impl Allocation {
             self.context.devices().iter().map(|device| device.limits().global_memory / SHARE).min();
         let mut spares = lock(self.context.spares());
         spares.push(Spare { object, history: mem::take(&mut self.history), size: self.size });
+        let mut evicted = Vec::new();
         while spares.len() > KEPT || Some(spares.iter().map(|spare| spare.size as u64).sum()) > room
         {
-            let oldest = spares.remove(0);
-            self.context.schedule().count_released(oldest.size, &oldest.history);
+            evicted.push(spares.remove(0));
+        }
+        // Counting one can drop another buffer, which then needs this lock.
+        drop(spares);
+        for Spare { size, history, .. } in &evicted {
+            self.context.schedule().count_released(*size, history);
         }
     }
 }

@@ -29,7 +29,7 @@ impl Backlog {
         self.events.len()
     }
 
-    pub fn events(&self) -> impl Iterator<Item = &Event> {
+    pub fn events(&self) -> impl DoubleEndedIterator<Item = &Event> {
         self.events.iter().map(|(_, event)| event)
     }
 

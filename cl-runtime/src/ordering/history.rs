@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::{Stamp, Timeline};
 use crate::Result;
+use crate::driver::Gates;
 use crate::error::fail;
 use crate::sync::lock;
 
@@ -154,8 +155,13 @@ impl History {
     }
 
     /// Waits for the commands that it knows of, and calls `work` before another can be recorded.
-    pub(super) fn when_idle(&self, work: impl FnOnce()) -> Result<()> {
+    ///
+    /// It does neither if one of them may be stuck behind one of the `gates`.
+    pub(super) fn when_idle(&self, gates: &Gates, work: impl FnOnce()) -> Result<()> {
         let uses = lock(&self.uses);
+        if gates.any_is_closed() {
+            return Ok(());
+        }
         uses.stamps().try_for_each(Stamp::wait).map(|()| work())
     }
 

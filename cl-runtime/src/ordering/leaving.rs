@@ -2,9 +2,10 @@
 //!
 //! Dropping a queue waits for its commands, unless they may be stuck behind a gate: the thread that
 //! drops the queue is often the one that would open the gate. The schedule then keeps the timeline
-//! until its commands have ended. A gate holds its context, so when the context goes, it can wait.
+//! until its commands have ended, and the wait is made up for when the last gate opens.
 
-use std::sync::Arc;
+use std::mem;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use super::{Rota, Schedule, Timeline};
@@ -22,11 +23,27 @@ impl Schedule {
         }
         if self.common.gates.any_is_closed() {
             let _ = timeline.flush();
+            lock(&self.unfinished).push(Arc::downgrade(timeline));
         } else {
             timeline.close();
         }
         self.dismiss(Some(timeline));
         self.free_retired();
+    }
+
+    /// Carries out what a gate that has been opened was holding back.
+    pub fn note_open_gate(&self) {
+        Rota::advance_all();
+        self.common.gates.sweep();
+        if self.common.gates.any_is_closed() {
+            return;
+        }
+        let unfinished = mem::take(&mut *lock(&self.unfinished));
+        unfinished.iter().filter_map(Weak::upgrade).for_each(|timeline| timeline.close());
+        // Retired memory can hold the context, which nothing else might be left to free.
+        if !unfinished.is_empty() {
+            self.free_retired();
+        }
     }
 
     /// Releases the queues that have left and are idle, and what open gates have held back.
@@ -43,7 +60,12 @@ impl Schedule {
         };
         let done = Vec::from_iter(lock(&self.queues).extract_if(.., is_done));
         if !done.is_empty() {
-            done.iter().for_each(|timeline| timeline.prepare_release());
+            for timeline in &done {
+                // An adopted event that it waited for may have failed.
+                timeline.reap();
+                timeline.prepare_release();
+            }
+            lock(&self.unfinished).retain(|timeline| timeline.strong_count() > 0);
             Rota::forget_ended();
         }
     }

@@ -16,7 +16,7 @@
 //! 3. `Common::split` or `Retired::pieces`
 //! 4. `Timeline::state`
 //! 5. `History::uses`, or the lines in `timeline::turns`
-//! 6. `Schedule::queues`
+//! 6. `Schedule::queues` or `Schedule::unfinished`
 //! 7. `Timeline::backlog` or `Recorder::state`
 //! 8. `Gates::state`
 
@@ -44,6 +44,8 @@ pub(crate) struct Schedule {
     phase: Mutex<Phase>,
     /// Keeps each timeline until nothing else holds it and its commands have ended.
     queues: Mutex<Vec<Arc<Timeline>>>,
+    /// The timelines whose queues were dropped without a wait, because a gate was closed.
+    unfinished: Mutex<Vec<Weak<Timeline>>>,
     /// The end of the work that was enqueued untracked, once tracking is on and if there was any.
     handover: OnceLock<Event>,
     common: Arc<Common>,
@@ -84,9 +86,16 @@ impl Common {
 
 impl Schedule {
     pub fn new(gates: Arc<Gates>, devices: &[Device]) -> Self {
-        let (phase, queues, handover) = Default::default();
+        let (phase, queues, unfinished, handover) = Default::default();
         let common = Arc::new(Common { gates, ..Common::default() });
-        Self { retired: retired::Retired::new(devices), phase, queues, handover, common }
+        Self {
+            retired: retired::Retired::new(devices),
+            phase,
+            queues,
+            unfinished,
+            handover,
+            common,
+        }
     }
 
     /// Takes in a new queue.
@@ -150,22 +159,13 @@ impl Schedule {
     ///
     /// It does neither while commands may be stuck behind a gate.
     pub fn release_when_idle(&self, history: &History, release: impl FnOnce()) -> Result<()> {
-        if self.common.gates.any_is_closed() {
-            return Ok(());
-        }
         let untracked = match &*lock(&self.phase) {
             Phase::Untracked(timeline) => Some(timeline.clone()),
             _ => None,
         };
         untracked.map_or(Ok(()), |timeline| timeline.finish())?;
         self.handover.get().map_or(Ok(()), Event::wait)?;
-        history.when_idle(release)
-    }
-
-    /// Carries out what a gate that has been opened was holding back.
-    pub fn note_open_gate(&self) {
-        Rota::advance_all();
-        self.common.gates.sweep();
+        history.when_idle(&self.common.gates, release)
     }
 
     /// Fails if some command of the context has failed so far.

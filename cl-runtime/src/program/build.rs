@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::cache::Slot;
 use super::container::Entry;
 use super::kernels::{self, KernelInfo};
-use super::listing::{Listing, has_includes, without_renumbering};
+use super::listing::{Listing, without_renumbering};
 use super::report::Step;
 use super::{log, pocl, workarounds};
 use crate::driver::{self, DeviceId};
@@ -27,16 +27,6 @@ pub(crate) struct Recipe<'a> {
     pub options: &'a str,
 }
 
-impl Recipe<'_> {
-    /// Whether the text, or a file that it includes, could pack or align a struct.
-    pub fn may_have_layout_attributes(&self) -> bool {
-        ["aligned", "_Alignas", "packed", "pack(", "pack ("]
-            .iter()
-            .any(|word| self.text.contains(word))
-            || has_includes(self.text)
-    }
-}
-
 pub(crate) struct Built {
     pub(super) raw: driver::Program,
     pub device: Device,
@@ -45,6 +35,10 @@ pub(crate) struct Built {
     pub(super) unsaved: Mutex<Option<Slot>>,
     /// The kernels that have been asked for.
     pub(super) used: Mutex<HashSet<String>>,
+    /// The other forms of it that have been built, by their texts.
+    pub(super) variants: Mutex<HashMap<String, Option<Arc<Built>>>>,
+    /// Whether it is the [inlined](super::inlined) form of its source.
+    pub is_inlined: bool,
 }
 
 /// A build that did not succeed.
@@ -100,8 +94,16 @@ impl Built {
         } else {
             Vec::new()
         };
-        let (unsaved, used) = Default::default();
-        Ok(Self { raw, device: device.clone(), kernels, unsaved, used })
+        let (unsaved, used, variants) = Default::default();
+        Ok(Self {
+            raw,
+            device: device.clone(),
+            kernels,
+            unsaved,
+            used,
+            variants,
+            is_inlined: false,
+        })
     }
 
     /// # Safety
@@ -126,15 +128,27 @@ impl Built {
     /// It with its binary, as it is stored.
     pub(super) fn entry(&self) -> Result<Entry> {
         let binary = || self.raw.binary(self.device.id());
-        let binary = match self.device.miscounts_launches() {
-            true => {
-                let names = self.raw.kernel_names()?;
-                let names = names.iter().map(|name| name.trim_start_matches(pocl::PREFIX));
-                Rota::between_launches(&Vec::from_iter(names), binary)
-            }
-            false => binary(),
+        let binary = match &self.kernels_disturbed_by_saving()?[..] {
+            [] => binary(),
+            names => Rota::between_launches(names, binary),
         }?;
         Ok(Entry { kernels: self.kernels.clone(), binary, ..Entry::of(&self.device) })
+    }
+
+    /// The kernels that must not be running while the driver is asked for the binary.
+    fn kernels_disturbed_by_saving(&self) -> Result<Vec<String>> {
+        if !self.device.miscounts_launches() {
+            return Ok(Vec::new());
+        }
+        let mut disturbed = Vec::new();
+        for name in self.raw.kernel_names()? {
+            if let Some(kernel) = driver::if_told(self.raw.kernel(&name))?
+                && !kernel.required_group_size(self.device.id())?.contains(&0)
+            {
+                disturbed.push(name.trim_start_matches(pocl::PREFIX).into());
+            }
+        }
+        Ok(disturbed)
     }
 
     /// A new object for one of its kernels.
@@ -194,7 +208,7 @@ impl Context {
     }
 
     /// Loads the program from the disk cache, or else compiles it.
-    pub(crate) fn build(&self, device: &Device, recipe: Recipe) -> Outcome {
+    pub(super) fn build(&self, device: &Device, recipe: Recipe) -> Outcome {
         let slot = Slot::find(device, recipe);
         let load = |entry: Entry| {
             // SAFETY: only this user can have written the entry, and its checksum holds.
@@ -240,7 +254,7 @@ impl Context {
         Some(loaded)
     }
 
-    fn compile(&self, device: &Device, recipe: Recipe) -> Result<Built, Rejection> {
+    pub(super) fn compile(&self, device: &Device, recipe: Recipe) -> Result<Built, Rejection> {
         let step = Step::start(recipe.name, device);
         let plainly = |text: &str, options: &str| {
             Built::new(driver::Program::from_source(self.raw(), text)?, device, options)

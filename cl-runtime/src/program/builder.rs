@@ -100,9 +100,11 @@ impl ProgramBuilder {
         let (text, mut builds) = (listing.text(), Vec::new());
         for device in self.context.devices() {
             device.check_standard(standard).map_err(|error| error.during("the program"))?;
+            let recipe = Recipe { name, text, options: &options };
             let built = self
                 .context
-                .build(device, Recipe { name, text, options: &options })
+                .build(device, recipe)
+                .and_then(|built| built.settle(&self.context, recipe))
                 .map_err(|rejection| {
                     let what = format!("the program does not build for {device}");
                     rejection.explain(ErrorKind::Build, &what, text, &listing)

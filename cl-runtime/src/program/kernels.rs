@@ -100,3 +100,20 @@ impl Parameter {
             .fold(&*self.type_name, |name, space| name.strip_prefix(space).unwrap_or(name))
     }
 }
+
+/// The lanes that a built-in type can have, as its name ends.
+const LANES: [&str; 6] = ["", "2", "3", "4", "8", "16"];
+const NUMBERS: [&str; 11] =
+    ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"];
+
+/// The short name of a number or a vector, if `name` is one.
+pub(crate) fn built_in(name: &str) -> Option<String> {
+    let name = name
+        .strip_prefix("atomic_")
+        .unwrap_or(name)
+        .replace("unsigned ", "u")
+        .replace("signed ", "");
+    let is_one =
+        |number: &&str| name.strip_prefix(number).is_some_and(|lanes| LANES.contains(&lanes));
+    NUMBERS.iter().any(is_one).then_some(name)
+}

@@ -18,6 +18,7 @@ mod pocl;
 mod report;
 mod saved;
 mod spirv;
+mod variant;
 mod workarounds;
 
 pub(crate) use build::{Built, Recipe, Rejection};
@@ -25,8 +26,10 @@ pub use builder::ProgramBuilder;
 pub use define::DefineValue;
 pub(crate) use define::one_line;
 pub use kernels::KernelInfo;
+pub(crate) use kernels::built_in;
 pub(crate) use listing::Listing;
 pub(crate) use log::explain;
+pub(crate) use variant::inlined;
 
 /// Kernels that are known only at run time, built for each device of a context. Cheap to clone.
 ///
@@ -128,6 +131,11 @@ impl Program {
     pub(crate) fn whole_source(&self) -> Option<&str> {
         let is_built_here = matches!(self.0.origin, Origin::Source(_));
         self.source().filter(|source| is_built_here || !listing::has_includes(source))
+    }
+
+    /// Its source, if that gives the same program again. A file that it includes may have changed.
+    pub(crate) fn settled_source(&self) -> Option<&str> {
+        self.source().filter(|source| !listing::has_includes(source))
     }
 
     /// The part of its source that Rust's types have become.

@@ -10,15 +10,10 @@ use super::signature::Wanted;
 use crate::driver::{Parameter, Passing};
 use crate::error::fail;
 
-use crate::program::{Built, KernelInfo, Listing, Recipe};
+use crate::program::{Built, KernelInfo, Listing, Recipe, built_in};
 use crate::types::layout::Kind;
 use crate::types::typedef::{Typedefs, c_name};
 use crate::{Error, ErrorKind, Layout, Program, Result};
-
-/// The lanes that a built-in type can have, as its name ends.
-const LANES: [&str; 6] = ["", "2", "3", "4", "8", "16"];
-const NUMBERS: [&str; 11] =
-    ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"];
 
 enum Verdict<'a> {
     Agrees,
@@ -134,18 +129,6 @@ fn compare(c: &Parameter, rust: Wanted) -> Verdict<'_> {
         None if name.contains("(unnamed") || name.contains("(anonymous") => Verdict::Unknown,
         None => Verdict::Ask(name, layout),
     }
-}
-
-/// The short name of a number or a vector, if `name` is one.
-fn built_in(name: &str) -> Option<String> {
-    let name = name
-        .strip_prefix("atomic_")
-        .unwrap_or(name)
-        .replace("unsigned ", "u")
-        .replace("signed ", "");
-    let is_one =
-        |number: &&str| name.strip_prefix(number).is_some_and(|lanes| LANES.contains(&lanes));
-    NUMBERS.iter().any(is_one).then_some(name)
 }
 
 fn is_built_in(layout: &Layout) -> bool {

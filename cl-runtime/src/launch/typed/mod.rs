@@ -84,12 +84,11 @@ impl<S: KernelSignature> TypedKernel<S> {
                 });
             let forms =
                 wanted.iter().enumerate().map(|(index, &rust)| form(rust, known.get(index)));
-            let text = program.whole_source().filter(|_| known.len() == wanted.len());
+            let text = program.settled_source().filter(|_| known.len() == wanted.len());
             let recipe = text.map(|text| Recipe { name, text, options: program.options() });
             let (forms, kernel) = (forms.collect(), built.kernel(name)?);
-            let adapted =
-                Original { name, forms, program: built, kernel, recipe, is_declared: false }
-                    .adapt(program.context())?;
+            let adapted = Original { name, forms, program: built, kernel, recipe }
+                .adapt(program.context())?;
             bound.push(Lock::new(Bound::new(adapted, &built.device, qualifiers.collect(), &[])?));
         }
         let texts =

@@ -247,7 +247,9 @@ impl Timeline {
         self.list_barrier(barrier, wait_list)?;
         let send = |after: &[Event]| self.with_event(Some(label), after, enqueue);
         let outcome = match wants {
-            Wants::Compiling(Some(turn)) => turns::take(turn, self, wait_list, send),
+            Wants::Compiling(Some(turn)) => {
+                turns::take(turn, self, barrier.as_ref(), wait_list, send)
+            }
             _ => send(wait_list),
         };
         wait_list.clear();

@@ -11,8 +11,8 @@
 //! a thread sets when the launch's turn has come. The host never blocks, and nothing is added to a
 //! launch that meets no other.
 //!
-//! A launch that may be stuck behind a gate must not hold up the others. It waits in line until a
-//! marker in front of it has ended, and others overtake it meanwhile.
+//! A launch that may be stuck behind a gate must not hold up the others. It waits in line until
+//! the commands that it comes after have ended, and others overtake it meanwhile.
 //!
 //! PoCL counts the references of each command. So unlike a gate, these user events hold back no release.
 
@@ -80,17 +80,20 @@ struct Traits {
 struct Waiting {
     traits: Traits,
     gates: Arc<Gates>,
-    /// The marker that ends when the launch waits for nothing but its turn.
-    ready: Event,
+    /// The commands that the launch comes after.
+    after: Vec<Event>,
     /// The user event that the launch waits for.
     go: Event,
     launch: Event,
 }
 
 /// Has `send` enqueue a launch on `timeline`, after `wait_list` and once its turn has come.
+///
+/// `barrier` is the latest one of an out-of-order queue.
 pub(super) fn take<T>(
     turn: Turn,
     timeline: &Arc<Timeline>,
+    barrier: Option<&Event>,
     wait_list: &mut Vec<Event>,
     send: impl FnOnce(&[Event]) -> Result<(T, Event)>,
 ) -> Result<(T, Event)> {
@@ -98,8 +101,11 @@ pub(super) fn take<T>(
     let (traits, gates) = (Traits { shape: Some(turn.shape), queue }, &timeline.common.gates);
     let Lines { by_kernel, has_usher } = &mut *lock(&LINES);
     let line = by_kernel.entry(turn.rota.0.clone()).or_default();
+    let is_first = line.waiting.is_empty() && line.running.allows(traits);
+    let is_free = is_first && !gates.any_is_closed();
+    let after = if is_free { Vec::new() } else { timeline.predecessors(barrier, wait_list)? };
     // An event cannot be cloned only if its device is lost, and then its launch does not run.
-    if line.waiting.is_empty() && !gates.any_is_closed() && line.running.allows(traits) {
+    if is_first && line.running.covers(&after) {
         let (value, launch) = send(wait_list)?;
         launch.try_clone().into_iter().for_each(|launch| line.running.add(traits, launch));
         return Ok((value, launch));
@@ -111,13 +117,13 @@ pub(super) fn take<T>(
         fail!(OutOfMemory, "cannot start the thread that lets launches take turns: {error}");
     }
     *has_usher = true;
-    let (ready, go) = (timeline.readiness(wait_list)?, timeline.queue.user_event()?);
+    let go = timeline.queue.user_event()?;
     wait_list.push(go.try_clone()?);
     let (value, launch) = send(wait_list).inspect_err(|_| drop(go.end(0)))?;
     let _ = timeline.report(timeline.flush());
     match launch.try_clone() {
         Ok(launch) => {
-            line.waiting.push_back(Waiting { traits, gates: gates.clone(), ready, go, launch })
+            line.waiting.push_back(Waiting { traits, gates: gates.clone(), after, go, launch })
         }
         Err(_) => drop(go.end(0)),
     }
@@ -125,17 +131,11 @@ pub(super) fn take<T>(
 }
 
 impl Timeline {
-    /// A marker that ends when a command with this wait list could start. The state is locked.
-    fn readiness(&self, wait_list: &mut Vec<Event>) -> Result<Event> {
-        if wait_list.is_empty() && !self.in_order {
-            // Without a wait list, the marker would wait for all earlier commands.
-            wait_list.push_mut(self.queue.user_event()?).end(0)?;
-        }
-        let ((), marker) = self.with_event(None, wait_list, |command| command.marker())?;
-        let ready = marker.try_clone();
-        // PoCL 3.1 aborts if a command fails whose event nobody holds.
-        lock(&self.backlog).push(Some(marker));
-        ready
+    /// The commands that the next one comes after directly, if it has this wait list.
+    fn predecessors(&self, barrier: Option<&Event>, wait_list: &[Event]) -> Result<Vec<Event>> {
+        let backlog = lock(&self.backlog);
+        let previous = if self.in_order { backlog.events().next_back() } else { barrier };
+        wait_list.iter().chain(previous).map(Event::try_clone).collect()
     }
 }
 
@@ -154,7 +154,7 @@ impl Rota {
     ///
     /// Asking for a program's binary adds an entry for each kernel. Only that of a kernel which
     /// requires a work-group size can be mistaken for a launch's.
-    pub fn between_launches<T>(names: &[&str], compile: impl FnOnce() -> T) -> T {
+    pub fn between_launches<T>(names: &[String], compile: impl FnOnce() -> T) -> T {
         let start = Instant::now();
         loop {
             let mut locked = lock(&LINES);
@@ -163,7 +163,7 @@ impl Rota {
             let can_wait = lines.values().all(|line| line.waiting.is_empty());
             let mut lines = lines
                 .iter_mut()
-                .filter(|(key, _)| key.requires_group_size && names.contains(&&*key.name));
+                .filter(|(key, _)| key.requires_group_size && names.contains(&key.name));
             if lines.all(|(_, line)| {
                 line.running
                     .events
@@ -222,16 +222,20 @@ impl Line {
     /// Whether it has let a launch go.
     ///
     /// A launch that is let go must end without the host's help, because others wait for it. That
-    /// holds if it is ready. It also holds if its context has no closed gate, and it overtakes no
-    /// launch in this line, since it may depend on that one.
+    /// holds if the same is known of each command that it comes after. It also holds if its context
+    /// has no closed gate and it overtakes no launch in this line, since it may depend on that one.
     fn advance(&mut self) -> bool {
         let (before, mut index) = (self.waiting.len(), 0);
-        // The in-order queue whose launches have been found not to be ready.
-        let mut stuck = None;
-        while let Some(Waiting { traits, gates, ready, .. }) = self.waiting.get(index) {
-            let is_behind = traits.queue.is_some() && traits.queue == stuck;
-            if is_behind || (index > 0 || gates.any_is_closed()) && !has_ended(ready) {
-                (stuck, index) = (traits.queue, index + 1);
+        // The in-order queues whose launches have been found not to be ready.
+        let mut stuck = Vec::new();
+        while let Some(Waiting { traits, gates, after, .. }) = self.waiting.get(index) {
+            if traits.queue.is_some_and(|queue| stuck.contains(&queue)) {
+                index += 1;
+                continue;
+            }
+            if (index > 0 || gates.any_is_closed()) && !self.running.covers(after) {
+                stuck.extend(traits.queue);
+                index += 1;
                 continue;
             }
             if !self.running.allows(*traits) {
@@ -250,6 +254,12 @@ impl Line {
 impl Running {
     fn allows(&mut self, new: Traits) -> bool {
         self.shared.and(new).is_any() || self.is_over()
+    }
+
+    /// Whether each of these commands has ended, or is the latest launch that has been let go.
+    fn covers(&self, commands: &[Event]) -> bool {
+        let is_latest = |command| self.events.last().is_some_and(|latest| latest.is(command));
+        commands.iter().all(|command| is_latest(command) || has_ended(command))
     }
 
     fn is_over(&mut self) -> bool {
