@@ -1,8 +1,6 @@
 //! What a driver's compiler says, and when it is asked.
 
-use std::process::Command;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::{fs, thread};
+use std::fs;
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Program, Result};
@@ -143,7 +141,12 @@ fn an_option_on_warnings_holds_for_its_own_build_alone() -> Result<()> {
 
 /// The compiler is held up by an include that is a pipe.
 #[test]
+#[cfg(unix)]
 fn a_kernel_runs_while_another_program_is_being_built() -> Result<()> {
+    use std::process::Command;
+    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::thread;
+
     let (queue, folder) = (Queue::best()?, tempfile::tempdir().unwrap());
     let (pipe, is_built) = (folder.path().join("pipe.h"), AtomicBool::new(false));
     assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());

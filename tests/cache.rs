@@ -1,8 +1,9 @@
 //! The disk cache. Each test starts processes that run `a_declared_kernel_and_a_program_run`.
 
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs};
 
 use cl_runtime::prelude::*;
@@ -64,6 +65,7 @@ fn files(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
 }
 
+#[cfg(unix)]
 fn mode(path: &Path) -> u32 {
     fs::metadata(path).unwrap().permissions().mode() & 0o777
 }
@@ -73,6 +75,8 @@ fn a_second_process_finds_private_entries_unless_its_source_or_options_differ() 
     let root = tempfile::tempdir().unwrap();
     let cache = root.path().join("a folder/that is not there");
     assert_eq!(hits(process(&cache).env("TEST_NEVER_DROP", "1")), 0);
+    // On Windows a file takes the rights of its folder.
+    #[cfg(unix)]
     assert_eq!(
         (mode(&cache), Vec::from_iter(files(&cache).iter().map(|file| mode(file)))),
         (0o700, vec![0o600; ENTRIES])
@@ -95,14 +99,15 @@ fn an_entry_that_is_cut_flipped_stale_rejected_or_not_private_is_replaced() -> R
     let stale = container::misspell(&whole, device.driver_version());
     let cases =
         [whole[..whole.len() / 2].to_vec(), flipped, stale, container::with_junk(&whole), other];
-    for (bytes, rights) in cases.into_iter().map(|bytes| (bytes, 0o600)).chain([(whole, 0o666)]) {
-        fs::write(entry, bytes)
-            .and_then(|()| fs::set_permissions(entry, PermissionsExt::from_mode(rights)))
-            .unwrap();
-        assert_eq!(
-            [hits(&mut process(&cache)), hits(&mut process(&cache))],
-            [ENTRIES - 1, ENTRIES]
-        );
+    let two_runs = || [hits(&mut process(&cache)), hits(&mut process(&cache))];
+    for bytes in cases {
+        fs::write(entry, bytes).unwrap();
+        assert_eq!(two_runs(), [ENTRIES - 1, ENTRIES]);
+    }
+    #[cfg(unix)]
+    {
+        fs::set_permissions(entry, PermissionsExt::from_mode(0o666)).unwrap();
+        assert_eq!(two_runs(), [ENTRIES - 1, ENTRIES]);
     }
     Ok(())
 }
@@ -134,7 +139,10 @@ fn processes_share_an_entry_while_pocls_own_cache_is_off() {
 }
 
 /// The process with a limit on the size of a file, which its source is under and its entry over.
+#[cfg(unix)]
 fn limited(cache: &Path, limit: &str) -> Command {
+    use std::process::Stdio;
+
     let (inner, mut shell) = (process(cache), Command::new("sh"));
     shell.args(["-c", &format!("ulimit -c 0; {limit}; exec \"$@\""), "sh"]);
     shell
@@ -149,6 +157,7 @@ fn limited(cache: &Path, limit: &str) -> Command {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_full_disk_or_a_kill_during_a_write_costs_only_that_entry() {
     let cache = tempfile::tempdir().unwrap();
     let has_part = || files(cache.path()).iter().any(|file| file.extension().unwrap() != "clp");
@@ -176,7 +185,8 @@ fn a_folder_that_cannot_be_made_or_off_means_no_cache() {
 #[test]
 fn the_default_is_in_the_users_cache_folder_but_for_oclgrind() -> Result<()> {
     let root = tempfile::tempdir().unwrap();
-    hits(process("").env("XDG_CACHE_HOME", root.path()));
+    let variable = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" };
+    hits(process("").env(variable, root.path()));
     let expected = if child::device()?.platform().name() == "Oclgrind" { 0 } else { ENTRIES };
     assert_eq!(files(&root.path().join("cl-runtime")).len(), expected);
     Ok(())
