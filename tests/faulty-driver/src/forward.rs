@@ -30,8 +30,9 @@ static EXTENSIONS: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());
 
 pub fn address(name: &str) -> usize {
     static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+        let name = if cfg!(windows) { "OpenCL.dll" } else { "libOpenCL.so.1" };
         // SAFETY: it is the system's loader.
-        unsafe { Library::new("libOpenCL.so.1") }.unwrap()
+        unsafe { Library::new(name) }.unwrap()
     });
     let known = EXTENSIONS.lock().unwrap().get(name).copied();
     // SAFETY: only the address is taken.
