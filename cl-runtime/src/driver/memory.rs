@@ -1,12 +1,14 @@
 //! Buffers, and the commands that move their bytes. Every offset and size is in bytes.
 
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
+use std::panic::RefUnwindSafe;
 use std::ptr;
 use std::sync::Arc;
 
 use opencl_sys::*;
 
-use super::{Command, Context, Usm, insist};
+use super::{Command, Context, Tether, Usm, if_told, insist};
 use crate::Result;
 
 handle!(Memory, clReleaseMemObject);
@@ -84,17 +86,32 @@ impl Memory {
     }
 
     /// Keeps `owner` until the driver destroys the buffer. It may be dropped on the driver's thread.
-    pub fn keep<T: Send + Sync + 'static>(&self, owner: Arc<T>) -> Result<()> {
+    ///
+    /// Where the driver refuses destructor callbacks, the tether that is returned keeps `owner`.
+    pub fn keep<T: Send + Sync + RefUnwindSafe + 'static>(
+        &self,
+        owner: Arc<T>,
+    ) -> Result<Option<Tether>> {
         unsafe extern "C" fn release<T>(_: *mut c_void, owner: *mut c_void) {
             // SAFETY: the driver calls this once, with the pointer from `into_raw` below.
             drop(unsafe { Arc::from_raw(owner.cast::<T>()) });
         }
         // If this fails the owner leaks, since nothing will tell when it is free.
         let owner = Arc::into_raw(owner).cast_mut().cast();
-        insist(|| {
+        let registered = insist(|| {
             // SAFETY: any thread may drop a `T`, and a call that is refused registers nothing.
-            unsafe { run!(clSetMemObjectDestructorCallback(self.0, Some(release::<T>), owner)) }
-        })
+            if_told(unsafe {
+                run!(clSetMemObjectDestructorCallback(self.0, Some(release::<T>), owner))
+            })
+        });
+        if registered?.is_some() {
+            return Ok(None);
+        }
+        // SAFETY: the pointer is from `into_raw` above, and no callback has it.
+        let owner = ManuallyDrop::new(unsafe { Arc::from_raw(owner.cast::<T>()) });
+        let tether = Tether::new(self, Arc::<T>::clone(&owner))?;
+        drop(ManuallyDrop::into_inner(owner));
+        Ok(Some(tether))
     }
 
     /// Whether the driver may hold a reference besides ours.

@@ -103,6 +103,7 @@ mod program;
 mod queue;
 mod shared;
 mod status;
+mod tether;
 
 pub(crate) use device::{Context, DeviceId, PlatformId};
 pub(crate) use exit::{Busy, hold_exit_while};
@@ -119,6 +120,7 @@ pub(crate) use program::Program;
 pub(crate) use queue::{Command, Event, Queue};
 pub(crate) use shared::{Svm, Usm, UsmKind};
 use status::check;
+pub(crate) use tether::Tether;
 
 /// A `cl_context`, a `cl_mem` or one of their kin.
 pub(crate) type Handle = *mut c_void;

@@ -42,7 +42,7 @@ pub(super) enum Raw {
     Spare(Arc<driver::Memory>),
     /// The driver shares the block until it destroys the object. NVIDIA's does that too early if a
     /// map is still to run, so the object is kept until its commands have ended, as SVM is.
-    Host(Arc<(driver::Memory, Arc<Block>)>),
+    Host(Arc<(driver::Memory, Arc<Block>, Option<driver::Tether>)>),
     /// OpenCL lets a buffer object have SVM as its storage, so every command works on it.
     Svm(Arc<(driver::Memory, Svm)>),
     Usm(Arc<Usm>),
@@ -74,7 +74,7 @@ impl Raw {
         let object = unsafe {
             driver::Memory::over(context.raw(), options.flags(), block.bytes.as_ptr(), size)
         }?;
-        object.keep(block.clone()).map(|()| Self::Host(Arc::new((object, block))))
+        object.keep(block.clone()).map(|tether| Self::Host(Arc::new((object, block, tether))))
     }
 
     /// Starts with a copy of `data`, unless that is empty. The host can reach memory that is given some.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::allocation::{Allocation, Raw};
 use super::block::{Block, Owner};
 use super::{Buffer, Memory};
-use crate::driver::poll_until;
+use crate::driver::{Tether, poll_until};
 use crate::error::fail;
 use crate::ordering::Access;
 use crate::{ClType, Context, Error, ErrorKind, Queue, Refused, Result};
@@ -149,6 +149,7 @@ impl<T: ClType> Buffer<T> {
         drop(self);
         let _ = poll_until(PATIENCE, || {
             queue.context().schedule().free_retired();
+            Tether::sweep();
             Ok(Arc::strong_count(&block) == 1)
         });
         Some(block)
