@@ -82,12 +82,21 @@ impl Device {
         self.is_pocl() && major < Some(version)
     }
 
+    /// Whether an event keeps the events of its wait list alive after its command has ended.
+    pub(crate) fn events_keep_wait_lists(&self) -> bool {
+        self.is_rusticl()
+    }
+
     pub(crate) fn is_pocl(&self) -> bool {
         self.platform().name() == "Portable Computing Language"
     }
 
     fn is_intel_cpu(&self) -> bool {
         self.platform().name() == "Intel(R) OpenCL"
+    }
+
+    pub(crate) fn is_rusticl(&self) -> bool {
+        self.platform().name() == "rusticl"
     }
 
     pub(crate) fn is_oclgrind(&self) -> bool {

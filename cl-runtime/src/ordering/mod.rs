@@ -70,6 +70,8 @@ struct Common {
     gates: Arc<Gates>,
     /// Makes checking, enqueueing and recording one step, where borrows do not: on a split allocation.
     split: Mutex<()>,
+    /// Whether the driver's events keep the events of their wait lists, so that chains must be cut.
+    events_keep_wait_lists: bool,
 }
 
 impl Common {
@@ -87,7 +89,8 @@ impl Common {
 impl Schedule {
     pub fn new(gates: Arc<Gates>, devices: &[Device]) -> Self {
         let (phase, queues, unfinished, handover) = Default::default();
-        let common = Arc::new(Common { gates, ..Common::default() });
+        let events_keep_wait_lists = devices.iter().any(Device::events_keep_wait_lists);
+        let common = Arc::new(Common { gates, events_keep_wait_lists, ..Common::default() });
         Self {
             retired: retired::Retired::new(devices),
             phase,

@@ -12,6 +12,7 @@ use crate::profile::{self, Label, Recorder};
 use crate::sync::lock;
 
 mod barrier;
+mod chain;
 mod fence;
 mod foreign;
 mod stamp;
@@ -244,6 +245,7 @@ impl Timeline {
                 Ok(())
             })?;
         }
+        self.cut_chain(wait_list)?;
         self.list_barrier(barrier, wait_list)?;
         let send = |after: &[Event]| self.with_event(Some(label), after, enqueue);
         let outcome = match wants {
