@@ -235,8 +235,8 @@ impl Context {
         let text = &workarounds::unseen(
             without_renumbering(recipe.text).as_deref().unwrap_or(recipe.text),
         );
-        let built = self.compile(device, Recipe { text, ..recipe });
-        built.map(|built| built.raw.log(device.id())).map_err(|rejection| rejection.error)
+        let compile = |options: &str| self.compile(device, Recipe { text, options, ..recipe });
+        workarounds::warnings(device, recipe.options, compile)
     }
 
     fn cached<T>(

@@ -21,6 +21,7 @@ const BOILERPLATE: &[(&str, &str)] = &[
     ("Device build ", ""),
     ("Device ", "failed to build the program"),
     ("Done.", ""),
+    ("Error executing LLVM compilation action.", ""),
     ("Failed to build device program", ""),
     ("In file included from ", ""),
     ("Kernel ", "vectorized"),
@@ -216,6 +217,7 @@ mod tests {
             "error: /a: b/tempfile_x.cl:2:11: what: this\nDevice cpu failed to build the program\n",
             "<kernel>:2:11: error: what: this\n        int é = N;\n                ^\n                fix\n",
             "input.cl:2:11: error: what: this\n int é = N;\n ^~\n/usr/opencl-c.h:9:1: note: candidate\nhalf sin();\n^\n",
+            "input.cl:2:11: error: what: this\nError executing LLVM compilation action.\n",
             "Compilation started\n1:2:11: error: what: this\n    2 | int é = N;\n      | ^\nCompilation failed",
         ] {
             assert_eq!(explained(log), expected, "{log}");

@@ -56,6 +56,32 @@ pub(super) fn build(
     Ok(built)
 }
 
+/// The log of a text that builds with `options`. `compile` builds that text with any options.
+///
+/// Rusticl gives no log for a build that succeeds. There the warnings are made errors, and then
+/// written as warnings again.
+pub(super) fn warnings(
+    device: &Device,
+    options: &str,
+    compile: impl Fn(&str) -> Result<Built, Rejection>,
+) -> Result<String, Error> {
+    let is_strict = device.is_rusticl();
+    match compile(&format!("{options}{}", if is_strict { " -Werror" } else { "" })) {
+        Ok(built) => Ok(built.raw.log(device.id())),
+        Err(rejection) if is_strict && rejection.is_final() => Ok(as_warnings(&rejection.log)),
+        Err(rejection) => Err(rejection.error),
+    }
+}
+
+/// `log` with each error that `-Werror` has made of a warning written as that warning.
+fn as_warnings(log: &str) -> String {
+    let lines = log.lines().map(|line| match line.rsplit_once(" [-Werror") {
+        Some((diagnostic, _)) => diagnostic.replacen(": error: ", ": warning: ", 1),
+        None => line.into(),
+    });
+    Vec::from_iter(lines).join("\n")
+}
+
 /// Asked to describe a kernel that has no parameters, NVIDIA writes PTX that its assembler refuses.
 ///
 /// Then the descriptions are from a second build, in which macros give those kernels a parameter.
