@@ -117,6 +117,10 @@ fn conversion(from: Kind, to: Kind) -> String {
         (Kind::Double, Kind::Half) => "to_half(round_to_odd(x))".into(),
         // An integer that a float would round is past the greatest `half`.
         (_, Kind::Half) => format!("to_half({x})"),
+        // The compiler of Rusticl 25 crashes on a choice between `char`s of which one was a float.
+        (Kind::Half | Kind::Float | Kind::Double, Kind::Integer(-128, 128)) => {
+            format!("(To)(isnan({x}) ? 0 : {x} <= -128.0f ? -128 : {x} >= 128.0f ? 127 : (int){x})")
+        }
         (Kind::Half | Kind::Float | Kind::Double, Kind::Integer(least, end)) => {
             // Both bounds are exact as floats. Drivers differ on NaN in their saturating conversions.
             let (lowest, highest) = (least as u64, (end - 1) as u64);
