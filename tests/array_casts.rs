@@ -1,5 +1,6 @@
 //! Casts between all numbers, beside Rust's `as`.
 
+use std::any::TypeId;
 use std::convert::identity;
 use std::fmt::Debug;
 
@@ -7,6 +8,10 @@ use cl_runtime::array::{Array, Cast};
 use cl_runtime::half::f16;
 use cl_runtime::ndarray::aview1;
 use cl_runtime::{ClType, Queue, Result};
+
+#[path = "support/doubles.rs"]
+mod doubles;
+use doubles::needs_doubles;
 
 /// Each power of two with its neighbours and the ties of each float beside it, in both signs.
 fn edges() -> Vec<f64> {
@@ -56,8 +61,14 @@ fn check<T: Cast<U> + Debug, U: ClType + Debug>(
     values: &[T],
     cast: impl Fn(T) -> U,
 ) -> Result<()> {
-    let found = Array::from_ndarray(queue, &aview1(values))?.cast::<U>()?.to_ndarray()?;
-    for (&value, found) in values.iter().zip(found) {
+    let outcome = Array::from_ndarray(queue, &aview1(values))?.cast::<U>();
+    // A cast from `f64` to `f64` only moves bits, which any device can do.
+    let [from_double, to_double] =
+        [TypeId::of::<T>(), TypeId::of::<U>()].map(|id| id == TypeId::of::<f64>());
+    let found =
+        if from_double == to_double { Some(outcome?) } else { needs_doubles(queue, outcome)? };
+    let Some(found) = found else { return Ok(()) };
+    for (&value, found) in values.iter().zip(found.to_ndarray()?) {
         // As text, all NaNs are equal and the two zeros are not.
         let types = std::any::type_name::<(T, U)>();
         assert_eq!(format!("{found:?}"), format!("{:?}", cast(value)), "{value:?} in {types}");

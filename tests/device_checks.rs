@@ -3,7 +3,10 @@
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Result};
 
+#[path = "support/doubles.rs"]
+mod doubles;
 mod support;
+use doubles::needs_doubles;
 use support::assert_refused;
 
 const BINS: usize = 2;
@@ -35,20 +38,24 @@ declare! {
 #[test]
 fn only_the_declaration_that_the_device_disagrees_with_fails() -> Result<()> {
     let queue = Queue::best()?;
-    assert!(queue.device().has_extension("cl_khr_fp64"), "this test needs doubles");
-    assert_refused(
-        kernel!(third_f32).build(&queue),
-        ErrorKind::Mismatch,
-        &["`third_f32`", queue.device().name(), "by_device.cl:11"],
-    );
-
-    let (mut real, mut int) = (Buffer::zeroed(&queue, 1)?, Buffer::zeroed(&queue, 1)?);
+    let (mut single, mut double) = (Buffer::zeroed(&queue, 1)?, Buffer::zeroed(&queue, 1)?);
+    let mut int = Buffer::zeroed(&queue, 1)?;
     // SAFETY: one work-item, and one element in each.
-    unsafe {
-        launch!(queue, 1, third_f64(&mut real))?;
-        launch!(queue, 1, plain(&mut int))?;
+    let (in_f32, in_f64) = unsafe {
+        (launch!(queue, 1, third_f32(&mut single)), launch!(queue, 1, third_f64(&mut double)))
+    };
+    if needs_doubles(&queue, in_f64)?.is_some() {
+        let parts = ["`third_f32`", queue.device().name(), "by_device.cl:11"];
+        assert_refused(in_f32, ErrorKind::Mismatch, &parts);
+        assert_eq!(double.get(&queue, 0)?, 1.0 / 3.0);
+    } else {
+        in_f32?;
+        // OpenCL lets a division of floats be 2.5 units in the last place off.
+        assert!((single.get(&queue, 0)? - 1.0 / 3.0).abs() < f32::EPSILON);
     }
-    assert_eq!((real.get(&queue, 0)?, int.get(&queue, 0)?), (1.0 / 3.0, 7));
+    // SAFETY: one work-item, and one element.
+    unsafe { launch!(queue, 1, plain(&mut int)) }?;
+    assert_eq!(int.get(&queue, 0)?, 7);
     Ok(())
 }
 

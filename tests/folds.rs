@@ -6,9 +6,12 @@ use cl_runtime::algo::{self, Number, Operator};
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Result};
 
+#[path = "support/doubles.rs"]
+mod doubles;
 #[path = "support/primitives.rs"]
 mod primitives;
 mod support;
+use doubles::needs_doubles;
 use primitives::{assert_same, lengths, long, on_each_path};
 use support::assert_refused;
 
@@ -147,9 +150,10 @@ fn extremes_are_found_lane_by_lane_and_ignore_nan() -> Result<()> {
         };
         let found = algo::bounds(queue, &Buffer::from_slice(queue, &points)?)?;
         assert_eq!(found, Some((corner(f32::min), corner(f32::max))));
-        assert!(
-            algo::max(queue, &Buffer::from_slice(queue, &[f64::NAN])?)?.is_some_and(f64::is_nan)
-        );
+        let of_nan = algo::max(queue, &Buffer::from_slice(queue, &[f64::NAN])?);
+        if let Some(max) = needs_doubles(queue, of_nan)? {
+            assert!(max.is_some_and(f64::is_nan));
+        }
         Ok(())
     })
 }

@@ -3,7 +3,10 @@
 use cl_runtime::prelude::*;
 use cl_runtime::{Enum, ErrorKind, Lane, Result};
 
+#[path = "support/doubles.rs"]
+mod doubles;
 mod support;
+use doubles::needs_doubles;
 use support::assert_refused;
 
 // SAFETY: work-item `i` reads element `i`, and writes the `N` that start at `N * i`.
@@ -122,8 +125,7 @@ mod tree {
     pub fn translate(points: &mut [Vector<REAL, 3>], by: Vector<REAL, 3>);
 }
 
-fn seven_kernels_share_one_build<R: Lane<3> + From<i8>>() -> Result<()> {
-    let queue = Queue::best()?;
+fn seven_kernels_share_one_build<R: Lane<3> + From<i8>>(queue: Queue) -> Result<()> {
     let vector = |lanes: [i8; 3]| Vector::from(lanes.map(R::from));
     let centers = Buffer::from_slice(&queue, &[[0, 0, 0], [4, 0, 0], [0, 2, 0]].map(vector))?;
     let radii = Buffer::from_slice(&queue, &[1, 1, 1].map(R::from))?;
@@ -153,8 +155,9 @@ fn seven_kernels_share_one_build<R: Lane<3> + From<i8>>() -> Result<()> {
 
 #[test]
 fn a_module_is_generic_over_its_precision() -> Result<()> {
-    seven_kernels_share_one_build::<f32>()?;
-    seven_kernels_share_one_build::<f64>()
+    seven_kernels_share_one_build::<f32>(Queue::best()?)?;
+    let queue = Queue::best()?;
+    needs_doubles(&queue, seven_kernels_share_one_build::<f64>(queue.clone())).map(drop)
 }
 
 #[derive(Clone, Copy, ClStruct)]
@@ -168,14 +171,20 @@ struct Aabb<R: Lane<3>> {
 #[cl_module("tests/kernels/tree.cl", generic(REAL: Lane<3>), types(Bounds = Aabb<REAL>))]
 mod own_bounds {}
 
+fn enclose_a_sphere<R: Lane<3> + From<i8>>(queue: &Queue) -> Result<()> {
+    let corner = |at: i8| Vector::from([R::from(at); 3]);
+    let centers = Buffer::from_slice(queue, &[corner(1)])?;
+    let (radii, mut bounds) =
+        (Buffer::from_slice(queue, &[R::from(2)])?, Buffer::<Aabb<R>>::zeroed(queue, 1)?);
+    // SAFETY: one work-item, and one element in each.
+    unsafe { launch!(queue, 1, own_bounds::enclose(&mut bounds, &centers, &radii)) }?;
+    assert_eq!(bounds.cast::<Vector<R, 3>>()?.to_vec(queue)?, [-1, 3].map(corner));
+    Ok(())
+}
+
 #[test]
 fn a_generic_struct_of_the_users_can_stand_for_the_sources() -> Result<()> {
     let queue = Queue::best()?;
-    let centers = Buffer::from_slice(&queue, &[Double3::splat(1.0)])?;
-    let (radii, mut bounds) =
-        (Buffer::from_slice(&queue, &[2.0])?, Buffer::<Aabb<f64>>::zeroed(&queue, 1)?);
-    // SAFETY: one work-item, and one element in each.
-    unsafe { launch!(queue, 1, own_bounds::enclose(&mut bounds, &centers, &radii)) }?;
-    assert_eq!(bounds.cast::<Double3>()?.to_vec(&queue)?, [-1.0, 3.0].map(Double3::splat));
-    Ok(())
+    enclose_a_sphere::<f32>(&queue)?;
+    needs_doubles(&queue, enclose_a_sphere::<f64>(&queue)).map(drop)
 }

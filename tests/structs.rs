@@ -1,10 +1,15 @@
 //! `#[derive(ClStruct)]` and `#[derive(ClEnum)]`: the C that they write, and the bytes that cross.
 
+use std::fmt::Debug;
 use std::marker::PhantomData;
 
 use cl_runtime::half::f16;
 use cl_runtime::prelude::*;
 use cl_runtime::{Bool, Enum, Result, Unaligned, typedef, verify_layout};
+
+#[path = "support/doubles.rs"]
+mod doubles;
+use doubles::needs_doubles;
 
 const ROWS: usize = 2;
 
@@ -137,17 +142,17 @@ enum Shape {
 
 #[derive(Clone, Copy, ClStruct)]
 #[repr(C)]
-union Payload {
+union Payload<R: Copy> {
     children: [u32; 2],
-    weight: f64,
+    weight: R,
 }
 
 #[derive(Clone, Copy, ClStruct)]
 #[repr(C)]
-struct Node {
+struct Node<R: Copy> {
     shape: Enum<Shape>,
     #[cl(anonymous)]
-    payload: Payload,
+    payload: Payload<R>,
     shade: f16,
 }
 
@@ -157,25 +162,30 @@ struct Node {
     nodes[1].weight = vload_half(0, &nodes[1].shade);
     nodes[1].shape = 77;
 }")]
-unsafe fn grow(nodes: &mut [Node]);
+unsafe fn grow<R: ClType>(nodes: &mut [Node<R>]);
 
-#[test]
-fn unions_enums_and_halves_reach_the_kernel() -> Result<()> {
-    let queue = Queue::best()?;
-    let leaf = Node {
+fn grow_two_nodes<R: ClType + PartialEq + Debug>(queue: &Queue, weight: R) -> Result<()> {
+    let leaf = Node::<R> {
         shape: Shape::Leaf.into(),
         payload: Payload { children: [1, 2] },
         shade: f16::from_f32(0.25),
     };
-    let mut nodes = Buffer::from_slice(&queue, &[leaf; 2])?;
+    let mut nodes = Buffer::from_slice(queue, &[leaf; 2])?;
     // SAFETY: one work-item, and two nodes.
     unsafe { launch!(queue, 1, grow(&mut nodes)) }?;
 
-    let nodes = nodes.map(&queue)?;
+    let nodes = nodes.map(queue)?;
     assert_eq!((nodes[0].shape.get()?, nodes[0].payload.children()), (Shape::Branch, [1, 6]));
-    assert_eq!(nodes[1].payload.weight(), 0.25);
+    assert_eq!(nodes[1].payload.weight(), weight);
     assert_eq!(nodes[1].shape.get().unwrap_err().to_string(), "77 is not a variant of `Shape`");
     Ok(())
+}
+
+#[test]
+fn unions_enums_and_halves_reach_the_kernel() -> Result<()> {
+    let queue = Queue::best()?;
+    grow_two_nodes(&queue, Float2::splat(0.25))?;
+    needs_doubles(&queue, grow_two_nodes(&queue, 0.25f64)).map(drop)
 }
 
 #[test]

@@ -3,12 +3,16 @@
 use cl_runtime::prelude::*;
 use cl_runtime::{Result, verify_layout};
 
+#[path = "support/doubles.rs"]
+mod doubles;
+use doubles::needs_doubles;
+
 macro_rules! every_vector {
-    ($($scalar:ident)+) => {
+    ($name:ident: $($scalar:ident)+) => {
         /// Each vector follows a byte, so that its offset shows its alignment.
         #[derive(Clone, Copy, ClStruct)]
         #[repr(C)]
-        struct Every {
+        struct $name {
             $($scalar: Widths<$scalar>,)+
         }
     };
@@ -35,12 +39,17 @@ where
         + cl_runtime::Lane<8>
         + cl_runtime::Lane<16>;
 
-every_vector!(i8 u8 i16 u16 i32 u32 i64 u64 f32 f64);
+every_vector!(Every: i8 u8 i16 u16 i32 u32 i64 u64 f32 f64);
+every_vector!(AllButDoubles: i8 u8 i16 u16 i32 u32 i64 u64 f32);
 
 #[test]
 fn all_fifty_have_the_layout_that_the_device_gives_them() -> Result<()> {
-    let measured = verify_layout::<Every>(&Queue::best()?)?;
-    assert_eq!((measured.fields.len(), measured.size), (110, size_of::<Every>()));
+    let queue = Queue::best()?;
+    let (measured, expected) = match needs_doubles(&queue, verify_layout::<Every>(&queue))? {
+        Some(measured) => (measured, (110, size_of::<Every>())),
+        None => (verify_layout::<AllButDoubles>(&queue)?, (99, size_of::<AllButDoubles>())),
+    };
+    assert_eq!((measured.fields.len(), measured.size), expected);
     assert_eq!((size_of::<Char3>(), align_of::<Double16>(), size_of::<Ulong3>()), (4, 128, 32));
     Ok(())
 }
