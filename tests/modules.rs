@@ -5,6 +5,10 @@
 use cl_runtime::prelude::*;
 use cl_runtime::{Enum, Result};
 
+#[path = "support/doubles.rs"]
+mod doubles;
+use doubles::needs_doubles;
+
 #[cl_module("tests/kernels/layouts.cl")]
 mod layouts {}
 
@@ -15,7 +19,7 @@ fn a_struct_has_each_field_where_c_has_it() -> Result<()> {
     // SAFETY: one work-item, and one element.
     unsafe { launch!(queue, 1, layouts::number(&mut all)) }?;
     let e: layouts::Everything = all.get(&queue, 0)?;
-    assert_eq!((e.plain.tail, e.packed.d, e.holds_wide.wide.get().a), (1, 2.0, 3));
+    assert_eq!((e.plain.tail, e.packed.d, e.holds_wide.wide.get().a), (1, 2, 3));
     assert_eq!((e.both.i.get(), e.field_aligned.y, e.field_packed.i), (4, 5.0, 6));
     assert_eq!((e.by_typedef.s, e.pack2.l, e.pack2_union.anon0.i()), (7, 8, 9));
     assert_eq!((e.unnamed[1].g, e.r#type, e.self_, e.__pad), (10, 11, 12, 13));
@@ -151,7 +155,7 @@ fn a_declaration_in_the_braces_replaces_the_generated_one_and_shares_its_build()
     launch!(queue, 1, mixed::replaced(&mut out, mixed::Vec { x: 10.0 }))?;
     kernel!(mixed::shine).build(&queue)?;
     assert_eq!((out.get(&queue, 0)?, queue.context().builds()), (15, 1));
-    kernel!(mixed::precise).build(&queue)
+    needs_doubles(&queue, kernel!(mixed::precise).build(&queue)).map(drop)
 }
 
 #[allow(non_upper_case_globals)]

@@ -13,7 +13,7 @@ struct Point {
 #[derive(Clone, Copy, ClStruct)]
 #[repr(C)]
 struct Ray {
-    reach: f64,
+    reach: u64,
     origin: Point,
 }
 
@@ -48,7 +48,7 @@ unsafe fn shine(out: &mut [f32], light: Light);
 fn types_come_from_the_list_the_position_or_the_scope_and_the_kernels_share_a_build() -> Result<()>
 {
     let queue = Queue::best()?;
-    let ray = Ray { reach: 0.0, origin: Point { x: 1.0, y: 2.0 } };
+    let ray = Ray { reach: 0, origin: Point { x: 1.0, y: 2.0 } };
     let (mut traces, mut out) =
         (Buffer::from_slice(&queue, &[Trace { num_hits: 0, ray }])?, Buffer::zeroed(&queue, 1)?);
     // SAFETY: one work-item, and one element in each.

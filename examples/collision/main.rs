@@ -50,11 +50,20 @@ fn main() -> Result<()> {
     let (queue, spheres) = (Queue::best()?, random_spheres(n));
     println!("{n} spheres on {}, the median of {RUNS} runs", queue.device());
     report::<f32>(&queue, &spheres)?;
+    if !queue.device().has_extension("cl_khr_fp64") {
+        println!("f64: the device has no doubles");
+        return Ok(());
+    }
     report::<f64>(&queue, &spheres)
 }
 
 #[cfg(test)]
+#[path = "../../tests/support/doubles.rs"]
+mod doubles;
+
+#[cfg(test)]
 mod tests {
+    use super::doubles::needs_doubles;
     use super::*;
 
     fn brute_force(spheres: &[([f32; 3], f32)]) -> Vec<[u32; 2]> {
@@ -88,11 +97,11 @@ mod tests {
         let (queue, spheres) = (&Queue::best()?, &centres.map(|centre| (centre, 1.0)));
         let codes = [862940378, 862940378, 1073741823, 20332620, 302580864, 306295426];
         assert_eq!(Scene::<f32>::new(queue, spheres)?.codes(queue)?[0].to_vec(queue)?, codes);
-        assert_eq!(Scene::<f64>::new(queue, spheres)?.codes(queue)?[0].to_vec(queue)?, codes);
-        assert_eq!(
-            [found::<f32>(queue, spheres)?, found::<f64>(queue, spheres)?],
-            [[[0, 1], [4, 5]]; 2]
-        );
+        assert_eq!(found::<f32>(queue, spheres)?, [[0, 1], [4, 5]]);
+        if let Some(pairs) = needs_doubles(queue, found::<f64>(queue, spheres))? {
+            assert_eq!(Scene::<f64>::new(queue, spheres)?.codes(queue)?[0].to_vec(queue)?, codes);
+            assert_eq!(pairs, [[0, 1], [4, 5]]);
+        }
         Ok(())
     }
 
@@ -105,7 +114,13 @@ mod tests {
             assert_eq!(found::<f32>(queue, &spheres)?, brute_force(&spheres));
             spheres.extend_from_within(..n / 3);
             spheres.extend(spheres.first().map_or(Vec::new(), |&first| vec![first; 20]));
-            assert_eq!(found::<f64>(queue, &spheres)?, brute_force(&spheres));
+            // A scene without spheres runs no kernel, so no device refuses it.
+            let pairs = match n {
+                0 => Some(found::<f64>(queue, &spheres)?),
+                _ => needs_doubles(queue, found::<f64>(queue, &spheres))?,
+            };
+            let pairs = pairs.map_or_else(|| found::<f32>(queue, &spheres), Ok)?;
+            assert_eq!(pairs, brute_force(&spheres));
         }
         Ok(())
     }

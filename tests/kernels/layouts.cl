@@ -1,7 +1,7 @@
 // Structs that need each of the means by which Rust can match a C layout.
 
 typedef struct { char c; float3 v; short tail; } Plain;
-typedef struct __attribute__((packed)) { char c; float4 v; double d; } Packed;
+typedef struct __attribute__((packed)) { char c; float4 v; long d; } Packed;
 typedef struct __attribute__((aligned(32))) { int a; } Wide;
 typedef struct __attribute__((packed)) { char c; Wide wide; } HoldsWide;
 typedef struct __attribute__((packed, aligned(4))) { char c; int i; } Both;
