@@ -115,7 +115,10 @@ fn a_map_is_the_kernels_own_memory_if_that_is_shared_or_on_a_cpu() -> Result<()>
         let is_shared =
             matches!(kind, Memory::Svm | Memory::SvmFine | Memory::UsmHost | Memory::UsmShared);
         if is_shared || queue.device().kind() == DeviceKind::Cpu && kind != Memory::UsmDevice {
-            assert_eq!(map[0], map.as_ptr().addr() as u64, "{kind:?}");
+            // Rusticl maps a copy of the memory that it has allocated itself, even on a CPU.
+            let is_copy = queue.device().platform().name() == "rusticl"
+                && matches!(kind, Memory::Device | Memory::Pinned);
+            assert_eq!(map[0] != map.as_ptr().addr() as u64, is_copy, "{kind:?}");
         }
     }
     Ok(())
