@@ -40,7 +40,7 @@ mod hostile {
 
     #[opencl::cl_kernel(
         source = "kernel void bump(global Cell *cells, global const uchar *step, uint n) {
-            if (get_global_id(0) < n) cells[get_global_id(0)].value += step ? *step : 1;
+            if (get_global_id(0) < n) cells[get_global_id(0)].value += step ? 2 : 1;
         }",
         crate = opencl,
         requires(step.is_none() || !step.is_empty()),

@@ -263,7 +263,7 @@ fn an_image_over_a_buffer_can_be_the_only_memory() -> Result<()> {
 // SAFETY: the one work-item writes the first pixel, which is of floats.
 #[cl_kernel(
     source = "kernel void paint(write_only image1d_buffer_t to, global const float *gain) {
-        write_imagef(to, 0, (float4)(gain ? gain[0] : 1));
+        write_imagef(to, 0, (float4)(gain ? gain[get_global_id(0)] : 1));
     }",
     requires(grid.end(0) == 1, to.width() > 0, to.is_float(), gain.is_none() || gain.len() > 0),
     unsafe(in_bounds)

@@ -40,7 +40,7 @@ fn a_kernel_takes_derived_structs_and_outlives_its_program() -> Result<()> {
 
     let queue = Queue::best()?;
     let source = "kernel void step(global Body *bodies, global const Pair *pair, REAL by) {
-        bodies[get_global_id(0)].velocity += pair ? pair->weights[1] : by;
+        bodies[get_global_id(0)].velocity += pair ? pair[get_global_id(0)].weights[1] : by;
     }";
     let program = Program::builder(queue.context())
         .typedef::<Body>()
@@ -52,7 +52,7 @@ fn a_kernel_takes_derived_structs_and_outlives_its_program() -> Result<()> {
     let body = |speed| Body { alive: 1, velocity: Float3::new(speed, speed, speed) };
     let pair = Buffer::from_slice(&queue, &[Pair { first: body(0.0), weights: [0.0, 10.0] }])?;
     let mut bodies = Buffer::from_slice(&queue, &[body(1.0), body(2.0)])?;
-    // SAFETY: there is one work-item for each body, and a pair if any.
+    // SAFETY: there is one work-item for each body, and for each pair if there are any.
     unsafe {
         step.launch(&queue, 2, (&mut bodies, None, 0.5))?;
         step.launch(&queue, 1, (&mut bodies.slice_mut(..1), Some(&pair), 0.0))?;

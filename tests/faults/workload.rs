@@ -49,7 +49,7 @@ struct Pair {
 // SAFETY: there is one work-item, and one of each element.
 #[cl_kernel(
     source = "kernel void add(global Pair *sum, Pair pair, global const uint *more, local uint *held) {
-        *held = more ? *more : 0;
+        *held = more ? more[get_global_id(0)] : 0;
         sum->large += pair.small + pair.large + *held + BONUS;
     }",
     requires(grid.end(0) == 1, sum.len() == 1, more.is_none() || more.len() == 1, held.len() == 1),
