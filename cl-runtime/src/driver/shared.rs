@@ -22,6 +22,11 @@ unsafe impl Send for Svm {}
 unsafe impl Sync for Svm {}
 
 impl Svm {
+    /// Fails if the library has no entry point for SVM. A device can claim SVM all the same.
+    pub fn check_library() -> Result<()> {
+        super::api()?.clSVMAlloc.map(drop).ok_or_else(|| super::missing("clSVMAlloc"))
+    }
+
     /// # Safety
     ///
     /// Every device of the context has this grain of SVM. The result is dropped only after the

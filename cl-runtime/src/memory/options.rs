@@ -1,6 +1,6 @@
 //! The kinds of memory, and who may read and write a buffer.
 
-use crate::driver::{Flags, UsmKind};
+use crate::driver::{Flags, Svm, UsmKind};
 use crate::error::fail;
 use crate::ordering::Access;
 use crate::{Context, Device, Result};
@@ -53,7 +53,10 @@ impl Memory {
     pub(super) fn check(self, context: &Context) -> Result<()> {
         if let Some(device) = context.devices().iter().find(|device| !device.supports(self)) {
             let has: Vec<_> = Self::ALL.iter().filter(|&&kind| device.supports(kind)).collect();
-            fail!(Unsupported, "{device} has no `Memory::{self:?}`; it has {has:?}");
+            let is_claimed = self.usm().is_none() && device.has_svm(self == Self::SvmFine);
+            let why = Svm::check_library().err().filter(|_| is_claimed);
+            let why = why.map(|why| format!(" ({why})")).unwrap_or_default();
+            fail!(Unsupported, "{device} has no `Memory::{self:?}`{why}; it has {has:?}");
         }
         Ok(())
     }
@@ -63,7 +66,9 @@ impl Device {
     /// Whether it has this kind of memory.
     pub fn supports(&self, memory: Memory) -> bool {
         match memory {
-            Memory::Svm | Memory::SvmFine => self.has_svm(memory == Memory::SvmFine),
+            Memory::Svm | Memory::SvmFine => {
+                self.has_svm(memory == Memory::SvmFine) && Svm::check_library().is_ok()
+            }
             _ => memory.usm().is_none_or(|kind| self.has_usm(kind)),
         }
     }
