@@ -21,14 +21,18 @@ fn everything_works(device: &Device) -> cl_runtime::Result<()> {
 fn spawn_on_an_old_library() {
     // In a copy of the library, the later entry points get other names.
     let mut bytes = fs::read(faulty::library()).unwrap();
-    for at in 0..bytes.len() {
-        if bytes[at..].starts_with(b"clSVM") || bytes[at..].starts_with(b"clCreateProgramWithIL") {
-            bytes[at] = b'_';
+    for name in [&b"clSVM"[..], b"clCreateProgramWithIL"] {
+        for at in 0..bytes.len() {
+            if bytes[at..].starts_with(name) {
+                // Changing the last letter keeps the names sorted, as Windows needs them.
+                bytes[at + name.len() - 1] += 1;
+            }
         }
     }
-    let copy = tempfile::NamedTempFile::new().unwrap();
+    // Windows does not load a file that is open for writing.
+    let copy = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     fs::write(&copy, bytes).unwrap();
-    faulty::spawn(copy.path(), "old");
+    faulty::spawn(&copy, "old");
 }
 
 #[test]
@@ -62,6 +66,7 @@ fn a_missing_entry_point_is_named_with_the_version_or_extension_that_has_it() {
     }
     in_front(Disguise { boasts: true, ..Disguise::NONE }, || {
         let queue = Queue::best()?;
+        assert!(!queue.context().supports(Memory::Svm));
         let [svm, usm] =
             [Memory::Svm, Memory::UsmHost].map(|kind| Buffer::<u8>::zeroed_in(&queue, 1, kind));
         assert_refused(svm, ErrorKind::Unsupported, &["`clSVMAlloc`", "OpenCL 2.0 or later"]);

@@ -5,7 +5,7 @@ use std::ptr;
 use opencl_sys::*;
 
 use crate::answers::{give, number, string, text};
-use crate::forward::{P, refusal};
+use crate::forward::{P, find, refusal};
 use crate::{Disguise, Platform, driver};
 
 /// `CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL`.
@@ -57,6 +57,8 @@ fn disguised(device: P, name: u32, disguise: Disguise) -> Option<Vec<u8>> {
         CL_DEVICE_IL_VERSION if boasts => string("SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2"),
         // In both, the lowest bit is the plainest kind of access.
         CL_DEVICE_SVM_CAPABILITIES | HOST_USM if boasts => 1u64.to_ne_bytes().into(),
+        // This library has the entry point even where the real one, such as Wine's, does not.
+        CL_DEVICE_SVM_CAPABILITIES if find("clSVMAlloc").is_none() => 0u64.to_ne_bytes().into(),
         CL_DEVICE_EXTENSIONS => extensions(device, disguise),
         CL_DEVICE_QUEUE_ON_HOST_PROPERTIES if hides_out_of_order_queues(device, disguise) => {
             CL_QUEUE_PROFILING_ENABLE.to_ne_bytes().into()

@@ -29,6 +29,11 @@ macro_rules! real {
 static EXTENSIONS: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());
 
 pub fn address(name: &str) -> usize {
+    find(name).unwrap_or_else(|| panic!("the real library has no `{name}`"))
+}
+
+/// The address of a function of the real library, if it has one of that name.
+pub fn find(name: &str) -> Option<usize> {
     static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         let name = if cfg!(windows) { "OpenCL.dll" } else { "libOpenCL.so.1" };
         // SAFETY: it is the system's loader.
@@ -36,7 +41,7 @@ pub fn address(name: &str) -> usize {
     });
     let known = EXTENSIONS.lock().unwrap().get(name).copied();
     // SAFETY: only the address is taken.
-    known.unwrap_or_else(|| unsafe { LIBRARY.get::<P>(name) }.unwrap().expose_provenance())
+    known.or_else(|| Some(unsafe { LIBRARY.get::<P>(name) }.ok()?.expose_provenance()))
 }
 
 /// Counts a call, checks that its objects are live, and gives the status if it is to be refused.
