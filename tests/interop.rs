@@ -358,6 +358,7 @@ fn a_destructor_callback_can_drop_a_buffer_when_a_gate_opens() -> Result {
     queue.finish()?;
 
     let gate = Gate::new(queue.context())?;
+    queue.wait_for(gate.event())?;
     drop(adopted);
     assert!(is_done.try_recv().is_err());
     let opener = thread::spawn(|| gate.open());
