@@ -1,5 +1,7 @@
 //! Runs a test in a process of its own, for what a process reads from its environment.
 
+#![allow(dead_code, reason = "each test uses some")]
+
 use std::env;
 use std::ffi::OsString;
 use std::process::{Child, Command, Stdio};
