@@ -151,7 +151,9 @@ fn a_vec_is_copied_back_while_a_gate_is_closed() -> Result<()> {
     let queue = Queue::best()?;
     let pages = vec![Page([7; 256])];
     let (address, buffer) = (pages.as_ptr(), Buffer::from_vec(&queue, pages)?);
-    let _gate = Gate::new(queue.context())?;
+    let held_back = Queue::new(queue.context())?;
+    let gate = Gate::new(queue.context())?;
+    held_back.wait_for(gate.event())?;
     assert!(buffer.holds_vec());
     let copy = buffer.into_vec(&queue)?;
     assert!(copy.as_ptr() != address && copy[0].0 == [7; 256]);
