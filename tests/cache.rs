@@ -87,6 +87,33 @@ fn a_second_process_finds_private_entries_unless_its_source_or_options_differ() 
 }
 
 #[test]
+fn a_variable_that_changes_a_drivers_binaries_is_part_of_the_key() {
+    let cache = tempfile::tempdir().unwrap();
+    assert_eq!(hits(&mut process(&cache)), 0);
+    let with = |name, value| hits(process(&cache).env(name, value));
+    assert_eq!(with("AMD_OCL_BUILD_OPTIONS_APPEND", "-DA"), 0);
+    assert_eq!(with("AMD_OCL_BUILD_OPTIONS_APPEND", "-DB"), 0);
+    assert_eq!(with("AMD_OCL_BUILD_OPTIONS_APPEND", "-DA"), ENTRIES);
+    assert_eq!(with("OverrideDefaultFP64Settings", "1"), 0);
+    assert_eq!(with("SOMETHING_ELSE", "1"), ENTRIES);
+}
+
+#[test]
+fn the_first_releases_entries_are_found_where_its_key_was_enough() -> Result<()> {
+    let cache = tempfile::tempdir().unwrap();
+    hits(&mut process(&cache));
+    for file in files(cache.path()) {
+        let name = container::first_release_name(&fs::read(&file).unwrap());
+        fs::rename(file, cache.path().join(name)).unwrap();
+    }
+    assert_eq!(hits(process(&cache).env("GPU_ENABLE_WAVE32_MODE", "0")), 0);
+    let trusted = ["Portable Computing Language", "Oclgrind", "NVIDIA CUDA", "Intel(R) OpenCL"];
+    let is_trusted = trusted.contains(&child::device()?.platform().name());
+    assert_eq!(hits(&mut process(&cache)), if is_trusted { ENTRIES } else { 0 });
+    Ok(())
+}
+
+#[test]
 fn an_entry_that_is_cut_flipped_stale_rejected_or_not_private_is_replaced() -> Result<()> {
     let (cache, device) = (tempfile::tempdir().unwrap(), child::device()?);
     hits(&mut process(&cache));

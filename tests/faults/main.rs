@@ -9,6 +9,7 @@ use cl_runtime::{ErrorKind, Gate, Result};
 use faulty_driver::{Disguise, FAILURE, Fault, Plan};
 
 mod best_device;
+mod cache_key;
 #[path = "../support/faulty.rs"]
 mod faulty;
 mod gates;

@@ -26,3 +26,16 @@ pub fn with_junk(bytes: &[u8]) -> Vec<u8> {
     let binary = (20..end - 8).find(is_length).unwrap();
     seal([&bytes[..binary], &64u64.to_le_bytes(), &[b'?'; 64], &[0; 8]].concat())
 }
+
+/// The name that release 0.1.0 gave to this entry of the cache, while no driver's variable was set.
+#[allow(dead_code, reason = "only the tests of the cache use it")]
+pub fn first_release_name(bytes: &[u8]) -> String {
+    let text = |rest: &mut &[u8]| {
+        let length = u64::from_le_bytes(rest.split_off(..8).unwrap().try_into().unwrap());
+        [rest.split_off(..length as usize).unwrap(), &[0]].concat()
+    };
+    let rest = &mut &bytes[20..];
+    let (options, source, _entries) = (text(rest), text(rest), rest.split_off(..8));
+    let target = [(); 5].map(|()| text(rest)).concat();
+    format!("{:016x}.clp", XxHash64::oneshot(1, &[target, vec![0, 0], options, source].concat()))
+}

@@ -2,6 +2,7 @@
 
 use std::env::{self, consts};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use std::{process, thread};
@@ -42,11 +43,16 @@ pub fn role() -> Option<String> {
     })
 }
 
+/// Has `command` run on `library`, in a role and with this folder as its disk cache.
+pub fn put_in_front(command: &mut Command, library: &Path, role: &str, cache: &Path) {
+    command.env(ROLE, role).env("OPENCL_DYLIB_PATH", library).env("CL_RUNTIME_CACHE", cache);
+}
+
 /// Runs the current test again, on `library` and with a disk cache of its own. It gives the output.
 pub fn spawn(library: &Path, role: &str) -> String {
     let (mut command, cache) =
         (child::test(thread::current().name().unwrap()), tempfile::tempdir().unwrap());
-    command.env(ROLE, role).env("OPENCL_DYLIB_PATH", library).env("CL_RUNTIME_CACHE", cache.path());
+    put_in_front(&mut command, library, role, cache.path());
     child::outcome(command.spawn().unwrap()).unwrap_or_else(|output| panic!("{output}"))
 }
 

@@ -28,7 +28,7 @@ impl Device {
 
     /// Whether a packed struct or a union by value can arrive as garbage.
     pub(crate) fn misreads_packed_values(&self) -> bool {
-        self.platform().name() == "rusticl"
+        self.is_rusticl()
     }
 
     /// Whether a fill works that ends this many patterns into its buffer.
