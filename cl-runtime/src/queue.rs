@@ -139,10 +139,10 @@ impl Queue {
     ) -> Result<Self> {
         let habits = Habits {
             in_order,
-            wants_events: recorder.is_some() || !device.reports_failures_without_events(),
-            must_finish_before_release: device.must_finish_before_release(),
+            wants_events: recorder.is_some() || !device.quirks().reports_failures_without_events,
+            must_finish_before_release: device.quirks().must_finish_before_release,
         };
-        if device.is_pocl() {
+        if device.quirks().compiles_at_launch {
             context.schedule().outlast_exit();
         }
         let timeline = context.schedule().admit(raw, habits, recorder)?;

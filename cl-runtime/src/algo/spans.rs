@@ -32,12 +32,9 @@ impl Spans {
         // With an odd length, the runs start in different banks of local memory.
         let run = ((RUN_BYTES / size).clamp(1, 15) - 1) | 1;
         let fitting = limits.local_memory / 3 / ((run + 1) * size);
-        // Rusticl 26 crashes on a CPU if a loop's addresses do not depend on the work-item, since
-        // it loads once more after the last turn. It runs work-items in vector lanes, as a GPU does.
-        let is_rusticl = device.platform().name() == "rusticl";
         let (group, shortest, per_unit) = match device.kind() {
             // PoCL hands out work-groups in batches, so a few would not reach all its threads.
-            DeviceKind::Cpu if !is_rusticl => (1, CPU_SPAN, 32),
+            DeviceKind::Cpu if !device.quirks().loads_past_loops => (1, CPU_SPAN, 32),
             _ => {
                 let group = group_size::for_device(device, fitting.min(LARGEST_GROUP));
                 (group, group * run, 12)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Device, DeviceKind, DeviceLimits, Facts, Platform};
+use super::{Device, DeviceKind, DeviceLimits, Facts, Platform, Quirks};
 use crate::Result;
 use crate::driver::{DeviceId, PlatformId};
 use crate::error::fail;
@@ -61,22 +61,25 @@ impl Device {
                 .map(|number| ((number / 100) as u8, (number / 10 % 10) as u8)),
         );
         spirv_versions.sort_unstable();
+        let (name, driver_version) = (id.name()?, id.driver_version()?);
+        let kind = match id.kinds()? {
+            [true, _, _] => DeviceKind::Gpu,
+            [_, true, _] => DeviceKind::Cpu,
+            [_, _, true] => DeviceKind::Accelerator,
+            _ => DeviceKind::Other,
+        };
         Ok(Some(Self(Arc::new(Facts {
             id,
             spirv_versions,
             svm,
             usm,
             platform: platform.clone(),
-            name: id.name()?,
+            quirks: Quirks::of(platform, &name, kind, &driver_version),
+            name,
             vendor: id.vendor()?,
             version,
-            driver_version: id.driver_version()?,
-            kind: match id.kinds()? {
-                [true, _, _] => DeviceKind::Gpu,
-                [_, true, _] => DeviceKind::Cpu,
-                [_, _, true] => DeviceKind::Accelerator,
-                _ => DeviceKind::Other,
-            },
+            driver_version,
+            kind,
             has_compiler: id.has_compiler()?,
             // OpenCL 2.0 deprecated this query.
             shares_host_memory: id.shares_host_memory().unwrap_or(false),

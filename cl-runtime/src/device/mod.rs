@@ -18,6 +18,7 @@ mod rank;
 
 pub use limits::{DeviceLimits, ImageLimits};
 pub use platform::Platform;
+use quirks::Quirks;
 
 /// The variable whose filter [`Device::best`] obeys.
 const DEVICE_VARIABLE: &str = "CL_RUNTIME_DEVICE";
@@ -57,6 +58,7 @@ struct Facts {
     /// Major and minor, lowest first.
     spirv_versions: Vec<(u8, u8)>,
     limits: DeviceLimits,
+    quirks: Quirks,
 }
 
 /// What sort of hardware a [`Device`] is.
@@ -193,6 +195,16 @@ impl Device {
 
     pub(crate) fn id(&self) -> DeviceId {
         self.0.id
+    }
+
+    #[inline]
+    pub(crate) fn quirks(&self) -> &Quirks {
+        &self.0.quirks
+    }
+
+    /// Whether it has out-of-order queues that work.
+    pub(crate) fn runs_out_of_order(&self) -> bool {
+        self.0.has_out_of_order_queues && !self.quirks().hangs_out_of_order
     }
 
     /// Fails unless it compiles this version of OpenCL C, which is 120 for 1.2.

@@ -1,109 +1,170 @@
-//! Which drivers need special treatment. `docs/drivers.md` lists the cases.
+//! The habits of each driver that need special treatment. `docs/drivers.md` lists them for users.
+//!
+//! This is the only file that asks which driver a device has. All other code asks for one habit.
 
-use super::Device;
+use super::{DeviceKind, Platform};
 
-impl Device {
-    /// Whether its kernels run in larger work-groups than the driver says that they do.
-    pub(crate) fn understates_group_size(&self) -> bool {
-        self.is_nvidia()
-    }
+/// How one device's driver departs from what OpenCL promises, or from what is usual.
+///
+/// A driver that is not named in [`Quirks::of`] has none of these habits.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Quirks {
+    // What sort of driver it is.
+    /// It is software that passes for a GPU or an accelerator, and is slower than a CPU's driver.
+    pub is_simulator: bool,
+    /// It reaches its device through another driver, such as Vulkan's.
+    pub is_layered: bool,
+    /// It reports half of its compute units.
+    pub counts_units_in_pairs: bool,
+    /// Its compiler takes inline PTX, which the tuned kernels of `algo` are written in.
+    pub takes_ptx: bool,
 
-    /// Whether sub-buffers are to be avoided wherever the buffer itself can stand in.
+    // Queues and events.
+    /// `clFinish` and blocking reads fail after a command has failed, so commands need no events.
     ///
-    /// NVIDIA's driver loses data, or crashes, if two overlap in part. But it lets commands use
-    /// distinct bytes of one buffer at once.
-    pub(crate) fn avoids_sub_buffers(&self) -> bool {
-        self.is_nvidia()
-    }
+    /// OpenCL does not promise that, and on PoCL and AMD only the command's event tells. So this
+    /// is set only where it has been tested.
+    pub reports_failures_without_events: bool,
+    /// A wait for a command of an out-of-order queue can hang, because the waiting thread runs the
+    /// queue and can come to wait for itself.
+    pub hangs_out_of_order: bool,
+    /// A queue needs a `clFinish` before its release, even if all its commands have ended.
+    /// Otherwise a worker thread can be the last to hold the queue, and then waits for itself.
+    pub must_finish_before_release: bool,
+    /// An event keeps the events of its wait list alive after its command has ended.
+    pub events_keep_wait_lists: bool,
+    /// Loading a kernel can wait for all commands of the context, even those behind a closed gate.
+    pub waits_to_load_kernels: bool,
 
-    /// Whether it crashes on a launch whose only memory is an `image1d_buffer_t`.
-    pub(crate) fn crashes_on_a_lone_image(&self) -> bool {
-        self.is_pocl_before(7)
-    }
+    // Launches.
+    /// It compiles a kernel at its first launch, on a thread of its own, and crashes if the process
+    /// exits meanwhile.
+    pub compiles_at_launch: bool,
+    /// It aborts if launches of one kernel overlap. `ordering::timeline::turns` has the details.
+    pub miscounts_launches: bool,
+    /// Kernels run in larger work-groups than it says they can.
+    pub understates_group_size: bool,
+    /// The private memory of a whole work-group lies on one thread's stack, and the work-groups of
+    /// a launch are counted in 32 bits.
+    pub runs_groups_on_threads: bool,
+    /// It runs a load past a loop's last turn if the address is the same for all work-items, which
+    /// can crash a kernel whose work-groups have one work-item.
+    pub loads_past_loops: bool,
 
-    /// Whether a struct by value can arrive as garbage if an attribute has changed its alignment.
-    pub(crate) fn misplaces_aligned_values(&self) -> bool {
-        self.is_pocl_before(7)
-    }
+    // Arguments.
+    /// It crashes on a launch whose only memory is an `image1d_buffer_t`.
+    pub crashes_on_a_lone_image: bool,
+    /// An image or a sampler arrives damaged if its type is named through a typedef.
+    pub damages_aliased_images: bool,
+    /// A struct by value can arrive as garbage if an attribute has changed its alignment.
+    pub misplaces_aligned_values: bool,
+    /// A packed struct or a union by value can arrive as garbage.
+    pub misreads_packed_values: bool,
 
-    /// Whether a packed struct or a union by value can arrive as garbage.
-    pub(crate) fn misreads_packed_values(&self) -> bool {
-        self.is_rusticl()
-    }
+    // Memory.
+    /// It loses data, or crashes, if two sub-buffers overlap in part. It does let commands use
+    /// distinct bytes of one buffer at once, so the buffer itself is used wherever it can be.
+    pub avoids_sub_buffers: bool,
+    /// It counts a fill's patterns in an `int`, and past that hangs, faults or fills another place.
+    pub overflows_in_long_fills: bool,
+    /// Its check for uninitialized values takes all but one pattern of a fill for uninitialized.
+    pub loses_track_of_fills: bool,
 
-    /// Whether a fill works that ends this many patterns into its buffer.
-    ///
-    /// NVIDIA counts them in an `int`. Past that it hangs, faults, or fills another place.
-    pub(crate) fn fills_as_far_as(&self, patterns: usize) -> bool {
-        patterns <= 1 << 30 || !self.is_nvidia()
-    }
+    // Builds.
+    /// It ignores `-Werror`, or keeps that option and `-w` for all later builds of the process.
+    pub mishandles_werror: bool,
+    /// A build that succeeds has no log.
+    pub hides_warnings: bool,
+    /// It declares the image functions only under a macro that it defines for OpenCL C 3.0 alone.
+    pub hides_image_functions: bool,
+    /// It cannot run a kernel into which a function that returns a struct was inlined.
+    pub breaks_on_inlining: bool,
+    /// It renames each built-in function with a macro, and so also a kernel called `step`.
+    pub renames_built_ins: bool,
 
-    /// Whether a queue needs a `clFinish` before its release, though all its commands have ended.
-    ///
-    /// Otherwise a worker of Intel's CPU runtime can be the last to hold an out-of-order queue. It
-    /// then waits for itself, and later commands of any context hang.
-    pub(crate) fn must_finish_before_release(&self) -> bool {
-        self.is_intel_cpu()
-    }
+    // Binaries and the disk cache.
+    /// Asking for a program's binary compiles each of its kernels.
+    pub compiles_for_a_binary: bool,
+    /// A binary names the folder that it is unpacked into, so two programs can share one by mistake.
+    pub binaries_name_a_folder: bool,
+    /// It compiles in milliseconds, and its reports on a program from a binary lack the source.
+    pub prefers_source: bool,
+    /// Its names and versions settle its extensions, and it reads no build options from a variable
+    /// that the cache key of release 0.1.0 left out. So entries of that release are safe to use.
+    pub is_described_by_its_versions: bool,
+}
 
-    /// Whether it has out-of-order queues that work.
-    ///
-    /// Intel's CPU runtime has a waiting thread run the queue, where it can come to wait for itself.
-    pub(crate) fn runs_out_of_order(&self) -> bool {
-        self.0.has_out_of_order_queues && !self.is_intel_cpu()
-    }
-
-    /// Whether `clFinish` and blocking reads fail after a command has, so that commands need no events.
-    ///
-    /// OpenCL does not promise it, and on PoCL and AMD's driver only the command's event tells. So
-    /// it is assumed only of the one driver where it has been tested.
-    pub(crate) fn reports_failures_without_events(&self) -> bool {
-        self.is_nvidia()
-    }
-
-    /// Whether its names and versions settle its extensions, and no variable that the cache's first
-    /// key left out adds options to its builds.
-    pub(crate) fn is_described_by_its_versions(&self) -> bool {
-        self.is_pocl() || self.is_nvidia() || self.is_oclgrind() || self.is_intel_cpu()
-    }
-
-    /// Whether asking for a program's binary compiles each of its kernels.
-    pub(crate) fn compiles_for_a_binary(&self) -> bool {
-        self.is_pocl()
-    }
-
-    /// Whether it aborts the process if launches of one kernel overlap. `ordering` has the details.
-    pub(crate) fn miscounts_launches(&self) -> bool {
-        self.is_pocl_before(6)
-    }
-
-    fn is_pocl_before(&self, version: u32) -> bool {
-        let major = self.driver_version().split('.').next().and_then(|major| major.parse().ok());
-        self.is_pocl() && major < Some(version)
-    }
-
-    /// Whether an event keeps the events of its wait list alive after its command has ended.
-    pub(crate) fn events_keep_wait_lists(&self) -> bool {
-        self.is_rusticl()
-    }
-
-    pub(crate) fn is_pocl(&self) -> bool {
-        self.platform().name() == "Portable Computing Language"
-    }
-
-    fn is_intel_cpu(&self) -> bool {
-        self.platform().name() == "Intel(R) OpenCL"
-    }
-
-    pub(crate) fn is_rusticl(&self) -> bool {
-        self.platform().name() == "rusticl"
-    }
-
-    pub(crate) fn is_oclgrind(&self) -> bool {
-        self.platform().name() == "Oclgrind"
-    }
-
-    pub(crate) fn is_nvidia(&self) -> bool {
-        self.platform().name() == "NVIDIA CUDA"
+impl Quirks {
+    /// The habits of the device called `name`.
+    pub(super) fn of(
+        platform: &Platform,
+        name: &str,
+        kind: DeviceKind,
+        driver_version: &str,
+    ) -> Self {
+        let usual = Self::default();
+        let major = driver_version.split('.').next().and_then(|major| major.parse::<u32>().ok());
+        let is_before = |version| major < Some(version);
+        let mut quirks = match platform.name() {
+            "NVIDIA CUDA" => Self {
+                takes_ptx: true,
+                reports_failures_without_events: true,
+                waits_to_load_kernels: true,
+                understates_group_size: true,
+                avoids_sub_buffers: true,
+                overflows_in_long_fills: true,
+                mishandles_werror: true,
+                is_described_by_its_versions: true,
+                ..usual
+            },
+            "Portable Computing Language" => Self {
+                is_layered: kind == DeviceKind::Gpu,
+                compiles_at_launch: true,
+                miscounts_launches: is_before(6),
+                runs_groups_on_threads: true,
+                crashes_on_a_lone_image: is_before(7),
+                damages_aliased_images: true,
+                misplaces_aligned_values: is_before(7),
+                hides_image_functions: true,
+                renames_built_ins: true,
+                compiles_for_a_binary: true,
+                binaries_name_a_folder: true,
+                is_described_by_its_versions: true,
+                ..usual
+            },
+            // Intel's CPU runtime. The platform of its GPU driver has a longer name.
+            "Intel(R) OpenCL" => Self {
+                hangs_out_of_order: true,
+                must_finish_before_release: true,
+                is_described_by_its_versions: true,
+                ..usual
+            },
+            "Oclgrind" => Self {
+                is_simulator: true,
+                loses_track_of_fills: true,
+                mishandles_werror: true,
+                breaks_on_inlining: true,
+                prefers_source: true,
+                is_described_by_its_versions: true,
+                ..usual
+            },
+            "rusticl" => Self {
+                is_layered: true,
+                events_keep_wait_lists: true,
+                loads_past_loops: kind == DeviceKind::Cpu,
+                misreads_packed_values: true,
+                hides_warnings: true,
+                ..usual
+            },
+            // Mesa's older driver, and those over Vulkan and Direct3D.
+            "Clover" | "clvk" | "OpenCLOn12" => Self { is_layered: true, ..usual },
+            _ => usual,
+        };
+        quirks.is_simulator |=
+            platform.name().contains("FPGA Emulation") || name == "Microsoft Basic Render Driver";
+        // AMD's driver calls the devices of its RDNA architecture `gfx1010` and up.
+        let model = name.strip_prefix("gfx").and_then(|rest| rest.split(':').next());
+        quirks.counts_units_in_pairs = model.is_some_and(|model| model.len() == 4);
+        quirks
     }
 }

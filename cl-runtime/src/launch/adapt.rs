@@ -66,7 +66,7 @@ impl Original<'_> {
             Form::Opaque(c_type) if c_type.contains("image") => Some(c_type),
             _ => None,
         });
-        let is_lonely = device.crashes_on_a_lone_image()
+        let is_lonely = device.quirks().crashes_on_a_lone_image
             && matches!(Vec::from_iter(images)[..], [only] if only.ends_with("image1d_buffer_t"));
         let misread = self
             .forms
@@ -113,7 +113,7 @@ impl Original<'_> {
             let parameter = "global const char *__cl_unused";
             text.insert_str(0, &format!("#define {name}(...) {name}(__VA_ARGS__, {parameter})\n"));
         }
-        if mends_values && device.misreads_packed_values() {
+        if mends_values && device.quirks().misreads_packed_values {
             // No query tells this attribute, so the second kernel could not repeat it.
             if recipe.text.contains("reqd_sub_group_size") {
                 return Ok(None);
@@ -185,16 +185,16 @@ fn is_misread(device: &Device, form: &Form) -> bool {
     let Form::Value { layout, .. } = form else { return false };
     let Survey { widest, is_packed, is_overaligned, has_padded_union } = Survey::of(layout);
     // Arguments on the stack are aligned to 8 bytes in any case.
-    device.misplaces_aligned_values()
+    device.quirks().misplaces_aligned_values
         && (is_packed || is_overaligned)
         && widest.max(layout.align) > 8
-        || device.misreads_packed_values() && (is_packed || has_padded_union)
+        || device.quirks().misreads_packed_values && (is_packed || has_padded_union)
 }
 
 /// Whether it can, if the source's definition of its type is packed or aligned and Rust's is not.
 fn could_be_misread(device: &Device, form: &Form) -> bool {
     matches!(form, Form::Value { layout, .. } if is_aggregate(layout)
-        && (device.misreads_packed_values() || device.misplaces_aligned_values() && layout.size % 16 == 0))
+        && (device.quirks().misreads_packed_values || device.quirks().misplaces_aligned_values && layout.size % 16 == 0))
 }
 
 /// An array by value is a type argument, which C sees as a struct.

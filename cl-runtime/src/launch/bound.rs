@@ -80,14 +80,14 @@ impl Bound {
 
         let requires_group_size = limits.required_group_size.is_some();
         Ok(Self {
-            rota: device.miscounts_launches().then(|| Rota::of(&name, requires_group_size)),
+            rota: device.quirks().miscounts_launches.then(|| Rota::of(&name, requires_group_size)),
             kernel,
             lone_image,
             limits,
             qualifiers,
             with_offset,
             parts: Vec::new(),
-            is_on_pocl: device.is_pocl(),
+            is_on_pocl: device.quirks().compiles_at_launch,
         })
     }
 

@@ -81,8 +81,9 @@ unsafe fn set_any(
     let is_part = start > 0
         || is_constant && allocation.size > limit
         || is_shared && !with_offset && size < allocation.size;
-    let object =
-        allocation.object().filter(|_| is_part && (start > 0 || !device.avoids_sub_buffers()));
+    let object = allocation
+        .object()
+        .filter(|_| is_part && (start > 0 || !device.quirks().avoids_sub_buffers));
     let is_misplaced = bytes.size > 0 && allocation.is_misplaced(device, align);
     let span = Span { start: if is_misplaced { bytes.offset } else { start }, end };
     let of = std::ptr::from_ref(allocation).addr();

@@ -129,7 +129,7 @@ pub(super) fn check_numbers(
 
 /// Refuses the kernels that PoCL builds and then crashes on.
 fn check_pocl(declaration: &Declaration, signature: &Signature, device: &Device) -> Result<()> {
-    if !device.is_pocl() {
+    if !device.quirks().damages_aliased_images {
         return Ok(());
     }
     if let Some(c) = declaration.pairs(signature).map(|(_, c)| c).find(CParameter::is_aliased) {

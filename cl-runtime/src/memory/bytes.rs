@@ -97,7 +97,7 @@ impl<'a> Bytes<'a> {
             return Ok(self.direct());
         }
         let Some(object) =
-            self.allocation.object().filter(|_| !queue.device().avoids_sub_buffers())
+            self.allocation.object().filter(|_| !queue.device().quirks().avoids_sub_buffers)
         else {
             return Ok(Route { span: Span { start: self.offset, end }, ..self.direct() });
         };
@@ -160,7 +160,7 @@ impl<'a> Bytes<'a> {
 
     #[track_caller]
     pub(super) fn zero(self, queue: &Queue) -> Result<()> {
-        if queue.device().is_oclgrind() && self.size > 0 {
+        if queue.device().quirks().loses_track_of_fills && self.size > 0 {
             // After a fill, it takes all but one pattern for uninitialized.
             let (route, zeros) = (self.direct(), vec![0u8; self.size]);
             let (label, touch) =
@@ -186,7 +186,8 @@ impl<'a> Bytes<'a> {
         let period = size_of_val(pattern);
         if period.is_power_of_two()
             && period <= MAX_PATTERN
-            && queue.device().fills_as_far_as((self.offset + self.size) / period)
+            && ((self.offset + self.size) / period <= 1 << 30
+                || !queue.device().quirks().overflows_in_long_fills)
         {
             let touched = iter::once(route.touch(Access::Write));
             let label = Label::new(CommandKind::Fill, self.size);

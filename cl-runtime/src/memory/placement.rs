@@ -38,7 +38,7 @@ impl Context {
         let (Place::Object(object, _), Raw::Object(_) | Raw::Host(_)) = (raw.place(), raw) else {
             return Ok(true);
         };
-        if self.devices()[0].is_nvidia() && self.raw().gates().any_is_closed() {
+        if self.devices()[0].quirks().waits_to_load_kernels && self.raw().gates().any_is_closed() {
             return Ok(expected);
         }
         self.devices().iter().try_fold(true, |all, device| {

@@ -48,7 +48,7 @@ impl Allocation {
     /// `object` is this allocation's, and its elements are aligned to `align`.
     pub fn proxy(&self, queue: &Queue, object: &Memory, span: Span, align: usize) -> Result<Proxy> {
         // Those of SVM can overlap, and a copy would have another address.
-        if !queue.device().avoids_sub_buffers() || matches!(self.raw, Raw::Svm(_)) {
+        if !queue.device().quirks().avoids_sub_buffers || matches!(self.raw, Raw::Svm(_)) {
             return self.part(object, span).map(Proxy::SubBuffer);
         }
         if !self.is_adopted

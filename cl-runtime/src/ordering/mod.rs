@@ -89,7 +89,8 @@ impl Common {
 impl Schedule {
     pub fn new(gates: Arc<Gates>, devices: &[Device]) -> Self {
         let (phase, queues, unfinished, handover) = Default::default();
-        let events_keep_wait_lists = devices.iter().any(Device::events_keep_wait_lists);
+        let events_keep_wait_lists =
+            devices.iter().any(|device| device.quirks().events_keep_wait_lists);
         let common = Arc::new(Common { gates, events_keep_wait_lists, ..Common::default() });
         Self {
             retired: retired::Retired::new(devices),

@@ -89,11 +89,8 @@ impl Built {
     ) -> Result<Self, Rejection> {
         raw.build(device.id(), &workarounds::options(device, options))
             .map_err(|error| Rejection { error, log: raw.log(device.id()) })?;
-        let kernels = if options.contains(DESCRIBE) {
-            kernels::list(&raw, device.is_pocl())?
-        } else {
-            Vec::new()
-        };
+        let kernels =
+            if options.contains(DESCRIBE) { kernels::list(&raw, device)? } else { Vec::new() };
         let (unsaved, used, variants) = Default::default();
         Ok(Self {
             raw,
@@ -115,8 +112,11 @@ impl Built {
         entry: &Entry,
         options: &str,
     ) -> Result<Self, Rejection> {
-        let binary =
-            if device.is_pocl() { pocl::loadable(&entry.binary)? } else { (&entry.binary).into() };
+        let binary = if device.quirks().binaries_name_a_folder {
+            pocl::loadable(&entry.binary)?
+        } else {
+            (&entry.binary).into()
+        };
         // SAFETY: the caller's promise is the same.
         let raw = unsafe { driver::Program::from_binary(context.raw(), device.id(), &binary) }?;
         // Intel's driver does not describe the kernels of a binary.
@@ -137,7 +137,7 @@ impl Built {
 
     /// The kernels that must not be running while the driver is asked for the binary.
     fn kernels_disturbed_by_saving(&self) -> Result<Vec<String>> {
-        if !self.device.miscounts_launches() {
+        if !self.device.quirks().miscounts_launches {
             return Ok(Vec::new());
         }
         let mut disturbed = Vec::new();

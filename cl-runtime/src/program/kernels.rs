@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::pocl;
-use crate::Result;
 use crate::driver::{self, Parameter, Passing};
+use crate::{Device, Result};
 
 /// A kernel of a [`Program`](crate::Program). It prints as its C signature, as far as that is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ impl KernelInfo {
 }
 
 /// The kernels by name, since drivers differ in their order.
-pub(super) fn list(program: &driver::Program, is_pocl: bool) -> Result<Vec<KernelInfo>> {
+pub(super) fn list(program: &driver::Program, device: &Device) -> Result<Vec<KernelInfo>> {
     let mut kernels = Vec::new();
     for name in program.kernel_names()? {
         let kernel = program.kernel(&name).map_err(|error| {
@@ -46,7 +46,11 @@ pub(super) fn list(program: &driver::Program, is_pocl: bool) -> Result<Vec<Kerne
         let parameter_count = kernel.parameter_count()?;
         let parameters =
             driver::if_told((0..parameter_count).map(|index| kernel.parameter(index)).collect())?;
-        let name = name.strip_prefix(pocl::PREFIX).filter(|_| is_pocl).unwrap_or(&name).into();
+        let name = name
+            .strip_prefix(pocl::PREFIX)
+            .filter(|_| device.quirks().renames_built_ins)
+            .unwrap_or(&name)
+            .into();
         kernels.push(KernelInfo {
             name,
             parameter_count,

@@ -58,7 +58,7 @@ impl Built {
         recipe: Recipe,
     ) -> Result<Arc<Self>, Rejection> {
         let mut parameters = self.kernels.iter().flat_map(|kernel| &kernel.parameters);
-        if !self.device.misplaces_aligned_values()
+        if !self.device.quirks().misplaces_aligned_values
             || !has_includes(recipe.text)
             || !parameters
                 .any(|c| c.passing == Passing::Value && built_in(c.plain_type()).is_none())

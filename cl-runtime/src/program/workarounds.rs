@@ -14,21 +14,16 @@ pub(super) fn unseen(text: &str) -> String {
 
 /// The options that the driver is given for the user's.
 pub(super) fn options(device: &Device, options: &str) -> String {
-    // PoCL 7 declares the image functions under a macro that it defines only for OpenCL C 3.0.
-    let lacks_macro =
-        device.is_pocl() && device.limits().images.is_some() && options.starts_with("-cl-std=CL1.");
+    let quirks = device.quirks();
+    let lacks_macro = quirks.hides_image_functions
+        && device.limits().images.is_some()
+        && options.starts_with("-cl-std=CL1.");
     let images = if lacks_macro { " -D__opencl_c_images=1" } else { "" };
-    // Inlining a function that returns a struct leaves an intrinsic that Oclgrind cannot run.
-    let inlining = if device.is_oclgrind() { " -fno-inline" } else { "" };
+    let inlining = if quirks.breaks_on_inlining { " -fno-inline" } else { "" };
     let others = options.split_whitespace().filter(|word| !matches!(*word, "-w" | "-Werror"));
-    let options = if heeds_werror(device) { options } else { &Vec::from_iter(others).join(" ") };
+    let options =
+        if quirks.mishandles_werror { &Vec::from_iter(others).join(" ") } else { options };
     format!("{options}{images}{inlining}")
-}
-
-/// Oclgrind ignores `-Werror`, and NVIDIA keeps it for each later build of the process. So those
-/// get neither it nor `-w`, for a source or for a binary.
-fn heeds_werror(device: &Device) -> bool {
-    !device.is_nvidia() && !device.is_oclgrind()
 }
 
 /// Builds `text` as `compile` would with `options`, if the compiler were right.
@@ -40,7 +35,7 @@ pub(super) fn build(
     options: &str,
     compile: impl Fn(&str, &str) -> Result<Built, Rejection>,
 ) -> Result<Built, Rejection> {
-    if heeds_werror(device) {
+    if !device.quirks().mishandles_werror {
         return compile(text, options);
     }
     let has = |option| options.split_whitespace().any(|word| word == option);
@@ -65,7 +60,7 @@ pub(super) fn warnings(
     options: &str,
     compile: impl Fn(&str) -> Result<Built, Rejection>,
 ) -> Result<String, Error> {
-    let is_strict = device.is_rusticl();
+    let is_strict = device.quirks().hides_warnings;
     match compile(&format!("{options}{}", if is_strict { " -Werror" } else { "" })) {
         Ok(built) => Ok(built.raw.log(device.id())),
         Err(rejection) if is_strict && rejection.is_final() => Ok(as_warnings(&rejection.log)),
@@ -98,7 +93,7 @@ fn describe(
         }
         outcome => return outcome,
     };
-    built.kernels = kernels::list(&built.raw, false)?;
+    built.kernels = kernels::list(&built.raw, &built.device)?;
     let (bare, others): (Vec<_>, Vec<_>) =
         built.kernels.iter_mut().partition(|kernel| kernel.parameter_count == 0);
     let macros =

@@ -108,7 +108,7 @@ impl Grid {
             group = group.saturating_mul(size);
         }
         if group > kernel.max_group_size {
-            let limit = match device.understates_group_size() {
+            let limit = match device.quirks().understates_group_size {
                 true if group <= limits.max_group_size => return Ok(()),
                 true => limits.max_group_size,
                 false => kernel.max_group_size,

@@ -55,7 +55,7 @@ pub(super) fn check(
             (Verdict::Ask(name, layout), _) if is_supplied(typedefs, name, layout) => {}
             (Verdict::Ask(name, layout), Some(probe)) => probe.ask(name, layout),
             (Verdict::Unknown, _)
-                if device.is_pocl()
+                if device.quirks().damages_aliased_images
                     && !matches!(
                         rust,
                         Wanted::Value(_) | Wanted::Read(_) | Wanted::Write(_) | Wanted::Local(_)

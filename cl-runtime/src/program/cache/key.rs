@@ -66,7 +66,7 @@ impl Key {
         abilities.extend(device.limits().images.as_ref().map(|_| "images".into()));
         add(&abilities.join(" "));
         let hash = add(&settings.join("\0"));
-        let is_sure = settings.is_empty() && device.is_described_by_its_versions();
+        let is_sure = settings.is_empty() && device.quirks().is_described_by_its_versions;
         Self { hash, first_release: is_sure.then_some(first_release) }
     }
 }

@@ -46,8 +46,7 @@ impl Slot {
         let (path, is_named) = match Setting::of(VARIABLE) {
             Setting::Off => return None,
             Setting::Path(path) => (std::path::absolute(path).ok()?, true),
-            // It compiles in milliseconds, and its reports on a binary lack the source.
-            Setting::Unset if device.is_oclgrind() => return None,
+            Setting::Unset if device.quirks().prefers_source => return None,
             Setting::Unset => (users_cache_folder()?.join("cl-runtime"), false),
         };
         if options.contains(" -I") || has_includes(text) {
@@ -125,7 +124,7 @@ impl Context {
     pub(crate) fn cache(&self, built: &Arc<Built>) {
         let Some(slot) = lock(&built.unsaved).take() else { return };
         let unsaved: &Unsaved = self.attachments().get();
-        if built.device.compiles_for_a_binary() {
+        if built.device.quirks().compiles_for_a_binary {
             let mut waiting = lock(&unsaved.waiting);
             // Nobody can ask for another kernel of a program that only this list holds.
             waiting.retain(|(other, built)| {
