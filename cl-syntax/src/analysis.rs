@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::preprocess::{Assumptions, Expander, Expansions, Fork, Given, Preprocessor};
 use crate::token::{Symbols, Token};
-use crate::{Error, Input, Settings, Source, Unit, embed, lex, limits, parse};
+use crate::{Error, Input, Settings, Source, Unit, lex, limits, parse};
 
 /// Further readings are tried until they have cost this many tokens in all.
 const EFFORT: usize = 2_000_000;
@@ -104,6 +104,16 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
     }
 }
 
+/// Concatenates `inputs` and inlines their includes, without reading the C between the directives.
+///
+/// # Errors
+///
+/// If an input cannot be read, or one of the [`limits`] is exceeded. An include that cannot be
+/// inlined is no error here, since no device may reach it: see [`Source::missing_include`].
+pub fn embed(inputs: &[Input], settings: &Settings) -> Result<Source, Error> {
+    crate::embed::inline_includes(inputs, settings, &mut Symbols::new())
+}
+
 /// The distinct identifiers of a source, in its directives and untaken branches too.
 ///
 /// # Errors
@@ -120,7 +130,7 @@ fn tokenize(
     settings: &Settings,
     symbols: &mut Symbols,
 ) -> Result<(Source, Vec<Token>), Error> {
-    let source = embed::embed(inputs, settings, symbols)?;
+    let source = crate::embed::inline_includes(inputs, settings, symbols)?;
     match lex::tokenize(source.text(), symbols) {
         Ok(tokens) => Ok((source, tokens)),
         Err(fault) => Err(source.explain(&fault, &Expansions::default(), symbols)),

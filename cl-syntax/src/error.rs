@@ -1,9 +1,10 @@
 //! Errors that show where in the C they are.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::rc::Rc;
 
 use crate::token::Token;
+use crate::{Diagnostic, Severity};
 
 /// A line of a file, under the name that the user gave it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,63 +22,42 @@ impl fmt::Display for Place {
 }
 
 /// Why a source could not be read, with the line, a caret, and the includes and macros behind it.
+///
+/// It prints as its [`Diagnostic`] does, less the word `error`, which rustc or a tool puts in front.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Error(String);
-
-/// Characters shown on each side of the caret. Generated code has lines of megabytes.
-const CONTEXT: usize = 100;
-/// Notes shown before the rest are only counted.
-const NOTES: usize = 12;
+pub struct Error(Box<Diagnostic>);
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(message.into())
+        Self(Box::new(Diagnostic::new(Severity::Error, message)))
     }
 
     /// An error at byte `offset` of `text`, which is on the line `place`.
     pub(crate) fn at(message: &str, place: &Place, text: &str, offset: usize) -> Self {
-        let (before, after) = text.split_at(offset);
-        let on_line = |c: &char| *c != '\n';
-        let before = before.chars().rev().take_while(on_line).take(CONTEXT);
-        let mut line: Vec<char> = before.map(printable).collect();
-        let indent = " ".repeat(line.len());
-        line.reverse();
-        line.extend(after.chars().take_while(on_line).take(CONTEXT).map(printable));
-        let line = String::from_iter(line);
-        let message: String = message.chars().map(printable).collect();
-        Self(format!("{place}: {message}\n  | {line}\n  | {indent}^"))
+        let start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
+        let (line, column) = (text[start..].lines().next(), offset - start + 1);
+        Self(Box::new(Self::new(message).0.at(&place.file, place.line, column, line)))
     }
 
-    pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
-        let mut notes = notes.into_iter();
-        for note in notes.by_ref().take(NOTES) {
-            let _ = write!(self.0, "\n  = {note}");
-        }
-        if let rest @ 1.. = notes.count() {
-            let _ = write!(self.0, "\n  = and {rest} more");
-        }
-        self
+    pub(crate) fn with_notes(self, notes: impl IntoIterator<Item = String>) -> Self {
+        Self(Box::new(self.0.with_notes(notes)))
     }
-}
 
-/// Keeps the caret under its column, and a file's escape codes from the terminal.
-fn printable(c: char) -> char {
-    match c {
-        '\t' | '\x0b' | '\x0c' => ' ',
-        '\0'..' ' => char::from_u32(0x2400 + c as u32).unwrap_or(c),
-        _ => c,
+    /// The error as data.
+    pub fn diagnostic(&self) -> &Diagnostic {
+        &self.0
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        self.0.render(f, "")
     }
 }
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -62,20 +62,24 @@ pub struct Define {
 }
 
 impl Define {
-    /// A macro `NAME` or `NAME(a, b)` that stands for `body`.
+    /// A macro `NAME` or `NAME(a, b)` that stands for `body`, which may have comments and line breaks.
     ///
     /// # Errors
     ///
-    /// If the name is no identifier, or the body could reach past the end of its own line.
+    /// If `head` has neither form, or the body could reach past the end of its own line.
     pub fn new(head: &str, body: &str) -> Result<Self, Error> {
-        let name = head.split('(').next().unwrap_or(head);
-        if !names::is_identifier(name) || name == "defined" {
-            return Err(Error::new(format!("`{name}` cannot name a C macro")));
+        let (name, parameters) = head.split_at(head.find('(').unwrap_or(head.len()));
+        let is_in_list = |c: char| c.is_ascii_alphanumeric() || "_, .".contains(c);
+        let list = parameters.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        let has_form = parameters.is_empty() || list.is_some_and(|list| list.chars().all(is_in_list));
+        if !has_form || !names::is_identifier(name) || name == "defined" {
+            let forms = "write `NAME` or `NAME(a, b)`";
+            return Err(Error::new(format!("{head:?} cannot name a C macro; {forms}")));
         }
-        let line = |text| {
-            one_line(text).map_err(|why| Error::new(format!("cannot define `{name}`: {why}")))
-        };
-        Ok(Self { head: line(head)?, body: line(body)? })
+        match one_line(body) {
+            Ok(body) => Ok(Self { head: head.into(), body }),
+            Err(why) => Err(Error::new(format!("cannot define `{name}`: {why}"))),
+        }
     }
 
     /// A macro that will stand for a type or a number that is not known yet.
@@ -94,16 +98,24 @@ impl Define {
     }
 }
 
+/// The tokens of `text` on one line and without comments, or why they would not stay on it.
 fn one_line(text: &str) -> Result<String, &'static str> {
+    if text.contains('\0') {
+        return Err("it has a NUL");
+    }
+    // A backslash at the very end would join the next line. With a token after it, it is refused
+    // as any stray backslash is, unless it is in a comment.
+    let text = text.replace("\r\n", "\n").replace("\\\n", "");
+    let mut text = encoding::normalize(&text)?.trim_end().to_owned();
+    if text.ends_with('\\') {
+        text.push_str(" _");
+    }
     let mut symbols = Symbols::new();
-    let text = encoding::normalize(text)?;
-    let tokens = lex::synthesize(&text, &mut symbols);
-    let tokens = tokens.ok_or("it leaves a comment open")?;
+    let tokens = lex::synthesize(&text, &mut symbols).ok_or("it leaves a comment open")?;
     if tokens.iter().any(|token| token.kind == Kind::Unclosed) {
         return Err("it leaves a quote open");
-    }
-    if text.trim_end().ends_with('\\') || tokens.iter().any(|token| token.is(b'\\')) {
-        return Err("it has a backslash outside quotes");
+    } else if tokens.iter().any(|token| token.is(b'\\')) {
+        return Err("it has a backslash, or the trigraph for one, outside quotes");
     }
     Ok(symbols.spell(&tokens))
 }

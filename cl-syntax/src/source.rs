@@ -14,6 +14,8 @@ use crate::{Error, Place};
 pub struct Origin {
     /// The run's first line in the source, counted from 1. It lasts until the next run.
     pub line: usize,
+    /// The byte of the source at which that line starts.
+    pub offset: usize,
     /// The same line in the user's file.
     pub place: Place,
     /// The `#include` lines that led there, outermost first.
@@ -44,6 +46,13 @@ impl Source {
         &self.origins
     }
 
+    /// Why the `#include` in this line of one of the user's files has become an `#error`, if it has.
+    pub fn missing_include(&self, file: &str, line: usize) -> Option<&Error> {
+        let place = Place { file: file.into(), line };
+        let mut refusals = self.refusals.iter();
+        refusals.find(|(offset, _)| self.place(*offset as u32) == place).map(|(_, why)| why)
+    }
+
     /// The comment just above the declaration at byte `offset`, or nothing.
     pub fn comment(&self, offset: usize) -> String {
         crate::comment::above(&self.text, offset)
@@ -66,6 +75,7 @@ impl Source {
         }
         self.origins.push(Origin {
             line: self.line_ends.len() + 1,
+            offset: self.text.len(),
             place,
             included_from: included_from.clone(),
         });

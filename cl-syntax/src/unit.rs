@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::{Enum, Foreign, Length, Named, Place, Qualified, Scalar, Type};
+use crate::{Access, Enum, Foreign, Length, Named, Passing, Place, Qualified, Scalar, Space, Type};
 
 /// What a source declares. Offsets are bytes into [`Source::text`](crate::Source::text).
 #[derive(Debug, Default)]
@@ -106,6 +106,41 @@ impl Parameter {
     /// The type of what the host passes: the pointee of a pointer, or else the value.
     pub fn element(&self) -> &Type {
         &self.pointee().unwrap_or(&self.ty).ty
+    }
+
+    /// How the kernel takes it. A pointer without an address space is an
+    /// [obstacle](Self::obstacle), and counts as `global` here.
+    pub fn passing(&self) -> Passing {
+        match self.ty.ty.unaligned() {
+            Type::Pointer(pointee) => match pointee.space {
+                Some(Space::Local) => Passing::Local,
+                Some(Space::Constant) => Passing::Constant,
+                _ if pointee.is_const => Passing::GlobalConst,
+                _ => Passing::Global,
+            },
+            Type::Image(_) => match self.ty.access.unwrap_or_default() {
+                Access::ReadOnly => Passing::ReadOnly,
+                Access::WriteOnly => Passing::WriteOnly,
+                Access::ReadWrite => Passing::ReadWrite,
+            },
+            Type::Sampler => Passing::Sampler,
+            Type::Pipe(_) => Passing::Pipe,
+            _ => Passing::Value,
+        }
+    }
+
+    /// Every qualifier that a prototype has to repeat, each with a space after it.
+    pub fn qualifiers(&self) -> String {
+        let Some(pointee) = self.pointee() else {
+            let is_image = self.passing().is_image();
+            return if is_image { self.ty.prefix() } else { String::new() };
+        };
+        let words = [
+            pointee.space.map(|space| space.keyword()),
+            pointee.is_const.then_some("const"),
+            pointee.is_volatile.then_some("volatile"),
+        ];
+        words.into_iter().flatten().flat_map(|word| [word, " "]).collect()
     }
 
     /// Why no host can pass it, if none can.

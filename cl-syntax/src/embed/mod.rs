@@ -24,7 +24,7 @@ mod include;
 use branches::Branches;
 use guard::Once;
 
-pub(crate) fn embed(
+pub(crate) fn inline_includes(
     inputs: &[Input],
     settings: &Settings,
     symbols: &mut Symbols,
