@@ -1,38 +1,28 @@
-//! `#[cl_kernel]`.
+//! `#[cl_kernel]`, in three stages. Each stage imports only from the stages before it.
 //!
-//! [`attr`] and [`ast`] read the attribute and the declaration, and [`load`] the C. [`bind`]
-//! compares the two as far as syntax can. Types may be aliases, so comparing those is left to
-//! constant evaluation: [`source`] and [`declaration`] write both sides down for it,
-//! and [`function`] writes the
-//! function that launches.
+//! 1. [`input`] parses the attribute, the Rust declaration and the OpenCL C.
+//! 2. [`bind`] finds the kernel in the C and compares it with the declaration, as far as syntax can.
+//! 3. [`emit`] writes the function that launches the kernel. A Rust type may be an alias, which a
+//!    macro cannot resolve, so this stage also writes down the types of both languages for constant
+//!    evaluation to compare.
 
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
-mod array;
-pub mod ast;
-pub mod attr;
 pub mod bind;
-pub mod c_layout;
-mod contract;
-mod declaration;
-pub mod forms;
-pub mod function;
-pub mod image;
-mod integers;
-pub mod load;
-pub mod macros;
-mod options;
-pub mod source;
-pub mod supply;
+pub mod emit;
+pub mod input;
 
-use ast::Function;
-use attr::Attribute;
-use bind::Binding;
-use c_layout::Layouts;
-use contract::Contracts;
+use bind::binding::{self, Binding};
+use bind::supplied;
+use emit::contract::{self, Contracts};
+use emit::layout::Layouts;
+use emit::{declaration, function, source};
+use input::ast::Function;
+use input::attr::Attribute;
+use input::{array, load};
 
 use crate::errors::{Errors, fail};
 
@@ -84,10 +74,10 @@ fn checked(
     }
     let mut errors = Errors::default();
     errors.keep(function.check_vouching(attribute));
-    let name = bind::wanted(attribute, function);
+    let name = binding::wanted(attribute, function);
     // Binding is what tells a sampler from a struct, so it comes first.
     let binding =
-        load::load(attribute, function).and_then(|loaded| bind::bind(name, function, loaded));
+        load::load(attribute, function).and_then(|loaded| binding::bind(name, function, loaded));
     let contracts = contract::compile(attribute, function, binding.as_ref().ok(), module);
     let (contracts, binding) = (errors.keep(contracts), errors.keep(binding));
     errors.finish()?;
@@ -125,7 +115,7 @@ fn items(
     contracts: &Contracts,
     source: impl FnOnce(&Layouts) -> TokenStream,
 ) -> syn::Result<TokenStream> {
-    let supplied = supply::supplied(attribute, function, binding)?;
+    let supplied = supplied::supplied(attribute, function, binding)?;
     let layouts =
         Layouts { krate: &attribute.krate(), macros: &binding.loaded.macros, supplied: &supplied };
     let declaration =

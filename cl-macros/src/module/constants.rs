@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 
 use super::names::Names;
 use super::types::{Types, enum_scalar, primitive};
-use crate::kernel::load::Loaded;
+use crate::kernel::input::load::Loaded;
 
 /// Leaves out a constant whose value depends on the device or on a generic parameter.
 ///

@@ -26,9 +26,14 @@ use types::{Types, parameter_name};
 use written::{Declaration, Written};
 
 use crate::errors::fail;
-use crate::kernel::attr::{Attribute, Value};
-use crate::kernel::load::{Loaded, Reader, spellings};
-use crate::kernel::{self, Enclosing, bind, forms, function, macros, source};
+use crate::kernel::bind::binding;
+use crate::kernel::bind::forms;
+use crate::kernel::emit::function;
+use crate::kernel::emit::source;
+use crate::kernel::input::attr::{Attribute, Value};
+use crate::kernel::input::load::{Loaded, Reader, spellings};
+use crate::kernel::input::macros;
+use crate::kernel::{self, Enclosing};
 use crate::spelling::identifiers;
 
 pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
@@ -209,7 +214,7 @@ fn name_kernels<'a>(
     names: &mut Names,
 ) -> Vec<(&'a Kernel, Option<Ident>)> {
     let replaced = declared.iter().flat_map(|one| {
-        bind::candidates(&loaded.source, &bind::wanted(&one.attribute, &one.function).0)
+        binding::candidates(&loaded.source, &binding::wanted(&one.attribute, &one.function).0)
             .unwrap_or_default()
     });
     let replaced: HashSet<&str> = replaced.map(|(.., kernel)| &*kernel.name).collect();
@@ -275,7 +280,7 @@ impl Binder<'_> {
         }
         let [name, _] = spellings(&kernel.name);
         let binding =
-            bind::bind((name, ident.to_token_stream()), &mut function, self.loaded.clone())?;
+            binding::bind((name, ident.to_token_stream()), &mut function, self.loaded.clone())?;
         kernel::generated(&attribute, &function, &binding, |layouts| {
             let source = || source::expand(&attribute, &binding, layouts);
             // Another reading may need other types from Rust.

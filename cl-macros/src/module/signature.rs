@@ -7,9 +7,9 @@ use syn::{Generics, Ident, parse_quote};
 
 use super::names::{Names, snake_case};
 use super::types::{Facts, Types};
-use crate::kernel::ast::{Function, Parameter, Shape};
-use crate::kernel::function::namesake;
-use crate::kernel::image::{Image, obstacle};
+use crate::kernel::emit::function::namesake;
+use crate::kernel::input::ast::{Function, Parameter, Shape};
+use crate::kernel::input::image::{Image, obstacle};
 use crate::spelling::prose;
 
 pub struct Signature {

@@ -9,8 +9,8 @@ use quote::{ToTokens, quote};
 
 use super::names::Names;
 use super::types::{Facts, Rust, Types, parameter_name};
-use crate::kernel::c_layout::open_type;
-use crate::kernel::supply::entry_name;
+use crate::kernel::bind::supplied::entry_name;
+use crate::kernel::emit::layout::open_type;
 use crate::spelling::identifiers;
 
 impl Types<'_> {

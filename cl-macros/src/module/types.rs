@@ -11,10 +11,10 @@ use syn::{ConstParam, GenericParam, Generics, parse_quote};
 
 use super::names::Names;
 use super::written::Written;
-use crate::kernel::attr::Attribute;
-use crate::kernel::c_layout::{open_type, vector_alias};
-use crate::kernel::load::Loaded;
-use crate::kernel::macros::{Macro, Meaning};
+use crate::kernel::emit::layout::{open_type, vector_alias};
+use crate::kernel::input::attr::Attribute;
+use crate::kernel::input::load::Loaded;
+use crate::kernel::input::macros::{Macro, Meaning};
 use crate::spelling::tidy;
 
 /// A Rust type, or why C's has none.

@@ -14,8 +14,8 @@ use syn::{
 use super::names::Names;
 use super::types::parameter_name;
 use crate::errors::Errors;
-use crate::kernel::ast::Function;
-use crate::kernel::attr::Attribute;
+use crate::kernel::input::ast::Function;
+use crate::kernel::input::attr::Attribute;
 use crate::spelling::identifiers;
 
 #[derive(Default)]

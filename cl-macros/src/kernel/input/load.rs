@@ -15,8 +15,8 @@ use syn::{Ident, LitStr};
 use super::ast::Function;
 use super::attr::{Attribute, Part};
 use super::macros::{self, Macro};
-use super::source::Survey;
 use crate::errors::fail;
+use crate::kernel::emit::source::Survey;
 
 /// How many sources are remembered. An editor's macro server runs for days.
 const REMEMBERED: usize = 16;

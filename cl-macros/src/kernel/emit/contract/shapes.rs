@@ -5,8 +5,8 @@ use syn::{BinOp, Expr, Member};
 
 use super::{Compiler, Node};
 use crate::errors::fail;
-use crate::kernel::array::{self, MAX_RANK, Rank};
-use crate::kernel::ast::Parameter;
+use crate::kernel::input::array::{self, MAX_RANK, Rank};
+use crate::kernel::input::ast::Parameter;
 use crate::spelling::tidy;
 
 /// How many axes of a dynamic rank an error lists.

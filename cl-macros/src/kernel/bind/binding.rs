@@ -6,13 +6,14 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 
-use super::ast::{Function, Parameter, Shape, Slot};
-use super::attr::Attribute;
-use super::image::{Image, obstacle};
-use super::load::{Loaded, Source, spellings};
-use super::macros::Meaning;
-use super::{array, forms};
+use super::forms;
 use crate::errors::{Errors, fail};
+use crate::kernel::input::array;
+use crate::kernel::input::ast::{Function, Parameter, Shape, Slot};
+use crate::kernel::input::attr::Attribute;
+use crate::kernel::input::image::{Image, obstacle};
+use crate::kernel::input::load::{Loaded, Source, spellings};
+use crate::kernel::input::macros::Meaning;
 use crate::spelling::{last_segment, tidy};
 
 /// A source in which the declared kernel has been found.

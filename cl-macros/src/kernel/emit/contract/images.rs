@@ -5,7 +5,7 @@ use syn::ExprMethodCall;
 
 use super::{Compiler, Node};
 use crate::errors::fail;
-use crate::kernel::ast::Shape;
+use crate::kernel::input::ast::Shape;
 use crate::spelling::tidy;
 
 /// Each question, and the runtime's `Quality` for it.

@@ -7,11 +7,11 @@ use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::ast::{Function, Slot};
-use super::attr::{Attribute, TypeEntry};
-use super::bind::Binding;
-use super::macros::Meaning;
+use super::binding::Binding;
 use crate::errors::fail;
+use crate::kernel::input::ast::{Function, Slot};
+use crate::kernel::input::attr::{Attribute, TypeEntry};
+use crate::kernel::input::macros::Meaning;
 use crate::spelling::last_segment;
 
 /// A type that the source gets from Rust.

@@ -7,11 +7,12 @@ use syn::BinOp;
 
 use super::seen::Seen;
 use super::{Compiler, operator};
-use crate::kernel::ast::Slot;
-use crate::kernel::bind::Binding;
-use crate::kernel::c_layout::{Layouts, is_exact, scalar_variant};
-use crate::kernel::macros::Meaning;
-use crate::kernel::{declaration, supply};
+use crate::kernel::bind::binding::Binding;
+use crate::kernel::bind::supplied;
+use crate::kernel::emit::declaration;
+use crate::kernel::emit::layout::{Layouts, is_exact, scalar_variant};
+use crate::kernel::input::ast::Slot;
+use crate::kernel::input::macros::Meaning;
 
 /// Writes the code for one name.
 pub(super) struct Writer<'c, 'a> {
@@ -98,7 +99,7 @@ impl Writer<'_, '_> {
             Formula::SizeOf(ty) => {
                 let macros = &*self.binding.loaded.macros;
                 let Compiler { attribute, function, .. } = *self.compiler;
-                let supplied = &supply::supplied(attribute, function, self.binding).ok()?;
+                let supplied = &supplied::supplied(attribute, function, self.binding).ok()?;
                 let layout = Layouts { krate: &krate, macros, supplied }.of(ty).ok()?;
                 if !is_exact(macros, ty) || ty.obstacle().is_some() {
                     return None;

@@ -4,8 +4,8 @@ use cl_syntax::{Length, OPEN, Record, Scalar, Tag, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::macros::{Macro, Meaning};
-use super::supply::Supplied;
+use crate::kernel::bind::supplied::Supplied;
+use crate::kernel::input::macros::{Macro, Meaning};
 use crate::spelling::key;
 
 pub struct Layouts<'a> {

@@ -11,8 +11,8 @@ use super::macros::seen;
 use super::seen::Seen;
 use crate::errors::fail;
 use crate::kernel::Enclosing;
-use crate::kernel::bind::Binding;
-use crate::kernel::macros::Meaning;
+use crate::kernel::bind::binding::Binding;
+use crate::kernel::input::macros::Meaning;
 use crate::spelling::tidy;
 
 impl Compiler<'_> {

@@ -6,12 +6,13 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Generics, Ident, Visibility, parse_quote};
 
-use super::ast::{Function, Parameter, Shape, Slot};
-use super::attr::Attribute;
-use super::bind::Binding;
-use super::c_layout::Layouts;
 use super::contract::Contracts;
-use super::{array, declaration};
+use super::declaration;
+use super::layout::Layouts;
+use crate::kernel::bind::binding::Binding;
+use crate::kernel::input::array;
+use crate::kernel::input::ast::{Function, Parameter, Shape, Slot};
+use crate::kernel::input::attr::Attribute;
 use crate::spelling::{prose, tidy, unfit};
 
 pub fn expand(

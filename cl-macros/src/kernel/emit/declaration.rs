@@ -6,15 +6,15 @@ use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::ast::{Function, Parameter, Slot};
-use super::attr::Attribute;
-use super::bind::Binding;
-use super::c_layout::{Layouts, scalar_variant};
 use super::contract::Contracts;
-use super::forms;
 use super::function::{bounded, duplicate_bounds};
-use super::macros::Meaning;
+use super::layout::{Layouts, scalar_variant};
 use super::source::{Survey, list};
+use crate::kernel::bind::binding::Binding;
+use crate::kernel::bind::forms;
+use crate::kernel::input::ast::{Function, Parameter, Slot};
+use crate::kernel::input::attr::Attribute;
+use crate::kernel::input::macros::Meaning;
 use crate::spelling::{tidy, unqualified};
 
 /// `source` is code for the `&'static Source`.

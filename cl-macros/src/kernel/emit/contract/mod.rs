@@ -5,11 +5,11 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprMethodCall, Lit, UnOp};
 
-use super::Enclosing;
-use super::ast::{Function, Parameter, Shape, Slot};
-use super::attr::Attribute;
-use super::bind::Binding;
 use crate::errors::{Errors, fail};
+use crate::kernel::Enclosing;
+use crate::kernel::bind::binding::Binding;
+use crate::kernel::input::ast::{Function, Parameter, Shape, Slot};
+use crate::kernel::input::attr::Attribute;
 use crate::spelling::tidy;
 
 mod formula;

@@ -8,14 +8,14 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::attr::Attribute;
-use super::bind::Binding;
-use super::c_layout::{Layouts, is_exact};
-use super::image::obstacle;
 use super::integers;
-use super::load::Loaded;
-use super::macros::Meaning;
-use super::supply::{self, Supplied};
+use super::layout::{Layouts, is_exact};
+use crate::kernel::bind::binding::Binding;
+use crate::kernel::bind::supplied::{self, Supplied};
+use crate::kernel::input::attr::Attribute;
+use crate::kernel::input::image::obstacle;
+use crate::kernel::input::load::Loaded;
+use crate::kernel::input::macros::Meaning;
 
 /// What all the declarations of one source need of it.
 pub struct Survey {
@@ -104,7 +104,7 @@ pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &Layouts) -> To
     let (defines, type_arguments) = (writer.defines(), writer.type_arguments());
     let defined = if layouts.supplied.is_empty() { Vec::new() } else { writer.defined() };
     let supplied = layouts.supplied.iter().map(|Supplied { c_name, layout, first_uses }| {
-        let wanted = supply::wanted(krate, binding.unit(), c_name.as_ref());
+        let wanted = supplied::wanted(krate, binding.unit(), c_name.as_ref());
         quote!(#private::Supplied { wanted: #wanted, layout: #layout, first_uses: &[#(#first_uses),*] })
     });
     let lists = [

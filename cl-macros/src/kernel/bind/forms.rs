@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use cl_syntax::{Kernel, OPEN, Parameter, Reading, Space, Type};
 
-use super::bind::Candidate;
-use super::load::Loaded;
-use super::macros::{Macro, Meaning};
+use super::binding::Candidate;
+use crate::kernel::input::load::Loaded;
+use crate::kernel::input::macros::{Macro, Meaning};
 
 pub fn is_same(a: &Kernel, b: &Kernel) -> bool {
     a.name == b.name && a.parameters == b.parameters

@@ -14,9 +14,9 @@ use super::formula::Writer;
 use super::seen::{Seen, sights};
 use super::{Compiler, Node};
 use crate::errors::fail;
-use crate::kernel::bind::Binding;
-use crate::kernel::load::Reader;
-use crate::kernel::macros::Meaning;
+use crate::kernel::bind::binding::Binding;
+use crate::kernel::input::load::Reader;
+use crate::kernel::input::macros::Meaning;
 use crate::spelling::tidy;
 
 impl Compiler<'_> {
