@@ -6,8 +6,6 @@
 //!    macro cannot resolve, so this stage also writes down the types of both languages for constant
 //!    evaluation to compare.
 
-use std::collections::{HashMap, HashSet};
-
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -22,19 +20,10 @@ use emit::layout::Layouts;
 use emit::{declaration, function, source};
 use input::ast::Function;
 use input::attr::Attribute;
-use input::{array, load};
+use input::enclosing::Enclosing;
+use input::load;
 
 use crate::errors::{Errors, fail};
-
-/// What the module around a declaration has made of the source, with the module's own macros.
-pub struct Enclosing<'a> {
-    pub ident: &'a syn::Ident,
-    pub loaded: &'a load::Loaded,
-    /// The C name and the value of each constant, under its Rust name.
-    pub constants: HashMap<String, (String, i128)>,
-    /// The names of the structs and their aliases.
-    pub types: HashSet<String>,
-}
 
 pub fn expand(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let (function, mut errors) = match Function::parse(item) {
@@ -52,7 +41,7 @@ pub fn declared(
     errors: Errors,
     module: Option<&Enclosing>,
 ) -> TokenStream {
-    array::add_axes(&attribute.krate(), &mut function);
+    function.add_axes(&attribute.krate());
     errors.finish().and_then(|()| checked(attribute, &mut function, module)).unwrap_or_else(
         |error| {
             let (error, stub) = (error.into_compile_error(), function::stub(attribute, &function));

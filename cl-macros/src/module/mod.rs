@@ -22,19 +22,20 @@ mod written;
 
 use names::{Names, snake_case};
 use signature::Signature;
-use types::{Types, parameter_name};
+use types::Types;
 use written::{Declaration, Written};
 
 use crate::errors::fail;
+use crate::kernel;
 use crate::kernel::bind::binding;
 use crate::kernel::bind::forms;
 use crate::kernel::emit::function;
 use crate::kernel::emit::source;
 use crate::kernel::input::attr::{Attribute, Value};
+use crate::kernel::input::enclosing::Enclosing;
 use crate::kernel::input::load::{Loaded, Reader, spellings};
 use crate::kernel::input::macros;
-use crate::kernel::{self, Enclosing};
-use crate::spelling::identifiers;
+use crate::spelling::{identifiers, parameter_name};
 
 pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let mut module: ItemMod = syn::parse2(item)?;
@@ -217,7 +218,7 @@ fn name_kernels<'a>(
         binding::candidates(&loaded.source, &binding::wanted(&one.attribute, &one.function).0)
             .unwrap_or_default()
     });
-    let replaced: HashSet<&str> = replaced.map(|(.., kernel)| &*kernel.name).collect();
+    let replaced: HashSet<&str> = replaced.map(|id| &*loaded.source.kernel(id).name).collect();
     let mut met = HashSet::new();
     let all = loaded.source.analysis.readings.iter().flat_map(|reading| &reading.unit.kernels);
     let kernels: Vec<&Kernel> = all.filter(|kernel| met.insert(&*kernel.name)).collect();

@@ -8,10 +8,10 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::names::Names;
-use super::types::{Facts, Rust, Types, parameter_name};
+use super::types::{Facts, Rust, Types};
 use crate::kernel::bind::supplied::entry_name;
 use crate::kernel::emit::layout::open_type;
-use crate::spelling::identifiers;
+use crate::spelling::{identifiers, parameter_name};
 
 impl Types<'_> {
     /// The type that the user gives for `name`: in `types(…)`, or as an item of the module.

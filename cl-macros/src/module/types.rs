@@ -15,7 +15,7 @@ use crate::kernel::emit::layout::{open_type, vector_alias};
 use crate::kernel::input::attr::Attribute;
 use crate::kernel::input::load::Loaded;
 use crate::kernel::input::macros::{Macro, Meaning};
-use crate::spelling::tidy;
+use crate::spelling::{parameter_name, tidy};
 
 /// A Rust type, or why C's has none.
 pub type Outcome = Result<Rust, String>;
@@ -320,14 +320,6 @@ impl<'a> Types<'a> {
         }
         let code: syn::Expr = syn::parse_str(&code).ok()?;
         Some(quote!({ let __constants = [#(#constants),*]; (#code) as ::core::primitive::usize }))
-    }
-}
-
-pub fn parameter_name(parameter: &GenericParam) -> String {
-    match parameter {
-        GenericParam::Type(parameter) => parameter.ident.to_string(),
-        GenericParam::Const(parameter) => parameter.ident.to_string(),
-        GenericParam::Lifetime(parameter) => parameter.lifetime.to_string(),
     }
 }
 

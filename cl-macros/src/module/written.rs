@@ -12,11 +12,10 @@ use syn::{
 };
 
 use super::names::Names;
-use super::types::parameter_name;
 use crate::errors::Errors;
 use crate::kernel::input::ast::Function;
 use crate::kernel::input::attr::Attribute;
-use crate::spelling::identifiers;
+use crate::spelling::{identifiers, parameter_name};
 
 #[derive(Default)]
 pub struct Written {

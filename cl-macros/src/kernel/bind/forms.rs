@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use cl_syntax::{Kernel, OPEN, Parameter, Reading, Space, Type};
 
-use super::binding::Candidate;
-use crate::kernel::input::load::Loaded;
+use crate::kernel::input::load::{KernelId, Loaded};
 use crate::kernel::input::macros::{Macro, Meaning};
 
 pub fn is_same(a: &Kernel, b: &Kernel) -> bool {
@@ -16,13 +15,14 @@ pub fn is_same(a: &Kernel, b: &Kernel) -> bool {
 ///
 /// The expressions belong after Rust's macros and before the source. There are none for a kernel
 /// with one form, nor for a form that only the source's own macros could tell from the others.
-pub fn conditions<'a>(loaded: &Loaded, candidates: &[Candidate<'a>]) -> Vec<(&'a Kernel, String)> {
+pub fn conditions<'a>(loaded: &'a Loaded, candidates: &[KernelId]) -> Vec<(&'a Kernel, String)> {
     let readings = &loaded.source.analysis.readings;
     let mut forms: Vec<(&Kernel, Vec<&Reading>)> = Vec::new();
-    for &(reading, _, kernel) in candidates {
+    for &id in candidates {
+        let (kernel, reading) = (loaded.source.kernel(id), &readings[id.reading]);
         match forms.iter_mut().find(|(form, _)| is_same(form, kernel)) {
-            Some((_, with_it)) => with_it.push(&readings[reading]),
-            None => forms.push((kernel, vec![&readings[reading]])),
+            Some((_, with_it)) => with_it.push(reading),
+            None => forms.push((kernel, vec![reading])),
         }
     }
     if forms.len() == 1 {
@@ -95,8 +95,7 @@ pub fn deciding_macro<'a>(loaded: &'a Loaded, kernel: &Kernel) -> Option<&'a str
         return None;
     }
     let readings = &loaded.source.analysis.readings;
-    let mut forms =
-        loaded.source.kernels_like(&kernel.name).filter(|(.., other)| other.name == kernel.name);
+    let mut forms = loaded.source.kernels_named(&kernel.name);
     let (usual, ..) = forms.next()?;
     let macro_in = |question: &str| {
         loaded.macros.iter().find(|one| question.contains(&format!("{OPEN}{}{OPEN}", one.name)))

@@ -6,5 +6,6 @@
 //! for each type that the C uses and does not define.
 
 pub mod binding;
+mod compare;
 pub mod forms;
 pub mod supplied;

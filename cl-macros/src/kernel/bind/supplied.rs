@@ -1,11 +1,9 @@
 //! Finds the Rust type behind each type that the source uses and does not define.
 
 use cl_syntax::names::{self, Found};
-use cl_syntax::{Foreign, Length, OPEN, Place, Tag, Type, Unit};
-use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use cl_syntax::{Foreign, Length, OPEN, Place, Type, Unit};
+use proc_macro2::Span;
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 
 use super::binding::Binding;
 use crate::errors::fail;
@@ -18,10 +16,19 @@ use crate::spelling::last_segment;
 pub struct Supplied {
     /// What the source calls it, unless it goes by its own name.
     pub c_name: Option<Foreign>,
-    /// Its `&'static Layout`.
-    pub layout: TokenStream,
+    pub origin: Origin,
     /// Where the source first mentions it, in each reading.
     pub first_uses: Vec<usize>,
+}
+
+/// Where the Rust type behind a supplied type was found.
+pub enum Origin {
+    /// The attribute names the type, in `types(…)` or `define(…)`.
+    Attribute(syn::Type),
+    /// A parameter has the type, inside this many levels of array.
+    Parameter(syn::Type, usize),
+    /// A type with the same name as in C has to be in scope at the declaration.
+    InScope(syn::Ident),
 }
 
 /// The supplied types, in the order of their first use.
@@ -30,11 +37,9 @@ pub fn supplied(
     function: &Function,
     binding: &Binding,
 ) -> syn::Result<Vec<Supplied>> {
-    let (krate, unit) = (attribute.krate(), binding.unit());
-    let describe =
-        |ty: &syn::Type| quote_spanned!(ty.span()=> <#ty as #krate::__private::Describe>::LAYOUT);
+    let unit = binding.unit();
     let mut all: Vec<Supplied> = Vec::new();
-    let mut add = |c_name: Option<Foreign>, mention: &str, layout| {
+    let mut add = |c_name: Option<Foreign>, mention: &str, origin| {
         let units = binding.readings().iter().map(|reading| &reading.unit);
         // Under a name that only Rust knows, it is at least there for every kernel.
         let first_use = |unit: &Unit| {
@@ -43,28 +48,22 @@ pub fn supplied(
         let mut first_uses: Vec<usize> = units.filter_map(first_use).collect();
         first_uses.sort_unstable();
         first_uses.dedup();
-        all.push(Supplied { c_name, layout, first_uses });
+        all.push(Supplied { c_name, origin, first_uses });
     };
 
     let listed: Vec<String> = attribute.types.iter().map(entry_name).collect();
+    let listed_names = Vec::from_iter(listed.iter().map(String::as_str));
     let mut unclaimed: Vec<usize> = (0..listed.len()).collect();
     for (foreign, place) in &unit.foreign {
         // One definition serves both `struct P` and `P`.
-        if foreign.tag.is_none()
-            && unit
-                .foreign
-                .iter()
-                .any(|(other, _)| other.tag.is_some() && other.name == foreign.name)
-        {
+        let is_tagged = |other: &Foreign| other.tag.is_some() && other.name == foreign.name;
+        if foreign.tag.is_none() && unit.foreign.iter().any(|(other, _)| is_tagged(other)) {
             continue;
         }
-        let layout = match names::find(
-            &foreign.name,
-            &listed.iter().map(String::as_str).collect::<Vec<_>>(),
-        ) {
+        let origin = match names::find(&foreign.name, &listed_names) {
             Found::One(index) => {
                 unclaimed.retain(|&other| other != index);
-                describe(&attribute.types[index].ty)
+                Origin::Attribute(attribute.types[index].ty.clone())
             }
             Found::Ambiguous(..) => {
                 let message = format!(
@@ -73,28 +72,23 @@ pub fn supplied(
                 );
                 return fail(&attribute.types[0].ty, message);
             }
-            Found::Nothing => match by_position(&krate, function, binding, foreign) {
-                Some(layout) => layout,
-                None => in_scope(&krate, function, foreign, place)?,
+            Found::Nothing => match by_position(function, binding, foreign) {
+                Some(origin) => origin,
+                None => in_scope(function, foreign, place)?,
             },
         };
-        add(Some(foreign.clone()), &foreign.name, layout);
+        add(Some(foreign.clone()), &foreign.name, origin);
     }
-    for (entry, name) in
-        unclaimed.into_iter().map(|index| (&attribute.types[index], &listed[index]))
-    {
-        let is_defined = unit.definitions.iter().any(|definition| *definition.name.name == **name);
-        if !is_defined {
-            add(
-                entry.c_name.as_deref().map(|name| Foreign { tag: None, name: name.into() }),
-                name,
-                describe(&entry.ty),
-            );
+    for index in unclaimed {
+        let (TypeEntry { c_name, ty }, name) = (&attribute.types[index], &listed[index]);
+        if !unit.definitions.iter().any(|definition| *definition.name.name == **name) {
+            let c_name = c_name.as_deref().map(|name| Foreign { tag: None, name: name.into() });
+            add(c_name, name, Origin::Attribute(ty.clone()));
         }
     }
     for one in &*binding.loaded.macros {
         if let Meaning::Type(ty) = &one.meaning {
-            add(None, &format!("{OPEN}{}{OPEN}", one.name), describe(ty));
+            add(None, &format!("{OPEN}{}{OPEN}", one.name), Origin::Attribute((**ty).clone()));
         }
     }
     all.sort_by_key(|supplied| supplied.first_uses.first().copied());
@@ -111,30 +105,18 @@ pub fn entry_name(entry: &TypeEntry) -> String {
 }
 
 /// The type of the first declared parameter in whose place the kernel has `foreign`.
-fn by_position(
-    krate: &TokenStream,
-    function: &Function,
-    binding: &Binding,
-    foreign: &Foreign,
-) -> Option<TokenStream> {
+fn by_position(function: &Function, binding: &Binding, foreign: &Foreign) -> Option<Origin> {
     function.c_slots().into_iter().zip(&*binding.kernel().parameters).find_map(|(slot, c)| {
         let (Slot::Declared(rust), Type::Foreign(used)) = (slot, c.element().innermost()) else {
             return None;
         };
-        let (element, depth) = (&rust.element, c.element().dimensions().len());
-        let layout =
-            quote_spanned!(element.span()=> <#element as #krate::ClType>::LAYOUT.element(#depth));
-        (used.name == foreign.name).then_some(layout)
+        let depth = c.element().dimensions().len();
+        (used.name == foreign.name).then(|| Origin::Parameter(rust.element.clone(), depth))
     })
 }
 
 /// The Rust type that has the same name, wherever the declaration stands.
-fn in_scope(
-    krate: &TokenStream,
-    function: &Function,
-    foreign: &Foreign,
-    place: &Place,
-) -> syn::Result<TokenStream> {
+fn in_scope(function: &Function, foreign: &Foreign, place: &Place) -> syn::Result<Origin> {
     let name = &*foreign.name;
     let Ok(mut ident) = syn::parse_str::<syn::Ident>(name) else {
         let remedy = format!("supply it with `types({name} = …)` or `define({name} = …)`");
@@ -144,15 +126,7 @@ fn in_scope(
         );
     };
     ident.set_span(Span::call_site());
-    // A macro cannot ask whether a name is in scope, nor add to rustc's error if it is not. But
-    // rustc says which macro the name came from, so that macro's name carries the advice.
-    let advice = quote!(the_C_source_needs_this_type__import_it_or_supply_it_with_types_or_define);
-    Ok(quote!({
-        macro_rules! #advice {
-            () => { <#ident as #krate::__private::Describe>::LAYOUT };
-        }
-        #advice!()
-    }))
+    Ok(Origin::InScope(ident))
 }
 
 /// With no enum constants from Rust, a name in a length can only be a macro that was forgotten.
@@ -188,18 +162,4 @@ fn check_lengths(function: &Function, binding: &Binding) -> syn::Result<()> {
         }
     }
     Ok(())
-}
-
-/// The runtime's `Option<Wanted>`.
-pub fn wanted(krate: &TokenStream, unit: &Unit, c_name: Option<&Foreign>) -> TokenStream {
-    let Some(Foreign { tag, name }) = c_name else {
-        return quote!(::core::option::Option::None);
-    };
-    let tag_only = unit.definitions.iter().any(|definition| definition.name.name == *name);
-    let tag = tag.map(Tag::keyword).map_or(
-        quote!(::core::option::Option::None),
-        |tag| quote!(::core::option::Option::Some(#tag)),
-    );
-    let name = &**name;
-    quote!(::core::option::Option::Some(#krate::__private::Wanted { name: #name, tag: #tag, tag_only: #tag_only }))
 }

@@ -6,10 +6,12 @@ use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
+use super::checks::checks;
 use super::contract::Contracts;
 use super::function::{bounded, duplicate_bounds};
-use super::layout::{Layouts, scalar_variant};
-use super::source::{Survey, list};
+use super::layout::Layouts;
+use super::source::{list, width};
+use super::summary::Survey;
 use crate::kernel::bind::binding::Binding;
 use crate::kernel::bind::forms;
 use crate::kernel::input::ast::{Function, Parameter, Slot};
@@ -81,66 +83,15 @@ pub fn expand(
     }
 }
 
-/// The runtime's `Width` for a `#[cl(define)]` parameter.
-pub fn width(krate: &TokenStream, define: &Parameter) -> TokenStream {
-    let ty = &define.element;
-    match define.is_text() {
-        true => quote!(#krate::__private::Width::Fitting),
-        false => quote_spanned!(ty.span()=> <#ty as #krate::__private::Operand>::WIDTH),
-    }
-}
-
 /// The runtime's `forms`, for a declaration that has a signature for each of `kernels`.
 fn forms(binding: &Binding, kernels: &[&Kernel]) -> Vec<TokenStream> {
-    let conditions = forms::conditions(&binding.loaded, &binding.candidates());
-    let entries = conditions.into_iter().map(|(form, condition)| {
+    let entries = binding.conditions().into_iter().map(|(form, condition)| {
         match kernels.iter().position(|kernel| forms::is_same(kernel, form)) {
             Some(index) => quote!((#condition, ::core::option::Option::Some(#index))),
             None => quote!((#condition, ::core::option::Option::None)),
         }
     });
     entries.collect()
-}
-
-/// A constant block that compares the types of the kernel `instance`, each at its own span.
-///
-/// `None` if there is nothing to compare.
-pub fn checks(
-    function: &Function,
-    layouts: &Layouts,
-    instance: &TokenStream,
-) -> Option<TokenStream> {
-    let (krate, has_supplied) = (layouts.krate, !layouts.supplied.is_empty());
-    // The span of a call is that of its tokens, and an error is shown there.
-    let call = |span, name: TokenStream, arguments: TokenStream| {
-        let path = quote!(#krate::__private::#name).into_iter().map(|mut token| {
-            token.set_span(token.span().located_at(span));
-            token
-        });
-        quote_spanned!(span=> #(#path)*(#arguments);)
-    };
-    let declaration = quote!(<#instance as #krate::__private::Declared>::DECLARATION);
-    let primitives = layouts.macros.iter().filter_map(|one| match &one.meaning {
-        Meaning::Primitive(scalar, ty) => {
-            let scalar = scalar_variant(krate, *scalar);
-            Some(call(
-                ty.span(),
-                quote!(check_primitive),
-                quote!(<#ty as #krate::ClType>::LAYOUT, #scalar),
-            ))
-        }
-        _ => None,
-    });
-    let slots = function.c_slots().into_iter().map(Slot::parameter).enumerate();
-    let parameters = slots
-        .filter(|(_, parameter)| !parameter.is_settled && !parameter.shape.is_opaque())
-        .map(|(index, parameter)| {
-            call(parameter.ident.span(), quote!(check_parameter), quote!(__declaration, #index))
-        });
-    let types = has_supplied
-        .then(|| call(function.ident.span(), quote!(check_types), quote!(__declaration.source)));
-    let calls: TokenStream = primitives.chain(parameters).chain(types).collect();
-    (!calls.is_empty()).then(|| quote!({ let __declaration = #declaration; #calls }))
 }
 
 /// The runtime's `Parameters`, from the texts and the layout of each.

@@ -6,11 +6,11 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Generics, Ident, Visibility, parse_quote};
 
+use super::array;
+use super::checks::checks;
 use super::contract::Contracts;
-use super::declaration;
 use super::layout::Layouts;
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::input::array;
 use crate::kernel::input::ast::{Function, Parameter, Shape, Slot};
 use crate::kernel::input::attr::Attribute;
 use crate::spelling::{prose, tidy, unfit};
@@ -27,7 +27,7 @@ pub fn expand(
     let (_, generic_arguments, _) = function.generics.split_for_impl();
     let instance = quote!(#ident #generic_arguments);
     // What depends on a generic parameter can be checked only for each instance.
-    let checks = declaration::checks(function, layouts, &instance)
+    let checks = checks(function, layouts, &instance)
         .filter(|_| !function.generics.params.is_empty())
         .map(|checks| quote!(const #checks;));
 
@@ -220,7 +220,7 @@ fn argument(krate: &TokenStream, slot: Slot) -> TokenStream {
         (Shape::Sampler, _) => quote!(#constructor::sampler(#ident)),
         (Shape::Image { image, mutable }, _) => {
             // The name was taken at its word, and this fails if it is shadowed by another kind.
-            let kind = format_ident!("Dim{}", image.alias["Image".len()..].replacen('d', "", 1));
+            let kind = format_ident!("{}", image.marker);
             let method = if mutable { quote!(write_image) } else { quote!(read_image) };
             quote!(#constructor::#method::<#krate::image_kind::#kind>(#ident))
         }

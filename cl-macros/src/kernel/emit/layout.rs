@@ -2,9 +2,10 @@
 
 use cl_syntax::{Length, OPEN, Record, Scalar, Tag, Type};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
 
-use crate::kernel::bind::supplied::Supplied;
+use crate::kernel::bind::supplied::{Origin, Supplied};
 use crate::kernel::input::macros::{Macro, Meaning};
 use crate::spelling::key;
 
@@ -114,7 +115,7 @@ impl Layouts<'_> {
                 let is_it =
                     |one: &&Supplied| one.c_name.as_ref().is_some_and(|c| c.name == foreign.name);
                 match self.supplied.iter().find(is_it) {
-                    Some(Supplied { layout, .. }) => spelled(quote!(#layout), quote!()),
+                    Some(one) => spelled(self.of_supplied(&one.origin), quote!()),
                     None => return Err(ty.to_string()),
                 }
             }
@@ -130,6 +131,27 @@ impl Layouts<'_> {
                 quote!(&#krate::Layout::unknown(#name))
             }
         })
+    }
+
+    /// Code for the `&'static Layout` of the Rust type behind a supplied type.
+    pub fn of_supplied(&self, origin: &Origin) -> TokenStream {
+        let krate = self.krate;
+        match origin {
+            Origin::Attribute(ty) => {
+                quote_spanned!(ty.span()=> <#ty as #krate::__private::Describe>::LAYOUT)
+            }
+            Origin::Parameter(ty, depth) => {
+                quote_spanned!(ty.span()=> <#ty as #krate::ClType>::LAYOUT.element(#depth))
+            }
+            // A macro cannot ask whether a name is in scope, nor add to rustc's error if it is not.
+            // But rustc says which macro the name came from, so that macro's name is the advice.
+            Origin::InScope(ident) => quote!({
+                macro_rules! the_C_source_needs_this_type__import_it_or_supply_it_with_types_or_define {
+                    () => { <#ident as #krate::__private::Describe>::LAYOUT };
+                }
+                the_C_source_needs_this_type__import_it_or_supply_it_with_types_or_define!()
+            }),
+        }
     }
 
     pub fn scalar(&self, scalar: Scalar) -> TokenStream {

@@ -6,9 +6,12 @@
 //! [`contract`] compiles each `requires` and `value`, and [`layout`] describes a C type. [`summary`]
 //! caches what is the same for all kernels of a source, such as the table from [`integers`].
 
+mod array;
+mod checks;
 pub mod contract;
 pub mod declaration;
 pub mod function;
 mod integers;
 pub mod layout;
 pub mod source;
+mod summary;

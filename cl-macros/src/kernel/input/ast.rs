@@ -1,13 +1,14 @@
 //! The declaration under `#[cl_kernel]`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{
     Expr, FnArg, Generics, Ident, Pat, ReturnType, Safety, Signature, Token, Type, Visibility,
 };
 
-use super::array::Rank;
+use super::array::{MAX_RANK, Rank};
 use super::attr::Attribute;
 use super::image::Image;
 use crate::errors::{Errors, fail};
@@ -95,7 +96,7 @@ impl Function {
         Self::read.parse2(item)
     }
 
-    pub fn read(input: ParseStream) -> syn::Result<(Self, Errors)> {
+    fn read(input: ParseStream) -> syn::Result<(Self, Errors)> {
         let attributes = input.call(syn::Attribute::parse_outer)?;
         let vis = input.parse()?;
         let mut signature: Signature = input.parse()?;
@@ -142,6 +143,20 @@ impl Function {
             },
             errors,
         ))
+    }
+
+    /// Inserts after each array the hidden parameter that carries its axes.
+    pub fn add_axes(&mut self, krate: &TokenStream) {
+        for array in std::mem::take(&mut self.parameters) {
+            let axes = array.rank.map(|Rank(rank)| {
+                let room = rank.unwrap_or(MAX_RANK).max(1);
+                let ty = Type::Verbatim(quote!(#krate::__private::Axes<#room>));
+                let (ident, c_name) = (array.axes_ident(), format!("{}_axes", array.c_name));
+                let axes = Parameter::new(ident, c_name, Shape::Value, ty.clone(), ty);
+                Parameter { is_axes: true, ..axes }
+            });
+            self.parameters.extend([Some(array), axes].into_iter().flatten());
+        }
     }
 
     pub fn check_vouching(&self, attribute: &Attribute) -> syn::Result<()> {
@@ -209,6 +224,12 @@ impl Parameter {
     /// Whether it is a macro whose text is known only at the launch.
     pub fn is_text(&self) -> bool {
         self.is_define && matches!(ungrouped(&self.ty), Type::Reference(_))
+    }
+
+    /// The variable that holds this array's `Axes` in the generated function.
+    pub fn axes_ident(&self) -> Ident {
+        let span = self.ident.span().resolved_at(Span::mixed_site());
+        format_ident!("{}_axes", self.ident, span = span)
     }
 
     fn parse(input: FnArg, errors: &mut Errors) -> syn::Result<Self> {

@@ -1,28 +1,32 @@
 //! The types of image, by their names in C and in Rust.
 
+type Name = &'static str;
+
 #[derive(PartialEq)]
 pub struct Image {
-    pub c_name: &'static str,
+    pub c_name: Name,
     /// The runtime's alias for it.
-    pub alias: &'static str,
+    pub alias: Name,
+    /// The marker type in the runtime's `image_kind`.
+    pub marker: Name,
     /// What a contract calls each of its axes.
-    pub axes: &'static [&'static str],
+    pub axes: &'static [Name],
 }
 
 const IMAGES: [Image; 6] = [
-    Image { c_name: "image1d_t", alias: "Image1d", axes: &["width"] },
-    Image { c_name: "image1d_array_t", alias: "Image1dArray", axes: &["width", "layers"] },
-    Image { c_name: "image1d_buffer_t", alias: "Image1dBuffer", axes: &["width"] },
-    Image { c_name: "image2d_t", alias: "Image2d", axes: &["width", "height"] },
-    Image {
-        c_name: "image2d_array_t",
-        alias: "Image2dArray",
-        axes: &["width", "height", "layers"],
-    },
-    Image { c_name: "image3d_t", alias: "Image3d", axes: &["width", "height", "depth"] },
+    Image::new("image1d_t", "Image1d", "Dim1", &["width"]),
+    Image::new("image1d_array_t", "Image1dArray", "Dim1Array", &["width", "layers"]),
+    Image::new("image1d_buffer_t", "Image1dBuffer", "Dim1Buffer", &["width"]),
+    Image::new("image2d_t", "Image2d", "Dim2", &["width", "height"]),
+    Image::new("image2d_array_t", "Image2dArray", "Dim2Array", &["width", "height", "layers"]),
+    Image::new("image3d_t", "Image3d", "Dim3", &["width", "height", "depth"]),
 ];
 
 impl Image {
+    const fn new(c_name: Name, alias: Name, marker: Name, axes: &'static [Name]) -> Self {
+        Self { c_name, alias, marker, axes }
+    }
+
     /// The image that has this name in either language.
     pub fn named(name: &str) -> Option<&'static Self> {
         IMAGES.iter().find(|image| image.c_name == name || image.alias == name)

@@ -1,6 +1,6 @@
 //! Reads a kernel's source, once for all the declarations that share it.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::env;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -16,7 +16,6 @@ use super::ast::Function;
 use super::attr::{Attribute, Part};
 use super::macros::{self, Macro};
 use crate::errors::fail;
-use crate::kernel::emit::source::Survey;
 
 /// How many sources are remembered. An editor's macro server runs for days.
 const REMEMBERED: usize = 16;
@@ -34,8 +33,14 @@ pub struct Source {
     settings: Settings,
     pub analysis: Analysis,
     /// Each kernel's reading and its index in that, under the letters of its name.
-    kernels: HashMap<String, Vec<(usize, usize)>>,
-    pub survey: OnceCell<Survey>,
+    kernels: HashMap<String, Vec<KernelId>>,
+}
+
+/// Identifies one kernel in one reading of a source.
+#[derive(Clone, Copy)]
+pub struct KernelId {
+    pub reading: usize,
+    index: usize,
 }
 
 impl Source {
@@ -45,11 +50,12 @@ impl Source {
             for (index, kernel) in reading.unit.kernels.iter().enumerate() {
                 let mut keys = spellings(&kernel.name).map(|name| letters(&name)).to_vec();
                 keys.dedup();
-                keys.into_iter()
-                    .for_each(|key| kernels.entry(key).or_default().push((number, index)));
+                for key in keys {
+                    kernels.entry(key).or_default().push(KernelId { reading: number, index });
+                }
             }
         }
-        Self { inputs, settings, analysis, kernels, survey: OnceCell::new() }
+        Self { inputs, settings, analysis, kernels }
     }
 
     /// The name of a hidden constant that each module has which is made of these files and texts.
@@ -64,12 +70,19 @@ impl Source {
         format_ident!("__CL_SOURCE_{:X}", hasher.finish())
     }
 
-    /// The kernels that `name` could stand for, each after its reading and its index, in that order.
-    pub fn kernels_like(&self, name: &str) -> impl Iterator<Item = (usize, usize, &Kernel)> {
-        let found = self.kernels.get(&letters(name)).into_iter().flatten();
-        found.map(|&(reading, index)| {
-            (reading, index, &self.analysis.readings[reading].unit.kernels[index])
-        })
+    /// The kernels that `name` could stand for, ordered by reading.
+    pub fn kernels_like(&self, name: &str) -> &[KernelId] {
+        self.kernels.get(&letters(name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The kernel of exactly this name in each reading that has one, after the reading's index.
+    pub fn kernels_named(&self, name: &str) -> impl Iterator<Item = (usize, &Kernel)> {
+        let alike = self.kernels_like(name).iter().map(|&id| (id.reading, self.kernel(id)));
+        alike.filter(move |(_, kernel)| *kernel.name == *name)
+    }
+
+    pub fn kernel(&self, id: KernelId) -> &Kernel {
+        &self.analysis.readings[id.reading].unit.kernels[id.index]
     }
 }
 

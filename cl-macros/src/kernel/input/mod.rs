@@ -9,6 +9,7 @@
 pub mod array;
 pub mod ast;
 pub mod attr;
+pub mod enclosing;
 pub mod image;
 pub mod load;
 pub mod macros;

@@ -5,17 +5,18 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::BinOp;
 
+use super::compiler::Compiler;
+use super::node::operator;
 use super::seen::Seen;
-use super::{Compiler, operator};
 use crate::kernel::bind::binding::Binding;
 use crate::kernel::bind::supplied;
-use crate::kernel::emit::declaration;
 use crate::kernel::emit::layout::{Layouts, is_exact, scalar_variant};
+use crate::kernel::emit::source;
 use crate::kernel::input::ast::Slot;
 use crate::kernel::input::macros::Meaning;
 
 /// Writes the code for one name.
-pub(super) struct Writer<'c, 'a> {
+pub struct Writer<'c, 'a> {
     pub compiler: &'c mut Compiler<'a>,
     pub binding: &'a Binding,
     /// The slots of the `#[cl(define)]` parameters that the code reads.
@@ -127,7 +128,7 @@ impl Writer<'_, '_> {
                 let index = self.compiler.slots.len() - (macros.len() - position);
                 let define = Slot::parameter(self.compiler.slots[index]);
                 self.slots.push(index);
-                let width = declaration::width(&self.compiler.attribute.krate(), define);
+                let width = source::width(&self.compiler.attribute.krate(), define);
                 (!define.is_text()).then(|| (quote!(#private::Leaf::Computed(#index)), width))
             }
             _ => None,

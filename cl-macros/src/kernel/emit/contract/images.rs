@@ -3,7 +3,8 @@
 use quote::{format_ident, quote};
 use syn::ExprMethodCall;
 
-use super::{Compiler, Node};
+use super::compiler::Compiler;
+use super::node::Node;
 use crate::errors::fail;
 use crate::kernel::input::ast::Shape;
 use crate::spelling::tidy;
@@ -14,7 +15,7 @@ const OF_SAMPLERS: &[(&str, &str)] = &[("is_linear", "Linear"), ("is_normalized"
 
 impl Compiler<'_> {
     /// `None` unless `call` is on an image or a sampler.
-    pub(super) fn of_image(&mut self, call: &ExprMethodCall) -> syn::Result<Option<Node>> {
+    pub fn of_image(&mut self, call: &ExprMethodCall) -> syn::Result<Option<Node>> {
         let Some((index, parameter)) = self.parameter(&call.receiver) else { return Ok(None) };
         let (name, axes, questions) = match parameter.shape {
             Shape::Image { image, .. } => (format!("an `{}`", image.alias), image.axes, OF_IMAGES),

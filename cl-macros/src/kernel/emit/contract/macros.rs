@@ -10,9 +10,10 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Path};
 
+use super::compiler::Compiler;
 use super::formula::Writer;
+use super::node::Node;
 use super::seen::{Seen, sights};
-use super::{Compiler, Node};
 use crate::errors::fail;
 use crate::kernel::bind::binding::Binding;
 use crate::kernel::input::load::Reader;
@@ -21,7 +22,7 @@ use crate::spelling::tidy;
 
 impl Compiler<'_> {
     /// `None` unless `expr` names a macro or a constant of the source.
-    pub(super) fn of_macro(&mut self, expr: &Expr) -> syn::Result<Option<Node>> {
+    pub fn of_macro(&mut self, expr: &Expr) -> syn::Result<Option<Node>> {
         let (Expr::Path(syn::ExprPath { path, qself: None, .. }), Some(binding), None) =
             (expr, self.binding, self.parameter(expr))
         else {
@@ -39,7 +40,7 @@ impl Compiler<'_> {
         };
         let generated = self.module.and_then(|module| module.constants.get(name));
         let name = generated.map_or(name, |(c_name, _)| c_name);
-        let seen = seen(binding, name);
+        let seen = Seen::of(binding, name);
         let is_macro = match (generated, &seen) {
             (Some((_, ours)), Some(Seen::Value(Formula::Known(theirs, _)))) if is_bare => {
                 ours != theirs
@@ -131,12 +132,6 @@ impl Compiler<'_> {
             }
         })
     }
-}
-
-/// What the kernel sees under `name`, if that can be known.
-pub(super) fn seen(binding: &Binding, name: &str) -> Option<Seen> {
-    let analysis = &binding.loaded.source.analysis;
-    Seen::of(&sights(analysis, binding.kernel(), name), analysis.is_exhaustive)
 }
 
 /// Whether `name` is a module's by Rust's conventions. Nothing can be imported from a type.

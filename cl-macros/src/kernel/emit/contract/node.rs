@@ -1,12 +1,10 @@
 //! The code that evaluates a contract, piece by piece.
 
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
-
-use super::Compiler;
+use proc_macro2::TokenStream;
+use syn::BinOp;
 
 /// A compiled expression.
-pub(super) struct Node {
+pub struct Node {
     /// Code for its `Number`, which may use `?`.
     pub tokens: TokenStream,
     /// How it is shown in errors.
@@ -21,81 +19,27 @@ impl Node {
     }
 }
 
-impl Compiler<'_> {
-    /// The runtime's `Expr` for a whole expression.
-    pub(super) fn finish(&mut self, Node { tokens, text, .. }: Node) -> TokenStream {
-        let private = &self.private;
-        let leaves = self.leaves.drain(..).map(|(text, leaf)| quote!((#text, #leaf)));
-        quote! {
-            #private::Expr {
-                text: #text,
-                evaluate: {
-                    #[inline(always)]
-                    #[allow(clippy::needless_question_mark)]
-                    fn evaluate(__inputs: #private::Inputs<'_>) -> #private::Outcome {
-                        ::core::result::Result::Ok(#tokens)
-                    }
-                    evaluate
-                },
-                leaves: &[#(#leaves),*],
-            }
-        }
-    }
-
-    pub(super) fn integer(&self, value: u64) -> Node {
-        let (private, wide) = (&self.private, i128::from(value));
-        Node {
-            tokens: quote!(#private::Number::Integer(#wide)),
-            text: value.to_string(),
-            signed: false,
-        }
-    }
-
-    pub(super) fn leaf(&mut self, text: String, kind: &str, index: impl ToTokens) -> Node {
-        let (private, kind) = (&self.private, format_ident!("{kind}"));
-        self.read(text, quote!(#private::Leaf::#kind(#index)))
-    }
-
-    /// The number that `leaf`, which is code for a `Leaf`, stands for.
-    pub(super) fn read(&mut self, text: String, leaf: TokenStream) -> Node {
-        let tokens = quote!(__inputs.leaf(#text, #leaf)?);
-        if !self.leaves.iter().any(|(known, _)| *known == text) {
-            self.leaves.push((text.clone(), leaf));
-        }
-        Node { tokens, text, signed: false }
-    }
-
-    pub(super) fn operand(&mut self, text: String, span: Span, code: TokenStream) -> Node {
-        let private = &self.private;
-        self.operands.push(quote_spanned!(span=> #private::Operand::number(#code)));
-        self.leaf(text, "Operand", self.operands.len() - 1)
-    }
-
-    /// The `Leaf` for one more operand, which is not shown in errors by itself.
-    pub(super) fn add_operand(&mut self, code: TokenStream) -> TokenStream {
-        let (private, index) = (&self.private, self.operands.len());
-        self.operands.push(quote!(#private::Operand::number(#code)));
-        quote!(#private::Leaf::Operand(#index))
-    }
-
-    pub(super) fn binary(&self, operator: &str, left: Node, right: Node) -> Node {
-        let (private, operator, a, b) =
-            (&self.private, format_ident!("{operator}"), left.tokens, right.tokens);
-        let truth = |holds| quote!(#private::Number::Integer((#holds) as ::core::primitive::i128));
-        let tokens = match () {
-            _ if operator == "And" => truth(quote!(#a.is_true() && #b.is_true())),
-            _ if operator == "Or" => truth(quote!(#a.is_true() || #b.is_true())),
-            _ => quote!(#a.apply(#private::Operator::#operator, #b)?),
-        };
-        Node { tokens, text: String::new(), signed: left.signed || right.signed }
-    }
-
-    /// A negative length makes most conditions true, so one is refused unless it is meant.
-    pub(super) fn non_negative(&self, node: Node) -> Node {
-        if self.signed || node.signed {
-            return node;
-        }
-        let Node { tokens, text, .. } = &node;
-        Node { tokens: quote!(#tokens.non_negative(#text)?), ..node }
-    }
+/// The name of the runtime's `Operator`, or `And` or `Or`.
+pub fn operator(operator: &BinOp) -> Option<&'static str> {
+    Some(match operator {
+        BinOp::Add(_) => "Add",
+        BinOp::Sub(_) => "Sub",
+        BinOp::Mul(_) => "Mul",
+        BinOp::Div(_) => "Div",
+        BinOp::Rem(_) => "Rem",
+        BinOp::Shl(_) => "Shl",
+        BinOp::Shr(_) => "Shr",
+        BinOp::BitAnd(_) => "BitAnd",
+        BinOp::BitOr(_) => "BitOr",
+        BinOp::BitXor(_) => "BitXor",
+        BinOp::Eq(_) => "Eq",
+        BinOp::Ne(_) => "Ne",
+        BinOp::Lt(_) => "Lt",
+        BinOp::Le(_) => "Le",
+        BinOp::Gt(_) => "Gt",
+        BinOp::Ge(_) => "Ge",
+        BinOp::And(_) => "And",
+        BinOp::Or(_) => "Or",
+        _ => return None,
+    })
 }

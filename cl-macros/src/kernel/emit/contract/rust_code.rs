@@ -6,18 +6,17 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Expr, GenericArgument, Ident, PathArguments};
 
-use super::Compiler;
-use super::macros::seen;
+use super::compiler::Compiler;
 use super::seen::Seen;
 use crate::errors::fail;
-use crate::kernel::Enclosing;
 use crate::kernel::bind::binding::Binding;
+use crate::kernel::input::enclosing::Enclosing;
 use crate::kernel::input::macros::Meaning;
 use crate::spelling::tidy;
 
 impl Compiler<'_> {
     /// The code for `expr`, unless it holds an item of the module that this kernel sees otherwise.
-    pub(super) fn rust_code(&self, expr: &Expr) -> syn::Result<TokenStream> {
+    pub fn rust_code(&self, expr: &Expr) -> syn::Result<TokenStream> {
         let mut expr = expr.clone();
         if let Some(binding) = self.binding {
             resolve_type_macro(binding, &mut expr);
@@ -60,7 +59,7 @@ fn check_names(binding: &Binding, module: &Enclosing, code: TokenStream) -> syn:
 fn check_name(binding: &Binding, module: &Enclosing, ident: &Ident) -> syn::Result<()> {
     let name = ident.unraw().to_string();
     if let Some((c_name, ours)) = module.constants.get(&name)
-        && !matches!(seen(binding, c_name), Some(Seen::Value(Formula::Known(theirs, _))) if theirs == *ours)
+        && !matches!(Seen::of(binding, c_name), Some(Seen::Value(Formula::Known(theirs, _))) if theirs == *ours)
     {
         let remedy = "name it outside `const { … }` and `size_of`, where it has the kernel's value";
         return fail(

@@ -2,19 +2,21 @@
 
 use cl_syntax::{Analysis, Formula, Kernel, Reading};
 
+use crate::kernel::bind::binding::Binding;
+
 /// The value of a macro, an enum constant or a constant variable.
 #[derive(PartialEq)]
-pub(super) enum Seen {
+pub enum Seen {
     Value(Formula),
     /// The condition of an `#if` on macros from Rust, and what is seen if it holds and if not.
     Branch(Formula, Box<[Seen; 2]>),
 }
 
 /// A reading that has the kernel, and the name's value in it.
-pub(super) type Sight<'a> = (&'a Reading, Option<&'a Formula>);
+pub type Sight<'a> = (&'a Reading, Option<&'a Formula>);
 
 /// The value of `name` in each reading of `analysis` that has `kernel`.
-pub(super) fn sights<'a>(analysis: &'a Analysis, kernel: &Kernel, name: &str) -> Vec<Sight<'a>> {
+pub fn sights<'a>(analysis: &'a Analysis, kernel: &Kernel, name: &str) -> Vec<Sight<'a>> {
     let each = analysis.readings.iter().filter_map(|reading| {
         let own = reading.unit.kernels.iter().find(|one| one.name == kernel.name)?;
         Some((reading, reading.unit.value_in(own, name)))
@@ -23,10 +25,16 @@ pub(super) fn sights<'a>(analysis: &'a Analysis, kernel: &Kernel, name: &str) ->
 }
 
 impl Seen {
-    /// `None` if the name is no integer, or the device has a say in it.
+    /// `None` if `name` is not an integer, or if its value depends on the device.
+    pub fn of(binding: &Binding, name: &str) -> Option<Self> {
+        let analysis = &binding.loaded.source.analysis;
+        Self::merge(&sights(analysis, binding.kernel(), name), analysis.is_exhaustive)
+    }
+
+    /// Combines the values of several readings, with a branch for each condition that splits them.
     ///
     /// Readings that disagree can be told apart only if the analysis `is_exhaustive`.
-    pub fn of(sights: &[Sight], is_exhaustive: bool) -> Option<Self> {
+    fn merge(sights: &[Sight], is_exhaustive: bool) -> Option<Self> {
         let &(first, value) = sights.first()?;
         if sights.iter().all(|(_, other)| *other == value) {
             return value.cloned().map(Self::Value);
@@ -39,7 +47,7 @@ impl Seen {
             .find(|(question, answer)| sights.iter().any(|one| says(one, question, !answer)))?;
         let side = |answer: bool| {
             let agreeing = sights.iter().copied().filter(|one| !says(one, question, !answer));
-            Self::of(&Vec::from_iter(agreeing), is_exhaustive)
+            Self::merge(&Vec::from_iter(agreeing), is_exhaustive)
         };
         match [side(true)?, side(false)?] {
             [then, otherwise] if then == otherwise => Some(then),

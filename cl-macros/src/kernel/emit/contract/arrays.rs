@@ -3,9 +3,10 @@
 use quote::{format_ident, quote};
 use syn::{BinOp, Expr, Member};
 
-use super::{Compiler, Node};
+use super::compiler::Compiler;
+use super::node::Node;
 use crate::errors::fail;
-use crate::kernel::input::array::{self, MAX_RANK, Rank};
+use crate::kernel::input::array::{MAX_RANK, Rank};
 use crate::kernel::input::ast::Parameter;
 use crate::spelling::tidy;
 
@@ -17,7 +18,7 @@ pub const GRAMMAR: &str = "of an array a contract knows `shape()[axis]`, `stride
 
 impl<'a> Compiler<'a> {
     /// `None` unless `expr` is about an array.
-    pub(super) fn of_array(&mut self, expr: &Expr) -> syn::Result<Option<Node>> {
+    pub fn of_array(&mut self, expr: &Expr) -> syn::Result<Option<Node>> {
         Ok(Some(match expr {
             Expr::Index(index)
                 if let Some((array, Rank(rank), list)) = self.property(&index.expr) =>
@@ -89,21 +90,15 @@ impl<'a> Compiler<'a> {
     }
 
     fn field(&mut self, array: &Parameter, method: &str, field: &str) -> Node {
-        let (axes, field) = (array::axes(array), format_ident!("{field}"));
-        self.operand(
-            format!("{}.{method}()", array.ident),
-            array.ident.span(),
-            quote!(#axes.#field),
-        )
+        let (axes, field) = (array.axes_ident(), format_ident!("{field}"));
+        let text = format!("{}.{method}()", array.ident);
+        self.operand(text, array.ident.span(), quote!(#axes.#field))
     }
 
     fn axis(&mut self, array: &Parameter, list: &str, axis: usize) -> Node {
-        let (axes, field) = (array::axes(array), format_ident!("{list}"));
-        let node = self.operand(
-            format!("{}.{list}()[{axis}]", array.ident),
-            array.ident.span(),
-            quote!(#axes.#field[#axis]),
-        );
+        let (axes, field) = (array.axes_ident(), format_ident!("{list}"));
+        let text = format!("{}.{list}()[{axis}]", array.ident);
+        let node = self.operand(text, array.ident.span(), quote!(#axes.#field[#axis]));
         self.non_negative(node)
     }
 }

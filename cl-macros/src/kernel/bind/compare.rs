@@ -1,0 +1,193 @@
+//! Compares one form of a kernel with the declaration: names, order, address spaces and `const`.
+
+use cl_syntax::names::{self, Found};
+use cl_syntax::{Access, Kernel, Space, Type};
+
+use crate::errors::{Errors, fail};
+use crate::kernel::input::array::Rank;
+use crate::kernel::input::ast::{Function, Parameter, Shape, Slot};
+use crate::kernel::input::image::{Image, obstacle};
+use crate::spelling::tidy;
+
+fn declared(parameter: &Parameter) -> String {
+    format!("`{}: {}`", parameter.ident, tidy(&parameter.ty))
+}
+
+pub fn compare(function: &Function, kernel: &Kernel) -> syn::Result<()> {
+    let slots = function.c_slots();
+    compare_arrays(function, kernel)?;
+    compare_names(function, &slots, kernel)?;
+    let mut errors = Errors::default();
+    for (&slot, c) in slots.iter().zip(&*kernel.parameters) {
+        let rust = slot.parameter();
+        if let Some(why) = obstacle(c) {
+            errors.at(
+                &rust.ident,
+                format!("`{c}` at {} cannot be passed from a host: {why}", c.place),
+            );
+        } else if let Some(remedy) = remedy(slot, c) {
+            let (name, ty) = (&rust.ident, tidy(&rust.ty));
+            errors.at(
+                &rust.ty,
+                format!(
+                    "the parameter `{name}` is `{c}` at {}, but `{ty}` in Rust; {remedy}",
+                    c.place
+                ),
+            );
+        }
+    }
+    errors.finish()
+}
+
+/// Refuses an array that the C does not declare as one of that rank.
+fn compare_arrays(function: &Function, kernel: &Kernel) -> syn::Result<()> {
+    let (mut errors, c_names) =
+        (Errors::default(), Vec::from_iter(kernel.parameters.iter().map(|c| &*c.name)));
+    for rust in &function.parameters {
+        let find = |suffix| match names::find(&format!("{}{suffix}", rust.c_name), &c_names) {
+            Found::One(index) => Some(&kernel.parameters[index]),
+            _ => None,
+        };
+        let Some(pointer) = find("") else { continue };
+        let spelled = find("_axes").and_then(|axes| axes.ty.ty.spelling());
+        let in_c = spelled.as_deref().and_then(|name| name.strip_prefix("array_axes_"));
+        let (name, place, ty) = (&pointer.name, &pointer.place, tidy(&rust.ty));
+        errors.keep(match (rust.rank.map(Rank::in_c), in_c) {
+            (Some(rank), Some(in_c)) if rank != in_c => {
+                fail(&rust.ty, format!("the array `{name}` has rank {in_c} at {place}, but is `{ty}` in Rust"))
+            }
+            (Some(rank), None) => fail(
+                &rust.ty,
+                format!(
+                    "the parameter `{name}` is `{pointer}` at {place}, but `{ty}` in Rust; declare it as `&[T]` or \
+                     `&mut [T]`, or in C as `ARRAY(T, {rank}, {name})` from <cl_runtime/array.h>"
+                ),
+            ),
+            (None, Some(rank)) if !function.parameters.iter().any(|other| other.c_name == format!("{name}_axes")) => {
+                let alias = format!("Array{}<T>", if rank == "DYN" { "D" } else { rank });
+                fail(&rust.ty, format!("`{name}` is an array at {place}, but `{ty}` in Rust; declare it as `&{alias}` or `&mut {alias}`"))
+            }
+            _ => Ok(()),
+        });
+    }
+    errors.finish()
+}
+
+fn compare_names(function: &Function, slots: &[Slot], kernel: &Kernel) -> syn::Result<()> {
+    let c_names: Vec<&str> = kernel.parameters.iter().map(|c| &*c.name).collect();
+    let found: Vec<Found> =
+        slots.iter().map(|slot| names::find(&slot.c_name(), &c_names)).collect();
+    let is_claimed = |index: usize| found.contains(&Found::One(index));
+    let signature = format!("\nthe kernel is `{kernel}`");
+    let mut errors = Errors::default();
+
+    for (position, (slot, outcome)) in slots.iter().zip(&found).enumerate() {
+        let (ident, rust, name) =
+            (&slot.parameter().ident, declared(slot.parameter()), slot.c_name());
+        let message = match (outcome, slot, kernel.parameters.get(position)) {
+            (&Found::One(index), ..) if found[..position].contains(outcome) => {
+                format!(
+                    "{rust} and an earlier parameter both stand for `{}` at {}",
+                    kernel.parameters[index], kernel.place
+                )
+            }
+            (Found::One(_), ..) => continue,
+            (&Found::Ambiguous(a, b), ..) => {
+                format!(
+                    "`{name}` could be `{}` or `{}` at {}; choose with `#[cl(name = \"…\")]`",
+                    c_names[a], c_names[b], kernel.place
+                )
+            }
+            (_, Slot::OffsetOf(_), _) => format!(
+                "`#[cl(offset)]` needs an integer `{name}` after the pointer, at {}",
+                kernel.place
+            ),
+            (_, _, Some(c)) if slots.len() == c_names.len() && !is_claimed(position) => format!(
+                "parameter {} is `{c}` at {}, but {rust} in Rust; use the same name, or add `#[cl(name = \"{}\")]`",
+                position + 1,
+                c.place,
+                c.name
+            ),
+            _ => format!("{rust} is not a parameter of the kernel at {}{signature}", kernel.place),
+        };
+        errors.at(ident, message);
+    }
+    for (index, c) in kernel.parameters.iter().enumerate().filter(|&(index, _)| !is_claimed(index))
+    {
+        let is_reported = slots.len() == c_names.len() && !matches!(found[index], Found::One(_));
+        if !is_reported {
+            errors.at(
+                &function.ident,
+                format!(
+                    "the declaration lacks `{c}`, parameter {} at {}{signature}",
+                    index + 1,
+                    c.place
+                ),
+            );
+        }
+    }
+    errors.finish()?;
+
+    match (0..slots.len()).find(|&position| found[position] != Found::One(position)) {
+        None => Ok(()),
+        Some(position) => {
+            let (rust, c) = (slots[position].parameter(), &kernel.parameters[position]);
+            let both = format!(
+                "parameter {} is `{c}` at {}, but {} in Rust",
+                position + 1,
+                c.place,
+                declared(rust)
+            );
+            fail(
+                &rust.ident,
+                format!("{both}; put the parameters in the kernel's order{signature}"),
+            )
+        }
+    }
+}
+
+/// What to do about it, if the outer shapes differ.
+fn remedy(slot: Slot, c: &cl_syntax::Parameter) -> Option<String> {
+    let (shape, declared) = match c.ty.ty {
+        Type::Sampler => (Shape::Sampler, "Sampler".into()),
+        Type::Image(name) => {
+            let (image, mutable) =
+                (Image::named(name)?, c.ty.access.unwrap_or_default() != Access::ReadOnly);
+            let borrow = if mutable { "&mut " } else { "&" };
+            (Shape::Image { image, mutable }, format!("{borrow}{}", image.alias))
+        }
+        _ => return data_remedy(slot, c).map(Into::into),
+    };
+    (slot.parameter().shape != shape).then(|| format!("declare it as `{declared}`"))
+}
+
+fn data_remedy(slot: Slot, c: &cl_syntax::Parameter) -> Option<&'static str> {
+    let Slot::Declared(rust) = slot else {
+        let is_integer = matches!(c.ty.ty.unaligned(), Type::Scalar(scalar) if scalar.signed_integer().is_some());
+        return (!is_integer)
+            .then_some("the offset that `#[cl(offset)]` passes must be an integer");
+    };
+
+    let Some(pointee) = c.pointee() else {
+        return (rust.shape != Shape::Value)
+            .then_some("it is passed by value, so declare it as a plain `T`");
+    };
+    let is_written = pointee.space == Some(Space::Global) && !pointee.is_const;
+    Some(match (rust.shape, pointee.space == Some(Space::Local)) {
+        (Shape::Local, true) => return None,
+        (_, true) => "a `local` pointer is declared as `Local<T>`",
+        (Shape::Memory { mutable, .. }, _) if mutable == is_written || rust.read_only => {
+            return None;
+        }
+        _ if rust.rank.is_some() && is_written => {
+            "the kernel may write it. Declare it with `&mut`, or make its elements `const` in C"
+        }
+        _ if rust.rank.is_some() => "its elements are `const`, so declare it with `&`",
+        (Shape::Memory { mutable: false, .. }, _) => {
+            "the kernel may write through it. Declare it as `&mut [T]`; or, if the kernel only reads, \
+             make it `const` in C or add `#[cl(read_only)]`"
+        }
+        _ if is_written => "a `global` pointer is declared as `&mut [T]`",
+        _ => "a `global const` or `constant` pointer is declared as `&[T]`",
+    })
+}

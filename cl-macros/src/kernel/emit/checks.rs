@@ -1,0 +1,50 @@
+//! The calls that make constant evaluation compare a kernel's Rust types with its C types.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::layout::{Layouts, scalar_variant};
+use crate::kernel::input::ast::{Function, Slot};
+use crate::kernel::input::macros::Meaning;
+
+/// A constant block that compares the types of the kernel `instance`, each at its own span.
+///
+/// `None` if there is nothing to compare.
+pub fn checks(
+    function: &Function,
+    layouts: &Layouts,
+    instance: &TokenStream,
+) -> Option<TokenStream> {
+    let (krate, has_supplied) = (layouts.krate, !layouts.supplied.is_empty());
+    // The span of a call is that of its tokens, and an error is shown there.
+    let call = |span, name: TokenStream, arguments: TokenStream| {
+        let path = quote!(#krate::__private::#name).into_iter().map(|mut token| {
+            token.set_span(token.span().located_at(span));
+            token
+        });
+        quote_spanned!(span=> #(#path)*(#arguments);)
+    };
+    let declaration = quote!(<#instance as #krate::__private::Declared>::DECLARATION);
+    let primitives = layouts.macros.iter().filter_map(|one| match &one.meaning {
+        Meaning::Primitive(scalar, ty) => {
+            let scalar = scalar_variant(krate, *scalar);
+            Some(call(
+                ty.span(),
+                quote!(check_primitive),
+                quote!(<#ty as #krate::ClType>::LAYOUT, #scalar),
+            ))
+        }
+        _ => None,
+    });
+    let slots = function.c_slots().into_iter().map(Slot::parameter).enumerate();
+    let parameters = slots
+        .filter(|(_, parameter)| !parameter.is_settled && !parameter.shape.is_opaque())
+        .map(|(index, parameter)| {
+            call(parameter.ident.span(), quote!(check_parameter), quote!(__declaration, #index))
+        });
+    let types = has_supplied
+        .then(|| call(function.ident.span(), quote!(check_types), quote!(__declaration.source)));
+    let calls: TokenStream = primitives.chain(parameters).chain(types).collect();
+    (!calls.is_empty()).then(|| quote!({ let __declaration = #declaration; #calls }))
+}

@@ -1,0 +1,129 @@
+//! The state that one kernel's contracts share while they are compiled, and the basic nodes.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Expr;
+
+use super::node::Node;
+use crate::errors::fail;
+use crate::kernel::bind::binding::Binding;
+use crate::kernel::input::ast::{Function, Parameter, Slot};
+use crate::kernel::input::attr::Attribute;
+use crate::kernel::input::enclosing::Enclosing;
+
+pub struct Compiler<'a> {
+    pub attribute: &'a Attribute,
+    pub function: &'a Function,
+    pub binding: Option<&'a Binding>,
+    pub module: Option<&'a Enclosing<'a>>,
+    pub private: TokenStream,
+    pub slots: &'a [Slot<'a>],
+    /// Which slots have been computed by the time that this expression is.
+    pub ready: Vec<bool>,
+    pub operands: Vec<TokenStream>,
+    /// The distinct leaves of the expression that is being compiled.
+    pub leaves: Vec<(String, TokenStream)>,
+    /// Inside `signed(…)`.
+    pub signed: bool,
+}
+
+impl<'a> Compiler<'a> {
+    /// The parameter that `expr` names, with the index of its slot.
+    pub fn parameter(&self, expr: &Expr) -> Option<(usize, &'a Parameter)> {
+        match expr {
+            Expr::Group(group) => self.parameter(&group.expr),
+            Expr::Path(path) => {
+                let slots = self.slots.iter().map(|slot| slot.parameter());
+                slots.enumerate().find(|(_, parameter)| path.path.is_ident(&parameter.ident))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn check_ready(&self, index: usize, expr: &Expr) -> syn::Result<()> {
+        match self.ready[index] {
+            true => Ok(()),
+            false => fail(
+                expr,
+                "this parameter has not been computed yet; write its expression out here",
+            ),
+        }
+    }
+
+    /// The runtime's `Expr` for a whole expression.
+    pub fn finish(&mut self, Node { tokens, text, .. }: Node) -> TokenStream {
+        let private = &self.private;
+        let leaves = self.leaves.drain(..).map(|(text, leaf)| quote!((#text, #leaf)));
+        quote! {
+            #private::Expr {
+                text: #text,
+                evaluate: {
+                    #[inline(always)]
+                    #[allow(clippy::needless_question_mark)]
+                    fn evaluate(__inputs: #private::Inputs<'_>) -> #private::Outcome {
+                        ::core::result::Result::Ok(#tokens)
+                    }
+                    evaluate
+                },
+                leaves: &[#(#leaves),*],
+            }
+        }
+    }
+
+    pub fn integer(&self, value: u64) -> Node {
+        let (private, wide) = (&self.private, i128::from(value));
+        Node {
+            tokens: quote!(#private::Number::Integer(#wide)),
+            text: value.to_string(),
+            signed: false,
+        }
+    }
+
+    pub fn leaf(&mut self, text: String, kind: &str, index: impl ToTokens) -> Node {
+        let (private, kind) = (&self.private, format_ident!("{kind}"));
+        self.read(text, quote!(#private::Leaf::#kind(#index)))
+    }
+
+    /// The number that `leaf`, which is code for a `Leaf`, stands for.
+    pub fn read(&mut self, text: String, leaf: TokenStream) -> Node {
+        let tokens = quote!(__inputs.leaf(#text, #leaf)?);
+        if !self.leaves.iter().any(|(known, _)| *known == text) {
+            self.leaves.push((text.clone(), leaf));
+        }
+        Node { tokens, text, signed: false }
+    }
+
+    pub fn operand(&mut self, text: String, span: Span, code: TokenStream) -> Node {
+        let private = &self.private;
+        self.operands.push(quote_spanned!(span=> #private::Operand::number(#code)));
+        self.leaf(text, "Operand", self.operands.len() - 1)
+    }
+
+    /// The `Leaf` for one more operand, which is not shown in errors by itself.
+    pub fn add_operand(&mut self, code: TokenStream) -> TokenStream {
+        let (private, index) = (&self.private, self.operands.len());
+        self.operands.push(quote!(#private::Operand::number(#code)));
+        quote!(#private::Leaf::Operand(#index))
+    }
+
+    pub fn binary(&self, operator: &str, left: Node, right: Node) -> Node {
+        let (private, operator, a, b) =
+            (&self.private, format_ident!("{operator}"), left.tokens, right.tokens);
+        let truth = |holds| quote!(#private::Number::Integer((#holds) as ::core::primitive::i128));
+        let tokens = match () {
+            _ if operator == "And" => truth(quote!(#a.is_true() && #b.is_true())),
+            _ if operator == "Or" => truth(quote!(#a.is_true() || #b.is_true())),
+            _ => quote!(#a.apply(#private::Operator::#operator, #b)?),
+        };
+        Node { tokens, text: String::new(), signed: left.signed || right.signed }
+    }
+
+    /// A negative length makes most conditions true, so one is refused unless it is meant.
+    pub fn non_negative(&self, node: Node) -> Node {
+        if self.signed || node.signed {
+            return node;
+        }
+        let Node { tokens, text, .. } = &node;
+        Node { tokens: quote!(#tokens.non_negative(#text)?), ..node }
+    }
+}

@@ -1,0 +1,120 @@
+//! The parts of the emitted code that are the same for every kernel of one source.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::rc::{Rc, Weak};
+
+use cl_syntax::{Kernel, Type};
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+
+use super::integers;
+use super::layout::is_exact;
+use crate::kernel::input::image::obstacle;
+use crate::kernel::input::load::{Loaded, Source};
+
+/// What all the declarations of one source need of it.
+pub struct Survey {
+    pub text: LongString,
+    pub origins: LongString,
+    /// The kernels that every device is expected to read alike, by name.
+    pub covered: HashSet<Rc<str>>,
+    /// The device's checks on those.
+    pub checks: LongString,
+    /// Their structs whose layout Rust has a say in, by their C names.
+    pub unchecked: Vec<(String, Type)>,
+    /// An `#undef` for each of the source's macros.
+    pub undefine: LongString,
+    /// The fields of the table of its named integers, unless that is empty.
+    pub integers: Option<(usize, LongString, Vec<u8>)>,
+}
+
+thread_local! {
+    /// The summary of each source. An entry is removed once the loader has dropped its source.
+    static CACHE: RefCell<Vec<(Weak<Source>, Rc<Survey>)>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Survey {
+    /// Summarizing a large file is slow, so each source is summarized only once.
+    pub fn of(loaded: &Loaded) -> Rc<Self> {
+        let key = Rc::downgrade(&loaded.source);
+        CACHE.with_borrow_mut(|cache| {
+            cache.retain(|(source, _)| source.strong_count() > 0);
+            match cache.iter().find(|(source, _)| source.ptr_eq(&key)) {
+                Some((_, summary)) => summary.clone(),
+                None => cache.push_mut((key, Rc::new(Self::new(loaded)))).1.clone(),
+            }
+        })
+    }
+
+    fn new(loaded: &Loaded) -> Self {
+        let readings = &loaded.source.analysis.readings;
+        let kernels = readings[0].unit.kernels.iter();
+        let covered: Vec<&Kernel> = kernels.filter(|kernel| is_settled(loaded, kernel)).collect();
+        let source = &loaded.source.analysis.source;
+        let origins = source
+            .origins()
+            .iter()
+            .map(|one| format!("{} {} {}\0", one.line, one.place.line, one.place.file));
+        let mut named = HashSet::new();
+        let parameters = covered.iter().flat_map(|kernel| &*kernel.parameters);
+        let unchecked = parameters.filter_map(|c| match c.element().innermost() {
+            ty @ Type::Record(record) if record.layout.is_none() => {
+                Some((record.spelling().filter(|name| named.insert(name.clone()))?, ty.clone()))
+            }
+            _ => None,
+        });
+        let mut macros: Vec<_> = readings.iter().flat_map(|one| &one.unit.macros).collect();
+        macros.sort_unstable();
+        macros.dedup();
+        let integers::Table { width, rows, slots } = integers::table(readings);
+        Self {
+            integers: (width > 0).then(|| (width, LongString::new(&rows), slots)),
+            unchecked: unchecked.collect(),
+            covered: covered.iter().map(|kernel| kernel.name.clone()).collect(),
+            text: LongString::new(source.text()),
+            origins: LongString::new(&String::from_iter(origins)),
+            checks: LongString::new(&cl_syntax::assertions(covered)),
+            undefine: LongString::new(&String::from_iter(
+                macros.into_iter().flat_map(|name| ["#undef ", name, "\n"]),
+            )),
+        }
+    }
+}
+
+/// Whether the kernel can be bound, and every reading has it in this form.
+fn is_settled(loaded: &Loaded, kernel: &Kernel) -> bool {
+    let is_plain = |c| obstacle(c).is_none() && is_exact(&loaded.macros, &c.ty.ty);
+    let forms = loaded.source.kernels_named(&kernel.name);
+    let same = forms.filter(|(_, other)| other.parameters == kernel.parameters);
+    let mut same = Vec::from_iter(same.map(|(reading, _)| reading));
+    same.dedup();
+    kernel.parameters.iter().all(is_plain) && same.len() == loaded.source.analysis.readings.len()
+}
+
+/// The code of a string literal that is too long to escape anew for each declaration.
+pub struct LongString(String);
+
+impl LongString {
+    /// It is raw if it can be, which rustc reads faster.
+    fn new(text: &str) -> Self {
+        // Rustc refuses the characters that turn the direction of text, unless they are escaped.
+        let mut marks = ('\u{202a}'..='\u{202e}').chain('\u{2066}'..='\u{2069}');
+        let is_plain = text.is_ascii() || !marks.any(|mark| text.contains(mark));
+        Self(if is_plain && !text.contains("\"###") {
+            format!("r###\"{text}\"###")
+        } else {
+            format!("{text:?}")
+        })
+    }
+}
+
+impl ToTokens for LongString {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        // proc-macro2 would read it once more, with a lexer of its own.
+        let literal: proc_macro::Literal = self.0.parse().expect("it is a string literal");
+        tokens.extend([TokenStream::from(proc_macro::TokenStream::from(
+            proc_macro::TokenTree::from(literal),
+        ))]);
+    }
+}
