@@ -16,11 +16,11 @@ pub mod input;
 use bind::binding::{self, Binding};
 use bind::supplied;
 use emit::contract::{self, Contracts};
-use emit::layout::Layouts;
+use emit::layout::LayoutWriter;
 use emit::{declaration, function, source};
 use input::ast::Function;
 use input::attr::Attribute;
-use input::enclosing::Enclosing;
+use input::enclosing::EnclosingModule;
 use input::load;
 
 use crate::errors::{Errors, fail};
@@ -39,7 +39,7 @@ pub fn declared(
     attribute: &Attribute,
     mut function: Function,
     errors: Errors,
-    module: Option<&Enclosing>,
+    module: Option<&EnclosingModule>,
 ) -> TokenStream {
     function.add_axes(&attribute.krate());
     errors.finish().and_then(|()| checked(attribute, &mut function, module)).unwrap_or_else(
@@ -53,7 +53,7 @@ pub fn declared(
 fn checked(
     attribute: &Attribute,
     function: &mut Function,
-    module: Option<&Enclosing>,
+    module: Option<&EnclosingModule>,
 ) -> syn::Result<TokenStream> {
     if let Some(parameter) = attribute.generics.params.first() {
         return fail(
@@ -63,7 +63,7 @@ fn checked(
     }
     let mut errors = Errors::default();
     errors.keep(function.check_vouching(attribute));
-    let name = binding::wanted(attribute, function);
+    let name = binding::kernel_name(attribute, function);
     // Binding is what tells a sampler from a struct, so it comes first.
     let binding =
         load::load(attribute, function).and_then(|loaded| binding::bind(name, function, loaded));
@@ -86,7 +86,7 @@ pub fn generated(
     attribute: &Attribute,
     function: &Function,
     binding: &Binding,
-    source: impl FnOnce(&Layouts) -> TokenStream,
+    source: impl FnOnce(&LayoutWriter) -> TokenStream,
 ) -> syn::Result<TokenStream> {
     items(
         attribute,
@@ -102,11 +102,14 @@ fn items(
     function: &Function,
     binding: &Binding,
     contracts: &Contracts,
-    source: impl FnOnce(&Layouts) -> TokenStream,
+    source: impl FnOnce(&LayoutWriter) -> TokenStream,
 ) -> syn::Result<TokenStream> {
     let supplied = supplied::supplied(attribute, function, binding)?;
-    let layouts =
-        Layouts { krate: &attribute.krate(), macros: &binding.loaded.macros, supplied: &supplied };
+    let layouts = LayoutWriter {
+        krate: &attribute.krate(),
+        macros: &binding.loaded.macros,
+        supplied: &supplied,
+    };
     let declaration =
         declaration::expand(attribute, function, binding, contracts, &layouts, &source(&layouts));
     let function = function::expand(attribute, function, binding, contracts, &layouts);

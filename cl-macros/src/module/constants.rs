@@ -7,32 +7,33 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 
-use super::names::Names;
-use super::types::{Types, enum_scalar, primitive};
-use crate::kernel::input::load::Loaded;
+use super::names::Namespace;
+use super::types::{TypeTranslator, enum_scalar, primitive};
+use crate::kernel::input::load::LoadedSource;
 
 /// Leaves out a constant whose value depends on the device or on a generic parameter.
 ///
 /// With the items comes the C name and the value of each constant, under its Rust name.
 pub fn expand(
-    loaded: &Loaded,
-    types: &mut Types,
-    names: &mut Names,
+    loaded: &LoadedSource,
+    types: &mut TypeTranslator,
+    names: &mut Namespace,
 ) -> (TokenStream, HashMap<String, (String, i128)>) {
-    let readings = &loaded.source.analysis.readings;
+    let readings = loaded.readings();
     let all: Vec<HashMap<_, _>> = readings
         .iter()
         .map(|reading| constants(&reading.unit).map(|(name, value, ..)| (name, value)).collect())
         .collect();
-    let mut written = Names::default();
+    let mut written = Namespace::default();
     let (mut items, mut made) = (TokenStream::new(), HashMap::new());
     for (name, value, scalar, enumeration) in constants(&readings[0].unit) {
         if all.iter().any(|values| values.get(name) != Some(&value)) || written.contains(name) {
             continue;
         }
         written.reserve(name);
-        let alias =
-            enumeration.and_then(|ty| types.of(&ty, "").ok()).filter(|rust| !rust.facts.has_users);
+        let alias = enumeration
+            .and_then(|ty| types.of(&ty, "").ok())
+            .filter(|rust| !rust.facts.has_supplied);
         let ty = alias.map_or_else(|| primitive(scalar), |rust| rust.tokens);
         let ident = names.fresh(name);
         made.insert(ident.unraw().to_string(), (name.to_owned(), value));
@@ -46,7 +47,7 @@ pub fn expand(
     }
     if !made.is_empty() {
         // By this a contract can tell that a path leads to one of these constants.
-        let marker = loaded.source.marker();
+        let marker = loaded.parsed.marker();
         items.extend(quote! {
             #[doc(hidden)]
             #[allow(dead_code)]

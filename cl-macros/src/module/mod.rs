@@ -9,8 +9,9 @@ use cl_syntax::Kernel;
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Generics, Ident, Item, ItemMod, parse_quote};
+use syn::{Ident, Item, ItemMod};
 
+mod binder;
 mod constants;
 mod names;
 mod placement;
@@ -18,22 +19,21 @@ mod record;
 mod signature;
 mod supplied;
 mod types;
-mod written;
+mod user_items;
 
-use names::{Names, snake_case};
-use signature::Signature;
-use types::Types;
-use written::{Declaration, Written};
+use binder::Binder;
+use names::{Namespace, snake_case};
+use signature::GeneratedSignature;
+use types::TypeTranslator;
+use user_items::{UserDeclaration, UserItems};
 
 use crate::errors::fail;
 use crate::kernel;
 use crate::kernel::bind::binding;
-use crate::kernel::bind::forms;
-use crate::kernel::emit::function;
-use crate::kernel::emit::source;
-use crate::kernel::input::attr::{Attribute, Value};
-use crate::kernel::input::enclosing::Enclosing;
-use crate::kernel::input::load::{Loaded, Reader, spellings};
+use crate::kernel::emit::{function, source};
+use crate::kernel::input::attr::{Attribute, DefineValue};
+use crate::kernel::input::enclosing::EnclosingModule;
+use crate::kernel::input::load::{LoadedSource, Loader, spellings};
 use crate::kernel::input::macros;
 use crate::spelling::{identifiers, parameter_name};
 
@@ -44,22 +44,22 @@ pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStr
     };
     let attribute: syn::Result<Attribute> = syn::parse2(from_inside(attribute));
     let settings = attribute.clone().unwrap_or_default();
-    let mut written = Written::read(std::mem::take(items), &settings);
+    let mut user_items = UserItems::read(std::mem::take(items), &settings);
     let generated = match attribute.and_then(|attribute| load(&attribute)) {
         Ok(loaded) => {
             let has_prelude =
                 !module.attrs.iter().any(|one| one.path().is_ident("no_implicit_prelude"));
-            generate(&module.ident, &settings, &loaded, &mut written, has_prelude)
+            generate(&module.ident, &settings, &loaded, &mut user_items, has_prelude)
         }
         Err(error) => {
-            let stubs = written
+            let stubs = user_items
                 .declarations
                 .iter()
                 .map(|one| function::stub(&one.attribute, &one.function));
             stubs.chain([error.into_compile_error()]).collect()
         }
     };
-    *items = written.others;
+    *items = user_items.others;
     items.push(Item::Verbatim(quote! {
         #[allow(unused_imports, clippy::wildcard_imports)]
         use super::*;
@@ -91,9 +91,14 @@ fn from_inside(attribute: TokenStream) -> TokenStream {
     each.collect()
 }
 
-fn load(attribute: &Attribute) -> syn::Result<Loaded> {
-    let Attribute { name, requires, vouched, dims, offset, .. } = attribute;
-    if name.is_some() || !requires.is_empty() || vouched.is_some() || dims.is_some() || *offset {
+fn load(attribute: &Attribute) -> syn::Result<LoadedSource> {
+    let Attribute { name, requires, unsafe_in_bounds, dims, offset, .. } = attribute;
+    if name.is_some()
+        || !requires.is_empty()
+        || unsafe_in_bounds.is_some()
+        || dims.is_some()
+        || *offset
+    {
         let message = "`name`, `requires`, `unsafe(in_bounds)`, `dims` and `offset` are for one kernel; \
             declare it inside the braces, with `#[cl_kernel(…)]`";
         return Err(syn::Error::new(Span::call_site(), message));
@@ -101,8 +106,8 @@ fn load(attribute: &Attribute) -> syn::Result<Loaded> {
     if let Some(lifetime) = attribute.generics.lifetimes().next() {
         return fail(lifetime, "a module is generic over types and constants");
     }
-    let loaded = Reader::new(attribute)?.read(macros::fixed(attribute, &attribute.generics)?)?;
-    let analysis = &loaded.source.analysis;
+    let loaded = Loader::new(attribute)?.load(macros::fixed(attribute, &attribute.generics)?)?;
+    let analysis = &loaded.parsed.analysis;
     if analysis.readings.iter().all(|reading| reading.unit.kernels.is_empty())
         && let Some(error) = &analysis.usual_error
     {
@@ -114,18 +119,19 @@ fn load(attribute: &Attribute) -> syn::Result<Loaded> {
 fn generate(
     ident: &Ident,
     attribute: &Attribute,
-    loaded: &Loaded,
-    written: &mut Written,
+    loaded: &LoadedSource,
+    user_items: &mut UserItems,
     has_prelude: bool,
 ) -> TokenStream {
-    let readings = &loaded.source.analysis.readings;
+    let readings = loaded.readings();
     // What the attribute mentions is the parent's, and must not be shadowed.
     let mentioned = mentioned(attribute);
-    let (mut values, mut type_names) = (written.value_names.clone(), written.type_names.clone());
+    let (mut values, mut type_names) =
+        (user_items.value_names.clone(), user_items.type_names.clone());
     mentioned.iter().for_each(|name| values.reserve(name));
-    let kernels = name_kernels(loaded, &written.declarations, &mut values);
+    let kernels = name_kernels(loaded, &user_items.declarations, &mut values);
     // A kernel also takes its name as a type.
-    let functions = written.declarations.iter().map(|one| &one.function.ident);
+    let functions = user_items.declarations.iter().map(|one| &one.function.ident);
     let functions = functions
         .chain(kernels.iter().flat_map(|(_, ident)| ident))
         .map(|ident| ident.unraw().to_string());
@@ -138,10 +144,12 @@ fn generate(
     ["i128", "u128", "isize", "usize"].into_iter().for_each(|name| type_names.reserve(name));
     function::LOCALS.into_iter().for_each(|name| values.reserve(name));
 
-    let mut types = Types::new(attribute, loaded, type_names.clone(), written);
+    let mut types = TypeTranslator::new(attribute, loaded, type_names.clone(), user_items);
     let (mut items, constants) = constants::expand(loaded, &mut types, &mut values);
-    let signatures: Vec<_> =
-        kernels.iter().map(|(kernel, _)| Signature::of(kernel, &mut types, &values)).collect();
+    let signatures: Vec<_> = kernels
+        .iter()
+        .map(|(kernel, _)| GeneratedSignature::of(kernel, &mut types, &values))
+        .collect();
     // Any body may use any macro, so each kernel has all the generics.
     let mut needed: BTreeSet<_> =
         attribute.generics.params.iter().map(|one| (parameter_name(one), 1)).collect();
@@ -149,12 +157,13 @@ fn generate(
         .extend(signatures.iter().flatten().flat_map(|signature| signature.facts.generics.clone()));
     let generics = types.generics(&needed);
     let foreign = types.require_foreign(&readings[0].unit);
-    let module = Enclosing { ident, loaded, constants, types: types.names.since(&type_names) };
-    let parameters = signatures.iter().flatten().flat_map(Signature::names);
+    let module =
+        EnclosingModule { ident, loaded, constants, types: types.names.since(&type_names) };
+    let parameters = signatures.iter().flatten().flat_map(GeneratedSignature::names);
     items.extend([
         types.items,
         source::dependencies(loaded),
-        hide(parameters, &written.identifiers),
+        hide(parameters, &user_items.identifiers),
     ]);
 
     let mut binder =
@@ -169,7 +178,7 @@ fn generate(
         }));
     }
     items.extend(binder.source.map(|source| quote!(#foreign #source)));
-    for mut declaration in written.declarations.drain(..) {
+    for mut declaration in user_items.declarations.drain(..) {
         declaration.inherit(&generics, attribute);
         items.extend(kernel::declared(
             &declaration.attribute,
@@ -200,9 +209,9 @@ fn mentioned(attribute: &Attribute) -> Vec<String> {
     attribute.instances.iter().for_each(|instance| instance.to_tokens(&mut tokens));
     for (_, value) in &attribute.defines {
         match value {
-            Value::Constant(block) => block.to_tokens(&mut tokens),
-            Value::Type(ty) => ty.to_tokens(&mut tokens),
-            Value::Text(_) => {}
+            DefineValue::Constant(block) => block.to_tokens(&mut tokens),
+            DefineValue::Type(ty) => ty.to_tokens(&mut tokens),
+            DefineValue::Text(_) => {}
         }
     }
     identifiers(tokens)
@@ -210,17 +219,17 @@ fn mentioned(attribute: &Attribute) -> Vec<String> {
 
 /// Each kernel that some device has, in its most usual form, and its function unless one is declared.
 fn name_kernels<'a>(
-    loaded: &'a Loaded,
-    declared: &[Declaration],
-    names: &mut Names,
+    loaded: &'a LoadedSource,
+    declared: &[UserDeclaration],
+    names: &mut Namespace,
 ) -> Vec<(&'a Kernel, Option<Ident>)> {
     let replaced = declared.iter().flat_map(|one| {
-        binding::candidates(&loaded.source, &binding::wanted(&one.attribute, &one.function).0)
+        binding::candidates(&loaded.parsed, &binding::kernel_name(&one.attribute, &one.function).0)
             .unwrap_or_default()
     });
-    let replaced: HashSet<&str> = replaced.map(|id| &*loaded.source.kernel(id).name).collect();
+    let replaced: HashSet<&str> = replaced.map(|id| &*loaded.parsed.kernel(id).name).collect();
     let mut met = HashSet::new();
-    let all = loaded.source.analysis.readings.iter().flat_map(|reading| &reading.unit.kernels);
+    let all = loaded.readings().iter().flat_map(|reading| &reading.unit.kernels);
     let kernels: Vec<&Kernel> = all.filter(|kernel| met.insert(&*kernel.name)).collect();
     let named = kernels.into_iter().map(|kernel| {
         let [full, short] = spellings(&kernel.name);
@@ -237,84 +246,4 @@ fn name_kernels<'a>(
         (kernel, ident)
     });
     named.collect()
-}
-
-struct Binder<'a> {
-    attribute: &'a Attribute,
-    loaded: &'a Loaded,
-    generics: &'a Generics,
-    /// The items that hold the `Source` which the kernels share.
-    source: Option<TokenStream>,
-    /// The pairs of a C type and a Rust type that some kernel checks.
-    compared: HashSet<(String, String)>,
-}
-
-impl Binder<'_> {
-    fn bind(
-        &mut self,
-        kernel: &Kernel,
-        ident: &Ident,
-        signature: Signature,
-    ) -> syn::Result<TokenStream> {
-        if let Some(name) = forms::deciding_macro(self.loaded, kernel) {
-            let place = &kernel.place;
-            let why = format!(
-                "what it takes at {place} depends on the value of `{name}`, which a macro cannot see; \
-                 declare the kernel inside the module"
-            );
-            return fail(ident, why);
-        }
-        let mut attribute = self.attribute.clone();
-        for instance in &mut attribute.instances {
-            instance.args.extend(
-                signature
-                    .elements
-                    .iter()
-                    .map::<syn::GenericArgument, _>(|_| parse_quote!(::core::primitive::u8)),
-            );
-        }
-        let mut function = signature.into_function(ident.clone(), self.generics.clone());
-        for (rust, c) in function.parameters.iter_mut().zip(&*kernel.parameters) {
-            rust.is_settled = !self
-                .compared
-                .insert((c.element().to_string(), rust.element.to_token_stream().to_string()));
-        }
-        let [name, _] = spellings(&kernel.name);
-        let binding =
-            binding::bind((name, ident.to_token_stream()), &mut function, self.loaded.clone())?;
-        kernel::generated(&attribute, &function, &binding, |layouts| {
-            let source = || source::expand(&attribute, &binding, layouts);
-            // Another reading may need other types from Rust.
-            if !binding.is_usual() {
-                let source = source();
-                return quote!(&#source);
-            }
-            let (krate, (parameters, arguments, _)) =
-                (layouts.krate, self.generics.split_for_impl());
-            // The compiler hashes all that a constant points to, for each kernel, but stops at a static.
-            if self.generics.params.is_empty() {
-                self.source.get_or_insert_with(|| {
-                    let source = source();
-                    quote! {
-                        #[allow(dead_code, clippy::needless_update)]
-                        static __SOURCE: #krate::__private::Source = #source;
-                    }
-                });
-                return quote!(&__SOURCE);
-            }
-            self.source.get_or_insert_with(|| {
-                let (source, types) = (source(), self.generics.type_params().map(|one| &one.ident));
-                quote! {
-                    #[allow(dead_code, nonstandard_style)]
-                    struct __Source #parameters(::core::marker::PhantomData<(#(#types,)*)>);
-
-                    #[allow(dead_code, nonstandard_style, clippy::needless_update)]
-                    impl #parameters __Source #arguments {
-                        const SOURCE: &'static #krate::__private::Source = &#source;
-                    }
-                }
-            });
-            quote!(<__Source #arguments>::SOURCE)
-        })
-    }
 }

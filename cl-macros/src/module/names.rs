@@ -14,9 +14,9 @@ const FORBIDDEN: [&str; 6] = ["", "_", "self", "Self", "super", "crate"];
 
 /// The names that are taken in one namespace.
 #[derive(Clone, Default)]
-pub struct Names(HashSet<String>);
+pub struct Namespace(HashSet<String>);
 
-impl Names {
+impl Namespace {
     pub fn reserve(&mut self, name: impl Into<String>) {
         self.0.insert(name.into());
     }
@@ -35,7 +35,7 @@ impl Names {
         self.fresh_beside(name, &Self::default())
     }
 
-    /// As [`Names::fresh`], and it is not among `outer` either.
+    /// As [`Namespace::fresh`], and it is not among `outer` either.
     pub fn fresh_beside(&mut self, name: &str, outer: &Self) -> Ident {
         let mut name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         if name.starts_with(|c: char| c.is_ascii_digit()) {

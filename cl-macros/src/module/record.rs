@@ -5,18 +5,18 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 
-use super::names::Names;
+use super::names::Namespace;
 use super::placement::{self, Placement};
-use super::types::{Facts, Outcome, Rust, Types};
+use super::types::{RustType, Translation, TypeFacts, TypeTranslator};
 use crate::spelling::prose;
 
-impl Types<'_> {
+impl TypeTranslator<'_> {
     /// One that has no name in C is called `hint`.
-    pub(super) fn record(&mut self, record: &Record, hint: &str) -> Outcome {
+    pub(super) fn record(&mut self, record: &Record, hint: &str) -> Translation {
         let (krate, place) = (self.krate.clone(), &record.place);
         let name = record.name().map_or(hint.into(), |name| name.replace(OPEN, ""));
         let idents = field_names(record)?;
-        let mut facts = Facts { has_union: record.kind == Tag::Union, ..Facts::default() };
+        let mut facts = TypeFacts { has_union: record.kind == Tag::Union, ..TypeFacts::default() };
         let mut types = Vec::new();
         for (field, ident) in record.fields.iter().zip(&idents) {
             let rust = self.of(&field.ty, &format!("{name}_{}", ident.unraw()))?;
@@ -29,7 +29,7 @@ impl Types<'_> {
         facts.may_have_padding |= !is_dense(record, &placement);
 
         let fields = record.fields.iter().zip(idents).zip(&types).zip(&placement.fields);
-        let fields = fields.map(|(((field, ident), Rust { tokens, .. }), how)| {
+        let fields = fields.map(|(((field, ident), RustType { tokens, .. }), how)| {
             let marker = how.align_to.map(Literal::u64_unsuffixed).map(|bytes| {
                 let marker = quote::format_ident!("__align_{}", ident.unraw());
                 quote!(#[doc = "Aligns the next field."] pub #marker: #krate::AlignTo<#bytes>,)
@@ -56,9 +56,9 @@ impl Types<'_> {
         let pod = (!facts.may_have_padding).then(|| quote!(#[cl(pod)]));
         let is_union = record.kind == Tag::Union;
         let keyword = if is_union { quote!(union) } else { quote!(struct) };
-        let debug = (!is_union && !facts.has_users).then(|| quote!(::core::fmt::Debug,));
+        let debug = (!is_union && !facts.has_supplied).then(|| quote!(::core::fmt::Debug,));
         let equality =
-            (!facts.has_union && !facts.has_users).then(|| quote!(::core::cmp::PartialEq,));
+            (!facts.has_union && !facts.has_supplied).then(|| quote!(::core::cmp::PartialEq,));
         let (c_name, documentation) =
             (legal_name(&ident), format!("`{name}`, from {}.", prose(&place.to_string())));
         self.items.extend(quote! {
@@ -90,7 +90,7 @@ impl Types<'_> {
             .iter()
             .zip(&placement.fields)
             .any(|(resists, how)| *resists && !how.unaligned);
-        Ok(Rust {
+        Ok(RustType {
             tokens: quote!(#ident #arguments),
             facts,
             resists_packing: align.is_some() || holds_resisting,
@@ -100,9 +100,9 @@ impl Types<'_> {
 
 /// Each field's name, which differs from C's only in underscores. Anonymous ones are `anon0` and on.
 fn field_names(record: &Record) -> Result<Vec<syn::Ident>, String> {
-    let mut named = Names::default();
+    let mut named = Namespace::default();
     record.fields.iter().for_each(|field| named.reserve(&*field.name));
-    let (mut taken, mut anonymous) = (Names::default(), 0..);
+    let (mut taken, mut anonymous) = (Namespace::default(), 0..);
     let idents = record.fields.iter().map(|field| match &*field.name {
         "" => Ok(taken.fresh_beside(&format!("anon{}", anonymous.next().unwrap_or(0)), &named)),
         name if names::is_identifier(name) => Ok(taken.fresh(name)),

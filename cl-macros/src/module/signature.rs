@@ -5,45 +5,49 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Generics, Ident, parse_quote};
 
-use super::names::{Names, snake_case};
-use super::types::{Facts, Types};
+use super::names::{Namespace, snake_case};
+use super::types::{TypeFacts, TypeTranslator};
 use crate::kernel::emit::function::namesake;
-use crate::kernel::input::ast::{Function, Parameter, Shape};
+use crate::kernel::input::ast::{Function, ParameterKind, RustParameter};
 use crate::kernel::input::image::{Image, obstacle};
 use crate::spelling::prose;
 
-pub struct Signature {
-    parameters: Vec<Parameter>,
+pub struct GeneratedSignature {
+    parameters: Vec<RustParameter>,
     /// A type parameter for each `void*`.
     pub elements: Vec<Ident>,
-    pub facts: Facts,
+    pub facts: TypeFacts,
 }
 
-impl Signature {
+impl GeneratedSignature {
     /// `values` are the module's constants, which a parameter cannot be named after.
-    pub fn of(kernel: &Kernel, types: &mut Types, values: &Names) -> Result<Self, String> {
+    pub fn of(
+        kernel: &Kernel,
+        types: &mut TypeTranslator,
+        values: &Namespace,
+    ) -> Result<Self, String> {
         let mut signature =
-            Self { parameters: Vec::new(), elements: Vec::new(), facts: Facts::default() };
-        let mut names = Names::default();
+            Self { parameters: Vec::new(), elements: Vec::new(), facts: TypeFacts::default() };
+        let mut names = Namespace::default();
         for c in &*kernel.parameters {
             let blame = |why| format!("`{c}` at {} cannot be passed from a host: {why}", c.place);
             obstacle(c).map_or(Ok(()), Err).map_err(blame)?;
-            let (shape, element) = signature.shape(c, types).map_err(blame)?;
+            let (kind, element) = signature.kind(c, types).map_err(blame)?;
             let krate = &types.krate;
-            let ty = match shape {
-                Shape::Memory { mutable: true, .. } => quote!(&mut [#element]),
-                Shape::Memory { .. } => quote!(&[#element]),
-                Shape::Image { mutable: true, .. } => quote!(&mut #element),
-                Shape::Image { .. } => quote!(&#element),
-                Shape::Local => quote!(#krate::Local<#element>),
-                Shape::Value | Shape::Sampler => element.clone(),
+            let ty = match kind {
+                ParameterKind::Memory { mutable: true, .. } => quote!(&mut [#element]),
+                ParameterKind::Memory { .. } => quote!(&[#element]),
+                ParameterKind::Image { mutable: true, .. } => quote!(&mut #element),
+                ParameterKind::Image { .. } => quote!(&#element),
+                ParameterKind::Local => quote!(#krate::Local<#element>),
+                ParameterKind::Value | ParameterKind::Sampler => element.clone(),
             };
             let ident = names.fresh_beside(&snake_case(&c.name.replace(OPEN, "")), values);
             let (ty, element) = (syn::Type::Verbatim(ty), syn::Type::Verbatim(element));
-            signature.parameters.push(Parameter::new(
+            signature.parameters.push(RustParameter::new(
                 ident,
                 c.name.to_string(),
-                shape,
+                kind,
                 ty,
                 element,
             ));
@@ -51,25 +55,25 @@ impl Signature {
         Ok(signature)
     }
 
-    fn shape(
+    fn kind(
         &mut self,
         c: &cl_syntax::Parameter,
-        types: &mut Types,
-    ) -> Result<(Shape, TokenStream), String> {
+        types: &mut TypeTranslator,
+    ) -> Result<(ParameterKind, TokenStream), String> {
         let krate = &types.krate;
         let element = match c.element() {
-            Type::Sampler => return Ok((Shape::Sampler, quote!(#krate::Sampler))),
+            Type::Sampler => return Ok((ParameterKind::Sampler, quote!(#krate::Sampler))),
             Type::Image(name) if let Some(image) = Image::named(name) => {
                 let (alias, mutable) = (
                     format_ident!("{}", image.alias),
                     c.ty.access.unwrap_or_default() != Access::ReadOnly,
                 );
-                return Ok((Shape::Image { image, mutable }, quote!(#krate::#alias)));
+                return Ok((ParameterKind::Image { image, mutable }, quote!(#krate::#alias)));
             }
             Type::Void => {
                 let name = format!("Element{}", self.elements.len());
                 let ident =
-                    self.elements.push_mut(Names::default().fresh_beside(&name, &types.names));
+                    self.elements.push_mut(Namespace::default().fresh_beside(&name, &types.names));
                 quote!(#ident)
             }
             element => {
@@ -78,15 +82,15 @@ impl Signature {
                 rust.tokens
             }
         };
-        let shape = match c.pointee().map(|pointee| (pointee.space, pointee.is_const)) {
-            None => Shape::Value,
-            Some((Some(Space::Local), _)) => Shape::Local,
-            Some(qualifiers) => Shape::Memory {
+        let kind = match c.pointee().map(|pointee| (pointee.space, pointee.is_const)) {
+            None => ParameterKind::Value,
+            Some((Some(Space::Local), _)) => ParameterKind::Local,
+            Some(qualifiers) => ParameterKind::Memory {
                 mutable: qualifiers == (Some(Space::Global), false),
                 optional: false,
             },
         };
-        Ok((shape, element))
+        Ok((kind, element))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Ident> {

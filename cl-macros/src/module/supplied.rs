@@ -7,46 +7,47 @@ use cl_syntax::{Length, OPEN, Type};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use super::names::Names;
-use super::types::{Facts, Rust, Types};
+use super::names::Namespace;
+use super::types::{RustType, TypeFacts, TypeTranslator};
 use crate::kernel::bind::supplied::entry_name;
 use crate::kernel::emit::layout::open_type;
 use crate::spelling::{identifiers, parameter_name};
 
-impl Types<'_> {
+impl TypeTranslator<'_> {
     /// The type that the user gives for `name`: in `types(…)`, or as an item of the module.
     ///
     /// `c` is the type that the source has under that name.
-    pub(super) fn listed(&self, name: &str, c: &Type) -> Option<Rust> {
+    pub(super) fn listed(&self, name: &str, c: &Type) -> Option<RustType> {
         let in_c = self.generics_in(c);
         let listed: Vec<String> = self.attribute.types.iter().map(entry_name).collect();
         let tokens = match names::find(name, &listed.iter().map(String::as_str).collect::<Vec<_>>())
         {
             Found::One(index) => self.attribute.types[index].ty.to_token_stream(),
-            _ if self.written.contains(name) => self.with_arguments(name, &in_c),
+            _ if self.user_types.contains(name) => self.with_arguments(name, &in_c),
             _ => return None,
         };
         let mentioned = identifiers(tokens.clone());
         let parameters = self.attribute.generics.params.iter().map(parameter_name);
-        let mut rust = self.users(tokens);
+        let mut rust = self.supplied_type(tokens);
         let all = parameters.map(|name| (name, 1)).chain(in_c);
         rust.facts.generics.extend(all.filter(|(name, _)| mentioned.contains(name)));
         Some(rust)
     }
 
-    pub(super) fn users(&self, ty: impl ToTokens) -> Rust {
+    pub(super) fn supplied_type(&self, ty: impl ToTokens) -> RustType {
         let krate = &self.krate;
-        let facts = Facts { has_users: true, may_have_padding: true, ..Facts::default() };
-        Rust { tokens: quote!(#krate::Stored<#ty>), facts, resists_packing: false }
+        let facts =
+            TypeFacts { has_supplied: true, may_have_padding: true, ..TypeFacts::default() };
+        RustType { tokens: quote!(#krate::Stored<#ty>), facts, resists_packing: false }
     }
 
     /// The item `name` of the module, with the generic arguments that a generated struct would take.
     ///
     /// A definition shows its parameters, so it may have none, or the module's in another order.
     fn with_arguments(&self, name: &str, in_c: &BTreeSet<(String, usize)>) -> TokenStream {
-        let ident = Names::default().fresh(name);
+        let ident = Namespace::default().fresh(name);
         let mut generics = self.generics(in_c);
-        if let Some(own) = self.written_generics.get(name) {
+        if let Some(own) = self.user_generics.get(name) {
             let of_module =
                 Vec::from_iter(self.attribute.generics.params.iter().map(parameter_name));
             if own.params.iter().all(|one| of_module.contains(&parameter_name(one))) {
@@ -57,7 +58,7 @@ impl Types<'_> {
         quote!(#ident #arguments)
     }
 
-    /// The module's generic parameters that `c` depends on, as [`Facts::generics`] has them.
+    /// The module's generic parameters that `c` depends on, as [`TypeFacts::generics`] has them.
     fn generics_in(&self, c: &Type) -> BTreeSet<(String, usize)> {
         let mut found = BTreeSet::new();
         let mut add = |text: &str, lanes| {

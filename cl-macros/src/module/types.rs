@@ -9,71 +9,71 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{ConstParam, GenericParam, Generics, parse_quote};
 
-use super::names::Names;
-use super::written::Written;
+use super::names::Namespace;
+use super::user_items::UserItems;
 use crate::kernel::emit::layout::{open_type, vector_alias};
 use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::load::Loaded;
-use crate::kernel::input::macros::{Macro, Meaning};
+use crate::kernel::input::load::LoadedSource;
+use crate::kernel::input::macros::{Macro, MacroValue};
 use crate::spelling::{parameter_name, tidy};
 
 /// A Rust type, or why C's has none.
-pub type Outcome = Result<Rust, String>;
+pub type Translation = Result<RustType, String>;
 
 #[derive(Clone, Default)]
-pub struct Rust {
+pub struct RustType {
     pub tokens: TokenStream,
-    pub facts: Facts,
+    pub facts: TypeFacts,
     /// It has `repr(align)` in it, in a way that keeps it out of a packed struct.
     pub resists_packing: bool,
 }
 
 /// What a struct inherits from the types of its fields.
 #[derive(Clone, Default)]
-pub struct Facts {
+pub struct TypeFacts {
     /// The module's generic parameters in it, each with 1 or with the lanes of a vector of it.
     pub generics: BTreeSet<(String, usize)>,
     /// Some type in it is the user's, and may lack any trait.
-    pub has_users: bool,
+    pub has_supplied: bool,
     pub has_union: bool,
     pub may_have_padding: bool,
 }
 
-impl Facts {
+impl TypeFacts {
     pub fn add(&mut self, other: &Self) {
         self.generics.extend(other.generics.iter().cloned());
-        self.has_users |= other.has_users;
+        self.has_supplied |= other.has_supplied;
         self.has_union |= other.has_union;
         self.may_have_padding |= other.may_have_padding;
     }
 }
 
-pub struct Types<'a> {
+pub struct TypeTranslator<'a> {
     pub krate: TokenStream,
     pub attribute: &'a Attribute,
     pub macros: &'a [Macro],
-    pub names: Names,
+    pub names: Namespace,
     /// The definitions so far.
     pub items: TokenStream,
     /// The structs and enums that have been met, under the place or the name that each has.
-    known: HashMap<String, Vec<(Type, Outcome)>>,
+    known: HashMap<String, Vec<(Type, Translation)>>,
     /// The source's further names for each struct and enum, under its first.
     aliases: HashMap<&'a str, Vec<&'a str>>,
     /// The names of the items that are written inside the module.
-    pub written: &'a Names,
+    pub user_types: &'a Namespace,
     /// The generic parameters of those that are defined there, and not imported.
-    pub written_generics: &'a HashMap<String, Generics>,
+    pub user_generics: &'a HashMap<String, Generics>,
 }
 
-impl<'a> Types<'a> {
+impl<'a> TypeTranslator<'a> {
     pub fn new(
         attribute: &'a Attribute,
-        loaded: &'a Loaded,
-        names: Names,
-        written: &'a Written,
+        loaded: &'a LoadedSource,
+        names: Namespace,
+        user_items: &'a UserItems,
     ) -> Self {
         let mut aliases: HashMap<_, Vec<_>> = HashMap::new();
-        for definition in &loaded.source.analysis.readings[0].unit.definitions {
+        for definition in &loaded.readings()[0].unit.definitions {
             if let Some(first) =
                 first_name(&definition.ty).filter(|first| **first != *definition.name.name)
             {
@@ -89,15 +89,15 @@ impl<'a> Types<'a> {
             items: TokenStream::new(),
             known: HashMap::new(),
             aliases,
-            written: &written.type_names,
-            written_generics: &written.generics,
+            user_types: &user_items.type_names,
+            user_generics: &user_items.generics,
         }
     }
 
     /// The type for `ty`, which has no obstacle. A struct that has no name in C is called `hint`.
-    pub fn of(&mut self, ty: &Type, hint: &str) -> Outcome {
+    pub fn of(&mut self, ty: &Type, hint: &str) -> Translation {
         let krate = &self.krate;
-        let plain = |tokens| Ok(Rust { tokens, ..Rust::default() });
+        let plain = |tokens| Ok(RustType { tokens, ..RustType::default() });
         match ty {
             Type::Scalar(Scalar::Half)
             | Type::Vector(Scalar::Half, _)
@@ -116,9 +116,9 @@ impl<'a> Types<'a> {
             }
             Type::Aligned(inner, _) => self.of(inner, hint),
             Type::Array(element, length) => {
-                let Rust { tokens, mut facts, .. } = self.of(element, hint)?;
+                let RustType { tokens, mut facts, .. } = self.of(element, hint)?;
                 let length = self.length(length, &mut facts).ok_or_else(|| self.advice(length))?;
-                Ok(Rust { tokens: quote!([#tokens; #length]), facts, resists_packing: false })
+                Ok(RustType { tokens: quote!([#tokens; #length]), facts, resists_packing: false })
             }
             Type::Record(record) => {
                 self.once(ty, record.place.to_string(), |types| types.record(record, hint))
@@ -130,7 +130,7 @@ impl<'a> Types<'a> {
             }
             Type::Foreign(foreign) => match self.listed(&foreign.name, ty) {
                 Some(listed) => Ok(listed),
-                None => Ok(self.users(Names::default().fresh(&foreign.name))),
+                None => Ok(self.supplied_type(Namespace::default().fresh(&foreign.name))),
             },
             Type::Unknown(text) if let Some((rust, lanes)) = open_type(self.macros, text) => {
                 let name = text.split(OPEN).nth(1).unwrap_or_default();
@@ -140,11 +140,11 @@ impl<'a> Types<'a> {
                 let tokens = match lanes.map(Literal::usize_unsuffixed) {
                     Some(lanes) => quote!(#krate::Vector<#rust, #lanes>),
                     None if is_generic => rust,
-                    None => return Ok(self.users(rust)),
+                    None => return Ok(self.supplied_type(rust)),
                 };
-                Ok(Rust {
+                Ok(RustType {
                     tokens,
-                    facts: Facts { generics, ..Facts::default() },
+                    facts: TypeFacts { generics, ..TypeFacts::default() },
                     resists_packing: false,
                 })
             }
@@ -182,8 +182,8 @@ impl<'a> Types<'a> {
         &mut self,
         ty: &Type,
         key: String,
-        define: impl FnOnce(&mut Self) -> Outcome,
-    ) -> Outcome {
+        define: impl FnOnce(&mut Self) -> Translation,
+    ) -> Translation {
         if let Some((_, outcome)) =
             self.known.get(&key).into_iter().flatten().find(|(known, _)| is_same(known, ty))
         {
@@ -202,7 +202,7 @@ impl<'a> Types<'a> {
     }
 
     /// Gives `rust` one more name, if that is free.
-    fn alias(&mut self, name: &str, Rust { tokens, facts, .. }: &Rust) {
+    fn alias(&mut self, name: &str, RustType { tokens, facts, .. }: &RustType) {
         if !self.names.contains(name) && names::is_identifier(name) {
             let (ident, generics) = (self.names.fresh(name), self.generics(&facts.generics));
             let documentation = format!("`{name}` in OpenCL C.");
@@ -215,14 +215,15 @@ impl<'a> Types<'a> {
     }
 
     /// A C enum is an integer that can hold any number, and so is an alias here.
-    fn enumeration(&mut self, definition: &Enum) -> Outcome {
-        let mut rust = Rust { tokens: primitive(enum_scalar(definition)), ..Rust::default() };
+    fn enumeration(&mut self, definition: &Enum) -> Translation {
+        let mut rust =
+            RustType { tokens: primitive(enum_scalar(definition)), ..RustType::default() };
         if let Some(name) = definition
             .name()
             .filter(|name| !self.names.contains(name) && names::is_identifier(name))
         {
             self.alias(name, &rust);
-            let ident = Names::default().fresh(name);
+            let ident = Namespace::default().fresh(name);
             rust.tokens = quote!(#ident);
         }
         Ok(rust)
@@ -264,7 +265,7 @@ impl<'a> Types<'a> {
             .iter()
             .filter(|(one, _)| self.listed(&one.name, &Type::Foreign(one.clone())).is_none());
         let checks = unlisted.map(|(Foreign { name, .. }, place)| {
-            let (krate, ident) = (&self.krate, Names::default().fresh(name));
+            let (krate, ident) = (&self.krate, Namespace::default().fresh(name));
             let message = format!(
                 "the type `{name}` at {place} is not defined; import it into the parent module, \
                  or supply it with `types({name} = …)` or `define({name} = …)`"
@@ -290,7 +291,7 @@ impl<'a> Types<'a> {
     }
 
     /// A number, a const generic, or arithmetic on Rust constants that means the same in both languages.
-    fn length(&self, length: &Length, facts: &mut Facts) -> Option<TokenStream> {
+    fn length(&self, length: &Length, facts: &mut TypeFacts) -> Option<TokenStream> {
         let text = match length {
             Length::Known(number) => {
                 return Some(Literal::u64_unsuffixed(*number).into_token_stream());
@@ -310,9 +311,9 @@ impl<'a> Types<'a> {
                 code += word;
                 continue;
             }
-            let one = self.macros.iter().find(|one| word == format!("{OPEN}{}{OPEN}", one.name))?;
+            let one = self.macros.iter().find(|one| word == one.placeholder())?;
             let is_generic = self.attribute.generics.const_params().any(|p| p.ident == one.name);
-            let (Meaning::Constant(constant), false) = (&one.meaning, is_generic) else {
+            let (MacroValue::Constant(constant), false) = (&one.value, is_generic) else {
                 return None;
             };
             code += &format!(" __constants[{}] ", constants.len());

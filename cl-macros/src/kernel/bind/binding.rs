@@ -9,15 +9,15 @@ use syn::ext::IdentExt;
 use super::compare::compare;
 use super::forms;
 use crate::errors::fail;
-use crate::kernel::input::ast::{Function, Shape};
+use crate::kernel::input::ast::{Function, ParameterKind};
 use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::load::{KernelId, Loaded, Source, spellings};
-use crate::kernel::input::macros::Meaning;
+use crate::kernel::input::load::{KernelId, LoadedSource, ParsedSource, spellings};
+use crate::kernel::input::macros::MacroValue;
 use crate::spelling::last_segment;
 
 /// A source in which the declared kernel has been found.
 pub struct Binding {
-    pub loaded: Loaded,
+    pub loaded: LoadedSource,
     /// The forms that fit the declaration, the most usual device's first. Never empty.
     fitting: Vec<KernelId>,
     /// The kernel in each reading that has it, whether or not it fits.
@@ -25,18 +25,14 @@ pub struct Binding {
 }
 
 impl Binding {
-    pub fn readings(&self) -> &[Reading] {
-        &self.loaded.source.analysis.readings
-    }
-
     /// The reading of the most usual device that has the kernel as it is declared.
     pub fn unit(&self) -> &Unit {
-        &self.readings()[self.fitting[0].reading].unit
+        &self.loaded.readings()[self.fitting[0].reading].unit
     }
 
     /// The kernel in each form that fits. That of [`Binding::unit`] is first.
     pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
-        self.fitting.iter().map(|&id| self.loaded.source.kernel(id))
+        self.fitting.iter().map(|&id| self.loaded.parsed.kernel(id))
     }
 
     /// Each form of the kernel with the `#if` expression that selects it. See [`forms::conditions`].
@@ -50,12 +46,12 @@ impl Binding {
     }
 
     pub fn kernel(&self) -> &Kernel {
-        self.loaded.source.kernel(self.fitting[0])
+        self.loaded.parsed.kernel(self.fitting[0])
     }
 }
 
 /// The name of the declared kernel in C, and the tokens that give it.
-pub fn wanted(attribute: &Attribute, function: &Function) -> (String, TokenStream) {
+pub fn kernel_name(attribute: &Attribute, function: &Function) -> (String, TokenStream) {
     match &attribute.name {
         Some(literal) => (literal.value(), literal.to_token_stream()),
         None => (function.ident.unraw().to_string(), function.ident.to_token_stream()),
@@ -63,7 +59,7 @@ pub fn wanted(attribute: &Attribute, function: &Function) -> (String, TokenStrea
 }
 
 /// The kernel that `name` stands for in each reading that has one, or why that is not clear.
-pub fn candidates(source: &Source, name: &str) -> Result<Vec<KernelId>, String> {
+pub fn candidates(source: &ParsedSource, name: &str) -> Result<Vec<KernelId>, String> {
     let mut candidates = Vec::new();
     for alike in source.kernels_like(name).chunk_by(|a, b| a.reading == b.reading) {
         let names = Vec::from_iter(alike.iter().map(|&id| spellings(&source.kernel(id).name)));
@@ -85,13 +81,13 @@ pub fn candidates(source: &Source, name: &str) -> Result<Vec<KernelId>, String> 
     Ok(candidates)
 }
 
-/// Takes what [`wanted`] returns.
+/// Takes what [`kernel_name`] returns.
 pub fn bind(
     (name, written): (String, TokenStream),
     function: &mut Function,
-    loaded: Loaded,
+    loaded: LoadedSource,
 ) -> syn::Result<Binding> {
-    let (source, analysis) = (&loaded.source, &loaded.source.analysis);
+    let (source, analysis) = (&loaded.parsed, &loaded.parsed.analysis);
     let candidates = candidates(source, &name).or_else(|why| fail(&written, why))?;
     // If the kernel is missing only because of an error, that error is the thing to report.
     if candidates.is_empty() {
@@ -101,14 +97,15 @@ pub fn bind(
             .map_or_else(|| not_found(&name, &analysis.readings), ToString::to_string);
         return fail(written, message);
     }
-    check_arguments_have_no_say(function, &loaded, &candidates)?;
+    check_defines_leave_signature(function, &loaded, &candidates)?;
     find_samplers(function, source.kernel(candidates[0]));
 
     let mut first_error = None;
     let mut fitting = Vec::new();
     for &id in &candidates {
         let kernel = source.kernel(id);
-        let is_known = fitting.iter().any(|&other| forms::is_same(source.kernel(other), kernel));
+        let is_known =
+            fitting.iter().any(|&other| forms::is_same_form(source.kernel(other), kernel));
         match compare(function, kernel) {
             Ok(()) if !is_known => fitting.push(id),
             outcome => first_error = first_error.or(outcome.err()),
@@ -137,30 +134,30 @@ fn not_found(name: &str, readings: &[Reading]) -> String {
 }
 
 /// A `#[cl(define)]` value comes too late for any check at compile time.
-fn check_arguments_have_no_say(
+fn check_defines_leave_signature(
     function: &Function,
-    loaded: &Loaded,
+    loaded: &LoadedSource,
     candidates: &[KernelId],
 ) -> syn::Result<()> {
-    let arguments = loaded.macros.iter().filter(|one| matches!(one.meaning, Meaning::Argument));
-    for (parameter, name) in function.defines().zip(arguments.map(|one| &one.name)) {
-        let open = format!("{OPEN}{name}{OPEN}");
+    let arguments = loaded.macros.iter().filter(|one| matches!(one.value, MacroValue::Argument));
+    for (parameter, define) in function.defines().zip(arguments) {
+        let (name, open) = (&define.name, define.placeholder());
         let mut is_open = |ty: &Type| {
             matches!(ty, Type::Unknown(text) if text.contains(&open))
                 || ty.numbers().iter().any(|number| matches!(number, cl_syntax::Length::Unknown(text) if text.contains(&open)))
         };
         // Two readings that differ in nothing but this macro must give the same signature.
-        let answers = |reading: usize| &loaded.source.analysis.readings[reading].assumptions;
+        let answers = |reading: usize| &loaded.readings()[reading].assumptions;
         let otherwise_agree = |a: usize, b: usize| {
             answers(a).iter().all(|(question, answer)| {
                 question.contains(&open) || !answers(b).contains(&(question.clone(), !answer))
             })
         };
         for &id in candidates {
-            let kernel = loaded.source.kernel(id);
+            let kernel = loaded.parsed.kernel(id);
             if kernel.parameters.iter().any(|parameter| parameter.ty.ty.any(&mut is_open))
                 || candidates.iter().any(|&other| {
-                    loaded.source.kernel(other).parameters != kernel.parameters
+                    loaded.parsed.kernel(other).parameters != kernel.parameters
                         && otherwise_agree(id.reading, other.reading)
                 })
             {
@@ -181,12 +178,12 @@ fn check_arguments_have_no_say(
 fn find_samplers(function: &mut Function, kernel: &Kernel) {
     let names: Vec<&str> = kernel.parameters.iter().map(|c| &*c.name).collect();
     for rust in &mut function.parameters {
-        if rust.shape == Shape::Value
+        if rust.kind == ParameterKind::Value
             && last_segment(&rust.ty).is_some_and(|(name, _)| name == "Sampler")
             && let Found::One(index) = names::find(&rust.c_name, &names)
             && kernel.parameters[index].ty.ty == Type::Sampler
         {
-            rust.shape = Shape::Sampler;
+            rust.kind = ParameterKind::Sampler;
         }
     }
 }

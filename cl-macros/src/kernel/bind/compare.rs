@@ -5,27 +5,27 @@ use cl_syntax::{Access, Kernel, Space, Type};
 
 use crate::errors::{Errors, fail};
 use crate::kernel::input::array::Rank;
-use crate::kernel::input::ast::{Function, Parameter, Shape, Slot};
+use crate::kernel::input::ast::{Function, LaunchArgument, ParameterKind, RustParameter};
 use crate::kernel::input::image::{Image, obstacle};
 use crate::spelling::tidy;
 
-fn declared(parameter: &Parameter) -> String {
+fn declared(parameter: &RustParameter) -> String {
     format!("`{}: {}`", parameter.ident, tidy(&parameter.ty))
 }
 
 pub fn compare(function: &Function, kernel: &Kernel) -> syn::Result<()> {
-    let slots = function.c_slots();
+    let arguments = function.c_arguments();
     compare_arrays(function, kernel)?;
-    compare_names(function, &slots, kernel)?;
+    compare_names(function, &arguments, kernel)?;
     let mut errors = Errors::default();
-    for (&slot, c) in slots.iter().zip(&*kernel.parameters) {
-        let rust = slot.parameter();
+    for (&argument, c) in arguments.iter().zip(&*kernel.parameters) {
+        let rust = argument.parameter();
         if let Some(why) = obstacle(c) {
             errors.at(
                 &rust.ident,
                 format!("`{c}` at {} cannot be passed from a host: {why}", c.place),
             );
-        } else if let Some(remedy) = remedy(slot, c) {
+        } else if let Some(remedy) = remedy(argument, c) {
             let (name, ty) = (&rust.ident, tidy(&rust.ty));
             errors.at(
                 &rust.ty,
@@ -73,18 +73,22 @@ fn compare_arrays(function: &Function, kernel: &Kernel) -> syn::Result<()> {
     errors.finish()
 }
 
-fn compare_names(function: &Function, slots: &[Slot], kernel: &Kernel) -> syn::Result<()> {
+fn compare_names(
+    function: &Function,
+    arguments: &[LaunchArgument],
+    kernel: &Kernel,
+) -> syn::Result<()> {
     let c_names: Vec<&str> = kernel.parameters.iter().map(|c| &*c.name).collect();
     let found: Vec<Found> =
-        slots.iter().map(|slot| names::find(&slot.c_name(), &c_names)).collect();
+        arguments.iter().map(|argument| names::find(&argument.c_name(), &c_names)).collect();
     let is_claimed = |index: usize| found.contains(&Found::One(index));
     let signature = format!("\nthe kernel is `{kernel}`");
     let mut errors = Errors::default();
 
-    for (position, (slot, outcome)) in slots.iter().zip(&found).enumerate() {
+    for (position, (argument, outcome)) in arguments.iter().zip(&found).enumerate() {
         let (ident, rust, name) =
-            (&slot.parameter().ident, declared(slot.parameter()), slot.c_name());
-        let message = match (outcome, slot, kernel.parameters.get(position)) {
+            (&argument.parameter().ident, declared(argument.parameter()), argument.c_name());
+        let message = match (outcome, argument, kernel.parameters.get(position)) {
             (&Found::One(index), ..) if found[..position].contains(outcome) => {
                 format!(
                     "{rust} and an earlier parameter both stand for `{}` at {}",
@@ -98,23 +102,26 @@ fn compare_names(function: &Function, slots: &[Slot], kernel: &Kernel) -> syn::R
                     c_names[a], c_names[b], kernel.place
                 )
             }
-            (_, Slot::OffsetOf(_), _) => format!(
+            (_, LaunchArgument::OffsetOf(_), _) => format!(
                 "`#[cl(offset)]` needs an integer `{name}` after the pointer, at {}",
                 kernel.place
             ),
-            (_, _, Some(c)) if slots.len() == c_names.len() && !is_claimed(position) => format!(
-                "parameter {} is `{c}` at {}, but {rust} in Rust; use the same name, or add `#[cl(name = \"{}\")]`",
-                position + 1,
-                c.place,
-                c.name
-            ),
+            (_, _, Some(c)) if arguments.len() == c_names.len() && !is_claimed(position) => {
+                format!(
+                    "parameter {} is `{c}` at {}, but {rust} in Rust; use the same name, or add `#[cl(name = \"{}\")]`",
+                    position + 1,
+                    c.place,
+                    c.name
+                )
+            }
             _ => format!("{rust} is not a parameter of the kernel at {}{signature}", kernel.place),
         };
         errors.at(ident, message);
     }
     for (index, c) in kernel.parameters.iter().enumerate().filter(|&(index, _)| !is_claimed(index))
     {
-        let is_reported = slots.len() == c_names.len() && !matches!(found[index], Found::One(_));
+        let is_reported =
+            arguments.len() == c_names.len() && !matches!(found[index], Found::One(_));
         if !is_reported {
             errors.at(
                 &function.ident,
@@ -128,10 +135,10 @@ fn compare_names(function: &Function, slots: &[Slot], kernel: &Kernel) -> syn::R
     }
     errors.finish()?;
 
-    match (0..slots.len()).find(|&position| found[position] != Found::One(position)) {
+    match (0..arguments.len()).find(|&position| found[position] != Found::One(position)) {
         None => Ok(()),
         Some(position) => {
-            let (rust, c) = (slots[position].parameter(), &kernel.parameters[position]);
+            let (rust, c) = (arguments[position].parameter(), &kernel.parameters[position]);
             let both = format!(
                 "parameter {} is `{c}` at {}, but {} in Rust",
                 position + 1,
@@ -147,43 +154,43 @@ fn compare_names(function: &Function, slots: &[Slot], kernel: &Kernel) -> syn::R
 }
 
 /// What to do about it, if the outer shapes differ.
-fn remedy(slot: Slot, c: &cl_syntax::Parameter) -> Option<String> {
-    let (shape, declared) = match c.ty.ty {
-        Type::Sampler => (Shape::Sampler, "Sampler".into()),
+fn remedy(argument: LaunchArgument, c: &cl_syntax::Parameter) -> Option<String> {
+    let (kind, declared) = match c.ty.ty {
+        Type::Sampler => (ParameterKind::Sampler, "Sampler".into()),
         Type::Image(name) => {
             let (image, mutable) =
                 (Image::named(name)?, c.ty.access.unwrap_or_default() != Access::ReadOnly);
             let borrow = if mutable { "&mut " } else { "&" };
-            (Shape::Image { image, mutable }, format!("{borrow}{}", image.alias))
+            (ParameterKind::Image { image, mutable }, format!("{borrow}{}", image.alias))
         }
-        _ => return data_remedy(slot, c).map(Into::into),
+        _ => return data_remedy(argument, c).map(Into::into),
     };
-    (slot.parameter().shape != shape).then(|| format!("declare it as `{declared}`"))
+    (argument.parameter().kind != kind).then(|| format!("declare it as `{declared}`"))
 }
 
-fn data_remedy(slot: Slot, c: &cl_syntax::Parameter) -> Option<&'static str> {
-    let Slot::Declared(rust) = slot else {
+fn data_remedy(argument: LaunchArgument, c: &cl_syntax::Parameter) -> Option<&'static str> {
+    let LaunchArgument::Declared(rust) = argument else {
         let is_integer = matches!(c.ty.ty.unaligned(), Type::Scalar(scalar) if scalar.signed_integer().is_some());
         return (!is_integer)
             .then_some("the offset that `#[cl(offset)]` passes must be an integer");
     };
 
     let Some(pointee) = c.pointee() else {
-        return (rust.shape != Shape::Value)
+        return (rust.kind != ParameterKind::Value)
             .then_some("it is passed by value, so declare it as a plain `T`");
     };
     let is_written = pointee.space == Some(Space::Global) && !pointee.is_const;
-    Some(match (rust.shape, pointee.space == Some(Space::Local)) {
-        (Shape::Local, true) => return None,
+    Some(match (rust.kind, pointee.space == Some(Space::Local)) {
+        (ParameterKind::Local, true) => return None,
         (_, true) => "a `local` pointer is declared as `Local<T>`",
-        (Shape::Memory { mutable, .. }, _) if mutable == is_written || rust.read_only => {
+        (ParameterKind::Memory { mutable, .. }, _) if mutable == is_written || rust.read_only => {
             return None;
         }
         _ if rust.rank.is_some() && is_written => {
             "the kernel may write it. Declare it with `&mut`, or make its elements `const` in C"
         }
         _ if rust.rank.is_some() => "its elements are `const`, so declare it with `&`",
-        (Shape::Memory { mutable: false, .. }, _) => {
+        (ParameterKind::Memory { mutable: false, .. }, _) => {
             "the kernel may write through it. Declare it as `&mut [T]`; or, if the kernel only reads, \
              make it `const` in C or add `#[cl(read_only)]`"
         }

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use cl_syntax::{Kernel, OPEN, Parameter, Reading, Space, Type};
 
-use crate::kernel::input::load::{KernelId, Loaded};
-use crate::kernel::input::macros::{Macro, Meaning};
+use crate::kernel::input::load::{KernelId, LoadedSource};
+use crate::kernel::input::macros::{Macro, MacroValue};
 
-pub fn is_same(a: &Kernel, b: &Kernel) -> bool {
+pub fn is_same_form(a: &Kernel, b: &Kernel) -> bool {
     a.name == b.name && a.parameters == b.parameters
 }
 
@@ -15,12 +15,15 @@ pub fn is_same(a: &Kernel, b: &Kernel) -> bool {
 ///
 /// The expressions belong after Rust's macros and before the source. There are none for a kernel
 /// with one form, nor for a form that only the source's own macros could tell from the others.
-pub fn conditions<'a>(loaded: &'a Loaded, candidates: &[KernelId]) -> Vec<(&'a Kernel, String)> {
-    let readings = &loaded.source.analysis.readings;
+pub fn conditions<'a>(
+    loaded: &'a LoadedSource,
+    candidates: &[KernelId],
+) -> Vec<(&'a Kernel, String)> {
+    let readings = loaded.readings();
     let mut forms: Vec<(&Kernel, Vec<&Reading>)> = Vec::new();
     for &id in candidates {
-        let (kernel, reading) = (loaded.source.kernel(id), &readings[id.reading]);
-        match forms.iter_mut().find(|(form, _)| is_same(form, kernel)) {
+        let (kernel, reading) = (loaded.parsed.kernel(id), &readings[id.reading]);
+        match forms.iter_mut().find(|(form, _)| is_same_form(form, kernel)) {
             Some((_, with_it)) => with_it.push(reading),
             None => forms.push((kernel, vec![reading])),
         }
@@ -82,24 +85,24 @@ fn stands_alone(macros: &[Macro], question: &str) -> bool {
     words.filter(|word| word.contains(OPEN)).all(|word| {
         let name = word.strip_prefix(OPEN).and_then(|rest| rest.strip_suffix(OPEN));
         name.is_some_and(|name| match macros.iter().find(|one| one.name == name) {
-            Some(one) => matches!(one.meaning, Meaning::Constant(_) | Meaning::Argument),
+            Some(one) => matches!(one.value, MacroValue::Constant(_) | MacroValue::Argument),
             None => !name.contains(OPEN),
         })
     })
 }
 
 /// The macro from Rust whose value decides, on one device, how `kernel` has to be declared.
-pub fn deciding_macro<'a>(loaded: &'a Loaded, kernel: &Kernel) -> Option<&'a str> {
-    let is_known = |one: &Macro| matches!(one.meaning, Meaning::Text(_) | Meaning::Primitive(..));
+pub fn deciding_macro<'a>(loaded: &'a LoadedSource, kernel: &Kernel) -> Option<&'a str> {
+    let is_known =
+        |one: &Macro| matches!(one.value, MacroValue::Text(_) | MacroValue::Primitive(..));
     if loaded.macros.iter().all(is_known) {
         return None;
     }
-    let readings = &loaded.source.analysis.readings;
-    let mut forms = loaded.source.kernels_named(&kernel.name);
+    let readings = loaded.readings();
+    let mut forms = loaded.parsed.kernels_named(&kernel.name);
     let (usual, ..) = forms.next()?;
-    let macro_in = |question: &str| {
-        loaded.macros.iter().find(|one| question.contains(&format!("{OPEN}{}{OPEN}", one.name)))
-    };
+    let macro_in =
+        |question: &str| loaded.macros.iter().find(|one| question.contains(&one.placeholder()));
     forms.filter(|(.., other)| !are_passed_alike(kernel, other)).find_map(|(reading, ..)| {
         let theirs = answers(&readings[reading]);
         let disputed = readings[usual]
@@ -113,7 +116,7 @@ pub fn deciding_macro<'a>(loaded: &'a Loaded, kernel: &Kernel) -> Option<&'a str
 
 /// Whether one generated declaration fits both, on whichever lines they are written.
 fn are_passed_alike(a: &Kernel, b: &Kernel) -> bool {
-    let shape = |c: &Parameter| {
+    let passing = |c: &Parameter| {
         let pointer = c.pointee().map(|to| {
             (to.space == Some(Space::Local), to.space == Some(Space::Global) && !to.is_const)
         });
@@ -121,7 +124,7 @@ fn are_passed_alike(a: &Kernel, b: &Kernel) -> bool {
     };
     a.parameters.len() == b.parameters.len()
         && (a.parameters.iter().zip(&*b.parameters))
-            .all(|(a, b)| shape(a) == shape(b) && are_alike(a.element(), b.element()))
+            .all(|(a, b)| passing(a) == passing(b) && are_alike(a.element(), b.element()))
 }
 
 fn are_alike(a: &Type, b: &Type) -> bool {

@@ -1,19 +1,19 @@
 //! Finds the Rust type behind each type that the source uses and does not define.
 
 use cl_syntax::names::{self, Found};
-use cl_syntax::{Foreign, Length, OPEN, Place, Type, Unit};
+use cl_syntax::{Foreign, Length, Place, Type, Unit};
 use proc_macro2::Span;
 use syn::ext::IdentExt;
 
 use super::binding::Binding;
 use crate::errors::fail;
-use crate::kernel::input::ast::{Function, Slot};
+use crate::kernel::input::ast::{Function, LaunchArgument};
 use crate::kernel::input::attr::{Attribute, TypeEntry};
-use crate::kernel::input::macros::Meaning;
+use crate::kernel::input::macros::MacroValue;
 use crate::spelling::last_segment;
 
 /// A type that the source gets from Rust.
-pub struct Supplied {
+pub struct SuppliedType {
     /// What the source calls it, unless it goes by its own name.
     pub c_name: Option<Foreign>,
     pub origin: Origin,
@@ -36,11 +36,11 @@ pub fn supplied(
     attribute: &Attribute,
     function: &Function,
     binding: &Binding,
-) -> syn::Result<Vec<Supplied>> {
+) -> syn::Result<Vec<SuppliedType>> {
     let unit = binding.unit();
-    let mut all: Vec<Supplied> = Vec::new();
+    let mut all: Vec<SuppliedType> = Vec::new();
     let mut add = |c_name: Option<Foreign>, mention: &str, origin| {
-        let units = binding.readings().iter().map(|reading| &reading.unit);
+        let units = binding.loaded.readings().iter().map(|reading| &reading.unit);
         // Under a name that only Rust knows, it is at least there for every kernel.
         let first_use = |unit: &Unit| {
             unit.mentions.get(mention).copied().or(unit.kernels.first().map(|kernel| kernel.offset))
@@ -48,7 +48,7 @@ pub fn supplied(
         let mut first_uses: Vec<usize> = units.filter_map(first_use).collect();
         first_uses.sort_unstable();
         first_uses.dedup();
-        all.push(Supplied { c_name, origin, first_uses });
+        all.push(SuppliedType { c_name, origin, first_uses });
     };
 
     let listed: Vec<String> = attribute.types.iter().map(entry_name).collect();
@@ -87,8 +87,8 @@ pub fn supplied(
         }
     }
     for one in &*binding.loaded.macros {
-        if let Meaning::Type(ty) = &one.meaning {
-            add(None, &format!("{OPEN}{}{OPEN}", one.name), Origin::Attribute((**ty).clone()));
+        if let MacroValue::Type(ty) = &one.value {
+            add(None, &one.placeholder(), Origin::Attribute((**ty).clone()));
         }
     }
     all.sort_by_key(|supplied| supplied.first_uses.first().copied());
@@ -106,13 +106,17 @@ pub fn entry_name(entry: &TypeEntry) -> String {
 
 /// The type of the first declared parameter in whose place the kernel has `foreign`.
 fn by_position(function: &Function, binding: &Binding, foreign: &Foreign) -> Option<Origin> {
-    function.c_slots().into_iter().zip(&*binding.kernel().parameters).find_map(|(slot, c)| {
-        let (Slot::Declared(rust), Type::Foreign(used)) = (slot, c.element().innermost()) else {
-            return None;
-        };
-        let depth = c.element().dimensions().len();
-        (used.name == foreign.name).then(|| Origin::Parameter(rust.element.clone(), depth))
-    })
+    function.c_arguments().into_iter().zip(&*binding.kernel().parameters).find_map(
+        |(argument, c)| {
+            let (LaunchArgument::Declared(rust), Type::Foreign(used)) =
+                (argument, c.element().innermost())
+            else {
+                return None;
+            };
+            let depth = c.element().dimensions().len();
+            (used.name == foreign.name).then(|| Origin::Parameter(rust.element.clone(), depth))
+        },
+    )
 }
 
 /// The Rust type that has the same name, wherever the declaration stands.

@@ -5,10 +5,10 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use crate::kernel::input::array::Rank;
-use crate::kernel::input::ast::{Function, Parameter, Shape};
+use crate::kernel::input::ast::{Function, ParameterKind, RustParameter};
 
 /// What a caller passes: any array or view of that element type and rank.
-pub fn parameter_type(krate: &TokenStream, array: &Parameter, rank: Rank) -> TokenStream {
+pub fn parameter_type(krate: &TokenStream, array: &RustParameter, rank: Rank) -> TokenStream {
     let (element, span) = (&array.element, array.ty.span());
     let dimension = rank.in_rust();
     let (borrow, data) =
@@ -19,7 +19,7 @@ pub fn parameter_type(krate: &TokenStream, array: &Parameter, rank: Rank) -> Tok
 /// Statements that make each array's name stand for the memory that it reaches, and define its [`axes`].
 pub fn unpack(krate: &TokenStream, function: &Function) -> TokenStream {
     let statements = function.parameters.iter().filter_map(|array| {
-        let (Parameter { ident, ty, element, .. }, axes, dimension) = (array, array.axes_ident(), array.rank?.in_rust());
+        let (RustParameter { ident, ty, element, .. }, axes, dimension) = (array, array.axes_ident(), array.rank?.in_rust());
         let (borrow, mutability, unpack) = match is_mutable(array) {
             true => (quote!(&mut), quote!(mut), quote!(argument_mut)),
             false => (quote!(&), quote!(), quote!(argument)),
@@ -35,6 +35,6 @@ pub fn unpack(krate: &TokenStream, function: &Function) -> TokenStream {
     statements.collect()
 }
 
-fn is_mutable(array: &Parameter) -> bool {
-    matches!(array.shape, Shape::Memory { mutable: true, .. })
+fn is_mutable(array: &RustParameter) -> bool {
+    matches!(array.kind, ParameterKind::Memory { mutable: true, .. })
 }

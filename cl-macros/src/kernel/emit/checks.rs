@@ -4,16 +4,16 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::layout::{Layouts, scalar_variant};
-use crate::kernel::input::ast::{Function, Slot};
-use crate::kernel::input::macros::Meaning;
+use super::layout::{LayoutWriter, scalar_variant};
+use crate::kernel::input::ast::{Function, LaunchArgument};
+use crate::kernel::input::macros::MacroValue;
 
 /// A constant block that compares the types of the kernel `instance`, each at its own span.
 ///
 /// `None` if there is nothing to compare.
 pub fn checks(
     function: &Function,
-    layouts: &Layouts,
+    layouts: &LayoutWriter,
     instance: &TokenStream,
 ) -> Option<TokenStream> {
     let (krate, has_supplied) = (layouts.krate, !layouts.supplied.is_empty());
@@ -26,8 +26,8 @@ pub fn checks(
         quote_spanned!(span=> #(#path)*(#arguments);)
     };
     let declaration = quote!(<#instance as #krate::__private::Declared>::DECLARATION);
-    let primitives = layouts.macros.iter().filter_map(|one| match &one.meaning {
-        Meaning::Primitive(scalar, ty) => {
+    let primitives = layouts.macros.iter().filter_map(|one| match &one.value {
+        MacroValue::Primitive(scalar, ty) => {
             let scalar = scalar_variant(krate, *scalar);
             Some(call(
                 ty.span(),
@@ -37,9 +37,9 @@ pub fn checks(
         }
         _ => None,
     });
-    let slots = function.c_slots().into_iter().map(Slot::parameter).enumerate();
-    let parameters = slots
-        .filter(|(_, parameter)| !parameter.is_settled && !parameter.shape.is_opaque())
+    let arguments = function.c_arguments().into_iter().map(LaunchArgument::parameter).enumerate();
+    let parameters = arguments
+        .filter(|(_, parameter)| !parameter.is_already_compared && !parameter.kind.is_opaque())
         .map(|(index, parameter)| {
             call(parameter.ident.span(), quote!(check_parameter), quote!(__declaration, #index))
         });

@@ -9,14 +9,14 @@ use syn::spanned::Spanned;
 use super::checks::checks;
 use super::contract::Contracts;
 use super::function::{bounded, duplicate_bounds};
-use super::layout::Layouts;
+use super::layout::LayoutWriter;
 use super::source::{list, width};
-use super::summary::Survey;
+use super::summary::SourceSummary;
 use crate::kernel::bind::binding::Binding;
 use crate::kernel::bind::forms;
-use crate::kernel::input::ast::{Function, Parameter, Slot};
+use crate::kernel::input::ast::{Function, LaunchArgument, RustParameter};
 use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::macros::Meaning;
+use crate::kernel::input::macros::MacroValue;
 use crate::spelling::{tidy, unqualified};
 
 /// `source` is code for the `&'static Source`.
@@ -25,19 +25,20 @@ pub fn expand(
     function: &Function,
     binding: &Binding,
     contracts: &Contracts,
-    layouts: &Layouts,
+    layouts: &LayoutWriter,
     source: &TokenStream,
 ) -> TokenStream {
     let (krate, ident) = (layouts.krate, &function.ident);
     let private = quote!(#krate::__private);
 
     let name = ident.unraw().to_string();
-    let is_covered = Survey::of(&binding.loaded).covered.contains(&binding.kernel().name);
+    let is_covered = SourceSummary::of(&binding.loaded).covered.contains(&binding.kernel().name);
     let parameters = parameters(function, binding, layouts);
     let values = &contracts.values;
-    let slots = function.c_slots().into_iter().enumerate();
-    let with_offset =
-        slots.filter(|(_, slot)| matches!(slot, Slot::OffsetOf(_))).map(|(index, _)| index - 1);
+    let arguments = function.c_arguments().into_iter().enumerate();
+    let with_offset = arguments
+        .filter(|(_, argument)| matches!(argument, LaunchArgument::OffsetOf(_)))
+        .map(|(index, _)| index - 1);
     // A form for another device is left out if it needs a type that nobody has supplied.
     let (kernels, signatures): (Vec<_>, Vec<_>) =
         binding.kernels().filter_map(|kernel| Some((kernel, signature(kernel, layouts)?))).unzip();
@@ -56,15 +57,19 @@ pub fn expand(
     let offset = attribute.offset || !is_safe;
 
     let (generics, duplicates) = (bounded(attribute, function), duplicate_bounds(function));
-    let (generic_parameters, arguments, bounds) = generics.split_for_impl();
+    let (generic_parameters, generic_arguments, bounds) = generics.split_for_impl();
     let instances = match function.generics.params.is_empty() {
         true => vec![quote!(#ident)],
-        false => attribute.instances.iter().map(|arguments| quote!(#ident #arguments)).collect(),
+        false => attribute
+            .instances
+            .iter()
+            .map(|generic_arguments| quote!(#ident #generic_arguments))
+            .collect(),
     };
     let checks = instances.iter().filter_map(|instance| checks(function, layouts, instance));
     quote! {
         #[allow(clippy::needless_update #duplicates)]
-        impl #generic_parameters #private::Declared for #ident #arguments #bounds {
+        impl #generic_parameters #private::Declared for #ident #generic_arguments #bounds {
             const DECLARATION: &'static #private::Declaration = &#private::Declaration {
                 name: #name,
                 source: #source,
@@ -86,7 +91,7 @@ pub fn expand(
 /// The runtime's `forms`, for a declaration that has a signature for each of `kernels`.
 fn forms(binding: &Binding, kernels: &[&Kernel]) -> Vec<TokenStream> {
     let entries = binding.conditions().into_iter().map(|(form, condition)| {
-        match kernels.iter().position(|kernel| forms::is_same(kernel, form)) {
+        match kernels.iter().position(|kernel| forms::is_same_form(kernel, form)) {
             Some(index) => quote!((#condition, ::core::option::Option::Some(#index))),
             None => quote!((#condition, ::core::option::Option::None)),
         }
@@ -95,25 +100,28 @@ fn forms(binding: &Binding, kernels: &[&Kernel]) -> Vec<TokenStream> {
 }
 
 /// The runtime's `Parameters`, from the texts and the layout of each.
-fn packed<const N: usize>(layouts: &Layouts, rows: Vec<([String; N], TokenStream)>) -> TokenStream {
+fn packed<const N: usize>(
+    layouts: &LayoutWriter,
+    rows: Vec<([String; N], TokenStream)>,
+) -> TokenStream {
     let (texts, each): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
     let (krate, texts) =
         (layouts.krate, String::from_iter(texts.iter().flatten().flat_map(|text| [text, "\0"])));
     quote!(#krate::__private::Parameters { texts: #texts, layouts: &[#(#each),*] })
 }
 
-fn parameters(function: &Function, binding: &Binding, layouts: &Layouts) -> TokenStream {
+fn parameters(function: &Function, binding: &Binding, layouts: &LayoutWriter) -> TokenStream {
     let krate = layouts.krate;
-    let mut macros = layouts.macros.iter().filter(|one| matches!(one.meaning, Meaning::Argument));
-    let rows = function.slots().into_iter().enumerate().map(|(index, slot)| {
-        let Parameter { ident, ty, element, shape, is_define, .. } = slot.parameter();
+    let mut macros = layouts.macros.iter().filter(|one| matches!(one.value, MacroValue::Argument));
+    let rows = function.launch_arguments().into_iter().enumerate().map(|(index, argument)| {
+        let RustParameter { ident, ty, element, kind, is_define, .. } = argument.parameter();
         let text = match ty {
             syn::Type::Verbatim(generated) => unqualified(generated, krate),
             written => tidy(written),
         };
         let name = ident.unraw().to_string();
-        match slot {
-            Slot::OffsetOf(_) => {
+        match argument {
+            LaunchArgument::OffsetOf(_) => {
                 let c = &binding.kernel().parameters[index];
                 let Type::Scalar(scalar) = c.ty.ty.unaligned() else {
                     unreachable!("it was checked to be an integer")
@@ -122,14 +130,14 @@ fn parameters(function: &Function, binding: &Binding, layouts: &Layouts) -> Toke
             }
             _ if *is_define => (
                 [macros.next().map_or(name, |one| one.name.clone()), text],
-                match slot.parameter().is_text() {
+                match argument.parameter().is_text() {
                     true => quote!(#krate::__private::OPAQUE),
                     false => {
                         quote_spanned!(element.span()=> <#element as #krate::__private::Integer>::LAYOUT)
                     }
                 },
             ),
-            _ if shape.is_opaque() => ([name, text], quote!(#krate::__private::OPAQUE)),
+            _ if kind.is_opaque() => ([name, text], quote!(#krate::__private::OPAQUE)),
             _ => (
                 [name, text],
                 quote_spanned!(element.span()=> <#element as #krate::ClType>::LAYOUT),
@@ -139,7 +147,7 @@ fn parameters(function: &Function, binding: &Binding, layouts: &Layouts) -> Toke
     packed(layouts, rows.collect())
 }
 
-fn signature(kernel: &Kernel, layouts: &Layouts) -> Option<TokenStream> {
+fn signature(kernel: &Kernel, layouts: &LayoutWriter) -> Option<TokenStream> {
     let krate = layouts.krate;
     let rows = kernel.parameters.iter().map(|c| {
         let spelling = c.element().spelling().unwrap_or_default();

@@ -9,9 +9,9 @@ use syn::{Generics, Ident, Visibility, parse_quote};
 use super::array;
 use super::checks::checks;
 use super::contract::Contracts;
-use super::layout::Layouts;
+use super::layout::LayoutWriter;
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::input::ast::{Function, Parameter, Shape, Slot};
+use crate::kernel::input::ast::{Function, LaunchArgument, ParameterKind, RustParameter};
 use crate::kernel::input::attr::Attribute;
 use crate::spelling::{prose, tidy, unfit};
 
@@ -20,7 +20,7 @@ pub fn expand(
     function: &Function,
     binding: &Binding,
     contracts: &Contracts,
-    layouts: &Layouts,
+    layouts: &LayoutWriter,
 ) -> TokenStream {
     let krate = attribute.krate();
     let ident = &function.ident;
@@ -33,18 +33,19 @@ pub fn expand(
 
     let [queue, grid, operands, arguments] = locals();
     let operand_list = &contracts.operands;
-    let argument_list = function.slots().into_iter().map(|slot| argument(&krate, slot));
+    let argument_list =
+        function.launch_arguments().into_iter().map(|argument| argument_code(&krate, argument));
     let call =
         quote!(#krate::__private::launch::<#instance>(#queue, #grid, &mut #arguments, &#operands));
     // `forbid(unsafe_code)` sees the block only if its keyword and its braces are the user's.
-    let keyword = attribute.vouched.unwrap_or_default();
+    let keyword = attribute.unsafe_in_bounds.unwrap_or_default();
     let mut block = Group::new(Delimiter::Brace, call);
     block.set_span(keyword.span);
 
     let kernel = binding.kernel();
     let mut documentation = String::new();
     if !function.attributes.iter().any(|attribute| attribute.path().is_ident("doc")) {
-        documentation = prose(&binding.loaded.source.analysis.source.comment(kernel.offset));
+        documentation = prose(&binding.loaded.parsed.analysis.source.comment(kernel.offset));
     }
     let (place, signature) =
         (prose(&kernel.place.to_string()), kernel.to_string().replace(OPEN, ""));
@@ -186,9 +187,9 @@ pub fn namesake(
     }
 }
 
-fn parameter_type(krate: &TokenStream, parameter: &Parameter) -> TokenStream {
+fn parameter_type(krate: &TokenStream, parameter: &RustParameter) -> TokenStream {
     let (ty, element) = (&parameter.ty, &parameter.element);
-    let Shape::Memory { mutable, optional } = parameter.shape else {
+    let ParameterKind::Memory { mutable, optional } = parameter.kind else {
         return quote!(#ty);
     };
     // The element has had its error, and the traits would add another.
@@ -205,26 +206,33 @@ fn parameter_type(krate: &TokenStream, parameter: &Parameter) -> TokenStream {
     if optional { quote_spanned!(ty.span()=> ::core::option::Option<#memory>) } else { memory }
 }
 
-fn argument(krate: &TokenStream, slot: Slot) -> TokenStream {
+fn argument_code(krate: &TokenStream, argument: LaunchArgument) -> TokenStream {
     let constructor = quote!(#krate::__private::Argument);
-    let Slot::Declared(Parameter { ident, ty, element, shape, value, is_define, .. }) = slot else {
+    let LaunchArgument::Declared(RustParameter {
+        ident, ty, element, kind, value, is_define, ..
+    }) = argument
+    else {
         return quote!(#constructor::computed::<::core::primitive::u64>());
     };
-    match (*shape, value) {
-        (Shape::Value, Some(_)) => quote_spanned!(ty.span()=> #constructor::computed::<#ty>()),
-        (Shape::Value, None) if slot.parameter().is_text() => quote!(#constructor::text(#ident)),
-        (Shape::Value, None) if *is_define => quote!(#constructor::define(#ident)),
-        (Shape::Value, None) => quote!(#constructor::value::<#ty>(&#ident)),
-        (Shape::Local, Some(_)) => quote!(#constructor::local::<#element>(<#ty>::new(0))),
-        (Shape::Local, None) => quote!(#constructor::local::<#element>(#ident)),
-        (Shape::Sampler, _) => quote!(#constructor::sampler(#ident)),
-        (Shape::Image { image, mutable }, _) => {
-            // The name was taken at its word, and this fails if it is shadowed by another kind.
-            let kind = format_ident!("{}", image.marker);
-            let method = if mutable { quote!(write_image) } else { quote!(read_image) };
-            quote!(#constructor::#method::<#krate::image_kind::#kind>(#ident))
+    match (*kind, value) {
+        (ParameterKind::Value, Some(_)) => {
+            quote_spanned!(ty.span()=> #constructor::computed::<#ty>())
         }
-        (Shape::Memory { mutable, optional }, _) => {
+        (ParameterKind::Value, None) if argument.parameter().is_text() => {
+            quote!(#constructor::text(#ident))
+        }
+        (ParameterKind::Value, None) if *is_define => quote!(#constructor::define(#ident)),
+        (ParameterKind::Value, None) => quote!(#constructor::value::<#ty>(&#ident)),
+        (ParameterKind::Local, Some(_)) => quote!(#constructor::local::<#element>(<#ty>::new(0))),
+        (ParameterKind::Local, None) => quote!(#constructor::local::<#element>(#ident)),
+        (ParameterKind::Sampler, _) => quote!(#constructor::sampler(#ident)),
+        (ParameterKind::Image { image, mutable }, _) => {
+            // The name was taken at its word, and this fails if it is shadowed by another kind.
+            let marker = format_ident!("{}", image.marker);
+            let method = if mutable { quote!(write_image) } else { quote!(read_image) };
+            quote!(#constructor::#method::<#krate::image_kind::#marker>(#ident))
+        }
+        (ParameterKind::Memory { mutable, optional }, _) => {
             let memory = if optional {
                 quote!(#ident)
             } else {

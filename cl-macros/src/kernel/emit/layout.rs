@@ -5,33 +5,33 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use crate::kernel::bind::supplied::{Origin, Supplied};
-use crate::kernel::input::macros::{Macro, Meaning};
+use crate::kernel::bind::supplied::{Origin, SuppliedType};
+use crate::kernel::input::macros::{Macro, MacroValue};
 use crate::spelling::key;
 
-pub struct Layouts<'a> {
+pub struct LayoutWriter<'a> {
     pub krate: &'a TokenStream,
     pub macros: &'a [Macro],
-    pub supplied: &'a [Supplied],
+    pub supplied: &'a [SuppliedType],
 }
 
 /// The macro that `text` starts with, if it is an open one, and the text after it.
-fn open_macro<'a, 't>(macros: &'a [Macro], text: &'t str) -> Option<(&'a Meaning, &'t str)> {
+fn open_macro<'a, 't>(macros: &'a [Macro], text: &'t str) -> Option<(&'a MacroValue, &'t str)> {
     let (name, rest) = text.strip_prefix(OPEN)?.split_once(OPEN)?;
-    Some((&macros.iter().find(|one| one.name == name)?.meaning, rest))
+    Some((&macros.iter().find(|one| one.name == name)?.value, rest))
 }
 
 /// The Rust type behind `$T$`, or behind `$T$3` with the number of lanes.
 pub fn open_type(macros: &[Macro], text: &str) -> Option<(TokenStream, Option<usize>)> {
-    let (meaning, rest) = open_macro(macros, text)?;
+    let (value, rest) = open_macro(macros, text)?;
     let lanes = match rest {
         "" => None,
         "2" | "3" | "4" | "8" | "16" => rest.parse().ok(),
         _ => return None,
     };
-    match meaning {
-        Meaning::Type(ty) => Some((quote!(#ty), lanes)),
-        Meaning::TypeParameter(ident) => Some((quote!(#ident), lanes)),
+    match value {
+        MacroValue::Type(ty) => Some((quote!(#ty), lanes)),
+        MacroValue::TypeParameter(ident) => Some((quote!(#ident), lanes)),
         _ => None,
     }
 }
@@ -39,7 +39,7 @@ pub fn open_type(macros: &[Macro], text: &str) -> Option<(TokenStream, Option<us
 /// The Rust constant that a length is, if it is nothing but one.
 pub fn open_length<'a>(macros: &'a [Macro], text: &str) -> Option<&'a TokenStream> {
     match open_macro(macros, text.trim_matches(['(', ')', ' ']))? {
-        (Meaning::Constant(constant), "") => Some(constant),
+        (MacroValue::Constant(constant), "") => Some(constant),
         _ => None,
     }
 }
@@ -69,7 +69,7 @@ fn capitalized(scalar: Scalar) -> String {
     initial.to_uppercase() + rest
 }
 
-impl Layouts<'_> {
+impl LayoutWriter<'_> {
     /// A `&'static Layout` for a type without an obstacle, or the name of a type that is missing.
     pub fn of(&self, ty: &Type) -> Result<TokenStream, String> {
         let krate = self.krate;
@@ -112,8 +112,9 @@ impl Layouts<'_> {
                 quote!(&#krate::Layout::realigned(#inner, #alignment))
             }
             Type::Foreign(foreign) => {
-                let is_it =
-                    |one: &&Supplied| one.c_name.as_ref().is_some_and(|c| c.name == foreign.name);
+                let is_it = |one: &&SuppliedType| {
+                    one.c_name.as_ref().is_some_and(|c| c.name == foreign.name)
+                };
                 match self.supplied.iter().find(is_it) {
                     Some(one) => spelled(self.of_supplied(&one.origin), quote!()),
                     None => return Err(ty.to_string()),

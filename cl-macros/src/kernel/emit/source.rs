@@ -5,21 +5,22 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::layout::Layouts;
-use super::summary::Survey;
+use super::layout::LayoutWriter;
+use super::summary::SourceSummary;
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::bind::supplied::Supplied;
-use crate::kernel::input::ast::Parameter;
+use crate::kernel::bind::supplied::SuppliedType;
+use crate::kernel::input::ast::RustParameter;
 use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::load::Loaded;
-use crate::kernel::input::macros::Meaning;
+use crate::kernel::input::load::LoadedSource;
+use crate::kernel::input::macros::MacroValue;
 
 /// A constant `Source`.
-pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &Layouts) -> TokenStream {
+pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &LayoutWriter) -> TokenStream {
     let (krate, loaded) = (layouts.krate, &binding.loaded);
     let private = quote!(#krate::__private);
     let (options, standard) = (attribute.options.text(), u32::from(attribute.options.standard()));
-    let Survey { text, origins, checks, unchecked, undefine, integers, .. } = &*Survey::of(loaded);
+    let SourceSummary { text, origins, checks, unchecked, undefine, integers, .. } =
+        &*SourceSummary::of(loaded);
     let integers = integers.as_ref().map(|(width, rows, slots)| {
         let slots = Literal::byte_string(slots);
         quote!(integers: #private::Integers { width: #width, rows: #rows, slots: #slots },)
@@ -30,7 +31,7 @@ pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &Layouts) -> To
 
     let type_arguments = type_arguments(layouts);
     let defined = if layouts.supplied.is_empty() { Vec::new() } else { defined(binding, layouts) };
-    let supplied = layouts.supplied.iter().map(|Supplied { c_name, origin, first_uses }| {
+    let supplied = layouts.supplied.iter().map(|SuppliedType { c_name, origin, first_uses }| {
         let layout = layouts.of_supplied(origin);
         let wanted = wanted(krate, binding.unit(), c_name.as_ref());
         quote!(#private::Supplied { wanted: #wanted, layout: #layout, first_uses: &[#(#first_uses),*] })
@@ -64,8 +65,8 @@ pub fn list(field: TokenStream, entries: impl IntoIterator<Item: ToTokens>) -> O
 }
 
 /// Makes cargo rebuild when a file or a variable that the source came from changes.
-pub fn dependencies(loaded: &Loaded) -> TokenStream {
-    let files = loaded.source.analysis.source.files().map(|path| path.to_string_lossy());
+pub fn dependencies(loaded: &LoadedSource) -> TokenStream {
+    let files = loaded.parsed.analysis.source.files().map(|path| path.to_string_lossy());
     let variables = &loaded.variables;
     quote! {
         const _: () = {
@@ -75,29 +76,29 @@ pub fn dependencies(loaded: &Loaded) -> TokenStream {
     }
 }
 
-fn defines(layouts: &Layouts) -> Vec<TokenStream> {
+fn defines(layouts: &LayoutWriter) -> Vec<TokenStream> {
     let krate = layouts.krate;
     let private = quote!(#krate::__private);
     let defines = layouts.macros.iter().filter_map(|one| {
         let define = one.define();
         let (head, body) = (define.head(), define.body());
-        let value = match &one.meaning {
-            Meaning::Text(_) | Meaning::Primitive(..) => quote!(Text(#body)),
-            Meaning::Type(ty) => quote!(Type(<#ty as #private::Describe>::LAYOUT)),
-            Meaning::Constant(constant) => {
+        let value = match &one.value {
+            MacroValue::Text(_) | MacroValue::Primitive(..) => quote!(Text(#body)),
+            MacroValue::Type(ty) => quote!(Type(<#ty as #private::Describe>::LAYOUT)),
+            MacroValue::Constant(constant) => {
                 quote_spanned!(constant.span()=> Constant(|| #private::Operand::literal(#constant)))
             }
-            Meaning::TypeParameter(_) | Meaning::Argument => return None,
+            MacroValue::TypeParameter(_) | MacroValue::Argument => return None,
         };
         Some(quote!((#head, #private::Define::#value)))
     });
     defines.collect()
 }
 
-fn type_arguments(layouts: &Layouts) -> Option<TokenStream> {
+fn type_arguments(layouts: &LayoutWriter) -> Option<TokenStream> {
     let krate = layouts.krate;
-    let parameters = layouts.macros.iter().filter_map(|one| match &one.meaning {
-        Meaning::TypeParameter(ident) => Some((&one.name, ident)),
+    let parameters = layouts.macros.iter().filter_map(|one| match &one.value {
+        MacroValue::TypeParameter(ident) => Some((&one.name, ident)),
         _ => None,
     });
     let (names, types): (Vec<_>, Vec<_>) = parameters.unzip();
@@ -106,9 +107,10 @@ fn type_arguments(layouts: &Layouts) -> Option<TokenStream> {
     )
 }
 
-fn defined(binding: &Binding, layouts: &Layouts) -> Vec<TokenStream> {
+fn defined(binding: &Binding, layouts: &LayoutWriter) -> Vec<TokenStream> {
     let mut distinct: Vec<&Definition> = Vec::new();
-    for definition in binding.readings().iter().flat_map(|reading| &reading.unit.definitions) {
+    for definition in binding.loaded.readings().iter().flat_map(|reading| &reading.unit.definitions)
+    {
         // `typedef struct P { … } P;` is one definition here.
         if !distinct
             .iter()
@@ -145,7 +147,7 @@ fn wanted(krate: &TokenStream, unit: &Unit, c_name: Option<&Foreign>) -> TokenSt
 }
 
 /// The runtime's `Width` for a `#[cl(define)]` parameter.
-pub fn width(krate: &TokenStream, define: &Parameter) -> TokenStream {
+pub fn width(krate: &TokenStream, define: &RustParameter) -> TokenStream {
     let ty = &define.element;
     match define.is_text() {
         true => quote!(#krate::__private::Width::Fitting),

@@ -11,10 +11,10 @@ use quote::ToTokens;
 use super::integers;
 use super::layout::is_exact;
 use crate::kernel::input::image::obstacle;
-use crate::kernel::input::load::{Loaded, Source};
+use crate::kernel::input::load::{LoadedSource, ParsedSource};
 
 /// What all the declarations of one source need of it.
-pub struct Survey {
+pub struct SourceSummary {
     pub text: LongString,
     pub origins: LongString,
     /// The kernels that every device is expected to read alike, by name.
@@ -31,13 +31,13 @@ pub struct Survey {
 
 thread_local! {
     /// The summary of each source. An entry is removed once the loader has dropped its source.
-    static CACHE: RefCell<Vec<(Weak<Source>, Rc<Survey>)>> = const { RefCell::new(Vec::new()) };
+    static CACHE: RefCell<Vec<(Weak<ParsedSource>, Rc<SourceSummary>)>> = const { RefCell::new(Vec::new()) };
 }
 
-impl Survey {
+impl SourceSummary {
     /// Summarizing a large file is slow, so each source is summarized only once.
-    pub fn of(loaded: &Loaded) -> Rc<Self> {
-        let key = Rc::downgrade(&loaded.source);
+    pub fn of(loaded: &LoadedSource) -> Rc<Self> {
+        let key = Rc::downgrade(&loaded.parsed);
         CACHE.with_borrow_mut(|cache| {
             cache.retain(|(source, _)| source.strong_count() > 0);
             match cache.iter().find(|(source, _)| source.ptr_eq(&key)) {
@@ -47,11 +47,11 @@ impl Survey {
         })
     }
 
-    fn new(loaded: &Loaded) -> Self {
-        let readings = &loaded.source.analysis.readings;
+    fn new(loaded: &LoadedSource) -> Self {
+        let readings = loaded.readings();
         let kernels = readings[0].unit.kernels.iter();
-        let covered: Vec<&Kernel> = kernels.filter(|kernel| is_settled(loaded, kernel)).collect();
-        let source = &loaded.source.analysis.source;
+        let covered: Vec<&Kernel> = kernels.filter(|kernel| is_covered(loaded, kernel)).collect();
+        let source = &loaded.parsed.analysis.source;
         let origins = source
             .origins()
             .iter()
@@ -83,13 +83,13 @@ impl Survey {
 }
 
 /// Whether the kernel can be bound, and every reading has it in this form.
-fn is_settled(loaded: &Loaded, kernel: &Kernel) -> bool {
+fn is_covered(loaded: &LoadedSource, kernel: &Kernel) -> bool {
     let is_plain = |c| obstacle(c).is_none() && is_exact(&loaded.macros, &c.ty.ty);
-    let forms = loaded.source.kernels_named(&kernel.name);
+    let forms = loaded.parsed.kernels_named(&kernel.name);
     let same = forms.filter(|(_, other)| other.parameters == kernel.parameters);
     let mut same = Vec::from_iter(same.map(|(reading, _)| reading));
     same.dedup();
-    kernel.parameters.iter().all(is_plain) && same.len() == loaded.source.analysis.readings.len()
+    kernel.parameters.iter().all(is_plain) && same.len() == loaded.readings().len()
 }
 
 /// The code of a string literal that is too long to escape anew for each declaration.

@@ -20,18 +20,18 @@ pub struct Function {
     pub unsafety: Option<Token![unsafe]>,
     pub ident: Ident,
     pub generics: Generics,
-    pub parameters: Vec<Parameter>,
+    pub parameters: Vec<RustParameter>,
     /// Whether a module has written it, and not the user.
     pub is_generated: bool,
 }
 
-pub struct Parameter {
+pub struct RustParameter {
     pub ident: Ident,
     /// The type as it is written.
     pub ty: Type,
     /// The `T` in it.
     pub element: Type,
-    pub shape: Shape,
+    pub kind: ParameterKind,
     /// What to look for in the C.
     pub c_name: String,
     pub value: Option<Expr>,
@@ -43,11 +43,11 @@ pub struct Parameter {
     /// It holds the axes of the array before it, and is left out of the function.
     pub is_axes: bool,
     /// Its type has been compared with the same C type for another kernel of its module.
-    pub is_settled: bool,
+    pub is_already_compared: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
+pub enum ParameterKind {
     Value,
     Memory {
         mutable: bool,
@@ -62,7 +62,7 @@ pub enum Shape {
     Sampler,
 }
 
-impl Shape {
+impl ParameterKind {
     /// Whether it is an image or a sampler, which has no layout.
     pub fn is_opaque(self) -> bool {
         matches!(self, Self::Image { .. } | Self::Sampler)
@@ -71,13 +71,13 @@ impl Shape {
 
 /// A parameter of the runtime's: one that is declared, or the offset that goes with one.
 #[derive(Clone, Copy)]
-pub enum Slot<'a> {
-    Declared(&'a Parameter),
-    OffsetOf(&'a Parameter),
+pub enum LaunchArgument<'a> {
+    Declared(&'a RustParameter),
+    OffsetOf(&'a RustParameter),
 }
 
-impl<'a> Slot<'a> {
-    pub fn parameter(self) -> &'a Parameter {
+impl<'a> LaunchArgument<'a> {
+    pub fn parameter(self) -> &'a RustParameter {
         let (Self::Declared(parameter) | Self::OffsetOf(parameter)) = self;
         parameter
     }
@@ -126,7 +126,7 @@ impl Function {
         }
         let mut parameters = Vec::new();
         for input in signature.inputs {
-            let parameter = Parameter::parse(input, &mut errors);
+            let parameter = RustParameter::parse(input, &mut errors);
             parameters.extend(errors.keep(parameter));
         }
         let unsafety =
@@ -152,15 +152,15 @@ impl Function {
                 let room = rank.unwrap_or(MAX_RANK).max(1);
                 let ty = Type::Verbatim(quote!(#krate::__private::Axes<#room>));
                 let (ident, c_name) = (array.axes_ident(), format!("{}_axes", array.c_name));
-                let axes = Parameter::new(ident, c_name, Shape::Value, ty.clone(), ty);
-                Parameter { is_axes: true, ..axes }
+                let axes = RustParameter::new(ident, c_name, ParameterKind::Value, ty.clone(), ty);
+                RustParameter { is_axes: true, ..axes }
             });
             self.parameters.extend([Some(array), axes].into_iter().flatten());
         }
     }
 
     pub fn check_vouching(&self, attribute: &Attribute) -> syn::Result<()> {
-        match (self.unsafety, attribute.vouched) {
+        match (self.unsafety, attribute.unsafe_in_bounds) {
             (None, None) => fail(
                 &self.ident,
                 "OpenCL C can index anywhere, so somebody has to vouch for this kernel. Either\n\
@@ -181,35 +181,35 @@ impl Function {
     }
 
     /// The slots of the C parameters, in order.
-    pub fn c_slots(&self) -> Vec<Slot<'_>> {
+    pub fn c_arguments(&self) -> Vec<LaunchArgument<'_>> {
         let declared = self.parameters.iter().filter(|parameter| !parameter.is_define);
-        let slots = declared.map(|parameter| {
+        let arguments = declared.map(|parameter| {
             [
-                Some(Slot::Declared(parameter)),
-                parameter.with_offset.then_some(Slot::OffsetOf(parameter)),
+                Some(LaunchArgument::Declared(parameter)),
+                parameter.with_offset.then_some(LaunchArgument::OffsetOf(parameter)),
             ]
         });
-        slots.flatten().flatten().collect()
+        arguments.flatten().flatten().collect()
     }
 
-    pub fn defines(&self) -> impl Iterator<Item = &Parameter> {
+    pub fn defines(&self) -> impl Iterator<Item = &RustParameter> {
         self.parameters.iter().filter(|parameter| parameter.is_define)
     }
 
     /// All slots in the runtime's order: the C parameters, and then the macros.
-    pub fn slots(&self) -> Vec<Slot<'_>> {
-        self.c_slots().into_iter().chain(self.defines().map(Slot::Declared)).collect()
+    pub fn launch_arguments(&self) -> Vec<LaunchArgument<'_>> {
+        self.c_arguments().into_iter().chain(self.defines().map(LaunchArgument::Declared)).collect()
     }
 }
 
-impl Parameter {
+impl RustParameter {
     /// One without attributes.
-    pub fn new(ident: Ident, c_name: String, shape: Shape, ty: Type, element: Type) -> Self {
+    pub fn new(ident: Ident, c_name: String, kind: ParameterKind, ty: Type, element: Type) -> Self {
         Self {
             ident,
             ty,
             element,
-            shape,
+            kind,
             c_name,
             value: None,
             is_define: false,
@@ -217,7 +217,7 @@ impl Parameter {
             with_offset: false,
             rank: None,
             is_axes: false,
-            is_settled: false,
+            is_already_compared: false,
         }
     }
 
@@ -239,13 +239,13 @@ impl Parameter {
         let Pat::Ident(pattern) = *typed.pat else {
             return fail(typed.pat, "a parameter needs a name, which is matched with the one in C");
         };
-        let (shape, element) = shape(&typed.ty);
+        let (kind, element) = kind(&typed.ty);
         let (c_name, element) = (pattern.ident.unraw().to_string(), element.clone());
         let rank = match ungrouped(&typed.ty) {
             Type::Reference(reference) => Rank::of(&reference.elem).map(|(rank, _)| rank),
             _ => None,
         };
-        let parameter = Self::new(pattern.ident, c_name, shape, *typed.ty, element);
+        let parameter = Self::new(pattern.ident, c_name, kind, *typed.ty, element);
         let mut parameter = Self { rank, with_offset: rank.is_some(), ..parameter };
         for attribute in &typed.attrs {
             errors.keep(parameter.read_attribute(attribute));
@@ -259,12 +259,16 @@ impl Parameter {
             return fail(attribute, "a kernel's parameter takes no attribute but `#[cl(…)]`");
         }
         attribute.parse_nested_meta(|meta| {
-            match (meta.path.require_ident()?.to_string().as_str(), self.shape) {
+            match (meta.path.require_ident()?.to_string().as_str(), self.kind) {
                 ("name", _) => self.c_name = c_identifier(&meta.value()?.parse()?)?,
-                ("value", Shape::Value | Shape::Local) => self.value = Some(meta.value()?.parse()?),
-                ("define", Shape::Value) => self.is_define = true,
-                ("read_only", Shape::Memory { mutable: false, .. }) => self.read_only = true,
-                ("offset", Shape::Memory { .. }) => self.with_offset = true,
+                ("value", ParameterKind::Value | ParameterKind::Local) => {
+                    self.value = Some(meta.value()?.parse()?)
+                }
+                ("define", ParameterKind::Value) => self.is_define = true,
+                ("read_only", ParameterKind::Memory { mutable: false, .. }) => {
+                    self.read_only = true
+                }
+                ("offset", ParameterKind::Memory { .. }) => self.with_offset = true,
                 ("value", _) => return Err(meta.error("`value` is for a number or a `Local`")),
                 ("define", _) => return Err(meta.error("`define` is for an integer or a `&str`")),
                 ("read_only", _) => return Err(meta.error("`read_only` is for a `&[T]`")),
@@ -283,7 +287,7 @@ impl Parameter {
         // Without an argument, `Vec` is a struct of the user's.
         let named =
             last_segment(&self.ty).and_then(|(name, inner)| inner.map(|_| name.to_string()));
-        match (self.shape, ungrouped(&self.ty), named.as_deref()) {
+        match (self.kind, ungrouped(&self.ty), named.as_deref()) {
             _ if self.is_define => Ok(()),
             (_, Type::Reference(reference), _)
                 if last_segment(&reference.elem).is_some_and(|(name, _)| name == "Queue") =>
@@ -293,37 +297,39 @@ impl Parameter {
                     "a declaration has only the kernel's parameters; remove the queue and the grid, which are added for you",
                 )
             }
-            (Shape::Value, Type::Reference(_) | Type::Ptr(_), _)
-            | (Shape::Value, _, Some("Option" | "Buffer" | "Vec" | "ArrayView" | "ArrayViewMut")) => {
-                fail(
-                    &self.ty,
-                    "a pointer is declared as `&[T]`, `&mut [T]`, an `Option` of one, or `Local<T>`; the caller then passes a buffer. \
+            (ParameterKind::Value, Type::Reference(_) | Type::Ptr(_), _)
+            | (
+                ParameterKind::Value,
+                _,
+                Some("Option" | "Buffer" | "Vec" | "ArrayView" | "ArrayViewMut"),
+            ) => fail(
+                &self.ty,
+                "a pointer is declared as `&[T]`, `&mut [T]`, an `Option` of one, or `Local<T>`; the caller then passes a buffer. \
                  An image is declared as `&Image2d`, `&mut Image3d` and so on, and an array as `&Array2<T>`, `&mut ArrayD<T>` and so on",
-                )
-            }
+            ),
             _ => unfit(&self.element).map_or(Ok(()), |why| fail(&self.element, why)),
         }
     }
 }
 
 /// The outer shape of a parameter's type, and the `T` in it.
-fn shape(ty: &Type) -> (Shape, &Type) {
-    fn memory(ty: &Type, optional: bool) -> Option<(Shape, &Type)> {
+fn kind(ty: &Type) -> (ParameterKind, &Type) {
+    fn memory(ty: &Type, optional: bool) -> Option<(ParameterKind, &Type)> {
         let Type::Reference(reference) = ungrouped(ty) else { return None };
         let mutable = reference.mutability.is_some();
         if let Type::Slice(slice) = ungrouped(&reference.elem) {
-            return Some((Shape::Memory { mutable, optional }, &slice.elem));
+            return Some((ParameterKind::Memory { mutable, optional }, &slice.elem));
         }
         if let Some((_, element)) = Rank::of(&reference.elem).filter(|_| !optional) {
-            return Some((Shape::Memory { mutable, optional }, element));
+            return Some((ParameterKind::Memory { mutable, optional }, element));
         }
         let image = Image::named(&last_segment(&reference.elem)?.0.to_string())?;
-        (!optional).then_some((Shape::Image { image, mutable }, &reference.elem))
+        (!optional).then_some((ParameterKind::Image { image, mutable }, &reference.elem))
     }
     let shaped = match last_segment(ty) {
         Some((name, Some(inner))) if name == "Option" => memory(inner, true),
-        Some((name, Some(element))) if name == "Local" => Some((Shape::Local, element)),
+        Some((name, Some(element))) if name == "Local" => Some((ParameterKind::Local, element)),
         _ => memory(ty, false),
     };
-    shaped.unwrap_or((Shape::Value, ty))
+    shaped.unwrap_or((ParameterKind::Value, ty))
 }

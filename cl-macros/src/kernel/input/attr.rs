@@ -18,14 +18,14 @@ use crate::spelling::{c_identifier, exempt_from_case_lints, tidy};
 
 #[derive(Clone, Default)]
 pub struct Attribute {
-    pub parts: Vec<Part>,
+    pub parts: Vec<SourcePart>,
     pub name: Option<LitStr>,
     pub requires: Vec<Expr>,
     /// The `unsafe` of `unsafe(in_bounds)`.
-    pub vouched: Option<Token![unsafe]>,
+    pub unsafe_in_bounds: Option<Token![unsafe]>,
     pub dims: Option<RangeInclusive<usize>>,
     pub offset: bool,
-    pub defines: Vec<(Ident, Value)>,
+    pub defines: Vec<(Ident, DefineValue)>,
     pub types: Vec<TypeEntry>,
     pub driver_types: Vec<Ident>,
     pub include_dirs: Vec<LitStr>,
@@ -37,14 +37,14 @@ pub struct Attribute {
 }
 
 #[derive(Clone)]
-pub enum Part {
+pub enum SourcePart {
     File(LitStr),
     Text(LitStr),
 }
 
 /// What an entry of `define(…)` stands for.
 #[derive(Clone)]
-pub enum Value {
+pub enum DefineValue {
     Text(Define),
     Constant(Block),
     Type(Box<Type>),
@@ -78,13 +78,15 @@ impl Attribute {
 
     fn setting(&mut self, input: ParseStream) -> syn::Result<()> {
         if input.peek(LitStr) {
-            self.parts.push(Part::File(input.parse()?));
+            self.parts.push(SourcePart::File(input.parse()?));
             return Ok(());
         }
         let key =
             Ident::parse_any(input).map_err(|error| syn::Error::new(error.span(), EXPECTED))?;
         match key.to_string().as_str() {
-            "source" => self.parts.push(Part::Text(assigned(input, <LitStr as Parse>::parse)?)),
+            "source" => {
+                self.parts.push(SourcePart::Text(assigned(input, <LitStr as Parse>::parse)?))
+            }
             "name" => {
                 let name = assigned(input, <LitStr as Parse>::parse)?;
                 c_identifier(&name)?;
@@ -99,7 +101,7 @@ impl Attribute {
                 if promises != ["in_bounds"] {
                     return fail(key, "expected `unsafe(in_bounds)`");
                 }
-                self.vouched = Some(Token![unsafe](key.span()));
+                self.unsafe_in_bounds = Some(Token![unsafe](key.span()));
             }
             "requires" => {
                 list(input, |input| input.parse().map(|condition| self.requires.push(condition)))?
@@ -132,15 +134,15 @@ impl Attribute {
             Define::new(&head, body).map_err(|error| syn::Error::new(name.span(), error))
         };
         let value = if input.parse::<Option<Token![=]>>()?.is_none() {
-            Value::Text(text("1")?)
+            DefineValue::Text(text("1")?)
         } else if input.peek(Lit) || input.peek(Token![-]) {
-            Value::Text(text(&c_literal(&input.parse()?)?)?)
+            DefineValue::Text(text(&c_literal(&input.parse()?)?)?)
         } else if text("")?.head().contains('(') {
             return Err(input.error("a macro with parameters takes C text in quotes"));
         } else if input.peek(token::Brace) {
-            Value::Constant(input.parse()?)
+            DefineValue::Constant(input.parse()?)
         } else {
-            Value::Type(input.parse()?)
+            DefineValue::Type(input.parse()?)
         };
         if self.defines.iter().any(|(earlier, _)| *earlier == name) {
             return fail(&name, format!("`{name}` is defined twice"));
@@ -189,8 +191,8 @@ fn assigned<T>(input: ParseStream, value: fn(ParseStream) -> syn::Result<T>) -> 
     value(input)
 }
 
-fn once<T>(slot: &mut Option<T>, value: T, key: &Ident) -> syn::Result<()> {
-    match slot.replace(value) {
+fn once<T>(setting: &mut Option<T>, value: T, key: &Ident) -> syn::Result<()> {
+    match setting.replace(value) {
         Some(_) => fail(key, format!("`{key}` is given twice")),
         None => Ok(()),
     }

@@ -7,13 +7,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use cl_syntax::{Analysis, Define, Directory, Input, Kernel, OPEN, Settings, Target};
+use cl_syntax::{Analysis, Define, Directory, Input, Kernel, OPEN, Reading, Settings, Target};
 use proc_macro2::Span;
 use quote::format_ident;
 use syn::{Ident, LitStr};
 
 use super::ast::Function;
-use super::attr::{Attribute, Part};
+use super::attr::{Attribute, SourcePart};
 use super::macros::{self, Macro};
 use crate::errors::fail;
 
@@ -21,14 +21,20 @@ use crate::errors::fail;
 const REMEMBERED: usize = 16;
 
 #[derive(Clone)]
-pub struct Loaded {
-    pub source: Rc<Source>,
+pub struct LoadedSource {
+    pub parsed: Rc<ParsedSource>,
     pub macros: Rc<[Macro]>,
     /// The environment variables that the paths start with.
     pub variables: Vec<String>,
 }
 
-pub struct Source {
+impl LoadedSource {
+    pub fn readings(&self) -> &[Reading] {
+        &self.parsed.analysis.readings
+    }
+}
+
+pub struct ParsedSource {
     inputs: Vec<Input>,
     settings: Settings,
     pub analysis: Analysis,
@@ -43,7 +49,7 @@ pub struct KernelId {
     index: usize,
 }
 
-impl Source {
+impl ParsedSource {
     fn new(inputs: Vec<Input>, settings: Settings, analysis: Analysis) -> Self {
         let mut kernels: HashMap<_, Vec<_>> = HashMap::new();
         for (number, reading) in analysis.readings.iter().enumerate() {
@@ -96,11 +102,11 @@ fn letters(name: &str) -> String {
 }
 
 thread_local! {
-    static RECENT: RefCell<Vec<Rc<Source>>> = const { RefCell::new(Vec::new()) };
+    static RECENT: RefCell<Vec<Rc<ParsedSource>>> = const { RefCell::new(Vec::new()) };
 }
 
-pub fn load(attribute: &Attribute, function: &Function) -> syn::Result<Loaded> {
-    let mut reader = Reader::new(attribute)?;
+pub fn load(attribute: &Attribute, function: &Function) -> syn::Result<LoadedSource> {
+    let mut loader = Loader::new(attribute)?;
     let mut macros = macros::fixed(attribute, &function.generics)?;
     if function.defines().next().is_some() {
         // The source says how each is spelled. Until then, likely spellings keep its includes open.
@@ -109,9 +115,9 @@ pub fn load(attribute: &Attribute, function: &Function) -> syn::Result<Loaded> {
             .flat_map(|define| [define.c_name.clone(), define.c_name.to_uppercase()]);
         let defines =
             macros.iter().map(Macro::define).chain(guesses.map(|name| Define::open(&name)));
-        reader.settings.defines = defines.collect();
-        let identifiers = cl_syntax::identifiers(&reader.inputs, &reader.settings)
-            .map_err(|error| reader.blame(error))?;
+        loader.settings.defines = defines.collect();
+        let identifiers = cl_syntax::identifiers(&loader.inputs, &loader.settings)
+            .map_err(|error| loader.blame(error))?;
         let texts = macros.iter().map(Macro::define).collect::<Vec<_>>();
         let in_defines = texts
             .iter()
@@ -122,19 +128,20 @@ pub fn load(attribute: &Attribute, function: &Function) -> syn::Result<Loaded> {
         identifiers.dedup();
         macros::add_arguments(&mut macros, function, &identifiers)?;
     }
-    reader.read(macros)
+    loader.load(macros)
 }
 
-pub struct Reader {
+pub struct Loader {
     inputs: Vec<Input>,
     settings: Settings,
     variables: Vec<String>,
     span: Span,
 }
 
-impl Reader {
+impl Loader {
     pub fn new(attribute: &Attribute) -> syn::Result<Self> {
-        let Some(Part::File(first) | Part::Text(first)) = attribute.parts.first() else {
+        let Some(SourcePart::File(first) | SourcePart::Text(first)) = attribute.parts.first()
+        else {
             return Err(syn::Error::new(
                 Span::call_site(),
                 "name the kernel's source: `\"path/to/file.cl\"` or `source = \"…\"`",
@@ -146,16 +153,16 @@ impl Reader {
             target: Target::AnyDevice,
             ..Settings::default()
         };
-        let mut reader =
+        let mut loader =
             Self { inputs: Vec::new(), settings, variables: Vec::new(), span: first.span() };
         for part in &attribute.parts {
             let input = match part {
-                Part::Text(text) => Input::Text {
+                SourcePart::Text(text) => Input::Text {
                     text: text.value(),
                     name: "<source>".into(),
                     directory: package_root(),
                 },
-                Part::File(literal) => match reader.resolve(literal)? {
+                SourcePart::File(literal) => match loader.resolve(literal)? {
                     Directory { path, name } if path.exists() => Input::File { path, name },
                     Directory { path, name } => {
                         return fail(
@@ -165,10 +172,10 @@ impl Reader {
                     }
                 },
             };
-            reader.inputs.push(input);
+            loader.inputs.push(input);
         }
         for literal in &attribute.include_dirs {
-            let directory = reader.resolve(literal)?;
+            let directory = loader.resolve(literal)?;
             if !directory.path.is_dir() {
                 return fail(
                     literal,
@@ -179,12 +186,12 @@ impl Reader {
                     ),
                 );
             }
-            reader.settings.include_dirs.push(directory);
+            loader.settings.include_dirs.push(directory);
         }
-        Ok(reader)
+        Ok(loader)
     }
 
-    pub fn read(mut self, macros: Vec<Macro>) -> syn::Result<Loaded> {
+    pub fn load(mut self, macros: Vec<Macro>) -> syn::Result<LoadedSource> {
         self.settings.defines = macros.iter().map(Macro::define).collect();
         let known = RECENT.with_borrow_mut(|recent| {
             let index = recent.iter().position(|source| {
@@ -200,14 +207,14 @@ impl Reader {
                 if let Some(error) = analysis.redefinition {
                     return Err(self.blame(error));
                 }
-                Rc::new(Source::new(self.inputs, self.settings, analysis))
+                Rc::new(ParsedSource::new(self.inputs, self.settings, analysis))
             }
         };
         RECENT.with_borrow_mut(|recent| {
             recent.truncate(REMEMBERED);
             recent.insert(0, source.clone());
         });
-        Ok(Loaded { source, macros: macros.into(), variables: self.variables })
+        Ok(LoadedSource { parsed: source, macros: macros.into(), variables: self.variables })
     }
 
     fn blame(&self, error: cl_syntax::Error) -> syn::Error {

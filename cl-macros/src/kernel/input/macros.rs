@@ -1,22 +1,22 @@
 //! The macros that a kernel's source is given: from `define(…)`, generics and `#[cl(define)]`.
 
-use cl_syntax::{Define, Scalar};
+use cl_syntax::{Define, OPEN, Scalar};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{GenericParam, Ident, Type};
 
 use super::ast::Function;
-use super::attr::{Attribute, Value};
+use super::attr::{Attribute, DefineValue};
 use crate::errors::fail;
 use crate::spelling::{c_identifier, ungrouped};
 
 pub struct Macro {
     pub name: String,
-    pub meaning: Meaning,
+    pub value: MacroValue,
 }
 
-pub enum Meaning {
+pub enum MacroValue {
     Text(Define),
     /// A type that is written as one of Rust's primitives, and so is known when the C is read.
     Primitive(Scalar, Box<Type>),
@@ -31,11 +31,16 @@ pub enum Meaning {
 }
 
 impl Macro {
+    /// `$NAME$`, which is how the parsed source spells the macro if it is an open macro.
+    pub fn placeholder(&self) -> String {
+        format!("{OPEN}{}{OPEN}", self.name)
+    }
+
     /// The macro as the C is read with it.
     pub fn define(&self) -> Define {
-        match &self.meaning {
-            Meaning::Text(define) => define.clone(),
-            Meaning::Primitive(scalar, _) => {
+        match &self.value {
+            MacroValue::Text(define) => define.clone(),
+            MacroValue::Primitive(scalar, _) => {
                 Define::new(&self.name, scalar.name()).unwrap_or_else(|_| Define::open(&self.name))
             }
             _ => Define::open(&self.name),
@@ -47,25 +52,26 @@ impl Macro {
 pub fn fixed(attribute: &Attribute, generics: &syn::Generics) -> syn::Result<Vec<Macro>> {
     let generic = generics.params.iter().filter_map(|parameter| match parameter {
         GenericParam::Type(parameter) => {
-            Some((&parameter.ident, Meaning::TypeParameter(parameter.ident.clone())))
+            Some((&parameter.ident, MacroValue::TypeParameter(parameter.ident.clone())))
         }
         GenericParam::Const(parameter) => {
-            Some((&parameter.ident, Meaning::Constant(parameter.ident.to_token_stream())))
+            Some((&parameter.ident, MacroValue::Constant(parameter.ident.to_token_stream())))
         }
         GenericParam::Lifetime(_) => None,
     });
     let defined = attribute.defines.iter().map(|(name, value)| {
-        let meaning = match value {
-            Value::Text(define) => Meaning::Text(define.clone()),
-            Value::Constant(block) => Meaning::Constant(quote!(const #block)),
-            Value::Type(ty) => primitive(ty)
-                .map_or(Meaning::Type(ty.clone()), |scalar| Meaning::Primitive(scalar, ty.clone())),
+        let value = match value {
+            DefineValue::Text(define) => MacroValue::Text(define.clone()),
+            DefineValue::Constant(block) => MacroValue::Constant(quote!(const #block)),
+            DefineValue::Type(ty) => primitive(ty).map_or(MacroValue::Type(ty.clone()), |scalar| {
+                MacroValue::Primitive(scalar, ty.clone())
+            }),
         };
-        (name, meaning)
+        (name, value)
     });
     let mut macros = Vec::new();
-    for (ident, meaning) in generic.chain(defined) {
-        add(&mut macros, ident, &ident.unraw().to_string(), meaning)?;
+    for (ident, value) in generic.chain(defined) {
+        add(&mut macros, ident, &ident.unraw().to_string(), value)?;
     }
     Ok(macros)
 }
@@ -80,7 +86,7 @@ pub fn add_arguments(
     for parameter in function.defines() {
         let (ident, wanted) = (&parameter.ident, &parameter.c_name);
         match find(wanted, identifiers) {
-            Found::One(index) => add(macros, ident, identifiers[index], Meaning::Argument)?,
+            Found::One(index) => add(macros, ident, identifiers[index], MacroValue::Argument)?,
             Found::Nothing => {
                 return fail(ident, format!("the source does not use a macro `{wanted}`"));
             }
@@ -98,12 +104,12 @@ pub fn add_arguments(
     Ok(())
 }
 
-fn add(macros: &mut Vec<Macro>, ident: &Ident, name: &str, meaning: Meaning) -> syn::Result<()> {
+fn add(macros: &mut Vec<Macro>, ident: &Ident, name: &str, value: MacroValue) -> syn::Result<()> {
     let name = c_identifier(&syn::LitStr::new(name, ident.span()))?;
     if macros.iter().any(|earlier| earlier.name == name) {
         return fail(ident, format!("the macro `{name}` is defined twice"));
     }
-    macros.push(Macro { name, meaning });
+    macros.push(Macro { name, value });
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use super::compiler::Compiler;
 use super::node::Node;
 use crate::errors::fail;
 use crate::kernel::input::array::{MAX_RANK, Rank};
-use crate::kernel::input::ast::Parameter;
+use crate::kernel::input::ast::RustParameter;
 use crate::spelling::tidy;
 
 /// How many axes of a dynamic rank an error lists.
@@ -78,7 +78,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The array and the name in `array.name()` or `array.name`.
-    fn property(&self, expr: &Expr) -> Option<(&'a Parameter, Rank, String)> {
+    fn property(&self, expr: &Expr) -> Option<(&'a RustParameter, Rank, String)> {
         let (base, name) = match expr {
             Expr::Group(group) => return self.property(&group.expr),
             Expr::MethodCall(call) if call.args.is_empty() => (&call.receiver, &call.method),
@@ -89,13 +89,13 @@ impl<'a> Compiler<'a> {
         Some((array, array.rank?, name.to_string()))
     }
 
-    fn field(&mut self, array: &Parameter, method: &str, field: &str) -> Node {
+    fn field(&mut self, array: &RustParameter, method: &str, field: &str) -> Node {
         let (axes, field) = (array.axes_ident(), format_ident!("{field}"));
         let text = format!("{}.{method}()", array.ident);
         self.operand(text, array.ident.span(), quote!(#axes.#field))
     }
 
-    fn axis(&mut self, array: &Parameter, list: &str, axis: usize) -> Node {
+    fn axis(&mut self, array: &RustParameter, list: &str, axis: usize) -> Node {
         let (axes, field) = (array.axes_ident(), format_ident!("{list}"));
         let text = format!("{}.{list}()[{axis}]", array.ident);
         let node = self.operand(text, array.ident.span(), quote!(#axes.#field[#axis]));

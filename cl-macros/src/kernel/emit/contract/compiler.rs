@@ -7,17 +7,17 @@ use syn::Expr;
 use super::node::Node;
 use crate::errors::fail;
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::input::ast::{Function, Parameter, Slot};
+use crate::kernel::input::ast::{Function, LaunchArgument, RustParameter};
 use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::enclosing::Enclosing;
+use crate::kernel::input::enclosing::EnclosingModule;
 
 pub struct Compiler<'a> {
     pub attribute: &'a Attribute,
     pub function: &'a Function,
     pub binding: Option<&'a Binding>,
-    pub module: Option<&'a Enclosing<'a>>,
+    pub module: Option<&'a EnclosingModule<'a>>,
     pub private: TokenStream,
-    pub slots: &'a [Slot<'a>],
+    pub arguments: &'a [LaunchArgument<'a>],
     /// Which slots have been computed by the time that this expression is.
     pub ready: Vec<bool>,
     pub operands: Vec<TokenStream>,
@@ -29,12 +29,12 @@ pub struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     /// The parameter that `expr` names, with the index of its slot.
-    pub fn parameter(&self, expr: &Expr) -> Option<(usize, &'a Parameter)> {
+    pub fn parameter(&self, expr: &Expr) -> Option<(usize, &'a RustParameter)> {
         match expr {
             Expr::Group(group) => self.parameter(&group.expr),
             Expr::Path(path) => {
-                let slots = self.slots.iter().map(|slot| slot.parameter());
-                slots.enumerate().find(|(_, parameter)| path.path.is_ident(&parameter.ident))
+                let arguments = self.arguments.iter().map(|argument| argument.parameter());
+                arguments.enumerate().find(|(_, parameter)| path.path.is_ident(&parameter.ident))
             }
             _ => None,
         }

@@ -7,34 +7,34 @@ use syn::BinOp;
 
 use super::compiler::Compiler;
 use super::node::operator;
-use super::seen::Seen;
+use super::visible::VisibleValue;
 use crate::kernel::bind::binding::Binding;
 use crate::kernel::bind::supplied;
-use crate::kernel::emit::layout::{Layouts, is_exact, scalar_variant};
+use crate::kernel::emit::layout::{LayoutWriter, is_exact, scalar_variant};
 use crate::kernel::emit::source;
-use crate::kernel::input::ast::Slot;
-use crate::kernel::input::macros::Meaning;
+use crate::kernel::input::ast::LaunchArgument;
+use crate::kernel::input::macros::MacroValue;
 
 /// Writes the code for one name.
-pub struct Writer<'c, 'a> {
+pub struct FormulaWriter<'c, 'a> {
     pub compiler: &'c mut Compiler<'a>,
     pub binding: &'a Binding,
     /// The slots of the `#[cl(define)]` parameters that the code reads.
-    pub slots: Vec<usize>,
+    pub defines_read: Vec<usize>,
 }
 
-impl Writer<'_, '_> {
+impl FormulaWriter<'_, '_> {
     /// The runtime's `Leaf`, or `None` if something in `seen` is no number.
-    pub fn leaf(&mut self, seen: &Seen) -> Option<TokenStream> {
+    pub fn leaf(&mut self, visible: &VisibleValue) -> Option<TokenStream> {
         let private = self.compiler.private.clone();
-        Some(match seen {
-            Seen::Value(Formula::Open(name)) => self.given(name)?.0,
-            Seen::Value(Formula::Known(value, _)) => {
+        Some(match visible {
+            VisibleValue::Value(Formula::Open(name)) => self.given(name)?.0,
+            VisibleValue::Value(Formula::Known(value, _)) => {
                 let ty = if *value < 0 { quote!(i64) } else { quote!(u64) };
                 self.compiler.add_operand(quote!((#value) as ::core::primitive::#ty))
             }
             _ => {
-                let formula = self.seen(seen)?;
+                let formula = self.visible(visible)?;
                 quote!(#private::Leaf::Derived(const { &#formula }))
             }
         })
@@ -43,7 +43,7 @@ impl Writer<'_, '_> {
     /// The `Leaf` for the macro `name`, if Rust gives it as the text of a float.
     pub fn float(&mut self, name: &str) -> Option<TokenStream> {
         let given = self.binding.loaded.macros.iter().find(|one| one.name == name)?;
-        let Meaning::Text(define) = &given.meaning else { return None };
+        let MacroValue::Text(define) = &given.value else { return None };
         let text = define.body().trim_matches(['(', ')']);
         let digits = text.trim_end_matches(['f', 'F']);
         let value = digits.parse().ok().filter(|value: &f64| value.is_finite())?;
@@ -52,11 +52,12 @@ impl Writer<'_, '_> {
         Some(self.compiler.add_operand(quote!((#value) as ::core::primitive::#ty)))
     }
 
-    fn seen(&mut self, seen: &Seen) -> Option<TokenStream> {
-        match seen {
-            Seen::Value(formula) => self.formula(formula),
-            Seen::Branch(test, sides) => {
-                let parts = [self.formula(test)?, self.seen(&sides[0])?, self.seen(&sides[1])?];
+    fn visible(&mut self, visible: &VisibleValue) -> Option<TokenStream> {
+        match visible {
+            VisibleValue::Value(formula) => self.formula(formula),
+            VisibleValue::Branch(test, sides) => {
+                let parts =
+                    [self.formula(test)?, self.visible(&sides[0])?, self.visible(&sides[1])?];
                 let private = &self.compiler.private;
                 Some(quote!(#private::Formula::Branch(&[#(#parts),*])))
             }
@@ -101,7 +102,7 @@ impl Writer<'_, '_> {
                 let macros = &*self.binding.loaded.macros;
                 let Compiler { attribute, function, .. } = *self.compiler;
                 let supplied = &supplied::supplied(attribute, function, self.binding).ok()?;
-                let layout = Layouts { krate: &krate, macros, supplied }.of(ty).ok()?;
+                let layout = LayoutWriter { krate: &krate, macros, supplied }.of(ty).ok()?;
                 if !is_exact(macros, ty) || ty.obstacle().is_some() {
                     return None;
                 }
@@ -118,16 +119,16 @@ impl Writer<'_, '_> {
     fn given(&mut self, name: &str) -> Option<(TokenStream, TokenStream)> {
         let (macros, private) = (&self.binding.loaded.macros, self.compiler.private.clone());
         let position = macros.iter().position(|one| one.name == name)?;
-        match &macros[position].meaning {
-            Meaning::Constant(constant) => Some((
+        match &macros[position].value {
+            MacroValue::Constant(constant) => Some((
                 self.compiler.add_operand(constant.clone()),
                 quote!(#private::Operand::width(#constant)),
             )),
             // These come last among the macros and among the slots, in the same order.
-            Meaning::Argument => {
-                let index = self.compiler.slots.len() - (macros.len() - position);
-                let define = Slot::parameter(self.compiler.slots[index]);
-                self.slots.push(index);
+            MacroValue::Argument => {
+                let index = self.compiler.arguments.len() - (macros.len() - position);
+                let define = LaunchArgument::parameter(self.compiler.arguments[index]);
+                self.defines_read.push(index);
                 let width = source::width(&self.compiler.attribute.krate(), define);
                 (!define.is_text()).then(|| (quote!(#private::Leaf::Computed(#index)), width))
             }

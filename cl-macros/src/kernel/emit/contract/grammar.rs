@@ -9,7 +9,7 @@ use super::arrays;
 use super::compiler::Compiler;
 use super::node::{Node, operator};
 use crate::errors::fail;
-use crate::kernel::input::ast::{Parameter, Shape};
+use crate::kernel::input::ast::{ParameterKind, RustParameter};
 use crate::spelling::tidy;
 
 const GRAMMAR: &str = "a contract is made of arguments, their fields, constants, `len()`, `is_empty()`, `is_some()`, `is_none()`, \
@@ -87,8 +87,8 @@ impl<'a> Compiler<'a> {
                 self.parameter(expr).filter(|(_, parameter)| parameter.value.is_some()) =>
             {
                 self.check_ready(index, expr)?;
-                match parameter.shape {
-                    Shape::Value => {
+                match parameter.kind {
+                    ParameterKind::Value => {
                         let node = self.leaf(tidy(expr), "Computed", index);
                         Ok(self.non_negative(node))
                     }
@@ -122,7 +122,10 @@ impl<'a> Compiler<'a> {
             ("len" | "is_empty" | "is_some" | "is_none", []) => {
                 let Some((index, parameter)) =
                     self.parameter(&call.receiver).filter(|(_, parameter)| {
-                        matches!(parameter.shape, Shape::Memory { .. } | Shape::Local)
+                        matches!(
+                            parameter.kind,
+                            ParameterKind::Memory { .. } | ParameterKind::Local
+                        )
                     })
                 else {
                     return fail(
@@ -132,7 +135,7 @@ impl<'a> Compiler<'a> {
                 };
                 let is_about_length = matches!(method.as_str(), "len" | "is_empty");
                 if !is_about_length
-                    && !matches!(parameter.shape, Shape::Memory { optional: true, .. })
+                    && !matches!(parameter.kind, ParameterKind::Memory { optional: true, .. })
                 {
                     return fail(call, format!("`{}` is not an `Option`", parameter.ident));
                 }
@@ -169,12 +172,12 @@ impl<'a> Compiler<'a> {
         Ok(match expr {
             Expr::Group(group) => self.place(&group.expr)?,
             Expr::Path(_) if let Some((_, parameter)) = self.parameter(expr) => {
-                match parameter.shape {
+                match parameter.kind {
                     _ if parameter.rank.is_some() => return fail(expr, arrays::GRAMMAR),
-                    Shape::Value if parameter.value.is_none() => {
+                    ParameterKind::Value if parameter.value.is_none() => {
                         Some(parameter.ident.to_token_stream())
                     }
-                    Shape::Value => None,
+                    ParameterKind::Value => None,
                     _ => return not_a_number(expr, parameter),
                 }
             }
@@ -198,7 +201,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The parameter that a place lies in.
-    fn root(&self, expr: &Expr) -> Option<(usize, &'a Parameter)> {
+    fn root(&self, expr: &Expr) -> Option<(usize, &'a RustParameter)> {
         match expr {
             Expr::Group(group) => self.root(&group.expr),
             Expr::Field(field) => self.root(&field.base),
@@ -228,7 +231,7 @@ impl<'a> Compiler<'a> {
     }
 }
 
-fn not_a_number<T>(expr: &Expr, parameter: &Parameter) -> syn::Result<T> {
+fn not_a_number<T>(expr: &Expr, parameter: &RustParameter) -> syn::Result<T> {
     fail(expr, format!("`{0}` is not a number; use `{0}.len()`", parameter.ident))
 }
 

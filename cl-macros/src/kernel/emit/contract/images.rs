@@ -6,7 +6,7 @@ use syn::ExprMethodCall;
 use super::compiler::Compiler;
 use super::node::Node;
 use crate::errors::fail;
-use crate::kernel::input::ast::Shape;
+use crate::kernel::input::ast::ParameterKind;
 use crate::spelling::tidy;
 
 /// Each question, and the runtime's `Quality` for it.
@@ -17,9 +17,11 @@ impl Compiler<'_> {
     /// `None` unless `call` is on an image or a sampler.
     pub fn of_image(&mut self, call: &ExprMethodCall) -> syn::Result<Option<Node>> {
         let Some((index, parameter)) = self.parameter(&call.receiver) else { return Ok(None) };
-        let (name, axes, questions) = match parameter.shape {
-            Shape::Image { image, .. } => (format!("an `{}`", image.alias), image.axes, OF_IMAGES),
-            Shape::Sampler => ("a `Sampler`".into(), &[][..], OF_SAMPLERS),
+        let (name, axes, questions) = match parameter.kind {
+            ParameterKind::Image { image, .. } => {
+                (format!("an `{}`", image.alias), image.axes, OF_IMAGES)
+            }
+            ParameterKind::Sampler => ("a `Sampler`".into(), &[][..], OF_SAMPLERS),
             _ => return Ok(None),
         };
         if let Some(axis) = axes.iter().position(|axis| call.method == axis) {

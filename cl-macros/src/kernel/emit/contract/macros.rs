@@ -11,13 +11,13 @@ use syn::spanned::Spanned;
 use syn::{Expr, Path};
 
 use super::compiler::Compiler;
-use super::formula::Writer;
+use super::formula::FormulaWriter;
 use super::node::Node;
-use super::seen::{Seen, sights};
+use super::visible::{VisibleValue, values_by_reading};
 use crate::errors::fail;
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::input::load::Reader;
-use crate::kernel::input::macros::Meaning;
+use crate::kernel::input::load::Loader;
+use crate::kernel::input::macros::MacroValue;
 use crate::spelling::tidy;
 
 impl Compiler<'_> {
@@ -40,9 +40,9 @@ impl Compiler<'_> {
         };
         let generated = self.module.and_then(|module| module.constants.get(name));
         let name = generated.map_or(name, |(c_name, _)| c_name);
-        let seen = Seen::of(binding, name);
-        let is_macro = match (generated, &seen) {
-            (Some((_, ours)), Some(Seen::Value(Formula::Known(theirs, _)))) if is_bare => {
+        let visible = VisibleValue::of(binding, name);
+        let is_macro = match (generated, &visible) {
+            (Some((_, ours)), Some(VisibleValue::Value(Formula::Known(theirs, _)))) if is_bare => {
                 ours != theirs
             }
             (Some(_), _) => true,
@@ -54,9 +54,9 @@ impl Compiler<'_> {
             return Ok(None);
         }
 
-        let mut writer = Writer { compiler: self, binding, slots: Vec::new() };
-        let leaf = seen.and_then(|seen| writer.leaf(&seen)).or_else(|| writer.float(name));
-        let slots = writer.slots;
+        let mut writer = FormulaWriter { compiler: self, binding, defines_read: Vec::new() };
+        let leaf = visible.and_then(|visible| writer.leaf(&visible)).or_else(|| writer.float(name));
+        let defines_read = writer.defines_read;
         let unknown = format!(
             "the value that this kernel sees for `{name}` cannot be worked out: it depends on the device, \
              on C text or on a later `#define`, or is no integer. Write the number out from the \
@@ -78,9 +78,9 @@ impl Compiler<'_> {
                 self.add_operand(quote!({ const _: () = #check; const { #path } }))
             }
         };
-        slots.iter().try_for_each(|&index| self.check_ready(index, expr))?;
+        defines_read.iter().try_for_each(|&index| self.check_ready(index, expr))?;
         let node = self.read(tidy(expr), leaf);
-        Ok(Some(if slots.is_empty() { node } else { self.non_negative(node) }))
+        Ok(Some(if defines_read.is_empty() { node } else { self.non_negative(node) }))
     }
 
     /// Whether Rust gives the macro `name`, or the source would have another value for it on its own.
@@ -88,19 +88,21 @@ impl Compiler<'_> {
         let loaded = &binding.loaded;
         if let Some(given) = loaded.macros.iter().find(|one| one.name == name) {
             let is_type = matches!(
-                given.meaning,
-                Meaning::Primitive(..) | Meaning::Type(_) | Meaning::TypeParameter(_)
+                given.value,
+                MacroValue::Primitive(..) | MacroValue::Type(_) | MacroValue::TypeParameter(_)
             );
             return !is_type && given.define().head() == name;
         }
         let is_named = |unit: &cl_syntax::Unit| unit.named.iter().any(|one| *one.name == *name);
-        if loaded.macros.is_empty() || !binding.readings().iter().any(|one| is_named(&one.unit)) {
+        if loaded.macros.is_empty()
+            || !binding.loaded.readings().iter().any(|one| is_named(&one.unit))
+        {
             return false;
         }
-        let ours = sights(&loaded.source.analysis, binding.kernel(), name);
-        let alone = Reader::new(self.attribute).and_then(|reader| reader.read(Vec::new()));
+        let ours = values_by_reading(&loaded.parsed.analysis, binding.kernel(), name);
+        let alone = Loader::new(self.attribute).and_then(|loader| loader.load(Vec::new()));
         let theirs = (alone.iter())
-            .flat_map(|alone| sights(&alone.source.analysis, binding.kernel(), name))
+            .flat_map(|alone| values_by_reading(&alone.parsed.analysis, binding.kernel(), name))
             .map(|(_, value)| value);
         let (ours, theirs) =
             (Vec::from_iter(ours.into_iter().map(|(_, value)| value)), Vec::from_iter(theirs));
@@ -119,7 +121,7 @@ impl Compiler<'_> {
     /// A macro cannot follow a path. But such a module has a marker, which the glob puts in front of
     /// the one here.
     fn is_generated(&self, binding: &Binding, path: &Path) -> TokenStream {
-        let marker = self.module.map_or(&binding.loaded, |module| module.loaded).source.marker();
+        let marker = self.module.map_or(&binding.loaded, |module| module.loaded).parsed.marker();
         let (start, modules) =
             (path.leading_colon, path.segments.iter().take(path.segments.len() - 1));
         quote!({

@@ -5,9 +5,9 @@ use quote::quote;
 
 use crate::errors::Errors;
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::input::ast::{Function, Slot};
+use crate::kernel::input::ast::{Function, LaunchArgument};
 use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::enclosing::Enclosing;
+use crate::kernel::input::enclosing::EnclosingModule;
 
 mod arrays;
 mod compiler;
@@ -17,7 +17,7 @@ mod images;
 mod macros;
 mod node;
 mod rust_code;
-mod seen;
+mod visible;
 
 use compiler::Compiler;
 
@@ -35,18 +35,18 @@ pub fn compile(
     attribute: &Attribute,
     function: &Function,
     binding: Option<&Binding>,
-    module: Option<&Enclosing>,
+    module: Option<&EnclosingModule>,
 ) -> syn::Result<Contracts> {
     let krate = attribute.krate();
-    let slots = function.slots();
+    let arguments = function.launch_arguments();
     let mut compiler = Compiler {
         attribute,
         function,
         binding,
         module,
         private: quote!(#krate::__private),
-        slots: &slots,
-        ready: vec![false; slots.len()],
+        arguments: &arguments,
+        ready: vec![false; arguments.len()],
         operands: Vec::new(),
         leaves: Vec::new(),
         signed: false,
@@ -54,16 +54,16 @@ pub fn compile(
     let mut errors = Errors::default();
 
     // The runtime computes the macros first, and then the C parameters.
-    let c_slots = function.c_slots().len();
+    let c_arguments = function.c_arguments().len();
     let mut values = Vec::new();
-    for index in (c_slots..slots.len()).chain(0..c_slots) {
-        let node = match slots[index] {
-            Slot::OffsetOf(parameter) => Some(compiler.leaf(
+    for index in (c_arguments..arguments.len()).chain(0..c_arguments) {
+        let node = match arguments[index] {
+            LaunchArgument::OffsetOf(parameter) => Some(compiler.leaf(
                 format!("the offset of {}", parameter.ident),
                 "Offset",
                 index - 1,
             )),
-            Slot::Declared(parameter) => {
+            LaunchArgument::Declared(parameter) => {
                 parameter.value.as_ref().and_then(|value| errors.keep(compiler.number(value)))
             }
         };

@@ -7,11 +7,11 @@ use syn::ext::IdentExt;
 use syn::{Expr, GenericArgument, Ident, PathArguments};
 
 use super::compiler::Compiler;
-use super::seen::Seen;
+use super::visible::VisibleValue;
 use crate::errors::fail;
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::input::enclosing::Enclosing;
-use crate::kernel::input::macros::Meaning;
+use crate::kernel::input::enclosing::EnclosingModule;
+use crate::kernel::input::macros::MacroValue;
 use crate::spelling::tidy;
 
 impl Compiler<'_> {
@@ -36,13 +36,13 @@ fn resolve_type_macro(binding: &Binding, expr: &mut Expr) {
         && let PathArguments::AngleBracketed(brackets) = &mut last.arguments
         && let Some(GenericArgument::Type(written)) = brackets.args.first_mut()
         && let Some(given) = binding.loaded.macros.iter().find(|one| one.name == tidy(&*written))
-        && let Meaning::Primitive(_, ty) | Meaning::Type(ty) = &given.meaning
+        && let MacroValue::Primitive(_, ty) | MacroValue::Type(ty) = &given.value
     {
         *written = (**ty).clone();
     }
 }
 
-fn check_names(binding: &Binding, module: &Enclosing, code: TokenStream) -> syn::Result<()> {
+fn check_names(binding: &Binding, module: &EnclosingModule, code: TokenStream) -> syn::Result<()> {
     let tokens = Vec::from_iter(code);
     for (index, token) in tokens.iter().enumerate() {
         let is_elsewhere = matches!(&tokens[..index], [.., TokenTree::Ident(owner), TokenTree::Punct(a), TokenTree::Punct(b)]
@@ -56,10 +56,10 @@ fn check_names(binding: &Binding, module: &Enclosing, code: TokenStream) -> syn:
     Ok(())
 }
 
-fn check_name(binding: &Binding, module: &Enclosing, ident: &Ident) -> syn::Result<()> {
+fn check_name(binding: &Binding, module: &EnclosingModule, ident: &Ident) -> syn::Result<()> {
     let name = ident.unraw().to_string();
     if let Some((c_name, ours)) = module.constants.get(&name)
-        && !matches!(Seen::of(binding, c_name), Some(Seen::Value(Formula::Known(theirs, _))) if theirs == *ours)
+        && !matches!(VisibleValue::of(binding, c_name), Some(VisibleValue::Value(Formula::Known(theirs, _))) if theirs == *ours)
     {
         let remedy = "name it outside `const { … }` and `size_of`, where it has the kernel's value";
         return fail(
@@ -69,7 +69,7 @@ fn check_name(binding: &Binding, module: &Enclosing, ident: &Ident) -> syn::Resu
             ),
         );
     }
-    let usual = &module.loaded.source.analysis.readings[0].unit;
+    let usual = &module.loaded.readings()[0].unit;
     let Some(ours) = definition(usual, &name).filter(|_| module.types.contains(&name)) else {
         return Ok(());
     };
@@ -80,8 +80,8 @@ fn check_name(binding: &Binding, module: &Enclosing, ident: &Ident) -> syn::Resu
         Some(layout) => theirs.layout() != Some(layout),
         None => keeps_generics && theirs != ours,
     };
-    let usual_answers = &module.loaded.source.analysis.readings[0].assumptions;
-    let on_that_device = binding.readings().iter().filter(|reading| {
+    let usual_answers = &module.loaded.readings()[0].assumptions;
+    let on_that_device = binding.loaded.readings().iter().filter(|reading| {
         let contradicts = |(question, answer): &(String, bool)| {
             usual_answers.contains(&(question.clone(), !answer))
         };

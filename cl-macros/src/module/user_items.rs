@@ -11,57 +11,57 @@ use syn::{
     UseRename, UseTree,
 };
 
-use super::names::Names;
+use super::names::Namespace;
 use crate::errors::Errors;
 use crate::kernel::input::ast::Function;
 use crate::kernel::input::attr::Attribute;
 use crate::spelling::{identifiers, parameter_name};
 
 #[derive(Default)]
-pub struct Written {
-    pub declarations: Vec<Declaration>,
+pub struct UserItems {
+    pub declarations: Vec<UserDeclaration>,
     /// All other items, which stay as they are.
     pub others: Vec<Item>,
-    pub type_names: Names,
+    pub type_names: Namespace,
     /// The generic parameters of each type that is defined in the braces.
     pub generics: HashMap<String, Generics>,
-    pub value_names: Names,
+    pub value_names: Namespace,
     /// Every identifier in the braces.
     pub identifiers: Vec<String>,
 }
 
 /// A function without a body.
-pub struct Declaration {
+pub struct UserDeclaration {
     /// The module's settings, and those of its own `#[cl_kernel]` if it has one.
     pub attribute: Attribute,
     pub function: Function,
     pub errors: Errors,
 }
 
-impl Written {
+impl UserItems {
     pub fn read(items: Vec<Item>, module: &Attribute) -> Self {
-        let mut written = Self::default();
+        let mut user_items = Self::default();
         for item in items {
-            written.identifiers.extend(identifiers(item.to_token_stream()));
+            user_items.identifiers.extend(identifiers(item.to_token_stream()));
             if let Item::Verbatim(tokens) = &item
                 && let Ok((function, errors)) = Function::parse(tokens.clone())
             {
-                written.value_names.reserve(function.ident.unraw().to_string());
-                written.declarations.push(Declaration::new(function, errors, module));
+                user_items.value_names.reserve(function.ident.unraw().to_string());
+                user_items.declarations.push(UserDeclaration::new(function, errors, module));
                 continue;
             }
             if let Item::Use(item) = &item {
-                written.import(&item.tree);
+                user_items.import(&item.tree);
             }
             let (names, ident) = match &item {
-                Item::Struct(item) => (&mut written.type_names, Some(&item.ident)),
-                Item::Union(item) => (&mut written.type_names, Some(&item.ident)),
-                Item::Enum(item) => (&mut written.type_names, Some(&item.ident)),
-                Item::Type(item) => (&mut written.type_names, Some(&item.ident)),
-                Item::Const(item) => (&mut written.value_names, Some(&item.ident)),
-                Item::Static(item) => (&mut written.value_names, Some(&item.ident)),
-                Item::Fn(item) => (&mut written.value_names, Some(&item.sig.ident)),
-                _ => (&mut written.value_names, None),
+                Item::Struct(item) => (&mut user_items.type_names, Some(&item.ident)),
+                Item::Union(item) => (&mut user_items.type_names, Some(&item.ident)),
+                Item::Enum(item) => (&mut user_items.type_names, Some(&item.ident)),
+                Item::Type(item) => (&mut user_items.type_names, Some(&item.ident)),
+                Item::Const(item) => (&mut user_items.value_names, Some(&item.ident)),
+                Item::Static(item) => (&mut user_items.value_names, Some(&item.ident)),
+                Item::Fn(item) => (&mut user_items.value_names, Some(&item.sig.ident)),
+                _ => (&mut user_items.value_names, None),
             };
             ident.into_iter().for_each(|ident| names.reserve(ident.unraw().to_string()));
             if let Item::Struct(ItemStruct { ident, generics, .. })
@@ -69,11 +69,11 @@ impl Written {
             | Item::Enum(ItemEnum { ident, generics, .. })
             | Item::Type(ItemType { ident, generics, .. }) = &item
             {
-                written.generics.insert(ident.unraw().to_string(), generics.clone());
+                user_items.generics.insert(ident.unraw().to_string(), generics.clone());
             }
-            written.others.push(item);
+            user_items.others.push(item);
         }
-        written
+        user_items
     }
 
     /// Reserves what a `use` brings in, which may be a type or a value.
@@ -90,7 +90,7 @@ impl Written {
     }
 }
 
-impl Declaration {
+impl UserDeclaration {
     fn new(mut function: Function, mut errors: Errors, module: &Attribute) -> Self {
         let mut attribute = module.clone();
         (attribute.generics, attribute.instances) = Default::default();

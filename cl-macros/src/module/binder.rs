@@ -1,0 +1,92 @@
+//! Binds each kernel that the user has not declared, and writes the one `Source` that they share.
+
+use std::collections::HashSet;
+
+use cl_syntax::Kernel;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Generics, Ident, parse_quote};
+
+use super::signature::GeneratedSignature;
+use crate::errors::fail;
+use crate::kernel;
+use crate::kernel::bind::{binding, forms};
+use crate::kernel::emit::source;
+use crate::kernel::input::attr::Attribute;
+use crate::kernel::input::load::{LoadedSource, spellings};
+
+pub struct Binder<'a> {
+    pub attribute: &'a Attribute,
+    pub loaded: &'a LoadedSource,
+    pub generics: &'a Generics,
+    /// The items that hold the `Source` which the kernels share.
+    pub source: Option<TokenStream>,
+    /// The pairs of a C type and a Rust type that some kernel checks.
+    pub compared: HashSet<(String, String)>,
+}
+
+impl Binder<'_> {
+    pub fn bind(
+        &mut self,
+        kernel: &Kernel,
+        ident: &Ident,
+        signature: GeneratedSignature,
+    ) -> syn::Result<TokenStream> {
+        if let Some(name) = forms::deciding_macro(self.loaded, kernel) {
+            let place = &kernel.place;
+            let why = format!(
+                "what it takes at {place} depends on the value of `{name}`, which a macro cannot see; \
+                 declare the kernel inside the module"
+            );
+            return fail(ident, why);
+        }
+        let mut attribute = self.attribute.clone();
+        for instance in &mut attribute.instances {
+            let byte: syn::GenericArgument = parse_quote!(::core::primitive::u8);
+            instance.args.extend(vec![byte; signature.elements.len()]);
+        }
+        let mut function = signature.into_function(ident.clone(), self.generics.clone());
+        for (rust, c) in function.parameters.iter_mut().zip(&*kernel.parameters) {
+            rust.is_already_compared = !self
+                .compared
+                .insert((c.element().to_string(), rust.element.to_token_stream().to_string()));
+        }
+        let [name, _] = spellings(&kernel.name);
+        let binding =
+            binding::bind((name, ident.to_token_stream()), &mut function, self.loaded.clone())?;
+        kernel::generated(&attribute, &function, &binding, |layouts| {
+            let source = || source::expand(&attribute, &binding, layouts);
+            // Another reading may need other types from Rust.
+            if !binding.is_usual() {
+                let source = source();
+                return quote!(&#source);
+            }
+            let (krate, (parameters, arguments, _)) =
+                (layouts.krate, self.generics.split_for_impl());
+            // The compiler hashes all that a constant points to, for each kernel, but stops at a static.
+            if self.generics.params.is_empty() {
+                self.source.get_or_insert_with(|| {
+                    let source = source();
+                    quote! {
+                        #[allow(dead_code, clippy::needless_update)]
+                        static __SOURCE: #krate::__private::Source = #source;
+                    }
+                });
+                return quote!(&__SOURCE);
+            }
+            self.source.get_or_insert_with(|| {
+                let (source, types) = (source(), self.generics.type_params().map(|one| &one.ident));
+                quote! {
+                    #[allow(dead_code, nonstandard_style)]
+                    struct __Source #parameters(::core::marker::PhantomData<(#(#types,)*)>);
+
+                    #[allow(dead_code, nonstandard_style, clippy::needless_update)]
+                    impl #parameters __Source #arguments {
+                        const SOURCE: &'static #krate::__private::Source = &#source;
+                    }
+                }
+            });
+            quote!(<__Source #arguments>::SOURCE)
+        })
+    }
+}
