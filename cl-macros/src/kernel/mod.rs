@@ -18,10 +18,7 @@ use bind::supplied;
 use emit::contract::{self, Contracts};
 use emit::layout::LayoutWriter;
 use emit::{declaration, function, source};
-use input::ast::Function;
-use input::attr::Attribute;
-use input::enclosing::EnclosingModule;
-use input::load;
+use input::{Attribute, EnclosingModule, Function, load};
 
 use crate::errors::{Errors, fail};
 
@@ -66,7 +63,7 @@ fn checked(
     let name = binding::kernel_name(attribute, function);
     // Binding is what tells a sampler from a struct, so it comes first.
     let binding =
-        load::load(attribute, function).and_then(|loaded| binding::bind(name, function, loaded));
+        load(attribute, function).and_then(|loaded| binding::bind(name, function, loaded));
     let contracts = contract::compile(attribute, function, binding.as_ref().ok(), module);
     let (contracts, binding) = (errors.keep(contracts), errors.keep(binding));
     errors.finish()?;
@@ -88,13 +85,8 @@ pub fn generated(
     binding: &Binding,
     source: impl FnOnce(&LayoutWriter) -> TokenStream,
 ) -> syn::Result<TokenStream> {
-    items(
-        attribute,
-        function,
-        binding,
-        &contract::compile(attribute, function, Some(binding), None)?,
-        source,
-    )
+    let contracts = contract::compile(attribute, function, Some(binding), None)?;
+    items(attribute, function, binding, &contracts, source)
 }
 
 fn items(

@@ -12,8 +12,7 @@ use crate::errors::fail;
 use crate::kernel;
 use crate::kernel::bind::{binding, forms};
 use crate::kernel::emit::source;
-use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::load::{LoadedSource, spellings};
+use crate::kernel::input::{Attribute, LoadedSource, spellings};
 
 pub struct Binder<'a> {
     pub attribute: &'a Attribute,

@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 
 use super::names::Namespace;
 use super::types::{TypeTranslator, enum_scalar, primitive};
-use crate::kernel::input::load::LoadedSource;
+use crate::kernel::input::LoadedSource;
 
 /// Leaves out a constant whose value depends on the device or on a generic parameter.
 ///

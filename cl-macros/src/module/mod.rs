@@ -31,10 +31,9 @@ use crate::errors::fail;
 use crate::kernel;
 use crate::kernel::bind::binding;
 use crate::kernel::emit::{function, source};
-use crate::kernel::input::attr::{Attribute, DefineValue};
-use crate::kernel::input::enclosing::EnclosingModule;
-use crate::kernel::input::load::{LoadedSource, Loader, spellings};
-use crate::kernel::input::macros;
+use crate::kernel::input::{
+    Attribute, DefineValue, EnclosingModule, LoadedSource, Loader, fixed_macros, spellings,
+};
 use crate::spelling::{identifiers, parameter_name};
 
 pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
@@ -52,10 +51,8 @@ pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStr
             generate(&module.ident, &settings, &loaded, &mut user_items, has_prelude)
         }
         Err(error) => {
-            let stubs = user_items
-                .declarations
-                .iter()
-                .map(|one| function::stub(&one.attribute, &one.function));
+            let stub = |one: &UserDeclaration| function::stub(&one.attribute, &one.function);
+            let stubs = user_items.declarations.iter().map(stub);
             stubs.chain([error.into_compile_error()]).collect()
         }
     };
@@ -106,7 +103,7 @@ fn load(attribute: &Attribute) -> syn::Result<LoadedSource> {
     if let Some(lifetime) = attribute.generics.lifetimes().next() {
         return fail(lifetime, "a module is generic over types and constants");
     }
-    let loaded = Loader::new(attribute)?.load(macros::fixed(attribute, &attribute.generics)?)?;
+    let loaded = Loader::new(attribute)?.load(fixed_macros(attribute, &attribute.generics)?)?;
     let analysis = &loaded.parsed.analysis;
     if analysis.readings.iter().all(|reading| reading.unit.kernels.is_empty())
         && let Some(error) = &analysis.usual_error
@@ -135,10 +132,8 @@ fn generate(
     let functions = functions
         .chain(kernels.iter().flat_map(|(_, ident)| ident))
         .map(|ident| ident.unraw().to_string());
-    let foreign = readings
-        .iter()
-        .flat_map(|reading| &reading.unit.foreign)
-        .map(|(one, _)| one.name.to_string());
+    let foreign = readings.iter().flat_map(|reading| &reading.unit.foreign);
+    let foreign = foreign.map(|(one, _)| one.name.to_string());
     functions.chain(foreign).chain(mentioned).for_each(|name| type_names.reserve(name));
     // The derive takes these for Rust's own, which no device has.
     ["i128", "u128", "isize", "usize"].into_iter().for_each(|name| type_names.reserve(name));
@@ -180,12 +175,8 @@ fn generate(
     items.extend(binder.source.map(|source| quote!(#foreign #source)));
     for mut declaration in user_items.declarations.drain(..) {
         declaration.inherit(&generics, attribute);
-        items.extend(kernel::declared(
-            &declaration.attribute,
-            declaration.function,
-            declaration.errors,
-            Some(&module),
-        ));
+        let UserDeclaration { attribute, function, errors } = declaration;
+        items.extend(kernel::declared(&attribute, function, errors, Some(&module)));
     }
     items
 }
@@ -233,11 +224,8 @@ fn name_kernels<'a>(
     let kernels: Vec<&Kernel> = all.filter(|kernel| met.insert(&*kernel.name)).collect();
     let named = kernels.into_iter().map(|kernel| {
         let [full, short] = spellings(&kernel.name);
-        let c_name = if short == full || short.trim_matches('_').is_empty() {
-            &full
-        } else {
-            short.trim_matches('_')
-        };
+        let trimmed = short.trim_matches('_');
+        let c_name = if short == full || trimmed.is_empty() { &full } else { trimmed };
         let snake = snake_case(c_name);
         // Of `Blur` and `blur`, the first keeps its capital.
         let is_free = !names.contains(&snake) && !met.contains(&*snake);

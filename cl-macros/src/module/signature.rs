@@ -1,6 +1,6 @@
 //! Writes the declaration that a user would for a kernel, or a stand-in if there can be none.
 
-use cl_syntax::{Access, Kernel, OPEN, Space, Type};
+use cl_syntax::{Kernel, OPEN, Parameter, Type};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Generics, Ident, parse_quote};
@@ -8,8 +8,7 @@ use syn::{Generics, Ident, parse_quote};
 use super::names::{Namespace, snake_case};
 use super::types::{TypeFacts, TypeTranslator};
 use crate::kernel::emit::function::namesake;
-use crate::kernel::input::ast::{Function, ParameterKind, RustParameter};
-use crate::kernel::input::image::{Image, obstacle};
+use crate::kernel::input::{Function, Image, ParameterKind, RustParameter, obstacle};
 use crate::spelling::prose;
 
 pub struct GeneratedSignature {
@@ -32,8 +31,8 @@ impl GeneratedSignature {
         for c in &*kernel.parameters {
             let blame = |why| format!("`{c}` at {} cannot be passed from a host: {why}", c.place);
             obstacle(c).map_or(Ok(()), Err).map_err(blame)?;
-            let (kind, element) = signature.kind(c, types).map_err(blame)?;
-            let krate = &types.krate;
+            let element = signature.element(c, types).map_err(blame)?;
+            let (krate, kind) = (&types.krate, ParameterKind::of_c(c));
             let ty = match kind {
                 ParameterKind::Memory { mutable: true, .. } => quote!(&mut [#element]),
                 ParameterKind::Memory { .. } => quote!(&[#element]),
@@ -44,31 +43,24 @@ impl GeneratedSignature {
             };
             let ident = names.fresh_beside(&snake_case(&c.name.replace(OPEN, "")), values);
             let (ty, element) = (syn::Type::Verbatim(ty), syn::Type::Verbatim(element));
-            signature.parameters.push(RustParameter::new(
-                ident,
-                c.name.to_string(),
-                kind,
-                ty,
-                element,
-            ));
+            let parameter = RustParameter::new(ident, c.name.to_string(), kind, ty, element);
+            signature.parameters.push(parameter);
         }
         Ok(signature)
     }
 
-    fn kind(
+    /// The Rust type of the value that `c` holds or points to.
+    fn element(
         &mut self,
-        c: &cl_syntax::Parameter,
+        c: &Parameter,
         types: &mut TypeTranslator,
-    ) -> Result<(ParameterKind, TokenStream), String> {
+    ) -> Result<TokenStream, String> {
         let krate = &types.krate;
-        let element = match c.element() {
-            Type::Sampler => return Ok((ParameterKind::Sampler, quote!(#krate::Sampler))),
+        Ok(match c.element() {
+            Type::Sampler => quote!(#krate::Sampler),
             Type::Image(name) if let Some(image) = Image::named(name) => {
-                let (alias, mutable) = (
-                    format_ident!("{}", image.alias),
-                    c.ty.access.unwrap_or_default() != Access::ReadOnly,
-                );
-                return Ok((ParameterKind::Image { image, mutable }, quote!(#krate::#alias)));
+                let alias = format_ident!("{}", image.alias);
+                quote!(#krate::#alias)
             }
             Type::Void => {
                 let name = format!("Element{}", self.elements.len());
@@ -81,16 +73,7 @@ impl GeneratedSignature {
                 self.facts.add(&rust.facts);
                 rust.tokens
             }
-        };
-        let kind = match c.pointee().map(|pointee| (pointee.space, pointee.is_const)) {
-            None => ParameterKind::Value,
-            Some((Some(Space::Local), _)) => ParameterKind::Local,
-            Some(qualifiers) => ParameterKind::Memory {
-                mutable: qualifiers == (Some(Space::Global), false),
-                optional: false,
-            },
-        };
-        Ok((kind, element))
+        })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Ident> {

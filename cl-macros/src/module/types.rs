@@ -12,9 +12,7 @@ use syn::{ConstParam, GenericParam, Generics, parse_quote};
 use super::names::Namespace;
 use super::user_items::UserItems;
 use crate::kernel::emit::layout::{open_type, vector_alias};
-use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::load::LoadedSource;
-use crate::kernel::input::macros::{Macro, MacroValue};
+use crate::kernel::input::{Attribute, LoadedSource, Macro, MacroValue};
 use crate::spelling::{parameter_name, tidy};
 
 /// A Rust type, or why C's has none.
@@ -80,11 +78,10 @@ impl<'a> TypeTranslator<'a> {
                 aliases.entry(first).or_default().push(&*definition.name.name);
             }
         }
-        let (krate, macros) = (attribute.krate(), &*loaded.macros);
         Self {
-            krate,
+            krate: attribute.krate(),
             attribute,
-            macros,
+            macros: &loaded.macros,
             names,
             items: TokenStream::new(),
             known: HashMap::new(),
@@ -142,11 +139,8 @@ impl<'a> TypeTranslator<'a> {
                     None if is_generic => rust,
                     None => return Ok(self.supplied_type(rust)),
                 };
-                Ok(RustType {
-                    tokens,
-                    facts: TypeFacts { generics, ..TypeFacts::default() },
-                    resists_packing: false,
-                })
+                let facts = TypeFacts { generics, ..TypeFacts::default() };
+                Ok(RustType { tokens, facts, resists_packing: false })
             }
             _ => Err(format!(
                 "only the device knows what `{ty}` is; declare the kernel inside the module"

@@ -13,8 +13,7 @@ use syn::{
 
 use super::names::Namespace;
 use crate::errors::Errors;
-use crate::kernel::input::ast::Function;
-use crate::kernel::input::attr::Attribute;
+use crate::kernel::input::{Attribute, Function};
 use crate::spelling::{identifiers, parameter_name};
 
 #[derive(Default)]
@@ -50,26 +49,21 @@ impl UserItems {
                 user_items.declarations.push(UserDeclaration::new(function, errors, module));
                 continue;
             }
-            if let Item::Use(item) = &item {
-                user_items.import(&item.tree);
-            }
-            let (names, ident) = match &item {
-                Item::Struct(item) => (&mut user_items.type_names, Some(&item.ident)),
-                Item::Union(item) => (&mut user_items.type_names, Some(&item.ident)),
-                Item::Enum(item) => (&mut user_items.type_names, Some(&item.ident)),
-                Item::Type(item) => (&mut user_items.type_names, Some(&item.ident)),
-                Item::Const(item) => (&mut user_items.value_names, Some(&item.ident)),
-                Item::Static(item) => (&mut user_items.value_names, Some(&item.ident)),
-                Item::Fn(item) => (&mut user_items.value_names, Some(&item.sig.ident)),
-                _ => (&mut user_items.value_names, None),
-            };
-            ident.into_iter().for_each(|ident| names.reserve(ident.unraw().to_string()));
-            if let Item::Struct(ItemStruct { ident, generics, .. })
-            | Item::Union(ItemUnion { ident, generics, .. })
-            | Item::Enum(ItemEnum { ident, generics, .. })
-            | Item::Type(ItemType { ident, generics, .. }) = &item
-            {
-                user_items.generics.insert(ident.unraw().to_string(), generics.clone());
+            match &item {
+                Item::Use(item) => user_items.import(&item.tree),
+                Item::Struct(ItemStruct { ident, generics, .. })
+                | Item::Union(ItemUnion { ident, generics, .. })
+                | Item::Enum(ItemEnum { ident, generics, .. })
+                | Item::Type(ItemType { ident, generics, .. }) => {
+                    user_items.type_names.reserve(ident.unraw().to_string());
+                    user_items.generics.insert(ident.unraw().to_string(), generics.clone());
+                }
+                Item::Const(syn::ItemConst { ident, .. })
+                | Item::Static(syn::ItemStatic { ident, .. })
+                | Item::Fn(syn::ItemFn { sig: syn::Signature { ident, .. }, .. }) => {
+                    user_items.value_names.reserve(ident.unraw().to_string());
+                }
+                _ => {}
             }
             user_items.others.push(item);
         }

@@ -9,10 +9,9 @@ use syn::ext::IdentExt;
 use super::compare::compare;
 use super::forms;
 use crate::errors::fail;
-use crate::kernel::input::ast::{Function, ParameterKind};
-use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::load::{KernelId, LoadedSource, ParsedSource, spellings};
-use crate::kernel::input::macros::MacroValue;
+use crate::kernel::input::{
+    Attribute, Function, KernelId, LoadedSource, MacroValue, ParameterKind, ParsedSource, spellings,
+};
 use crate::spelling::last_segment;
 
 /// A source in which the declared kernel has been found.
@@ -161,14 +160,9 @@ fn check_defines_leave_signature(
                         && otherwise_agree(id.reading, other.reading)
                 })
             {
-                let place = &kernel.place;
+                let what = format!("the signature or a layout of the kernel at {}", kernel.place);
                 let remedy = "make it a const generic, or fix it with `define(…)`";
-                return fail(
-                    &parameter.ident,
-                    format!(
-                        "`{name}` changes the signature or a layout of the kernel at {place}; {remedy}"
-                    ),
-                );
+                return fail(&parameter.ident, format!("`{name}` changes {what}; {remedy}"));
             }
         }
     }

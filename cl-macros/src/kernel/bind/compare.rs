@@ -1,12 +1,12 @@
 //! Compares one form of a kernel with the declaration: names, order, address spaces and `const`.
 
 use cl_syntax::names::{self, Found};
-use cl_syntax::{Access, Kernel, Space, Type};
+use cl_syntax::{Kernel, Type};
 
 use crate::errors::{Errors, fail};
-use crate::kernel::input::array::Rank;
-use crate::kernel::input::ast::{Function, LaunchArgument, ParameterKind, RustParameter};
-use crate::kernel::input::image::{Image, obstacle};
+use crate::kernel::input::{
+    Function, LaunchArgument, ParameterKind, Rank, RustParameter, obstacle,
+};
 use crate::spelling::tidy;
 
 fn declared(parameter: &RustParameter) -> String {
@@ -19,21 +19,12 @@ pub fn compare(function: &Function, kernel: &Kernel) -> syn::Result<()> {
     compare_names(function, &arguments, kernel)?;
     let mut errors = Errors::default();
     for (&argument, c) in arguments.iter().zip(&*kernel.parameters) {
-        let rust = argument.parameter();
+        let (RustParameter { ident, ty, .. }, place) = (argument.parameter(), &c.place);
         if let Some(why) = obstacle(c) {
-            errors.at(
-                &rust.ident,
-                format!("`{c}` at {} cannot be passed from a host: {why}", c.place),
-            );
+            errors.at(ident, format!("`{c}` at {place} cannot be passed from a host: {why}"));
         } else if let Some(remedy) = remedy(argument, c) {
-            let (name, ty) = (&rust.ident, tidy(&rust.ty));
-            errors.at(
-                &rust.ty,
-                format!(
-                    "the parameter `{name}` is `{c}` at {}, but `{ty}` in Rust; {remedy}",
-                    c.place
-                ),
-            );
+            let in_c = format!("the parameter `{ident}` is `{c}` at {place}");
+            errors.at(ty, format!("{in_c}, but `{}` in Rust; {remedy}", tidy(ty)));
         }
     }
     errors.finish()
@@ -123,46 +114,27 @@ fn compare_names(
         let is_reported =
             arguments.len() == c_names.len() && !matches!(found[index], Found::One(_));
         if !is_reported {
-            errors.at(
-                &function.ident,
-                format!(
-                    "the declaration lacks `{c}`, parameter {} at {}{signature}",
-                    index + 1,
-                    c.place
-                ),
-            );
+            let lacking = format!("`{c}`, parameter {} at {}", index + 1, c.place);
+            errors.at(&function.ident, format!("the declaration lacks {lacking}{signature}"));
         }
     }
     errors.finish()?;
 
-    match (0..arguments.len()).find(|&position| found[position] != Found::One(position)) {
-        None => Ok(()),
-        Some(position) => {
-            let (rust, c) = (arguments[position].parameter(), &kernel.parameters[position]);
-            let both = format!(
-                "parameter {} is `{c}` at {}, but {} in Rust",
-                position + 1,
-                c.place,
-                declared(rust)
-            );
-            fail(
-                &rust.ident,
-                format!("{both}; put the parameters in the kernel's order{signature}"),
-            )
-        }
-    }
+    let misplaced = (0..found.len()).find(|&position| found[position] != Found::One(position));
+    let Some(position) = misplaced else { return Ok(()) };
+    let (rust, c) = (arguments[position].parameter(), &kernel.parameters[position]);
+    let in_c = format!("parameter {} is `{c}` at {}", position + 1, c.place);
+    let remedy = "put the parameters in the kernel's order";
+    fail(&rust.ident, format!("{in_c}, but {} in Rust; {remedy}{signature}", declared(rust)))
 }
 
 /// What to do about it, if the outer shapes differ.
 fn remedy(argument: LaunchArgument, c: &cl_syntax::Parameter) -> Option<String> {
-    let (kind, declared) = match c.ty.ty {
-        Type::Sampler => (ParameterKind::Sampler, "Sampler".into()),
-        Type::Image(name) => {
-            let (image, mutable) =
-                (Image::named(name)?, c.ty.access.unwrap_or_default() != Access::ReadOnly);
-            let borrow = if mutable { "&mut " } else { "&" };
-            (ParameterKind::Image { image, mutable }, format!("{borrow}{}", image.alias))
-        }
+    let kind = ParameterKind::of_c(c);
+    let declared = match kind {
+        ParameterKind::Sampler => "Sampler".into(),
+        ParameterKind::Image { image, mutable: true } => format!("&mut {}", image.alias),
+        ParameterKind::Image { image, mutable: false } => format!("&{}", image.alias),
         _ => return data_remedy(argument, c).map(Into::into),
     };
     (argument.parameter().kind != kind).then(|| format!("declare it as `{declared}`"))
@@ -175,14 +147,12 @@ fn data_remedy(argument: LaunchArgument, c: &cl_syntax::Parameter) -> Option<&'s
             .then_some("the offset that `#[cl(offset)]` passes must be an integer");
     };
 
-    let Some(pointee) = c.pointee() else {
-        return (rust.kind != ParameterKind::Value)
-            .then_some("it is passed by value, so declare it as a plain `T`");
-    };
-    let is_written = pointee.space == Some(Space::Global) && !pointee.is_const;
-    Some(match (rust.kind, pointee.space == Some(Space::Local)) {
-        (ParameterKind::Local, true) => return None,
-        (_, true) => "a `local` pointer is declared as `Local<T>`",
+    let kind = ParameterKind::of_c(c);
+    let is_written = matches!(kind, ParameterKind::Memory { mutable: true, .. });
+    Some(match (rust.kind, kind) {
+        _ if rust.kind == kind => return None,
+        (_, ParameterKind::Value) => "it is passed by value, so declare it as a plain `T`",
+        (_, ParameterKind::Local) => "a `local` pointer is declared as `Local<T>`",
         (ParameterKind::Memory { mutable, .. }, _) if mutable == is_written || rust.read_only => {
             return None;
         }

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use cl_syntax::{Kernel, OPEN, Parameter, Reading, Space, Type};
+use cl_syntax::{Kernel, OPEN, Reading, Type};
 
-use crate::kernel::input::load::{KernelId, LoadedSource};
-use crate::kernel::input::macros::{Macro, MacroValue};
+use crate::kernel::input::{KernelId, LoadedSource, Macro, MacroValue, ParameterKind};
 
 pub fn is_same_form(a: &Kernel, b: &Kernel) -> bool {
     a.name == b.name && a.parameters == b.parameters
@@ -116,15 +115,11 @@ pub fn deciding_macro<'a>(loaded: &'a LoadedSource, kernel: &Kernel) -> Option<&
 
 /// Whether one generated declaration fits both, on whichever lines they are written.
 fn are_passed_alike(a: &Kernel, b: &Kernel) -> bool {
-    let passing = |c: &Parameter| {
-        let pointer = c.pointee().map(|to| {
-            (to.space == Some(Space::Local), to.space == Some(Space::Global) && !to.is_const)
-        });
-        (c.name.clone(), pointer, c.ty.access.unwrap_or_default())
-    };
+    let passing = |c| (ParameterKind::of_c(c), c.ty.access.unwrap_or_default());
     a.parameters.len() == b.parameters.len()
-        && (a.parameters.iter().zip(&*b.parameters))
-            .all(|(a, b)| passing(a) == passing(b) && are_alike(a.element(), b.element()))
+        && (a.parameters.iter().zip(&*b.parameters)).all(|(a, b)| {
+            a.name == b.name && passing(a) == passing(b) && are_alike(a.element(), b.element())
+        })
 }
 
 fn are_alike(a: &Type, b: &Type) -> bool {

@@ -7,9 +7,7 @@ use syn::ext::IdentExt;
 
 use super::binding::Binding;
 use crate::errors::fail;
-use crate::kernel::input::ast::{Function, LaunchArgument};
-use crate::kernel::input::attr::{Attribute, TypeEntry};
-use crate::kernel::input::macros::MacroValue;
+use crate::kernel::input::{Attribute, Function, LaunchArgument, MacroValue, TypeEntry};
 use crate::spelling::last_segment;
 
 /// A type that the source gets from Rust.
@@ -124,10 +122,8 @@ fn in_scope(function: &Function, foreign: &Foreign, place: &Place) -> syn::Resul
     let name = &*foreign.name;
     let Ok(mut ident) = syn::parse_str::<syn::Ident>(name) else {
         let remedy = format!("supply it with `types({name} = …)` or `define({name} = …)`");
-        return fail(
-            &function.ident,
-            format!("the type `{name}` at {place} is not defined; {remedy}"),
-        );
+        let message = format!("the type `{name}` at {place} is not defined; {remedy}");
+        return fail(&function.ident, message);
     };
     ident.set_span(Span::call_site());
     Ok(Origin::InScope(ident))
@@ -156,13 +152,8 @@ fn check_lengths(function: &Function, binding: &Binding) -> syn::Result<()> {
             undefined.is_some()
         });
         if let Some(name) = undefined {
-            return fail(
-                &function.ident,
-                format!(
-                    "`{c}` at {} depends on `{name}`, which is not defined; add `define({name} = …)`",
-                    c.place
-                ),
-            );
+            let cause = format!("`{c}` at {} depends on `{name}`, which is not defined", c.place);
+            return fail(&function.ident, format!("{cause}; add `define({name} = …)`"));
         }
     }
     Ok(())

@@ -4,8 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use crate::kernel::input::array::Rank;
-use crate::kernel::input::ast::{Function, ParameterKind, RustParameter};
+use crate::kernel::input::{Function, ParameterKind, Rank, RustParameter};
 
 /// What a caller passes: any array or view of that element type and rank.
 pub fn parameter_type(krate: &TokenStream, array: &RustParameter, rank: Rank) -> TokenStream {

@@ -5,8 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::layout::{LayoutWriter, scalar_variant};
-use crate::kernel::input::ast::{Function, LaunchArgument};
-use crate::kernel::input::macros::MacroValue;
+use crate::kernel::input::{Function, LaunchArgument, MacroValue};
 
 /// A constant block that compares the types of the kernel `instance`, each at its own span.
 ///
@@ -29,11 +28,8 @@ pub fn checks(
     let primitives = layouts.macros.iter().filter_map(|one| match &one.value {
         MacroValue::Primitive(scalar, ty) => {
             let scalar = scalar_variant(krate, *scalar);
-            Some(call(
-                ty.span(),
-                quote!(check_primitive),
-                quote!(<#ty as #krate::ClType>::LAYOUT, #scalar),
-            ))
+            let arguments = quote!(<#ty as #krate::ClType>::LAYOUT, #scalar);
+            Some(call(ty.span(), quote!(check_primitive), arguments))
         }
         _ => None,
     });

@@ -9,14 +9,12 @@ use syn::spanned::Spanned;
 use super::checks::checks;
 use super::contract::Contracts;
 use super::function::{bounded, duplicate_bounds};
-use super::layout::LayoutWriter;
+use super::layout::{LayoutWriter, option};
 use super::source::{list, width};
 use super::summary::SourceSummary;
 use crate::kernel::bind::binding::Binding;
 use crate::kernel::bind::forms;
-use crate::kernel::input::ast::{Function, LaunchArgument, RustParameter};
-use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::macros::MacroValue;
+use crate::kernel::input::{Attribute, Function, LaunchArgument, MacroValue, RustParameter};
 use crate::spelling::{tidy, unqualified};
 
 /// `source` is code for the `&'static Source`.
@@ -91,10 +89,8 @@ pub fn expand(
 /// The runtime's `forms`, for a declaration that has a signature for each of `kernels`.
 fn forms(binding: &Binding, kernels: &[&Kernel]) -> Vec<TokenStream> {
     let entries = binding.conditions().into_iter().map(|(form, condition)| {
-        match kernels.iter().position(|kernel| forms::is_same_form(kernel, form)) {
-            Some(index) => quote!((#condition, ::core::option::Option::Some(#index))),
-            None => quote!((#condition, ::core::option::Option::None)),
-        }
+        let index = option(kernels.iter().position(|kernel| forms::is_same_form(kernel, form)));
+        quote!((#condition, #index))
     });
     entries.collect()
 }
@@ -119,7 +115,7 @@ fn parameters(function: &Function, binding: &Binding, layouts: &LayoutWriter) ->
             syn::Type::Verbatim(generated) => unqualified(generated, krate),
             written => tidy(written),
         };
-        let name = ident.unraw().to_string();
+        let (name, span) = (ident.unraw().to_string(), element.span());
         match argument {
             LaunchArgument::OffsetOf(_) => {
                 let c = &binding.kernel().parameters[index];
@@ -128,20 +124,17 @@ fn parameters(function: &Function, binding: &Binding, layouts: &LayoutWriter) ->
                 };
                 ([c.name.to_string(), c.ty.to_string()], layouts.scalar(*scalar))
             }
-            _ if *is_define => (
-                [macros.next().map_or(name, |one| one.name.clone()), text],
-                match argument.parameter().is_text() {
+            _ if *is_define => {
+                let layout = match argument.parameter().is_text() {
                     true => quote!(#krate::__private::OPAQUE),
                     false => {
-                        quote_spanned!(element.span()=> <#element as #krate::__private::Integer>::LAYOUT)
+                        quote_spanned!(span=> <#element as #krate::__private::Integer>::LAYOUT)
                     }
-                },
-            ),
+                };
+                ([macros.next().map_or(name, |one| one.name.clone()), text], layout)
+            }
             _ if kind.is_opaque() => ([name, text], quote!(#krate::__private::OPAQUE)),
-            _ => (
-                [name, text],
-                quote_spanned!(element.span()=> <#element as #krate::ClType>::LAYOUT),
-            ),
+            _ => ([name, text], quote_spanned!(span=> <#element as #krate::ClType>::LAYOUT)),
         }
     });
     packed(layouts, rows.collect())

@@ -9,10 +9,9 @@ use syn::{Generics, Ident, Visibility, parse_quote};
 use super::array;
 use super::checks::checks;
 use super::contract::Contracts;
-use super::layout::LayoutWriter;
+use super::layout::{LayoutWriter, option};
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::input::ast::{Function, LaunchArgument, ParameterKind, RustParameter};
-use crate::kernel::input::attr::Attribute;
+use crate::kernel::input::{Attribute, Function, LaunchArgument, ParameterKind, RustParameter};
 use crate::spelling::{prose, tidy, unfit};
 
 pub fn expand(
@@ -233,16 +232,9 @@ fn argument_code(krate: &TokenStream, argument: LaunchArgument) -> TokenStream {
             quote!(#constructor::#method::<#krate::image_kind::#marker>(#ident))
         }
         (ParameterKind::Memory { mutable, optional }, _) => {
-            let memory = if optional {
-                quote!(#ident)
-            } else {
-                quote!(::core::option::Option::Some(#ident))
-            };
-            if mutable {
-                quote!(#constructor::write::<#element>(#memory))
-            } else {
-                quote!(#constructor::read::<#element>(#memory))
-            }
+            let memory = if optional { quote!(#ident) } else { option(Some(ident)) };
+            let method = if mutable { quote!(write) } else { quote!(read) };
+            quote!(#constructor::#method::<#element>(#memory))
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use cl_syntax::{Length, OPEN, Record, Scalar, Tag, Type};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use crate::kernel::bind::supplied::{Origin, SuppliedType};
-use crate::kernel::input::macros::{Macro, MacroValue};
+use crate::kernel::input::{Macro, MacroValue};
 use crate::spelling::key;
 
 pub struct LayoutWriter<'a> {
@@ -51,6 +51,14 @@ pub fn is_exact(macros: &[Macro], ty: &Type) -> bool {
         matches!(part, Type::Unknown(text) if open_type(macros, text).is_none())
             || part.numbers().iter().any(is_unknown)
     })
+}
+
+/// Code for `value` as an `Option`.
+pub fn option(value: Option<impl ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
 }
 
 /// The runtime's `Scalar`.
@@ -100,11 +108,7 @@ impl LayoutWriter<'_> {
             }
             Type::Record(record) => self.record(record)?,
             Type::Array(element, length) => {
-                let element = self.of(element)?;
-                let length = match self.number(length) {
-                    Some(length) => quote!(::core::option::Option::Some(#length)),
-                    None => quote!(::core::option::Option::None),
-                };
+                let (element, length) = (self.of(element)?, option(self.number(length)));
                 quote!(&#krate::Layout::array(#element, #length))
             }
             Type::Aligned(inner, alignment) => {
@@ -122,10 +126,10 @@ impl LayoutWriter<'_> {
             }
             Type::Unknown(text) if let Some((rust, lanes)) = open_type(self.macros, text) => {
                 let layout = quote!(<#rust as #krate::__private::Describe>::LAYOUT);
-                lanes.map_or_else(
-                    || spelled(layout.clone(), quote!()),
-                    |lanes| self.vector(&layout, lanes),
-                )
+                match lanes {
+                    Some(lanes) => self.vector(&layout, lanes),
+                    None => spelled(layout, quote!()),
+                }
             }
             _ => {
                 let name = ty.to_string();

@@ -5,14 +5,11 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::layout::LayoutWriter;
+use super::layout::{LayoutWriter, option};
 use super::summary::SourceSummary;
 use crate::kernel::bind::binding::Binding;
 use crate::kernel::bind::supplied::SuppliedType;
-use crate::kernel::input::ast::RustParameter;
-use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::load::LoadedSource;
-use crate::kernel::input::macros::MacroValue;
+use crate::kernel::input::{Attribute, LoadedSource, MacroValue, RustParameter};
 
 /// A constant `Source`.
 pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &LayoutWriter) -> TokenStream {
@@ -109,13 +106,10 @@ fn type_arguments(layouts: &LayoutWriter) -> Option<TokenStream> {
 
 fn defined(binding: &Binding, layouts: &LayoutWriter) -> Vec<TokenStream> {
     let mut distinct: Vec<&Definition> = Vec::new();
-    for definition in binding.loaded.readings().iter().flat_map(|reading| &reading.unit.definitions)
-    {
+    for definition in binding.loaded.readings().iter().flat_map(|one| &one.unit.definitions) {
         // `typedef struct P { … } P;` is one definition here.
-        if !distinct
-            .iter()
-            .any(|other| other.name.name == definition.name.name && other.ty == definition.ty)
-        {
+        let Definition { name, ty, .. } = definition;
+        if !distinct.iter().any(|other| other.name.name == name.name && other.ty == *ty) {
             distinct.push(definition);
         }
     }
@@ -134,16 +128,11 @@ fn defined(binding: &Binding, layouts: &LayoutWriter) -> Vec<TokenStream> {
 
 /// The runtime's `Option<Wanted>`.
 fn wanted(krate: &TokenStream, unit: &Unit, c_name: Option<&Foreign>) -> TokenStream {
-    let Some(Foreign { tag, name }) = c_name else {
-        return quote!(::core::option::Option::None);
-    };
-    let tag_only = unit.definitions.iter().any(|definition| definition.name.name == *name);
-    let tag = tag.map(Tag::keyword).map_or(
-        quote!(::core::option::Option::None),
-        |tag| quote!(::core::option::Option::Some(#tag)),
-    );
-    let name = &**name;
-    quote!(::core::option::Option::Some(#krate::__private::Wanted { name: #name, tag: #tag, tag_only: #tag_only }))
+    option(c_name.map(|Foreign { tag, name }| {
+        let tag_only = unit.definitions.iter().any(|definition| definition.name.name == *name);
+        let (name, tag) = (&**name, option(tag.map(Tag::keyword)));
+        quote!(#krate::__private::Wanted { name: #name, tag: #tag, tag_only: #tag_only })
+    }))
 }
 
 /// The runtime's `Width` for a `#[cl(define)]` parameter.

@@ -10,8 +10,7 @@ use quote::ToTokens;
 
 use super::integers;
 use super::layout::is_exact;
-use crate::kernel::input::image::obstacle;
-use crate::kernel::input::load::{LoadedSource, ParsedSource};
+use crate::kernel::input::{LoadedSource, ParsedSource, obstacle};
 
 /// What all the declarations of one source need of it.
 pub struct SourceSummary {
@@ -113,8 +112,7 @@ impl ToTokens for LongString {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         // proc-macro2 would read it once more, with a lexer of its own.
         let literal: proc_macro::Literal = self.0.parse().expect("it is a string literal");
-        tokens.extend([TokenStream::from(proc_macro::TokenStream::from(
-            proc_macro::TokenTree::from(literal),
-        ))]);
+        let tree = proc_macro::TokenTree::from(literal);
+        tokens.extend([TokenStream::from(proc_macro::TokenStream::from(tree))]);
     }
 }

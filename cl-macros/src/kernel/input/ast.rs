@@ -1,5 +1,6 @@
 //! The declaration under `#[cl_kernel]`.
 
+use cl_syntax::{Access, Space};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -63,6 +64,22 @@ pub enum ParameterKind {
 }
 
 impl ParameterKind {
+    /// The kind that the C parameter `c` calls for. The result is never `optional`.
+    pub fn of_c(c: &cl_syntax::Parameter) -> Self {
+        match (&c.ty.ty, c.pointee()) {
+            (cl_syntax::Type::Sampler, _) => Self::Sampler,
+            (cl_syntax::Type::Image(name), _) if let Some(image) = Image::named(name) => {
+                Self::Image { image, mutable: c.ty.access.unwrap_or_default() != Access::ReadOnly }
+            }
+            (_, None) => Self::Value,
+            (_, Some(to)) if to.space == Some(Space::Local) => Self::Local,
+            (_, Some(to)) => {
+                let mutable = to.space == Some(Space::Global) && !to.is_const;
+                Self::Memory { mutable, optional: false }
+            }
+        }
+    }
+
     /// Whether it is an image or a sampler, which has no layout.
     pub fn is_opaque(self) -> bool {
         matches!(self, Self::Image { .. } | Self::Sampler)
@@ -131,18 +148,9 @@ impl Function {
         }
         let unsafety =
             if let Safety::Unsafe(keyword) = signature.safety { Some(keyword) } else { None };
-        Ok((
-            Self {
-                is_generated: false,
-                attributes,
-                vis,
-                unsafety,
-                ident: signature.ident,
-                generics: signature.generics,
-                parameters,
-            },
-            errors,
-        ))
+        let Signature { ident, generics, .. } = signature;
+        let is_generated = false;
+        Ok((Self { attributes, vis, unsafety, ident, generics, parameters, is_generated }, errors))
     }
 
     /// Inserts after each array the hidden parameter that carries its axes.
@@ -182,14 +190,12 @@ impl Function {
 
     /// The slots of the C parameters, in order.
     pub fn c_arguments(&self) -> Vec<LaunchArgument<'_>> {
-        let declared = self.parameters.iter().filter(|parameter| !parameter.is_define);
-        let arguments = declared.map(|parameter| {
-            [
-                Some(LaunchArgument::Declared(parameter)),
-                parameter.with_offset.then_some(LaunchArgument::OffsetOf(parameter)),
-            ]
-        });
-        arguments.flatten().flatten().collect()
+        let mut arguments = Vec::new();
+        for parameter in self.parameters.iter().filter(|parameter| !parameter.is_define) {
+            arguments.push(LaunchArgument::Declared(parameter));
+            arguments.extend(parameter.with_offset.then_some(LaunchArgument::OffsetOf(parameter)));
+        }
+        arguments
     }
 
     pub fn defines(&self) -> impl Iterator<Item = &RustParameter> {

@@ -96,24 +96,16 @@ impl Attribute {
             "crate" => once(&mut self.krate, assigned(input, Path::parse)?, &key)?,
             "offset" => self.offset = true,
             "unsafe" => {
-                let mut promises = Vec::new();
-                list(input, |input| input.parse().map(|promise: Ident| promises.push(promise)))?;
-                if promises != ["in_bounds"] {
+                if items::<Ident>(input)? != ["in_bounds"] {
                     return fail(key, "expected `unsafe(in_bounds)`");
                 }
                 self.unsafe_in_bounds = Some(Token![unsafe](key.span()));
             }
-            "requires" => {
-                list(input, |input| input.parse().map(|condition| self.requires.push(condition)))?
-            }
-            "include_dir" => {
-                list(input, |input| input.parse().map(|path| self.include_dirs.push(path)))?
-            }
-            "instances" => {
-                list(input, |input| input.parse().map(|instance| self.instances.push(instance)))?
-            }
+            "requires" => self.requires.extend(items(input)?),
+            "include_dir" => self.include_dirs.extend(items(input)?),
+            "instances" => self.instances.extend(items(input)?),
             "generic" => {
-                list(input, |input| input.parse().map(|one| self.generics.params.push(one)))?;
+                self.generics.params.extend(items::<syn::GenericParam>(input)?);
                 exempt_from_case_lints(&mut self.generics);
             }
             "options" => list(input, |input| self.options.add(&input.parse()?))?,
@@ -186,6 +178,11 @@ fn list(input: ParseStream, item: impl FnMut(ParseStream) -> syn::Result<()>) ->
     separated(&content, item)
 }
 
+fn items<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
+    let mut items = Vec::new();
+    list(input, |input| input.parse().map(|item| items.push(item))).map(|()| items)
+}
+
 fn assigned<T>(input: ParseStream, value: fn(ParseStream) -> syn::Result<T>) -> syn::Result<T> {
     input.parse::<Token![=]>()?;
     value(input)
@@ -200,11 +197,8 @@ fn once<T>(setting: &mut Option<T>, value: T, key: &Ident) -> syn::Result<()> {
 
 fn dims(input: ParseStream) -> syn::Result<RangeInclusive<usize>> {
     let least: LitInt = input.parse()?;
-    let most = if input.parse::<Option<Token![..=]>>()?.is_some() {
-        input.parse()?
-    } else {
-        least.clone()
-    };
+    let is_range = input.parse::<Option<Token![..=]>>()?.is_some();
+    let most = if is_range { input.parse()? } else { least.clone() };
     match (least.base10_parse()?, most.base10_parse()?) {
         (from @ 1..=3, to @ 1..=3) if from <= to => Ok(from..=to),
         _ => fail(quote!(#least #most), "a grid has 1, 2 or 3 dimensions"),

@@ -107,18 +107,16 @@ thread_local! {
 
 pub fn load(attribute: &Attribute, function: &Function) -> syn::Result<LoadedSource> {
     let mut loader = Loader::new(attribute)?;
-    let mut macros = macros::fixed(attribute, &function.generics)?;
+    let mut macros = macros::fixed_macros(attribute, &function.generics)?;
     if function.defines().next().is_some() {
         // The source says how each is spelled. Until then, likely spellings keep its includes open.
-        let guesses = function
-            .defines()
-            .flat_map(|define| [define.c_name.clone(), define.c_name.to_uppercase()]);
-        let defines =
-            macros.iter().map(Macro::define).chain(guesses.map(|name| Define::open(&name)));
-        loader.settings.defines = defines.collect();
+        let guesses =
+            function.defines().flat_map(|one| [one.c_name.clone(), one.c_name.to_uppercase()]);
+        let texts = Vec::from_iter(macros.iter().map(Macro::define));
+        let open = guesses.map(|name| Define::open(&name));
+        loader.settings.defines = texts.iter().cloned().chain(open).collect();
         let identifiers = cl_syntax::identifiers(&loader.inputs, &loader.settings)
             .map_err(|error| loader.blame(error))?;
-        let texts = macros.iter().map(Macro::define).collect::<Vec<_>>();
         let in_defines = texts
             .iter()
             .flat_map(|define| define.body().split(|c: char| !c.is_alphanumeric() && c != '_'));
@@ -165,28 +163,20 @@ impl Loader {
                 SourcePart::File(literal) => match loader.resolve(literal)? {
                     Directory { path, name } if path.exists() => Input::File { path, name },
                     Directory { path, name } => {
-                        return fail(
-                            literal,
-                            format!("cannot find `{name}`; tried {}", path.display()),
-                        );
+                        let message = format!("cannot find `{name}`; tried {}", path.display());
+                        return fail(literal, message);
                     }
                 },
             };
             loader.inputs.push(input);
         }
         for literal in &attribute.include_dirs {
-            let directory = loader.resolve(literal)?;
-            if !directory.path.is_dir() {
-                return fail(
-                    literal,
-                    format!(
-                        "cannot find the folder `{}`; tried {}",
-                        directory.name,
-                        directory.path.display()
-                    ),
-                );
+            let Directory { path, name } = loader.resolve(literal)?;
+            if !path.is_dir() {
+                let message = format!("cannot find the folder `{name}`; tried {}", path.display());
+                return fail(literal, message);
             }
-            loader.settings.include_dirs.push(directory);
+            loader.settings.include_dirs.push(Directory { path, name });
         }
         Ok(loader)
     }
@@ -229,19 +219,15 @@ impl Loader {
         };
         let (variable, rest) = rest.split_once('/').unwrap_or((rest, ""));
         let variable = variable.trim_matches(['{', '}']);
-        let Some(start) = Some(variable)
-            .filter(|name| cl_syntax::names::is_identifier(name))
-            .and_then(env::var_os)
-        else {
+        let is_name = cl_syntax::names::is_identifier(variable);
+        let Some(start) = is_name.then(|| env::var_os(variable)).flatten() else {
             let hint = if variable == "OUT_DIR" {
                 "; only a package with a build script has it"
             } else {
                 ""
             };
-            return fail(
-                literal,
-                format!("the environment variable `{variable}` is not set{hint}"),
-            );
+            let message = format!("the environment variable `{variable}` is not set{hint}");
+            return fail(literal, message);
         };
         self.variables.push(variable.into());
         let mut path = package_root().join(start);

@@ -49,7 +49,7 @@ impl Macro {
 }
 
 /// All macros but those of `#[cl(define)]`, whose names depend on the source.
-pub fn fixed(attribute: &Attribute, generics: &syn::Generics) -> syn::Result<Vec<Macro>> {
+pub fn fixed_macros(attribute: &Attribute, generics: &syn::Generics) -> syn::Result<Vec<Macro>> {
     let generic = generics.params.iter().filter_map(|parameter| match parameter {
         GenericParam::Type(parameter) => {
             Some((&parameter.ident, MacroValue::TypeParameter(parameter.ident.clone())))
@@ -92,12 +92,8 @@ pub fn add_arguments(
             }
             Found::Ambiguous(a, b) => {
                 let (a, b) = (identifiers[a], identifiers[b]);
-                return fail(
-                    ident,
-                    format!(
-                        "`{wanted}` could be `{a}` or `{b}`; choose with `#[cl(name = \"…\")]`"
-                    ),
-                );
+                let remedy = "choose with `#[cl(name = \"…\")]`";
+                return fail(ident, format!("`{wanted}` could be `{a}` or `{b}`; {remedy}"));
             }
         }
     }

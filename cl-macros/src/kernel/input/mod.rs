@@ -2,15 +2,23 @@
 //!
 //! [`attr`] parses the settings of the attribute, with [`options`] for the build options. [`ast`]
 //! parses the declaration, with [`mod@array`] and [`image`] to recognize those types by name.
-//! [`macros`] lists the C macros that Rust gives the source, and [`load`] finds the source's files
+//! [`macros`] lists the C macros that Rust gives the source, and [`mod@load`] finds the source's files
 //! and parses them with those macros. [`enclosing`] is what `#[cl_module]` adds for a declaration
 //! that stands inside a module.
 
-pub mod array;
-pub mod ast;
-pub mod attr;
-pub mod enclosing;
-pub mod image;
-pub mod load;
-pub mod macros;
-pub mod options;
+mod array;
+mod ast;
+mod attr;
+mod enclosing;
+mod image;
+mod load;
+mod macros;
+mod options;
+
+pub use array::{MAX_RANK, Rank};
+pub use ast::{Function, LaunchArgument, ParameterKind, RustParameter};
+pub use attr::{Attribute, DefineValue, TypeEntry};
+pub use enclosing::EnclosingModule;
+pub use image::{Image, obstacle};
+pub use load::{KernelId, LoadedSource, Loader, ParsedSource, load, spellings};
+pub use macros::{Macro, MacroValue, fixed_macros};

@@ -6,8 +6,7 @@ use syn::{BinOp, Expr, Member};
 use super::compiler::Compiler;
 use super::node::Node;
 use crate::errors::fail;
-use crate::kernel::input::array::{MAX_RANK, Rank};
-use crate::kernel::input::ast::RustParameter;
+use crate::kernel::input::{MAX_RANK, Rank, RustParameter};
 use crate::spelling::tidy;
 
 /// How many axes of a dynamic rank an error lists.

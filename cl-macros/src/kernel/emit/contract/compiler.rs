@@ -7,9 +7,7 @@ use syn::Expr;
 use super::node::Node;
 use crate::errors::fail;
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::input::ast::{Function, LaunchArgument, RustParameter};
-use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::enclosing::EnclosingModule;
+use crate::kernel::input::{Attribute, EnclosingModule, Function, LaunchArgument, RustParameter};
 
 pub struct Compiler<'a> {
     pub attribute: &'a Attribute,

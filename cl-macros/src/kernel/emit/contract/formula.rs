@@ -12,8 +12,7 @@ use crate::kernel::bind::binding::Binding;
 use crate::kernel::bind::supplied;
 use crate::kernel::emit::layout::{LayoutWriter, is_exact, scalar_variant};
 use crate::kernel::emit::source;
-use crate::kernel::input::ast::LaunchArgument;
-use crate::kernel::input::macros::MacroValue;
+use crate::kernel::input::{LaunchArgument, MacroValue};
 
 /// Writes the code for one name.
 pub struct FormulaWriter<'c, 'a> {

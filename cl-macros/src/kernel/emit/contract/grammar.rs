@@ -9,7 +9,7 @@ use super::arrays;
 use super::compiler::Compiler;
 use super::node::{Node, operator};
 use crate::errors::fail;
-use crate::kernel::input::ast::{ParameterKind, RustParameter};
+use crate::kernel::input::{ParameterKind, RustParameter};
 use crate::spelling::tidy;
 
 const GRAMMAR: &str = "a contract is made of arguments, their fields, constants, `len()`, `is_empty()`, `is_some()`, `is_none()`, \
@@ -120,18 +120,12 @@ impl<'a> Compiler<'a> {
                 Ok(self.leaf(text, leaf, dimension))
             }
             ("len" | "is_empty" | "is_some" | "is_none", []) => {
-                let Some((index, parameter)) =
-                    self.parameter(&call.receiver).filter(|(_, parameter)| {
-                        matches!(
-                            parameter.kind,
-                            ParameterKind::Memory { .. } | ParameterKind::Local
-                        )
-                    })
-                else {
-                    return fail(
-                        call,
-                        format!("`{method}()` is for a parameter that is a buffer or a `Local`"),
-                    );
+                let receiver = self.parameter(&call.receiver).filter(|(_, parameter)| {
+                    matches!(parameter.kind, ParameterKind::Memory { .. } | ParameterKind::Local)
+                });
+                let Some((index, parameter)) = receiver else {
+                    let usage = "is for a parameter that is a buffer or a `Local`";
+                    return fail(call, format!("`{method}()` {usage}"));
                 };
                 let is_about_length = matches!(method.as_str(), "len" | "is_empty");
                 if !is_about_length

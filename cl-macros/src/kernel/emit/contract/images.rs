@@ -6,7 +6,7 @@ use syn::ExprMethodCall;
 use super::compiler::Compiler;
 use super::node::Node;
 use crate::errors::fail;
-use crate::kernel::input::ast::ParameterKind;
+use crate::kernel::input::ParameterKind;
 use crate::spelling::tidy;
 
 /// Each question, and the runtime's `Quality` for it.

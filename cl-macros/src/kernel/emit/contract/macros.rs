@@ -16,8 +16,7 @@ use super::node::Node;
 use super::visible::{VisibleValue, values_by_reading};
 use crate::errors::fail;
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::input::load::Loader;
-use crate::kernel::input::macros::MacroValue;
+use crate::kernel::input::{Loader, MacroValue};
 use crate::spelling::tidy;
 
 impl Compiler<'_> {

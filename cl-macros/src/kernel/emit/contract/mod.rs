@@ -5,9 +5,7 @@ use quote::quote;
 
 use crate::errors::Errors;
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::input::ast::{Function, LaunchArgument};
-use crate::kernel::input::attr::Attribute;
-use crate::kernel::input::enclosing::EnclosingModule;
+use crate::kernel::input::{Attribute, EnclosingModule, Function, LaunchArgument};
 
 mod arrays;
 mod compiler;

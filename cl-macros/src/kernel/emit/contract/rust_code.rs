@@ -10,8 +10,7 @@ use super::compiler::Compiler;
 use super::visible::VisibleValue;
 use crate::errors::fail;
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::input::enclosing::EnclosingModule;
-use crate::kernel::input::macros::MacroValue;
+use crate::kernel::input::{EnclosingModule, MacroValue};
 use crate::spelling::tidy;
 
 impl Compiler<'_> {
@@ -62,12 +61,8 @@ fn check_name(binding: &Binding, module: &EnclosingModule, ident: &Ident) -> syn
         && !matches!(VisibleValue::of(binding, c_name), Some(VisibleValue::Value(Formula::Known(theirs, _))) if theirs == *ours)
     {
         let remedy = "name it outside `const { … }` and `size_of`, where it has the kernel's value";
-        return fail(
-            ident,
-            format!(
-                "here `{name}` is the module's {ours}, and this kernel may see another value; {remedy}"
-            ),
-        );
+        let cause = "this kernel may see another value";
+        return fail(ident, format!("here `{name}` is the module's {ours}, and {cause}; {remedy}"));
     }
     let usual = &module.loaded.readings()[0].unit;
     let Some(ours) = definition(usual, &name).filter(|_| module.types.contains(&name)) else {
@@ -89,12 +84,8 @@ fn check_name(binding: &Binding, module: &EnclosingModule, ident: &Ident) -> syn
     });
     if on_that_device.filter_map(|reading| definition(&reading.unit, &name)).any(differs) {
         let remedy = "write its size out from those macros";
-        return fail(
-            ident,
-            format!(
-                "this kernel's macros give `{name}` another layout than the module's type has; {remedy}"
-            ),
-        );
+        let what = "another layout than the module's type has";
+        return fail(ident, format!("this kernel's macros give `{name}` {what}; {remedy}"));
     }
     Ok(())
 }
