@@ -31,7 +31,9 @@ pub fn expand(attribute: TokenStream, item: TokenStream) -> TokenStream {
     declared(&attribute, function, errors, None)
 }
 
-/// The items for a declaration that a user has written, in which `errors` were found so far.
+/// Expands a declaration that a user wrote, by itself or inside `module`.
+///
+/// If `errors` is not empty, or a later stage fails, the result is the errors and a stub.
 pub fn declared(
     attribute: &Attribute,
     mut function: Function,
@@ -61,7 +63,7 @@ fn checked(
     let mut errors = Errors::default();
     errors.keep(function.check_vouching(attribute));
     let name = binding::kernel_name(attribute, function);
-    // Binding is what tells a sampler from a struct, so it comes first.
+    // Binding tells a sampler from a struct named `Sampler`, which the contracts need to know.
     let binding =
         load(attribute, function).and_then(|loaded| binding::bind(name, function, loaded));
     let contracts = contract::compile(attribute, function, binding.as_ref().ok(), module);
@@ -78,7 +80,8 @@ fn checked(
     Ok(quote!(#items #dependencies))
 }
 
-/// The items for a bound kernel without contracts. `source` gives the code for its `Source`.
+/// Expands a declaration that `#[cl_module]` generated and bound. The closure `source` writes the
+/// expression for the runtime's `&'static Source`, which the module's kernels share.
 pub fn generated(
     attribute: &Attribute,
     function: &Function,

@@ -20,7 +20,7 @@ pub struct Binder<'a> {
     pub generics: &'a Generics,
     /// The items that hold the `Source` which the kernels share.
     pub source: Option<TokenStream>,
-    /// The pairs of a C type and a Rust type that some kernel checks.
+    /// The pairs of a C type and a Rust type that an earlier kernel of the module already compares.
     pub compared: HashSet<(String, String)>,
 }
 
@@ -62,7 +62,8 @@ impl Binder<'_> {
             }
             let (krate, (parameters, arguments, _)) =
                 (layouts.krate, self.generics.split_for_impl());
-            // The compiler hashes all that a constant points to, for each kernel, but stops at a static.
+            // For each kernel, rustc hashes everything that its constant points to, but stops at a
+            // static. So the source is a static unless it is generic.
             if self.generics.params.is_empty() {
                 self.source.get_or_insert_with(|| {
                     let source = source();

@@ -1,7 +1,12 @@
 //! `#[cl_module]`.
 //!
-//! It writes the structs and the declarations that a user would, and sends those through the same
-//! checks. What cannot be bound becomes an error only where it is used.
+//! The macro generates the structs and the declarations that a user would write, and sends them
+//! through the same checks. A kernel that cannot be bound is an error only where it is used.
+//!
+//! [`user_items`] sorts what stands in the module's braces. [`types`] translates C types, with
+//! [`record`] and [`placement`] for structs and [`supplied`] for the user's own types.
+//! [`constants`] writes the constants, [`signature`] a declaration for each kernel, and [`binder`]
+//! expands those declarations. [`names`] keeps all generated names apart.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -181,9 +186,11 @@ fn generate(
     items
 }
 
-/// Hides the parent's values that are named like `parameters`, but for those that may be `used`.
+/// Shadows each value of the parent module that is named like one of `parameters`, unless the name
+/// is among those `used` in the module's braces.
 ///
-/// A parameter cannot have the name of a constant or a static, but it can have that of a function.
+/// A parameter cannot have the name of a constant or a static, but it can have the name of a
+/// function. So each name is imported as an alias of `drop`.
 fn hide<'a>(parameters: impl Iterator<Item = &'a Ident>, used: &[String]) -> TokenStream {
     let mut met: HashSet<String> = used.iter().cloned().collect();
     let names = parameters.filter(|name| met.insert(name.unraw().to_string()));
@@ -208,7 +215,8 @@ fn mentioned(attribute: &Attribute) -> Vec<String> {
     identifiers(tokens)
 }
 
-/// Each kernel that some device has, in its most usual form, and its function unless one is declared.
+/// Each kernel that some device has, in its most usual form, with the name of the function to
+/// generate. The name is `None` if the user has declared that kernel.
 fn name_kernels<'a>(
     loaded: &'a LoadedSource,
     declared: &[UserDeclaration],

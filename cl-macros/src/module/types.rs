@@ -15,23 +15,24 @@ use crate::kernel::emit::layout::{open_type, vector_alias};
 use crate::kernel::input::{Attribute, LoadedSource, Macro, MacroValue};
 use crate::spelling::{parameter_name, tidy};
 
-/// A Rust type, or why C's has none.
+/// A Rust type, or the reason why the C type has no Rust equivalent.
 pub type Translation = Result<RustType, String>;
 
 #[derive(Clone, Default)]
 pub struct RustType {
     pub tokens: TokenStream,
     pub facts: TypeFacts,
-    /// It has `repr(align)` in it, in a way that keeps it out of a packed struct.
+    /// Whether the type contains a `repr(align)` that rustc refuses inside a packed struct.
     pub resists_packing: bool,
 }
 
 /// What a struct inherits from the types of its fields.
 #[derive(Clone, Default)]
 pub struct TypeFacts {
-    /// The module's generic parameters in it, each with 1 or with the lanes of a vector of it.
+    /// The module's generic parameters that the type uses. Each comes with its number of lanes if
+    /// it is the element of a vector, and with 1 otherwise.
     pub generics: BTreeSet<(String, usize)>,
-    /// Some type in it is the user's, and may lack any trait.
+    /// Whether the type contains one of the user's types, which may lack `Debug` or `PartialEq`.
     pub has_supplied: bool,
     pub has_union: bool,
     pub may_have_padding: bool,
@@ -46,6 +47,7 @@ impl TypeFacts {
     }
 }
 
+/// Translates C types, and collects the Rust definitions that the translations need.
 pub struct TypeTranslator<'a> {
     pub krate: TokenStream,
     pub attribute: &'a Attribute,
@@ -55,11 +57,11 @@ pub struct TypeTranslator<'a> {
     pub items: TokenStream,
     /// The structs and enums that have been met, under the place or the name that each has.
     known: HashMap<String, Vec<(Type, Translation)>>,
-    /// The source's further names for each struct and enum, under its first.
+    /// The source's further names for each struct and enum, under the type's first name.
     aliases: HashMap<&'a str, Vec<&'a str>>,
-    /// The names of the items that are written inside the module.
+    /// The names of the types that the user defines or imports in the module's braces.
     pub user_types: &'a Namespace,
-    /// The generic parameters of those that are defined there, and not imported.
+    /// The generic parameters of the types that the user defines there.
     pub user_generics: &'a HashMap<String, Generics>,
 }
 
@@ -91,7 +93,7 @@ impl<'a> TypeTranslator<'a> {
         }
     }
 
-    /// The type for `ty`, which has no obstacle. A struct that has no name in C is called `hint`.
+    /// Translates `ty`, which must have no obstacle. A struct without a name in C is named `hint`.
     pub fn of(&mut self, ty: &Type, hint: &str) -> Translation {
         let krate = &self.krate;
         let plain = |tokens| Ok(RustType { tokens, ..RustType::default() });
@@ -195,7 +197,7 @@ impl<'a> TypeTranslator<'a> {
         outcome
     }
 
-    /// Gives `rust` one more name, if that is free.
+    /// Defines `name` as an alias of a type, unless the name is taken.
     fn alias(&mut self, name: &str, RustType { tokens, facts, .. }: &RustType) {
         if !self.names.contains(name) && names::is_identifier(name) {
             let (ident, generics) = (self.names.fresh(name), self.generics(&facts.generics));
@@ -339,7 +341,8 @@ fn first_name(ty: &Type) -> Option<&str> {
     }
 }
 
-/// Each reading has a copy of its own of a struct. Within one, the addresses tell at once.
+/// Whether two types are equal. Within one reading, equal addresses settle that quickly. Across
+/// readings the contents are compared, since each reading has its own copy of a struct.
 fn is_same(a: &Type, b: &Type) -> bool {
     matches!((a, b), (Type::Record(a), Type::Record(b)) if Rc::ptr_eq(a, b)) || a == b
 }

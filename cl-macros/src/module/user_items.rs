@@ -22,7 +22,7 @@ pub struct UserItems {
     /// All other items, which stay as they are.
     pub others: Vec<Item>,
     pub type_names: Namespace,
-    /// The generic parameters of each type that is defined in the braces.
+    /// The generic parameters of each type that is defined in the braces, by the type's name.
     pub generics: HashMap<String, Generics>,
     pub value_names: Namespace,
     /// Every identifier in the braces.

@@ -1,4 +1,4 @@
-//! Finds the declared kernel in the source, and compares names, counts and address spaces.
+//! Finds the declared kernel in each reading of the source, and keeps the forms that fit.
 
 use cl_syntax::names::{self, Found};
 use cl_syntax::{Kernel, OPEN, Reading, Type, Unit};
@@ -24,12 +24,12 @@ pub struct Binding {
 }
 
 impl Binding {
-    /// The reading of the most usual device that has the kernel as it is declared.
+    /// What the source declares in the first reading whose form of the kernel fits.
     pub fn unit(&self) -> &Unit {
         &self.loaded.readings()[self.fitting[0].reading].unit
     }
 
-    /// The kernel in each form that fits. That of [`Binding::unit`] is first.
+    /// The kernel in each form that fits. The first is [`Binding::kernel`].
     pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
         self.fitting.iter().map(|&id| self.loaded.parsed.kernel(id))
     }
@@ -44,12 +44,13 @@ impl Binding {
         self.fitting[0].reading == 0
     }
 
+    /// The kernel as [`Binding::unit`] has it.
     pub fn kernel(&self) -> &Kernel {
         self.loaded.parsed.kernel(self.fitting[0])
     }
 }
 
-/// The name of the declared kernel in C, and the tokens that give it.
+/// The C name of the declared kernel, and the tokens at which to report an error about that name.
 pub fn kernel_name(attribute: &Attribute, function: &Function) -> (String, TokenStream) {
     match &attribute.name {
         Some(literal) => (literal.value(), literal.to_token_stream()),
@@ -57,7 +58,8 @@ pub fn kernel_name(attribute: &Attribute, function: &Function) -> (String, Token
     }
 }
 
-/// The kernel that `name` stands for in each reading that has one, or why that is not clear.
+/// The kernel that `name` stands for in each reading that has one. The error is a message that says
+/// which two kernels the name could mean.
 pub fn candidates(source: &ParsedSource, name: &str) -> Result<Vec<KernelId>, String> {
     let mut candidates = Vec::new();
     for alike in source.kernels_like(name).chunk_by(|a, b| a.reading == b.reading) {
@@ -80,7 +82,8 @@ pub fn candidates(source: &ParsedSource, name: &str) -> Result<Vec<KernelId>, St
     Ok(candidates)
 }
 
-/// Takes what [`kernel_name`] returns.
+/// Finds the kernel that [`kernel_name`] returned, and fails unless some form fits `function`. Also
+/// marks the parameters of `function` that turn out to be samplers.
 pub fn bind(
     (name, written): (String, TokenStream),
     function: &mut Function,
@@ -132,7 +135,8 @@ fn not_found(name: &str, readings: &[Reading]) -> String {
     }
 }
 
-/// A `#[cl(define)]` value comes too late for any check at compile time.
+/// Refuses a `#[cl(define)]` macro that changes the kernel's signature or a parameter's layout. The
+/// macro's value arrives at the launch, too late for any check at compile time.
 fn check_defines_leave_signature(
     function: &Function,
     loaded: &LoadedSource,

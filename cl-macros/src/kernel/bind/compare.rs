@@ -13,6 +13,7 @@ fn declared(parameter: &RustParameter) -> String {
     format!("`{}: {}`", parameter.ident, tidy(&parameter.ty))
 }
 
+/// Fails if `function` does not fit `kernel`. Element types are left to constant evaluation.
 pub fn compare(function: &Function, kernel: &Kernel) -> syn::Result<()> {
     let arguments = function.c_arguments();
     compare_arrays(function, kernel)?;
@@ -30,7 +31,7 @@ pub fn compare(function: &Function, kernel: &Kernel) -> syn::Result<()> {
     errors.finish()
 }
 
-/// Refuses an array that the C does not declare as one of that rank.
+/// Refuses a parameter that is an array in only one language, or whose two ranks differ.
 fn compare_arrays(function: &Function, kernel: &Kernel) -> syn::Result<()> {
     let (mut errors, c_names) =
         (Errors::default(), Vec::from_iter(kernel.parameters.iter().map(|c| &*c.name)));
@@ -64,6 +65,7 @@ fn compare_arrays(function: &Function, kernel: &Kernel) -> syn::Result<()> {
     errors.finish()
 }
 
+/// Checks that both languages have the same parameter names in the same order.
 fn compare_names(
     function: &Function,
     arguments: &[LaunchArgument],
@@ -128,7 +130,7 @@ fn compare_names(
     fail(&rust.ident, format!("{in_c}, but {} in Rust; {remedy}{signature}", declared(rust)))
 }
 
-/// What to do about it, if the outer shapes differ.
+/// Advice for the user if `argument` is the wrong kind for the C parameter `c`. `None` if it fits.
 fn remedy(argument: LaunchArgument, c: &cl_syntax::Parameter) -> Option<String> {
     let kind = ParameterKind::of_c(c);
     let declared = match kind {
@@ -140,6 +142,7 @@ fn remedy(argument: LaunchArgument, c: &cl_syntax::Parameter) -> Option<String> 
     (argument.parameter().kind != kind).then(|| format!("declare it as `{declared}`"))
 }
 
+/// As [`remedy`], for a C parameter that is a value or a pointer.
 fn data_remedy(argument: LaunchArgument, c: &cl_syntax::Parameter) -> Option<&'static str> {
     let LaunchArgument::Declared(rust) = argument else {
         let is_integer = matches!(c.ty.ty.unaligned(), Type::Scalar(scalar) if scalar.signed_integer().is_some());

@@ -1,4 +1,7 @@
-//! The forms that one kernel has in the readings of its source, and what decides between them.
+//! The forms of a kernel, and the conditions that select each.
+//!
+//! A form is one of the distinct signatures that a kernel has across the readings of its source. A
+//! kernel that takes a `double` under `#ifdef cl_khr_fp64` and a `float` otherwise has two.
 
 use std::collections::HashMap;
 
@@ -10,10 +13,10 @@ pub fn is_same_form(a: &Kernel, b: &Kernel) -> bool {
     a.name == b.name && a.parameters == b.parameters
 }
 
-/// Each form among `candidates`, with an expression for `#if` that holds where a device reads it.
+/// Each form among `candidates`, with an `#if` expression that holds on a device with that form.
 ///
-/// The expressions belong after Rust's macros and before the source. There are none for a kernel
-/// with one form, nor for a form that only the source's own macros could tell from the others.
+/// The expressions are valid after Rust's macros and before the source. The list is empty for a
+/// kernel with one form. It omits a form that only the source's own macros could distinguish.
 pub fn conditions<'a>(
     loaded: &'a LoadedSource,
     candidates: &[KernelId],
@@ -43,15 +46,20 @@ pub fn conditions<'a>(
     conditions.collect()
 }
 
+/// The answer that one reading assumes for each condition.
 type Answers<'a> = HashMap<&'a str, bool>;
 
 fn answers(reading: &Reading) -> Answers<'_> {
     reading.assumptions.iter().map(|(question, answer)| (&**question, *answer)).collect()
 }
 
-/// A few assumptions of `reading`, of which each of the `others` contradicts one.
+/// An `#if` expression that holds for `reading` and for none of the `others`, made of as few of the
+/// reading's assumptions as a greedy search finds.
 ///
-/// Not every combination of conditions is read. With few, it also holds for those that were not.
+/// Few are better, because a large source is not read under every combination of conditions.
+/// Suppose that `#ifdef A` changes the signature, `#ifdef B` changes another declaration, and no
+/// reading has both. The reading with `A` assumes `defined(A) && !defined(B)`, which fails on a
+/// device that has both. The shorter `defined(A)` selects the right form there too.
 fn set_apart(macros: &[Macro], reading: &Reading, mut others: Vec<&Answers>) -> Option<String> {
     let mut usable = reading.decisive.clone();
     usable.retain(|&index| stands_alone(macros, &reading.assumptions[index].0));
@@ -67,7 +75,7 @@ fn set_apart(macros: &[Macro], reading: &Reading, mut others: Vec<&Answers>) -> 
         others.retain(|other| !contradicts(other, best));
         chosen.push(best);
     }
-    // In the source's order, as an earlier condition may guard a later one.
+    // Keep the source's order, since an earlier condition may guard a later one.
     chosen.sort_unstable();
     let terms = chosen.into_iter().map(|index| {
         let (question, answer) = &reading.assumptions[index];
@@ -78,7 +86,8 @@ fn set_apart(macros: &[Macro], reading: &Reading, mut others: Vec<&Answers>) -> 
     Some(format!("({})", all.replace(&format!("{OPEN}{version}{OPEN}"), version)))
 }
 
-/// Whether each open macro in `question` becomes a number. A name could be a macro of the source.
+/// Whether `question` can be evaluated before the source, which needs each open macro in it to
+/// expand to a number. A type or a pasted name could expand to one of the source's own macros.
 fn stands_alone(macros: &[Macro], question: &str) -> bool {
     let words = question.split(|c: char| !c.is_alphanumeric() && c != '_' && c != OPEN);
     words.filter(|word| word.contains(OPEN)).all(|word| {
@@ -90,7 +99,8 @@ fn stands_alone(macros: &[Macro], question: &str) -> bool {
     })
 }
 
-/// The macro from Rust whose value decides, on one device, how `kernel` has to be declared.
+/// The name of an open macro whose value changes how `kernel` must be declared, even on one and the
+/// same device. `#[cl_module]` cannot generate a declaration for such a kernel.
 pub fn deciding_macro<'a>(loaded: &'a LoadedSource, kernel: &Kernel) -> Option<&'a str> {
     let is_known =
         |one: &Macro| matches!(one.value, MacroValue::Text(_) | MacroValue::Primitive(..));
@@ -113,7 +123,7 @@ pub fn deciding_macro<'a>(loaded: &'a LoadedSource, kernel: &Kernel) -> Option<&
     })
 }
 
-/// Whether one generated declaration fits both, on whichever lines they are written.
+/// Whether one generated declaration fits both kernels, wherever in the source each is written.
 fn are_passed_alike(a: &Kernel, b: &Kernel) -> bool {
     let passing = |c| (ParameterKind::of_c(c), c.ty.access.unwrap_or_default());
     a.parameters.len() == b.parameters.len()

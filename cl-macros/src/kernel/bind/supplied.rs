@@ -1,4 +1,4 @@
-//! Finds the Rust type behind each type that the source uses and does not define.
+//! Finds the Rust type behind each supplied type: a type that the C uses and Rust defines.
 
 use cl_syntax::names::{self, Found};
 use cl_syntax::{Foreign, Length, Place, Type, Unit};
@@ -12,10 +12,10 @@ use crate::spelling::last_segment;
 
 /// A type that the source gets from Rust.
 pub struct SuppliedType {
-    /// What the source calls it, unless it goes by its own name.
+    /// The name that the source uses for the type. With `None`, the type keeps its own C name.
     pub c_name: Option<Foreign>,
     pub origin: Origin,
-    /// Where the source first mentions it, in each reading.
+    /// The byte offsets at which the readings first mention the type, sorted and without repeats.
     pub first_uses: Vec<usize>,
 }
 
@@ -39,7 +39,7 @@ pub fn supplied(
     let mut all: Vec<SuppliedType> = Vec::new();
     let mut add = |c_name: Option<Foreign>, mention: &str, origin| {
         let units = binding.loaded.readings().iter().map(|reading| &reading.unit);
-        // Under a name that only Rust knows, it is at least there for every kernel.
+        // If the source never mentions the name, the type is defined before the first kernel.
         let first_use = |unit: &Unit| {
             unit.mentions.get(mention).copied().or(unit.kernels.first().map(|kernel| kernel.offset))
         };
@@ -102,7 +102,7 @@ pub fn entry_name(entry: &TypeEntry) -> String {
     entry.c_name.clone().or_else(own).unwrap_or_default()
 }
 
-/// The type of the first declared parameter in whose place the kernel has `foreign`.
+/// The Rust type of the first parameter whose C type is `foreign`, or a pointer to or array of it.
 fn by_position(function: &Function, binding: &Binding, foreign: &Foreign) -> Option<Origin> {
     function.c_arguments().into_iter().zip(&*binding.kernel().parameters).find_map(
         |(argument, c)| {
@@ -117,7 +117,7 @@ fn by_position(function: &Function, binding: &Binding, foreign: &Foreign) -> Opt
     )
 }
 
-/// The Rust type that has the same name, wherever the declaration stands.
+/// Falls back on the Rust type of the same name. Rustc reports it if no such type is in scope.
 fn in_scope(function: &Function, foreign: &Foreign, place: &Place) -> syn::Result<Origin> {
     let name = &*foreign.name;
     let Ok(mut ident) = syn::parse_str::<syn::Ident>(name) else {
@@ -129,7 +129,8 @@ fn in_scope(function: &Function, foreign: &Foreign, place: &Place) -> syn::Resul
     Ok(Origin::InScope(ident))
 }
 
-/// With no enum constants from Rust, a name in a length can only be a macro that was forgotten.
+/// Refuses an undefined name in an array length or an alignment. Call this only if there are no
+/// supplied types: the name then cannot be a constant of a Rust enum, and is a missing macro.
 fn check_lengths(function: &Function, binding: &Binding) -> syn::Result<()> {
     let unit = binding.unit();
     let is_undefined = |word: &&str| {

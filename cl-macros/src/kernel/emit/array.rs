@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 
 use crate::kernel::input::{Function, ParameterKind, Rank, RustParameter};
 
-/// What a caller passes: any array or view of that element type and rank.
+/// The type that a caller passes: any array or view with the declared element type and rank.
 pub fn parameter_type(krate: &TokenStream, array: &RustParameter, rank: Rank) -> TokenStream {
     let (element, span) = (&array.element, array.ty.span());
     let dimension = rank.in_rust();
@@ -15,7 +15,8 @@ pub fn parameter_type(krate: &TokenStream, array: &RustParameter, rank: Rank) ->
     quote_spanned!(span=> #borrow #krate::array::ArrayBase<impl #krate::array::#data<Elem = #element>, #krate::ndarray::#dimension>)
 }
 
-/// Statements that make each array's name stand for the memory that it reaches, and define its [`axes`].
+/// Statements that split each array into its memory, which takes over the array's name, and its
+/// axes, which go in the variable [`RustParameter::axes_ident`].
 pub fn unpack(krate: &TokenStream, function: &Function) -> TokenStream {
     let statements = function.parameters.iter().filter_map(|array| {
         let (RustParameter { ident, ty, element, .. }, axes, dimension) = (array, array.axes_ident(), array.rank?.in_rust());
@@ -23,7 +24,8 @@ pub fn unpack(krate: &TokenStream, function: &Function) -> TokenStream {
             true => (quote!(&mut), quote!(mut), quote!(argument_mut)),
             false => (quote!(&), quote!(), quote!(argument)),
         };
-        // The name was taken at its word, and the first line fails if it stands for another type.
+        // The array was recognized only by its type's name. The first statement fails to compile if
+        // that name stands for another type.
         Some(quote! {
             let _: ::core::option::Option<#ty> =
                 ::core::option::Option::<#borrow #krate::array::Array<#element, #krate::ndarray::#dimension>>::None;

@@ -7,16 +7,15 @@ use syn::spanned::Spanned;
 use super::layout::{LayoutWriter, scalar_variant};
 use crate::kernel::input::{Function, LaunchArgument, MacroValue};
 
-/// A constant block that compares the types of the kernel `instance`, each at its own span.
-///
-/// `None` if there is nothing to compare.
+/// A block for constant evaluation that compares the types of the kernel `instance`. A mismatch is
+/// reported at the parameter that has it. `None` if there is nothing to compare.
 pub fn checks(
     function: &Function,
     layouts: &LayoutWriter,
     instance: &TokenStream,
 ) -> Option<TokenStream> {
     let (krate, has_supplied) = (layouts.krate, !layouts.supplied.is_empty());
-    // The span of a call is that of its tokens, and an error is shown there.
+    // Rustc reports a failed call at the call's tokens, so each token is moved to `span`.
     let call = |span, name: TokenStream, arguments: TokenStream| {
         let path = quote!(#krate::__private::#name).into_iter().map(|mut token| {
             token.set_span(token.span().located_at(span));

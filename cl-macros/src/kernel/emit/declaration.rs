@@ -1,4 +1,4 @@
-//! Writes down all that is known about a kernel as the runtime's `Declaration`, and has it checked.
+//! Describes a kernel to the runtime as a constant `Declaration`, and adds the checks of its types.
 
 use cl_syntax::{Kernel, Type};
 use proc_macro2::TokenStream;
@@ -17,7 +17,7 @@ use crate::kernel::bind::forms;
 use crate::kernel::input::{Attribute, Function, LaunchArgument, MacroValue, RustParameter};
 use crate::spelling::{tidy, unqualified};
 
-/// `source` is code for the `&'static Source`.
+/// Implements `Declared` for the kernel's type. `source` is code for the `&'static Source`.
 pub fn expand(
     attribute: &Attribute,
     function: &Function,
@@ -86,7 +86,8 @@ pub fn expand(
     }
 }
 
-/// The runtime's `forms`, for a declaration that has a signature for each of `kernels`.
+/// The entries of `Declaration::forms`: each form's condition, and the form's index in `kernels` if
+/// the form is among them.
 fn forms(binding: &Binding, kernels: &[&Kernel]) -> Vec<TokenStream> {
     let entries = binding.conditions().into_iter().map(|(form, condition)| {
         let index = option(kernels.iter().position(|kernel| forms::is_same_form(kernel, form)));
@@ -95,7 +96,7 @@ fn forms(binding: &Binding, kernels: &[&Kernel]) -> Vec<TokenStream> {
     entries.collect()
 }
 
-/// The runtime's `Parameters`, from the texts and the layout of each.
+/// Code for the runtime's `Parameters`, from a row of `N` texts and a layout for each parameter.
 fn packed<const N: usize>(
     layouts: &LayoutWriter,
     rows: Vec<([String; N], TokenStream)>,
@@ -106,6 +107,7 @@ fn packed<const N: usize>(
     quote!(#krate::__private::Parameters { texts: #texts, layouts: &[#(#each),*] })
 }
 
+/// Describes the Rust side of each launch argument.
 fn parameters(function: &Function, binding: &Binding, layouts: &LayoutWriter) -> TokenStream {
     let krate = layouts.krate;
     let mut macros = layouts.macros.iter().filter(|one| matches!(one.value, MacroValue::Argument));
@@ -140,6 +142,7 @@ fn parameters(function: &Function, binding: &Binding, layouts: &LayoutWriter) ->
     packed(layouts, rows.collect())
 }
 
+/// Describes one form of the kernel. `None` if the form uses a type that nobody has supplied.
 fn signature(kernel: &Kernel, layouts: &LayoutWriter) -> Option<TokenStream> {
     let krate = layouts.krate;
     let rows = kernel.parameters.iter().map(|c| {

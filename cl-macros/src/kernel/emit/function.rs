@@ -14,6 +14,7 @@ use crate::kernel::bind::binding::Binding;
 use crate::kernel::input::{Attribute, Function, LaunchArgument, ParameterKind, RustParameter};
 use crate::spelling::{prose, tidy, unfit};
 
+/// Writes the launching function, with its documentation, and its [`namesake`].
 pub fn expand(
     attribute: &Attribute,
     function: &Function,
@@ -77,7 +78,8 @@ pub fn expand(
     items(attribute, function, &documentation, &body)
 }
 
-/// Stands in after an error, so that each launch does not add another.
+/// A function and a type that replace a declaration with errors, so that each launch of the kernel
+/// does not add an error about a missing name.
 pub fn stub(attribute: &Attribute, function: &Function) -> TokenStream {
     let (krate, ident) = (attribute.krate(), &function.ident);
     let generics = bounded(attribute, function);
@@ -102,12 +104,13 @@ pub fn bounded(attribute: &Attribute, function: &Function) -> Generics {
     generics
 }
 
-/// One more entry for an `allow`, if [`bounded`] may have repeated a bound.
+/// A further lint for an `#[allow(…)]`, if [`bounded`] may have repeated one of the user's bounds.
 pub fn duplicate_bounds(function: &Function) -> Option<TokenStream> {
     function.generics.type_params().next().map(|_| quote!(, clippy::trait_duplication_in_bounds))
 }
 
-/// The function's own variables. No parameter of the kernel can clash with them, but a constant can.
+/// The generated function's own variables. Hygiene keeps them apart from the kernel's parameters,
+/// but not from constants, so a module must not generate a constant with one of these names.
 pub const LOCALS: [&str; 4] = ["queue", "grid", "operands", "arguments"];
 
 fn locals() -> [Ident; 4] {
@@ -191,7 +194,7 @@ fn parameter_type(krate: &TokenStream, parameter: &RustParameter) -> TokenStream
     let ParameterKind::Memory { mutable, optional } = parameter.kind else {
         return quote!(#ty);
     };
-    // The element has had its error, and the traits would add another.
+    // The element type has already been reported, and a trait bound on it would add an error.
     if unfit(element).is_some() {
         return quote!(impl ::core::marker::Sized);
     }
@@ -205,6 +208,7 @@ fn parameter_type(krate: &TokenStream, parameter: &RustParameter) -> TokenStream
     if optional { quote_spanned!(ty.span()=> ::core::option::Option<#memory>) } else { memory }
 }
 
+/// Code for the runtime's `Argument`.
 fn argument_code(krate: &TokenStream, argument: LaunchArgument) -> TokenStream {
     let constructor = quote!(#krate::__private::Argument);
     let LaunchArgument::Declared(RustParameter {
@@ -226,7 +230,8 @@ fn argument_code(krate: &TokenStream, argument: LaunchArgument) -> TokenStream {
         (ParameterKind::Local, None) => quote!(#constructor::local::<#element>(#ident)),
         (ParameterKind::Sampler, _) => quote!(#constructor::sampler(#ident)),
         (ParameterKind::Image { image, mutable }, _) => {
-            // The name was taken at its word, and this fails if it is shadowed by another kind.
+            // The image was recognized only by its type's name. This call fails to compile if that
+            // name stands for another kind of image.
             let marker = format_ident!("{}", image.marker);
             let method = if mutable { quote!(write_image) } else { quote!(read_image) };
             quote!(#constructor::#method::<#krate::image_kind::#marker>(#ident))

@@ -1,4 +1,5 @@
-//! Writes down a source's named integers, for the runtime to compare with the constants of Rust's enums.
+//! Builds the table of a source's integer macros and constants, which the runtime compares with the
+//! constants of Rust's enums.
 
 use std::collections::HashMap;
 
@@ -6,7 +7,7 @@ use cl_syntax::{Definer, Formula, Named, Reading, names};
 
 use crate::spelling::key;
 
-/// Every row is as long as the longest, so a name beyond this length is left out.
+/// Every row is padded to the longest, so a name of more than 255 bytes is left out.
 const LONGEST_NAME: usize = 255;
 
 /// The fields of the runtime's `Integers`.
@@ -37,7 +38,7 @@ pub fn table(readings: &[Reading]) -> Table {
     Table { width, rows: padded.collect(), slots: slots(settled) }
 }
 
-/// A hash table of keys and values, in which a taken slot passes its entry on to the next.
+/// A hash table with linear probing. A slot is a key and a value, of four little-endian bytes each.
 fn slots(mut entries: Vec<(u32, i32)>) -> Vec<u8> {
     entries.sort_unstable();
     entries.dedup();
@@ -53,7 +54,8 @@ fn slots(mut entries: Vec<(u32, i32)>) -> Vec<u8> {
     slots.into_iter().flat_map(u64::to_le_bytes).collect()
 }
 
-/// The row for one definition, which `all` has as each reading sees it.
+/// The row for one definition. `all` holds that definition from each reading that has it, and
+/// `is_everywhere` says whether every reading does.
 fn row(all: &[&Named], is_everywhere: bool) -> Option<String> {
     let first @ Named { name, by, value, site, .. } = all[0];
     if name.len() > LONGEST_NAME || !names::is_identifier(name) {
@@ -63,7 +65,8 @@ fn row(all: &[&Named], is_everywhere: bool) -> Option<String> {
         Some(Formula::Known(known, _)) if all.iter().all(|one| one.value == *value) => {
             known.to_string()
         }
-        // The device can be asked only about what is still there after the source.
+        // The device has to give the value, and can do so only for a name that is still defined at
+        // the end of the source.
         _ if !first.lasts() => return None,
         _ if matches!(by, Definer::Enum(_)) || all.iter().all(|one| one.value.is_some()) => {
             "integer".into()

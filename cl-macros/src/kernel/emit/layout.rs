@@ -1,4 +1,4 @@
-//! Writes a C type down as a `Layout`, for constant evaluation to compare with Rust's.
+//! Describes a C type as the runtime's `Layout`, for constant evaluation to compare with Rust's.
 
 use cl_syntax::{Length, OPEN, Record, Scalar, Tag, Type};
 use proc_macro2::{Ident, TokenStream};
@@ -9,13 +9,14 @@ use crate::kernel::bind::supplied::{Origin, SuppliedType};
 use crate::kernel::input::{Macro, MacroValue};
 use crate::spelling::key;
 
+/// Writes layouts, with Rust's types and constants in place of supplied types and open macros.
 pub struct LayoutWriter<'a> {
     pub krate: &'a TokenStream,
     pub macros: &'a [Macro],
     pub supplied: &'a [SuppliedType],
 }
 
-/// The macro that `text` starts with, if it is an open one, and the text after it.
+/// If `text` starts with an open macro, that macro's value and the rest of `text`.
 fn open_macro<'a, 't>(macros: &'a [Macro], text: &'t str) -> Option<(&'a MacroValue, &'t str)> {
     let (name, rest) = text.strip_prefix(OPEN)?.split_once(OPEN)?;
     Some((&macros.iter().find(|one| one.name == name)?.value, rest))
@@ -36,7 +37,7 @@ pub fn open_type(macros: &[Macro], text: &str) -> Option<(TokenStream, Option<us
     }
 }
 
-/// The Rust constant that a length is, if it is nothing but one.
+/// The Rust constant behind a length that is a single open macro, such as `$N$` or `($N$)`.
 pub fn open_length<'a>(macros: &'a [Macro], text: &str) -> Option<&'a TokenStream> {
     match open_macro(macros, text.trim_matches(['(', ')', ' ']))? {
         (MacroValue::Constant(constant), "") => Some(constant),
@@ -61,13 +62,13 @@ pub fn option(value: Option<impl ToTokens>) -> TokenStream {
     }
 }
 
-/// The runtime's `Scalar`.
+/// Code for the runtime's `Scalar`.
 pub fn scalar_variant(krate: &TokenStream, scalar: Scalar) -> TokenStream {
     let variant = format_ident!("{}", capitalized(scalar));
     quote!(#krate::__private::Scalar::#variant)
 }
 
-/// `Float4` and its kin.
+/// The runtime's name for a vector type, such as `Float4`.
 pub fn vector_alias(scalar: Scalar, lanes: u8) -> Ident {
     format_ident!("{}{lanes}", capitalized(scalar))
 }
@@ -78,7 +79,8 @@ fn capitalized(scalar: Scalar) -> String {
 }
 
 impl LayoutWriter<'_> {
-    /// A `&'static Layout` for a type without an obstacle, or the name of a type that is missing.
+    /// Code for the `&'static Layout` of `ty`, which must have no [`Type::obstacle`]. The error is
+    /// the name of a type that is neither defined nor supplied.
     pub fn of(&self, ty: &Type) -> Result<TokenStream, String> {
         let krate = self.krate;
         let spelled = |layout: TokenStream, constants: TokenStream| {

@@ -1,4 +1,4 @@
-//! Writes down a source, and what Rust gives it, as the runtime's `Source`.
+//! Describes a source, with the macros and types that Rust gives it, as the runtime's `Source`.
 
 use cl_syntax::{Definition, Foreign, Tag, Type, Unit};
 use proc_macro2::{Literal, TokenStream};
@@ -11,7 +11,7 @@ use crate::kernel::bind::binding::Binding;
 use crate::kernel::bind::supplied::SuppliedType;
 use crate::kernel::input::{Attribute, LoadedSource, MacroValue, RustParameter};
 
-/// A constant `Source`.
+/// A constant expression for the runtime's `Source`.
 pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &LayoutWriter) -> TokenStream {
     let (krate, loaded) = (layouts.krate, &binding.loaded);
     let private = quote!(#krate::__private);
@@ -55,7 +55,8 @@ pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &LayoutWriter) 
     }
 }
 
-/// A field that holds a slice. An empty one is left to the default, as rustc is slow with each `&[]`.
+/// The initializer `field: &[entries],`. Without entries it is `None` and the field keeps its
+/// default, because each `&[]` costs rustc time.
 pub fn list(field: TokenStream, entries: impl IntoIterator<Item: ToTokens>) -> Option<TokenStream> {
     let entries = Vec::from_iter(entries);
     (!entries.is_empty()).then(|| quote!(#field: &[#(#entries),*],))
@@ -73,6 +74,7 @@ pub fn dependencies(loaded: &LoadedSource) -> TokenStream {
     }
 }
 
+/// The macros whose values are the same for every launch of one instance, except type parameters.
 fn defines(layouts: &LayoutWriter) -> Vec<TokenStream> {
     let krate = layouts.krate;
     let private = quote!(#krate::__private);
@@ -104,6 +106,7 @@ fn type_arguments(layouts: &LayoutWriter) -> Option<TokenStream> {
     )
 }
 
+/// The types that the source itself defines, for the runtime to compare with the supplied types.
 fn defined(binding: &Binding, layouts: &LayoutWriter) -> Vec<TokenStream> {
     let mut distinct: Vec<&Definition> = Vec::new();
     for definition in binding.loaded.readings().iter().flat_map(|one| &one.unit.definitions) {
@@ -126,7 +129,7 @@ fn defined(binding: &Binding, layouts: &LayoutWriter) -> Vec<TokenStream> {
     entries.collect()
 }
 
-/// The runtime's `Option<Wanted>`.
+/// Code for the runtime's `Option<Wanted>`: the name under which the source uses a supplied type.
 fn wanted(krate: &TokenStream, unit: &Unit, c_name: Option<&Foreign>) -> TokenStream {
     option(c_name.map(|Foreign { tag, name }| {
         let tag_only = unit.definitions.iter().any(|definition| definition.name.name == *name);
@@ -135,7 +138,7 @@ fn wanted(krate: &TokenStream, unit: &Unit, c_name: Option<&Foreign>) -> TokenSt
     }))
 }
 
-/// The runtime's `Width` for a `#[cl(define)]` parameter.
+/// Code for the runtime's `Width`: the C type that the integer of a `#[cl(define)]` gets.
 pub fn width(krate: &TokenStream, define: &RustParameter) -> TokenStream {
     let ty = &define.element;
     match define.is_text() {

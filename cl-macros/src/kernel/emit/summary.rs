@@ -12,19 +12,21 @@ use super::integers;
 use super::layout::is_exact;
 use crate::kernel::input::{LoadedSource, ParsedSource, obstacle};
 
-/// What all the declarations of one source need of it.
+/// What every declaration of one source emits about that source.
 pub struct SourceSummary {
     pub text: LongString,
+    /// The file and the line that each stretch of `text` came from.
     pub origins: LongString,
-    /// The kernels that every device is expected to read alike, by name.
+    /// The names of the kernels for which [`is_covered`] holds.
     pub covered: HashSet<Rc<str>>,
-    /// The device's checks on those.
+    /// C text that makes the driver's compiler check the `covered` kernels.
     pub checks: LongString,
-    /// Their structs whose layout Rust has a say in, by their C names.
+    /// The structs of the `covered` kernels whose layout depends on Rust, by their C names.
+    /// `checks` leaves these structs out.
     pub unchecked: Vec<(String, Type)>,
     /// An `#undef` for each of the source's macros.
     pub undefine: LongString,
-    /// The fields of the table of its named integers, unless that is empty.
+    /// The fields of the [`integers::Table`], or `None` if the table has no rows.
     pub integers: Option<(usize, LongString, Vec<u8>)>,
 }
 
@@ -81,7 +83,8 @@ impl SourceSummary {
     }
 }
 
-/// Whether the kernel can be bound, and every reading has it in this form.
+/// Whether the source's shared checks can cover `kernel`: a host can pass each parameter, Rust can
+/// work out each layout, and every reading has the kernel in this form.
 fn is_covered(loaded: &LoadedSource, kernel: &Kernel) -> bool {
     let is_plain = |c| obstacle(c).is_none() && is_exact(&loaded.macros, &c.ty.ty);
     let forms = loaded.parsed.kernels_named(&kernel.name);
@@ -91,11 +94,11 @@ fn is_covered(loaded: &LoadedSource, kernel: &Kernel) -> bool {
     kernel.parameters.iter().all(is_plain) && same.len() == loaded.readings().len()
 }
 
-/// The code of a string literal that is too long to escape anew for each declaration.
+/// A string literal that is escaped once, since it is too long to escape for each declaration.
 pub struct LongString(String);
 
 impl LongString {
-    /// It is raw if it can be, which rustc reads faster.
+    /// Makes a raw literal where possible, because rustc reads those faster.
     fn new(text: &str) -> Self {
         // Rustc refuses the characters that turn the direction of text, unless they are escaped.
         let mut marks = ('\u{202a}'..='\u{202e}').chain('\u{2066}'..='\u{2069}');
@@ -110,7 +113,7 @@ impl LongString {
 
 impl ToTokens for LongString {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        // proc-macro2 would read it once more, with a lexer of its own.
+        // Use the compiler's own type: proc-macro2 would scan the text again with its own lexer.
         let literal: proc_macro::Literal = self.0.parse().expect("it is a string literal");
         let tree = proc_macro::TokenTree::from(literal);
         tokens.extend([TokenStream::from(proc_macro::TokenStream::from(tree))]);

@@ -1,19 +1,22 @@
-//! A parameter that is an array. In C it is three: a pointer, its offset, and a struct of the axes.
+//! Recognizes an array parameter by the name of its type.
+//!
+//! One array in Rust is three parameters in C: a pointer, an offset, and a struct of the axes.
 
 use quote::format_ident;
 use syn::{GenericArgument, Ident, PathArguments, Type};
 
 use crate::spelling::{last_segment, ungrouped};
 
-/// The axes that `array.h` has room for when the rank is dynamic.
+/// How many axes `array.h` has room for when the rank is dynamic.
 pub const MAX_RANK: usize = 16;
 
-/// `None` is a rank that is known only at run time.
+/// The number of an array's axes, or `None` if that is known only at run time.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Rank(pub Option<usize>);
 
 impl Rank {
-    /// That of `Array2<T>`, `Array<T, Ix2>` and their kin, with the `T`. `None` for any other type.
+    /// The rank and the `T` of a type such as `Array2<T>` or `Array<T, Ix2>`. `None` for other
+    /// types.
     pub fn of(ty: &Type) -> Option<(Self, &Type)> {
         let (name, element) = last_segment(ty)?;
         let rank = match name.to_string().strip_prefix("Array")? {
@@ -27,12 +30,12 @@ impl Rank {
         Some((Self(rank), element?))
     }
 
-    /// As `ndarray` spells it.
+    /// The dimension type of `ndarray`, such as `Ix2`.
     pub fn in_rust(self) -> Ident {
         self.0.map_or(format_ident!("IxDyn"), |rank| format_ident!("Ix{rank}"))
     }
 
-    /// As `array.h` spells it.
+    /// The rank as `array.h` spells it, such as `2` or `DYN`.
     pub fn in_c(self) -> String {
         self.0.map_or("DYN".into(), |rank| rank.to_string())
     }

@@ -15,6 +15,7 @@ use super::image::Image;
 use crate::errors::{Errors, fail};
 use crate::spelling::{c_identifier, exempt_from_case_lints, last_segment, unfit, ungrouped};
 
+/// A Rust function without a body, which declares a kernel.
 pub struct Function {
     pub attributes: Vec<syn::Attribute>,
     pub vis: Visibility,
@@ -22,31 +23,34 @@ pub struct Function {
     pub ident: Ident,
     pub generics: Generics,
     pub parameters: Vec<RustParameter>,
-    /// Whether a module has written it, and not the user.
+    /// Whether `#[cl_module]` generated the declaration.
     pub is_generated: bool,
 }
 
+/// One parameter of a declaration, with the settings from its `#[cl(…)]`.
 pub struct RustParameter {
     pub ident: Ident,
     /// The type as it is written.
     pub ty: Type,
-    /// The `T` in it.
+    /// The `T` of `&[T]`, `Local<T>` or `&Array2<T>`. For a plain value, the whole type.
     pub element: Type,
     pub kind: ParameterKind,
-    /// What to look for in the C.
+    /// The name to look for among the C parameters, or among the macros if `is_define`.
     pub c_name: String,
+    /// The expression of `#[cl(value = …)]`, which replaces an argument from the caller.
     pub value: Option<Expr>,
     pub is_define: bool,
     pub read_only: bool,
     pub with_offset: bool,
-    /// It is an array of this rank.
+    /// The rank, if the parameter is an array.
     pub rank: Option<Rank>,
-    /// It holds the axes of the array before it, and is left out of the function.
+    /// Whether this is the hidden parameter that [`Function::add_axes`] puts after an array.
     pub is_axes: bool,
-    /// Its type has been compared with the same C type for another kernel of its module.
+    /// Whether another kernel of the module already compares this Rust type with the same C type.
     pub is_already_compared: bool,
 }
 
+/// How a parameter is passed, as far as the spelling of its Rust type shows.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ParameterKind {
     Value,
@@ -59,7 +63,8 @@ pub enum ParameterKind {
         image: &'static Image,
         mutable: bool,
     },
-    /// A value, until the C shows that `Sampler` is not a struct of the user's.
+    /// A `Sampler` is parsed as a `Value`, since the user may have a struct of that name. Binding
+    /// changes the kind when the C parameter is a `sampler_t`.
     Sampler,
 }
 
@@ -80,13 +85,15 @@ impl ParameterKind {
         }
     }
 
-    /// Whether it is an image or a sampler, which has no layout.
+    /// Whether the parameter is an image or a sampler. Neither has a layout to compare.
     pub fn is_opaque(self) -> bool {
         matches!(self, Self::Image { .. } | Self::Sampler)
     }
 }
 
-/// A parameter of the runtime's: one that is declared, or the offset that goes with one.
+/// One entry in the list of arguments that the generated function passes to the runtime.
+///
+/// A declared parameter has one entry. An array or a buffer with `#[cl(offset)]` has a second.
 #[derive(Clone, Copy)]
 pub enum LaunchArgument<'a> {
     Declared(&'a RustParameter),
@@ -108,7 +115,8 @@ impl<'a> LaunchArgument<'a> {
 }
 
 impl Function {
-    /// A declaration with mistakes in it is returned all the same, so that a stub can be made of it.
+    /// Parses a declaration. One with mistakes is returned beside its errors, so that the caller
+    /// can still write a stub for it.
     pub fn parse(item: TokenStream) -> syn::Result<(Self, Errors)> {
         Self::read.parse2(item)
     }
@@ -167,6 +175,7 @@ impl Function {
         }
     }
 
+    /// Checks that exactly one of `unsafe fn` and `unsafe(in_bounds)` says who answers for safety.
     pub fn check_vouching(&self, attribute: &Attribute) -> syn::Result<()> {
         match (self.unsafety, attribute.unsafe_in_bounds) {
             (None, None) => fail(
@@ -188,7 +197,7 @@ impl Function {
         }
     }
 
-    /// The slots of the C parameters, in order.
+    /// The arguments that go to the kernel's C parameters, in the order of those parameters.
     pub fn c_arguments(&self) -> Vec<LaunchArgument<'_>> {
         let mut arguments = Vec::new();
         for parameter in self.parameters.iter().filter(|parameter| !parameter.is_define) {
@@ -198,18 +207,19 @@ impl Function {
         arguments
     }
 
+    /// The parameters that have `#[cl(define)]`.
     pub fn defines(&self) -> impl Iterator<Item = &RustParameter> {
         self.parameters.iter().filter(|parameter| parameter.is_define)
     }
 
-    /// All slots in the runtime's order: the C parameters, and then the macros.
+    /// All arguments in the runtime's order: those for the C parameters, then those for macros.
     pub fn launch_arguments(&self) -> Vec<LaunchArgument<'_>> {
         self.c_arguments().into_iter().chain(self.defines().map(LaunchArgument::Declared)).collect()
     }
 }
 
 impl RustParameter {
-    /// One without attributes.
+    /// A parameter without any `#[cl(…)]` settings.
     pub fn new(ident: Ident, c_name: String, kind: ParameterKind, ty: Type, element: Type) -> Self {
         Self {
             ident,
@@ -227,7 +237,7 @@ impl RustParameter {
         }
     }
 
-    /// Whether it is a macro whose text is known only at the launch.
+    /// Whether this is a `#[cl(define)]` parameter that takes C text, as a `&str`.
     pub fn is_text(&self) -> bool {
         self.is_define && matches!(ungrouped(&self.ty), Type::Reference(_))
     }
@@ -290,7 +300,7 @@ impl RustParameter {
     }
 
     fn check_type(&self) -> syn::Result<()> {
-        // Without an argument, `Vec` is a struct of the user's.
+        // Only a generic type counts: a plain `Vec` without `<T>` is a struct of the user's.
         let named =
             last_segment(&self.ty).and_then(|(name, inner)| inner.map(|_| name.to_string()));
         match (self.kind, ungrouped(&self.ty), named.as_deref()) {
@@ -318,7 +328,7 @@ impl RustParameter {
     }
 }
 
-/// The outer shape of a parameter's type, and the `T` in it.
+/// The kind of parameter that `ty` declares, and its [`RustParameter::element`].
 fn kind(ty: &Type) -> (ParameterKind, &Type) {
     fn memory(ty: &Type, optional: bool) -> Option<(ParameterKind, &Type)> {
         let Type::Reference(reference) = ungrouped(ty) else { return None };

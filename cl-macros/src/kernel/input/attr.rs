@@ -1,4 +1,4 @@
-//! What stands between the parentheses of `#[cl_kernel(…)]`.
+//! Parses the settings between the parentheses of `#[cl_kernel(…)]` and `#[cl_module(…)]`.
 
 use std::ops::RangeInclusive;
 
@@ -18,6 +18,7 @@ use crate::spelling::{c_identifier, exempt_from_case_lints, tidy};
 
 #[derive(Clone, Default)]
 pub struct Attribute {
+    /// The files and texts that are concatenated into the source.
     pub parts: Vec<SourcePart>,
     pub name: Option<LitStr>,
     pub requires: Vec<Expr>,
@@ -27,11 +28,12 @@ pub struct Attribute {
     pub offset: bool,
     pub defines: Vec<(Ident, DefineValue)>,
     pub types: Vec<TypeEntry>,
+    /// The names from `types(extern name)`: types that the driver's compiler defines.
     pub driver_types: Vec<Ident>,
     pub include_dirs: Vec<LitStr>,
     pub options: Options,
     pub instances: Vec<AngleBracketedGenericArguments>,
-    /// Only a module has these.
+    /// The parameters from `generic(…)`, which only a module may have.
     pub generics: Generics,
     krate: Option<Path>,
 }
@@ -67,11 +69,12 @@ impl Parse for Attribute {
 }
 
 impl Attribute {
-    /// These settings and those in `input`.
+    /// Adds the settings in `input`. A kernel in a module extends the module's settings this way.
     pub fn extended(mut self, input: ParseStream) -> syn::Result<Self> {
         separated(input, |input| self.setting(input)).map(|()| self)
     }
 
+    /// The path to `cl_runtime` in the user's crate.
     pub fn krate(&self) -> TokenStream {
         self.krate.as_ref().map_or_else(|| quote!(::cl_runtime), ToTokens::to_token_stream)
     }

@@ -5,11 +5,11 @@ type Name = &'static str;
 #[derive(PartialEq)]
 pub struct Image {
     pub c_name: Name,
-    /// The runtime's alias for it.
+    /// The runtime's type alias, such as `Image2d`.
     pub alias: Name,
     /// The marker type in the runtime's `image_kind`.
     pub marker: Name,
-    /// What a contract calls each of its axes.
+    /// The method by which a contract asks for the size of each axis.
     pub axes: &'static [Name],
 }
 
@@ -33,7 +33,7 @@ impl Image {
     }
 }
 
-/// Why a host cannot pass `c`, if it cannot.
+/// The reason why a host cannot pass the C parameter `c`, or `None` if it can.
 pub fn obstacle(c: &cl_syntax::Parameter) -> Option<String> {
     match c.ty.ty {
         cl_syntax::Type::Image(name) if Image::named(name).is_none() => {

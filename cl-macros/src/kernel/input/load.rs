@@ -1,4 +1,4 @@
-//! Reads a kernel's source, once for all the declarations that share it.
+//! Finds and parses a kernel's source, once for all the declarations that share it.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -17,14 +17,16 @@ use super::attr::{Attribute, SourcePart};
 use super::macros::{self, Macro};
 use crate::errors::fail;
 
-/// How many sources are remembered. An editor's macro server runs for days.
+/// How many parsed sources are cached besides the latest. The cache needs a limit because an
+/// editor's macro server runs for days.
 const REMEMBERED: usize = 16;
 
+/// A parsed source, with the macros that one declaration or module gives it.
 #[derive(Clone)]
 pub struct LoadedSource {
     pub parsed: Rc<ParsedSource>,
     pub macros: Rc<[Macro]>,
-    /// The environment variables that the paths start with.
+    /// The environment variables that the source's paths start with, such as `OUT_DIR`.
     pub variables: Vec<String>,
 }
 
@@ -34,11 +36,12 @@ impl LoadedSource {
     }
 }
 
+/// The readings of a source. Declarations with the same inputs and settings share one value.
 pub struct ParsedSource {
     inputs: Vec<Input>,
     settings: Settings,
     pub analysis: Analysis,
-    /// Each kernel's reading and its index in that, under the letters of its name.
+    /// The kernels of all readings, under the [`letters`] of each of their [`spellings`].
     kernels: HashMap<String, Vec<KernelId>>,
 }
 
@@ -64,7 +67,7 @@ impl ParsedSource {
         Self { inputs, settings, analysis, kernels }
     }
 
-    /// The name of a hidden constant that each module has which is made of these files and texts.
+    /// The name of a hidden constant that marks a module as generated from these files and texts.
     pub fn marker(&self) -> Ident {
         let mut hasher = DefaultHasher::new();
         for input in &self.inputs {
@@ -92,24 +95,30 @@ impl ParsedSource {
     }
 }
 
-/// A kernel that a macro names `sum_ ## T` answers to `sum_T` and to `sum_`.
+/// The two names by which Rust can refer to a kernel. If `T` is an open macro, the kernel
+/// `sum_ ## T` is `sum_T` or `sum_`. For a name without an open macro, the two are equal.
 pub fn spellings(name: &str) -> [String; 2] {
     [name.replace(OPEN, ""), name.split(OPEN).step_by(2).collect()]
 }
 
+/// `name` without case, underscores and the marks around open macros.
 fn letters(name: &str) -> String {
     name.replace(['_', OPEN], "").to_ascii_lowercase()
 }
 
 thread_local! {
+    /// The cached sources, the most recently used first.
     static RECENT: RefCell<Vec<Rc<ParsedSource>>> = const { RefCell::new(Vec::new()) };
 }
 
+/// Loads the source of one declaration, with all the macros that the declaration gives it.
 pub fn load(attribute: &Attribute, function: &Function) -> syn::Result<LoadedSource> {
     let mut loader = Loader::new(attribute)?;
     let mut macros = macros::fixed_macros(attribute, &function.generics)?;
     if function.defines().next().is_some() {
-        // The source says how each is spelled. Until then, likely spellings keep its includes open.
+        // The parameter `tile` may be the macro `tile` or `TILE`, and only the source's identifiers
+        // show which. Both guesses are open macros during that search, so that it also follows an
+        // `#include` that depends on the macro.
         let guesses =
             function.defines().flat_map(|one| [one.c_name.clone(), one.c_name.to_uppercase()]);
         let texts = Vec::from_iter(macros.iter().map(Macro::define));
@@ -129,6 +138,7 @@ pub fn load(attribute: &Attribute, function: &Function) -> syn::Result<LoadedSou
     loader.load(macros)
 }
 
+/// The files, texts and settings of a source, with their paths resolved but not yet parsed.
 pub struct Loader {
     inputs: Vec<Input>,
     settings: Settings,
@@ -181,6 +191,7 @@ impl Loader {
         Ok(loader)
     }
 
+    /// Parses the source with `macros`, unless the cache has it and its files have not changed.
     pub fn load(mut self, macros: Vec<Macro>) -> syn::Result<LoadedSource> {
         self.settings.defines = macros.iter().map(Macro::define).collect();
         let known = RECENT.with_borrow_mut(|recent| {
@@ -211,7 +222,7 @@ impl Loader {
         syn::Error::new(self.span, error)
     }
 
-    /// A path that starts at the package root, or with `$VARIABLE` or `${VARIABLE}`.
+    /// Resolves a path that starts at the package root, or with `$VARIABLE` or `${VARIABLE}`.
     fn resolve(&mut self, literal: &LitStr) -> syn::Result<Directory> {
         let name = literal.value().replace('\\', "/");
         let Some(rest) = name.strip_prefix('$') else {

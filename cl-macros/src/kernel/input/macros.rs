@@ -11,11 +11,14 @@ use super::attr::{Attribute, DefineValue};
 use crate::errors::fail;
 use crate::spelling::{c_identifier, ungrouped};
 
+/// A C macro that Rust gives the source.
 pub struct Macro {
     pub name: String,
     pub value: MacroValue,
 }
 
+/// What a macro stands for. All but `Text` and `Primitive` make an open macro: one whose value is
+/// not known when this crate parses the source.
 pub enum MacroValue {
     Text(Define),
     /// A type that is written as one of Rust's primitives, and so is known when the C is read.
@@ -36,7 +39,7 @@ impl Macro {
         format!("{OPEN}{}{OPEN}", self.name)
     }
 
-    /// The macro as the C is read with it.
+    /// The definition with which the source is parsed.
     pub fn define(&self) -> Define {
         match &self.value {
             MacroValue::Text(define) => define.clone(),
@@ -48,7 +51,8 @@ impl Macro {
     }
 }
 
-/// All macros but those of `#[cl(define)]`, whose names depend on the source.
+/// The macros from generic parameters and from `define(…)`. Those of `#[cl(define)]` take their
+/// spelling from the source, so [`add_arguments`] adds them later.
 pub fn fixed_macros(attribute: &Attribute, generics: &syn::Generics) -> syn::Result<Vec<Macro>> {
     let generic = generics.params.iter().filter_map(|parameter| match parameter {
         GenericParam::Type(parameter) => {

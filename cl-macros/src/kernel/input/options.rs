@@ -10,7 +10,8 @@ const STANDARDS: [(&str, u16); 5] =
 #[derive(Clone)]
 pub struct Options {
     words: Vec<String>,
-    /// Drivers differ in their default, so one is always passed.
+    /// The name and the number of the `-cl-std`. Drivers differ in their default, so a standard is
+    /// always passed.
     standard: (&'static str, u16),
 }
 
@@ -52,6 +53,7 @@ impl Options {
     }
 }
 
+/// The reason why the option `word` is not allowed, or `None` if it is allowed.
 fn refusal(word: &str) -> Option<&'static str> {
     let starts_with = |prefixes: &[&str]| prefixes.iter().any(|prefix| word.starts_with(prefix));
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=.,+".contains(c);

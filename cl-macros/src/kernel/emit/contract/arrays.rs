@@ -9,14 +9,14 @@ use crate::errors::fail;
 use crate::kernel::input::{MAX_RANK, Rank, RustParameter};
 use crate::spelling::tidy;
 
-/// How many axes of a dynamic rank an error lists.
+/// When two shapes of dynamic rank differ, the error lists their first four axes.
 const SHOWN_AXES: usize = 4;
 
 pub const GRAMMAR: &str = "of an array a contract knows `shape()[axis]`, `strides()[axis]`, `ndim()`, `len()` and `is_empty()`, \
     and it can compare two `shape()`s with `==`";
 
 impl<'a> Compiler<'a> {
-    /// `None` unless `expr` is about an array.
+    /// Compiles a question about an array, such as `a.shape()[0]`. `None` for any other expression.
     pub fn of_array(&mut self, expr: &Expr) -> syn::Result<Option<Node>> {
         Ok(Some(match expr {
             Expr::Index(index)
@@ -76,7 +76,7 @@ impl<'a> Compiler<'a> {
         }))
     }
 
-    /// The array and the name in `array.name()` or `array.name`.
+    /// The array, its rank and the name in `array.name()` or `array.name`.
     fn property(&self, expr: &Expr) -> Option<(&'a RustParameter, Rank, String)> {
         let (base, name) = match expr {
             Expr::Group(group) => return self.property(&group.expr),

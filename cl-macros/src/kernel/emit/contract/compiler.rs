@@ -16,17 +16,20 @@ pub struct Compiler<'a> {
     pub module: Option<&'a EnclosingModule<'a>>,
     pub private: TokenStream,
     pub arguments: &'a [LaunchArgument<'a>],
-    /// Which slots have been computed by the time that this expression is.
+    /// For each of `arguments`, whether the runtime has its value before it evaluates this
+    /// expression.
     pub ready: Vec<bool>,
+    /// Becomes [`Contracts::operands`](super::Contracts::operands).
     pub operands: Vec<TokenStream>,
-    /// The distinct leaves of the expression that is being compiled.
+    /// The text and the `Leaf` of each distinct number that the current expression reads from the
+    /// launch. The error for a broken contract lists their values.
     pub leaves: Vec<(String, TokenStream)>,
-    /// Inside `signed(…)`.
+    /// Whether the current expression is inside `signed(…)`.
     pub signed: bool,
 }
 
 impl<'a> Compiler<'a> {
-    /// The parameter that `expr` names, with the index of its slot.
+    /// The parameter that `expr` names, after its index in `arguments`.
     pub fn parameter(&self, expr: &Expr) -> Option<(usize, &'a RustParameter)> {
         match expr {
             Expr::Group(group) => self.parameter(&group.expr),
@@ -48,7 +51,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// The runtime's `Expr` for a whole expression.
+    /// Ends the current expression, and returns code for the runtime's `Expr`.
     pub fn finish(&mut self, Node { tokens, text, .. }: Node) -> TokenStream {
         let private = &self.private;
         let leaves = self.leaves.drain(..).map(|(text, leaf)| quote!((#text, #leaf)));
@@ -77,12 +80,13 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// A node that reads `Leaf::kind(index)`.
     pub fn leaf(&mut self, text: String, kind: &str, index: impl ToTokens) -> Node {
         let (private, kind) = (&self.private, format_ident!("{kind}"));
         self.read(text, quote!(#private::Leaf::#kind(#index)))
     }
 
-    /// The number that `leaf`, which is code for a `Leaf`, stands for.
+    /// A node that reads `leaf`, which is code for a `Leaf`. Errors show the value under `text`.
     pub fn read(&mut self, text: String, leaf: TokenStream) -> Node {
         let tokens = quote!(__inputs.leaf(#text, #leaf)?);
         if !self.leaves.iter().any(|(known, _)| *known == text) {
@@ -91,13 +95,15 @@ impl<'a> Compiler<'a> {
         Node { tokens, text, signed: false }
     }
 
+    /// A node that reads the Rust expression `code`.
     pub fn operand(&mut self, text: String, span: Span, code: TokenStream) -> Node {
         let private = &self.private;
         self.operands.push(quote_spanned!(span=> #private::Operand::number(#code)));
         self.leaf(text, "Operand", self.operands.len() - 1)
     }
 
-    /// The `Leaf` for one more operand, which is not shown in errors by itself.
+    /// Adds the Rust expression `code` to the operands and returns its `Leaf`. Unlike
+    /// [`Self::operand`], this does not list the value in errors.
     pub fn add_operand(&mut self, code: TokenStream) -> TokenStream {
         let (private, index) = (&self.private, self.operands.len());
         self.operands.push(quote!(#private::Operand::number(#code)));
@@ -116,7 +122,8 @@ impl<'a> Compiler<'a> {
         Node { tokens, text: String::new(), signed: left.signed || right.signed }
     }
 
-    /// A negative length makes most conditions true, so one is refused unless it is meant.
+    /// Makes a negative value of `node` an error at the launch, unless the contract asks for a
+    /// sign. A negative bound would make a condition such as `n <= x.len()` true by accident.
     pub fn non_negative(&self, node: Node) -> Node {
         if self.signed || node.signed {
             return node;

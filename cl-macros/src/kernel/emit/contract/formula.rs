@@ -14,16 +14,16 @@ use crate::kernel::emit::layout::{LayoutWriter, is_exact, scalar_variant};
 use crate::kernel::emit::source;
 use crate::kernel::input::{LaunchArgument, MacroValue};
 
-/// Writes the code for one name.
+/// Writes the code for the value of one macro or constant of the source.
 pub struct FormulaWriter<'c, 'a> {
     pub compiler: &'c mut Compiler<'a>,
     pub binding: &'a Binding,
-    /// The slots of the `#[cl(define)]` parameters that the code reads.
+    /// The indices of the `#[cl(define)]` arguments that the code reads.
     pub defines_read: Vec<usize>,
 }
 
 impl FormulaWriter<'_, '_> {
-    /// The runtime's `Leaf`, or `None` if something in `seen` is no number.
+    /// Code for the runtime's `Leaf`, or `None` if some part of `visible` is not a number.
     pub fn leaf(&mut self, visible: &VisibleValue) -> Option<TokenStream> {
         let private = self.compiler.private.clone();
         Some(match visible {
@@ -63,7 +63,7 @@ impl FormulaWriter<'_, '_> {
         }
     }
 
-    /// The runtime's `Formula`.
+    /// Code for the runtime's `Formula`.
     fn formula(&mut self, formula: &Formula) -> Option<TokenStream> {
         let (krate, private) = (self.compiler.attribute.krate(), self.compiler.private.clone());
         let mut each = |parts: &[Formula]| -> Option<Vec<_>> {
@@ -123,7 +123,8 @@ impl FormulaWriter<'_, '_> {
                 self.compiler.add_operand(constant.clone()),
                 quote!(#private::Operand::width(#constant)),
             )),
-            // These come last among the macros and among the slots, in the same order.
+            // `#[cl(define)]` parameters come last among both the macros and the arguments, in the
+            // same order.
             MacroValue::Argument => {
                 let index = self.compiler.arguments.len() - (macros.len() - position);
                 let define = LaunchArgument::parameter(self.compiler.arguments[index]);

@@ -17,7 +17,7 @@ const GRAMMAR: &str = "a contract is made of arguments, their fields, constants,
     and `grid.end(d)`, `grid.group_size(d)` and `grid.groups(d)`";
 
 impl<'a> Compiler<'a> {
-    /// An expression that is true or false.
+    /// Compiles an expression that must be a condition.
     pub fn truth(&mut self, expr: &Expr) -> syn::Result<Node> {
         match expr {
             Expr::Group(group) => self.truth(&group.expr),
@@ -37,6 +37,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// Compiles any expression. A condition gives 0 or 1.
     pub fn number(&mut self, expr: &Expr) -> syn::Result<Node> {
         match expr {
             Expr::Group(group) => self.number(&group.expr),
@@ -98,7 +99,7 @@ impl<'a> Compiler<'a> {
             _ => {
                 let Some(place) = self.place(expr)? else { return fail(expr, GRAMMAR) };
                 let node = self.operand(tidy(expr), expr.span(), place);
-                // A constant is the author's own choice, and so is its sign.
+                // Only an argument is checked for its sign. The author chose a constant's sign.
                 Ok(if self.root(expr).is_some() { self.non_negative(node) } else { node })
             }
         }
@@ -194,7 +195,7 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// The parameter that a place lies in.
+    /// The parameter at the start of a place expression, such as `p` in `p.size[0]`.
     fn root(&self, expr: &Expr) -> Option<(usize, &'a RustParameter)> {
         match expr {
             Expr::Group(group) => self.root(&group.expr),

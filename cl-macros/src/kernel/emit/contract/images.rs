@@ -9,12 +9,12 @@ use crate::errors::fail;
 use crate::kernel::input::ParameterKind;
 use crate::spelling::tidy;
 
-/// Each question, and the runtime's `Quality` for it.
+/// Each method that a contract can call, and the runtime's `Quality` that the method asks about.
 const OF_IMAGES: &[(&str, &str)] = &[("is_float", "Float"), ("is_int", "Int"), ("is_uint", "Uint")];
 const OF_SAMPLERS: &[(&str, &str)] = &[("is_linear", "Linear"), ("is_normalized", "Normalized")];
 
 impl Compiler<'_> {
-    /// `None` unless `call` is on an image or a sampler.
+    /// Compiles a method call on an image or a sampler. `None` for any other receiver.
     pub fn of_image(&mut self, call: &ExprMethodCall) -> syn::Result<Option<Node>> {
         let Some((index, parameter)) = self.parameter(&call.receiver) else { return Ok(None) };
         let (name, axes, questions) = match parameter.kind {

@@ -1,7 +1,8 @@
-//! Decides whether a name in a contract is a constant of Rust's, or a macro as the kernel sees it.
+//! Decides whether a name in a contract means a Rust constant or a macro of the source.
 //!
-//! It is the macro if Rust gives the kernel that macro, if those that Rust gives change its value,
-//! or if it is the constant that a module has made for the macro.
+//! The name means the macro, with the value that the kernel sees, in three cases: Rust gives the
+//! kernel that macro, Rust's other macros change its value, or the name is the constant that
+//! `#[cl_module]` generated for the macro.
 
 use cl_syntax::{Formula, Scalar};
 use proc_macro2::TokenStream;
@@ -20,7 +21,7 @@ use crate::kernel::input::{Loader, MacroValue};
 use crate::spelling::tidy;
 
 impl Compiler<'_> {
-    /// `None` unless `expr` names a macro or a constant of the source.
+    /// Compiles the name of a macro or a constant of the source. `None` for any other expression.
     pub fn of_macro(&mut self, expr: &Expr) -> syn::Result<Option<Node>> {
         let (Expr::Path(syn::ExprPath { path, qself: None, .. }), Some(binding), None) =
             (expr, self.binding, self.parameter(expr))
@@ -45,7 +46,7 @@ impl Compiler<'_> {
                 ours != theirs
             }
             (Some(_), _) => true,
-            // A module may have been given other macros than this kernel.
+            // The path may lead into a module that was given other macros than this kernel.
             (None, Some(_)) if !is_bare => true,
             (None, _) => self.is_changed_by_rust(binding, name),
         };
@@ -115,10 +116,10 @@ impl Compiler<'_> {
         }
     }
 
-    /// A constant expression for whether `path` leads into a module that is made of this source.
+    /// A constant expression for whether `path` leads into a module generated from this source.
     ///
-    /// A macro cannot follow a path. But such a module has a marker, which the glob puts in front of
-    /// the one here.
+    /// A macro cannot resolve a path. But such a module has a marker constant that is `true`, and a
+    /// glob import from the module shadows the `false` marker that is defined here.
     fn is_generated(&self, binding: &Binding, path: &Path) -> TokenStream {
         let marker = self.module.map_or(&binding.loaded, |module| module.loaded).parsed.marker();
         let (start, modules) =
@@ -135,7 +136,8 @@ impl Compiler<'_> {
     }
 }
 
-/// Whether `name` is a module's by Rust's conventions. Nothing can be imported from a type.
+/// Whether `name` looks like a module by Rust's naming conventions. The glob import in
+/// [`Compiler::is_generated`] would not compile for a type.
 fn is_module(name: &str) -> bool {
     let is_number = Scalar::ALL.iter().any(|scalar| scalar.rust_name() == name);
     !name.contains(char::is_uppercase)

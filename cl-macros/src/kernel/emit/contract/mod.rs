@@ -1,4 +1,8 @@
-//! The closed grammar of `requires(…)` and `#[cl(value = …)]`, turned into code for the runtime.
+//! Compiles contracts, `requires(…)` and `#[cl(value = …)]`, into code that runs at each launch.
+//!
+//! [`grammar`] walks an expression and builds a [`node`] for it, with the state in [`compiler`]. It
+//! hands special cases to [`arrays`], [`images`], [`rust_code`] and [`macros`]. For a name from the
+//! C source, [`visible`] finds the value that the kernel sees, and [`formula`] writes code for it.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -19,16 +23,18 @@ mod visible;
 
 use compiler::Compiler;
 
+/// The compiled contracts of one kernel.
 pub struct Contracts {
-    /// Each condition as it is written, and its `Expr`.
+    /// The text of each `requires` condition, and code for the runtime's `Expr`.
     pub requires: Vec<(String, TokenStream)>,
-    /// Each computed slot with its `Expr`, in the order of evaluation.
+    /// Code for the index and the `Expr` of each computed argument, in the order of evaluation.
     pub values: Vec<TokenStream>,
-    /// The Rust expressions that these refer to by index. Each gives a `Number`.
+    /// The Rust expressions that `requires` and `values` refer to by index. Each gives a `Number`.
     pub operands: Vec<TokenStream>,
 }
 
-/// Without a `binding`, which has then had its error, this only finds further errors.
+/// Compiles all contracts of `function`. `binding` is `None` if binding failed, and the call then
+/// serves only to report the contracts' errors too.
 pub fn compile(
     attribute: &Attribute,
     function: &Function,

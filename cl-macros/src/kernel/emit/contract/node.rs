@@ -1,15 +1,15 @@
-//! The code that evaluates a contract, piece by piece.
+//! A compiled piece of a contract, and the operators that join two pieces.
 
 use proc_macro2::TokenStream;
 use syn::BinOp;
 
 /// A compiled expression.
 pub struct Node {
-    /// Code for its `Number`, which may use `?`.
+    /// Code for the expression's `Number`. The code may use `?`.
     pub tokens: TokenStream,
-    /// How it is shown in errors.
+    /// The expression as errors show it.
     pub text: String,
-    /// It may be negative on purpose.
+    /// Whether the value may be negative on purpose, through `signed(…)` or a minus sign.
     pub signed: bool,
 }
 

@@ -1,4 +1,5 @@
-//! `size_of::<…>()` and `const { … }` in a contract, which rustc evaluates with Rust's meaning of each name.
+//! `size_of::<…>()` and `const { … }` in a contract. Rustc evaluates these, so each name in them
+//! means the Rust item and not the C macro.
 
 use cl_syntax::{Formula, Type, Unit};
 use proc_macro2::{TokenStream, TokenTree};
@@ -14,7 +15,8 @@ use crate::kernel::input::{EnclosingModule, MacroValue};
 use crate::spelling::tidy;
 
 impl Compiler<'_> {
-    /// The code for `expr`, unless it holds an item of the module that this kernel sees otherwise.
+    /// The code for `expr`. It is an error if `expr` names a constant or a type of the enclosing
+    /// module for which this kernel sees another value or layout.
     pub fn rust_code(&self, expr: &Expr) -> syn::Result<TokenStream> {
         let mut expr = expr.clone();
         if let Some(binding) = self.binding {
@@ -27,7 +29,7 @@ impl Compiler<'_> {
     }
 }
 
-/// In `size_of::<T>()`, puts the type that `define(…)` gives the macro `T`.
+/// Replaces the `T` of `size_of::<T>()` with the type that `define(T = …)` gives that macro.
 fn resolve_type_macro(binding: &Binding, expr: &mut Expr) {
     if let Expr::Call(call) = expr
         && let Expr::Path(function) = &mut *call.func
@@ -68,7 +70,8 @@ fn check_name(binding: &Binding, module: &EnclosingModule, ident: &Ident) -> syn
     let Some(ours) = definition(usual, &name).filter(|_| module.types.contains(&name)) else {
         return Ok(());
     };
-    // A declaration that fixes a generic of the module has another type, but of the same make.
+    // A declaration that fixes one of the module's generic parameters has an instance of the
+    // module's generic type. The two C types then differ, and that is not an error.
     let keeps_generics = (module.loaded.macros.iter())
         .all(|one| binding.loaded.macros.iter().any(|own| own.define() == one.define()));
     let differs = |theirs: &Type| match ours.layout() {

@@ -1,4 +1,4 @@
-//! What a kernel sees under a name of its source, over all the ways of reading that source.
+//! The value that a kernel sees for a name of its source, across all readings of the source.
 
 use cl_syntax::{Analysis, Formula, Kernel, Reading};
 
@@ -8,7 +8,7 @@ use crate::kernel::bind::binding::Binding;
 #[derive(PartialEq)]
 pub enum VisibleValue {
     Value(Formula),
-    /// The condition of an `#if` on macros from Rust, and what is seen if it holds and if not.
+    /// The condition of an `#if` on open macros, then the values if it is true and if it is false.
     Branch(Formula, Box<[VisibleValue; 2]>),
 }
 
