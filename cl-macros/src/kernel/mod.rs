@@ -1,50 +1,26 @@
-//! `#[cl_kernel]`.
+//! `#[cl_kernel]`, in three stages. Each stage imports only from the stages before it.
 //!
-//! [`attr`] and [`ast`] read the attribute and the declaration, and [`load`] the C. [`bind`]
-//! compares the two as far as syntax can. Types may be aliases, so comparing those is left to
-//! constant evaluation: [`source`] and [`declaration`] write both sides down for it,
-//! and [`function`] writes the
-//! function that launches.
-
-use std::collections::{HashMap, HashSet};
+//! 1. [`input`] parses the attribute, the Rust declaration and the OpenCL C.
+//! 2. [`bind`] finds the kernel in the C and compares it with the declaration, as far as syntax can.
+//! 3. [`emit`] writes the function that launches the kernel. A Rust type may be an alias, which a
+//!    macro cannot resolve, so this stage also writes down the types of both languages for constant
+//!    evaluation to compare.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
-mod array;
-pub mod ast;
-pub mod attr;
 pub mod bind;
-pub mod c_layout;
-mod contract;
-mod declaration;
-pub mod forms;
-pub mod function;
-pub mod image;
-mod integers;
-pub mod load;
-pub mod macros;
-mod options;
-pub mod source;
-pub mod supply;
+pub mod emit;
+pub mod input;
 
-use ast::Function;
-use attr::Attribute;
-use bind::Binding;
-use c_layout::Layouts;
-use contract::Contracts;
+use bind::binding::{self, Binding};
+use bind::supplied;
+use emit::contract::{self, Contracts};
+use emit::layout::LayoutWriter;
+use emit::{declaration, function, source};
+use input::{Attribute, EnclosingModule, Function, load};
 
 use crate::errors::{Errors, fail};
-
-/// What the module around a declaration has made of the source, with the module's own macros.
-pub struct Enclosing<'a> {
-    pub ident: &'a syn::Ident,
-    pub loaded: &'a load::Loaded,
-    /// The C name and the value of each constant, under its Rust name.
-    pub constants: HashMap<String, (String, i128)>,
-    /// The names of the structs and their aliases.
-    pub types: HashSet<String>,
-}
 
 pub fn expand(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let (function, mut errors) = match Function::parse(item) {
@@ -55,14 +31,16 @@ pub fn expand(attribute: TokenStream, item: TokenStream) -> TokenStream {
     declared(&attribute, function, errors, None)
 }
 
-/// The items for a declaration that a user has written, in which `errors` were found so far.
+/// Expands a declaration that a user wrote, by itself or inside `module`.
+///
+/// If `errors` is not empty, or a later stage fails, the result is the errors and a stub.
 pub fn declared(
     attribute: &Attribute,
     mut function: Function,
     errors: Errors,
-    module: Option<&Enclosing>,
+    module: Option<&EnclosingModule>,
 ) -> TokenStream {
-    array::add_axes(&attribute.krate(), &mut function);
+    function.add_axes(&attribute.krate());
     errors.finish().and_then(|()| checked(attribute, &mut function, module)).unwrap_or_else(
         |error| {
             let (error, stub) = (error.into_compile_error(), function::stub(attribute, &function));
@@ -74,7 +52,7 @@ pub fn declared(
 fn checked(
     attribute: &Attribute,
     function: &mut Function,
-    module: Option<&Enclosing>,
+    module: Option<&EnclosingModule>,
 ) -> syn::Result<TokenStream> {
     if let Some(parameter) = attribute.generics.params.first() {
         return fail(
@@ -84,10 +62,10 @@ fn checked(
     }
     let mut errors = Errors::default();
     errors.keep(function.check_vouching(attribute));
-    let name = bind::wanted(attribute, function);
-    // Binding is what tells a sampler from a struct, so it comes first.
+    let name = binding::kernel_name(attribute, function);
+    // Binding tells a sampler from a struct named `Sampler`, which the contracts need to know.
     let binding =
-        load::load(attribute, function).and_then(|loaded| bind::bind(name, function, loaded));
+        load(attribute, function).and_then(|loaded| binding::bind(name, function, loaded));
     let contracts = contract::compile(attribute, function, binding.as_ref().ok(), module);
     let (contracts, binding) = (errors.keep(contracts), errors.keep(binding));
     errors.finish()?;
@@ -102,20 +80,16 @@ fn checked(
     Ok(quote!(#items #dependencies))
 }
 
-/// The items for a bound kernel without contracts. `source` gives the code for its `Source`.
+/// Expands a declaration that `#[cl_module]` generated and bound. The closure `source` writes the
+/// expression for the runtime's `&'static Source`, which the module's kernels share.
 pub fn generated(
     attribute: &Attribute,
     function: &Function,
     binding: &Binding,
-    source: impl FnOnce(&Layouts) -> TokenStream,
+    source: impl FnOnce(&LayoutWriter) -> TokenStream,
 ) -> syn::Result<TokenStream> {
-    items(
-        attribute,
-        function,
-        binding,
-        &contract::compile(attribute, function, Some(binding), None)?,
-        source,
-    )
+    let contracts = contract::compile(attribute, function, Some(binding), None)?;
+    items(attribute, function, binding, &contracts, source)
 }
 
 fn items(
@@ -123,11 +97,14 @@ fn items(
     function: &Function,
     binding: &Binding,
     contracts: &Contracts,
-    source: impl FnOnce(&Layouts) -> TokenStream,
+    source: impl FnOnce(&LayoutWriter) -> TokenStream,
 ) -> syn::Result<TokenStream> {
-    let supplied = supply::supplied(attribute, function, binding)?;
-    let layouts =
-        Layouts { krate: &attribute.krate(), macros: &binding.loaded.macros, supplied: &supplied };
+    let supplied = supplied::supplied(attribute, function, binding)?;
+    let layouts = LayoutWriter {
+        krate: &attribute.krate(),
+        macros: &binding.loaded.macros,
+        supplied: &supplied,
+    };
     let declaration =
         declaration::expand(attribute, function, binding, contracts, &layouts, &source(&layouts));
     let function = function::expand(attribute, function, binding, contracts, &layouts);

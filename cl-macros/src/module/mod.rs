@@ -1,7 +1,12 @@
 //! `#[cl_module]`.
 //!
-//! It writes the structs and the declarations that a user would, and sends those through the same
-//! checks. What cannot be bound becomes an error only where it is used.
+//! The macro generates the structs and the declarations that a user would write, and sends them
+//! through the same checks. A kernel that cannot be bound is an error only where it is used.
+//!
+//! [`user_items`] sorts what stands in the module's braces. [`types`] translates C types, with
+//! [`record`] and [`placement`] for structs and [`supplied`] for the user's own types.
+//! [`constants`] writes the constants, [`signature`] a declaration for each kernel, and [`binder`]
+//! expands those declarations. [`names`] keeps all generated names apart.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -9,8 +14,9 @@ use cl_syntax::Kernel;
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Generics, Ident, Item, ItemMod, parse_quote};
+use syn::{Ident, Item, ItemMod};
 
+mod binder;
 mod constants;
 mod names;
 mod placement;
@@ -18,18 +24,22 @@ mod record;
 mod signature;
 mod supplied;
 mod types;
-mod written;
+mod user_items;
 
-use names::{Names, snake_case};
-use signature::Signature;
-use types::{Types, parameter_name};
-use written::{Declaration, Written};
+use binder::Binder;
+use names::{Namespace, snake_case};
+use signature::GeneratedSignature;
+use types::TypeTranslator;
+use user_items::{UserDeclaration, UserItems};
 
 use crate::errors::fail;
-use crate::kernel::attr::{Attribute, Value};
-use crate::kernel::load::{Loaded, Reader, spellings};
-use crate::kernel::{self, Enclosing, bind, forms, function, macros, source};
-use crate::spelling::identifiers;
+use crate::kernel;
+use crate::kernel::bind::binding;
+use crate::kernel::emit::{function, source};
+use crate::kernel::input::{
+    Attribute, DefineValue, EnclosingModule, LoadedSource, Loader, fixed_macros, spellings,
+};
+use crate::spelling::{identifiers, parameter_name};
 
 pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let mut module: ItemMod = syn::parse2(item)?;
@@ -38,22 +48,20 @@ pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStr
     };
     let attribute: syn::Result<Attribute> = syn::parse2(from_inside(attribute));
     let settings = attribute.clone().unwrap_or_default();
-    let mut written = Written::read(std::mem::take(items), &settings);
+    let mut user_items = UserItems::read(std::mem::take(items), &settings);
     let generated = match attribute.and_then(|attribute| load(&attribute)) {
         Ok(loaded) => {
             let has_prelude =
                 !module.attrs.iter().any(|one| one.path().is_ident("no_implicit_prelude"));
-            generate(&module.ident, &settings, &loaded, &mut written, has_prelude)
+            generate(&module.ident, &settings, &loaded, &mut user_items, has_prelude)
         }
         Err(error) => {
-            let stubs = written
-                .declarations
-                .iter()
-                .map(|one| function::stub(&one.attribute, &one.function));
+            let stub = |one: &UserDeclaration| function::stub(&one.attribute, &one.function);
+            let stubs = user_items.declarations.iter().map(stub);
             stubs.chain([error.into_compile_error()]).collect()
         }
     };
-    *items = written.others;
+    *items = user_items.others;
     items.push(Item::Verbatim(quote! {
         #[allow(unused_imports, clippy::wildcard_imports)]
         use super::*;
@@ -85,9 +93,14 @@ fn from_inside(attribute: TokenStream) -> TokenStream {
     each.collect()
 }
 
-fn load(attribute: &Attribute) -> syn::Result<Loaded> {
-    let Attribute { name, requires, vouched, dims, offset, .. } = attribute;
-    if name.is_some() || !requires.is_empty() || vouched.is_some() || dims.is_some() || *offset {
+fn load(attribute: &Attribute) -> syn::Result<LoadedSource> {
+    let Attribute { name, requires, unsafe_in_bounds, dims, offset, .. } = attribute;
+    if name.is_some()
+        || !requires.is_empty()
+        || unsafe_in_bounds.is_some()
+        || dims.is_some()
+        || *offset
+    {
         let message = "`name`, `requires`, `unsafe(in_bounds)`, `dims` and `offset` are for one kernel; \
             declare it inside the braces, with `#[cl_kernel(…)]`";
         return Err(syn::Error::new(Span::call_site(), message));
@@ -95,8 +108,8 @@ fn load(attribute: &Attribute) -> syn::Result<Loaded> {
     if let Some(lifetime) = attribute.generics.lifetimes().next() {
         return fail(lifetime, "a module is generic over types and constants");
     }
-    let loaded = Reader::new(attribute)?.read(macros::fixed(attribute, &attribute.generics)?)?;
-    let analysis = &loaded.source.analysis;
+    let loaded = Loader::new(attribute)?.load(fixed_macros(attribute, &attribute.generics)?)?;
+    let analysis = &loaded.parsed.analysis;
     if analysis.readings.iter().all(|reading| reading.unit.kernels.is_empty())
         && let Some(error) = &analysis.usual_error
     {
@@ -108,34 +121,35 @@ fn load(attribute: &Attribute) -> syn::Result<Loaded> {
 fn generate(
     ident: &Ident,
     attribute: &Attribute,
-    loaded: &Loaded,
-    written: &mut Written,
+    loaded: &LoadedSource,
+    user_items: &mut UserItems,
     has_prelude: bool,
 ) -> TokenStream {
-    let readings = &loaded.source.analysis.readings;
+    let readings = loaded.readings();
     // What the attribute mentions is the parent's, and must not be shadowed.
     let mentioned = mentioned(attribute);
-    let (mut values, mut type_names) = (written.value_names.clone(), written.type_names.clone());
+    let (mut values, mut type_names) =
+        (user_items.value_names.clone(), user_items.type_names.clone());
     mentioned.iter().for_each(|name| values.reserve(name));
-    let kernels = name_kernels(loaded, &written.declarations, &mut values);
+    let kernels = name_kernels(loaded, &user_items.declarations, &mut values);
     // A kernel also takes its name as a type.
-    let functions = written.declarations.iter().map(|one| &one.function.ident);
+    let functions = user_items.declarations.iter().map(|one| &one.function.ident);
     let functions = functions
         .chain(kernels.iter().flat_map(|(_, ident)| ident))
         .map(|ident| ident.unraw().to_string());
-    let foreign = readings
-        .iter()
-        .flat_map(|reading| &reading.unit.foreign)
-        .map(|(one, _)| one.name.to_string());
+    let foreign = readings.iter().flat_map(|reading| &reading.unit.foreign);
+    let foreign = foreign.map(|(one, _)| one.name.to_string());
     functions.chain(foreign).chain(mentioned).for_each(|name| type_names.reserve(name));
     // The derive takes these for Rust's own, which no device has.
     ["i128", "u128", "isize", "usize"].into_iter().for_each(|name| type_names.reserve(name));
     function::LOCALS.into_iter().for_each(|name| values.reserve(name));
 
-    let mut types = Types::new(attribute, loaded, type_names.clone(), written);
+    let mut types = TypeTranslator::new(attribute, loaded, type_names.clone(), user_items);
     let (mut items, constants) = constants::expand(loaded, &mut types, &mut values);
-    let signatures: Vec<_> =
-        kernels.iter().map(|(kernel, _)| Signature::of(kernel, &mut types, &values)).collect();
+    let signatures: Vec<_> = kernels
+        .iter()
+        .map(|(kernel, _)| GeneratedSignature::of(kernel, &mut types, &values))
+        .collect();
     // Any body may use any macro, so each kernel has all the generics.
     let mut needed: BTreeSet<_> =
         attribute.generics.params.iter().map(|one| (parameter_name(one), 1)).collect();
@@ -143,12 +157,13 @@ fn generate(
         .extend(signatures.iter().flatten().flat_map(|signature| signature.facts.generics.clone()));
     let generics = types.generics(&needed);
     let foreign = types.require_foreign(&readings[0].unit);
-    let module = Enclosing { ident, loaded, constants, types: types.names.since(&type_names) };
-    let parameters = signatures.iter().flatten().flat_map(Signature::names);
+    let module =
+        EnclosingModule { ident, loaded, constants, types: types.names.since(&type_names) };
+    let parameters = signatures.iter().flatten().flat_map(GeneratedSignature::names);
     items.extend([
         types.items,
         source::dependencies(loaded),
-        hide(parameters, &written.identifiers),
+        hide(parameters, &user_items.identifiers),
     ]);
 
     let mut binder =
@@ -163,21 +178,19 @@ fn generate(
         }));
     }
     items.extend(binder.source.map(|source| quote!(#foreign #source)));
-    for mut declaration in written.declarations.drain(..) {
+    for mut declaration in user_items.declarations.drain(..) {
         declaration.inherit(&generics, attribute);
-        items.extend(kernel::declared(
-            &declaration.attribute,
-            declaration.function,
-            declaration.errors,
-            Some(&module),
-        ));
+        let UserDeclaration { attribute, function, errors } = declaration;
+        items.extend(kernel::declared(&attribute, function, errors, Some(&module)));
     }
     items
 }
 
-/// Hides the parent's values that are named like `parameters`, but for those that may be `used`.
+/// Shadows each value of the parent module that is named like one of `parameters`, unless the name
+/// is among those `used` in the module's braces.
 ///
-/// A parameter cannot have the name of a constant or a static, but it can have that of a function.
+/// A parameter cannot have the name of a constant or a static, but it can have the name of a
+/// function. So each name is imported as an alias of `drop`.
 fn hide<'a>(parameters: impl Iterator<Item = &'a Ident>, used: &[String]) -> TokenStream {
     let mut met: HashSet<String> = used.iter().cloned().collect();
     let names = parameters.filter(|name| met.insert(name.unraw().to_string()));
@@ -194,35 +207,33 @@ fn mentioned(attribute: &Attribute) -> Vec<String> {
     attribute.instances.iter().for_each(|instance| instance.to_tokens(&mut tokens));
     for (_, value) in &attribute.defines {
         match value {
-            Value::Constant(block) => block.to_tokens(&mut tokens),
-            Value::Type(ty) => ty.to_tokens(&mut tokens),
-            Value::Text(_) => {}
+            DefineValue::Constant(block) => block.to_tokens(&mut tokens),
+            DefineValue::Type(ty) => ty.to_tokens(&mut tokens),
+            DefineValue::Text(_) => {}
         }
     }
     identifiers(tokens)
 }
 
-/// Each kernel that some device has, in its most usual form, and its function unless one is declared.
+/// Each kernel that some device has, in its most usual form, with the name of the function to
+/// generate. The name is `None` if the user has declared that kernel.
 fn name_kernels<'a>(
-    loaded: &'a Loaded,
-    declared: &[Declaration],
-    names: &mut Names,
+    loaded: &'a LoadedSource,
+    declared: &[UserDeclaration],
+    names: &mut Namespace,
 ) -> Vec<(&'a Kernel, Option<Ident>)> {
     let replaced = declared.iter().flat_map(|one| {
-        bind::candidates(&loaded.source, &bind::wanted(&one.attribute, &one.function).0)
+        binding::candidates(&loaded.parsed, &binding::kernel_name(&one.attribute, &one.function).0)
             .unwrap_or_default()
     });
-    let replaced: HashSet<&str> = replaced.map(|(.., kernel)| &*kernel.name).collect();
+    let replaced: HashSet<&str> = replaced.map(|id| &*loaded.parsed.kernel(id).name).collect();
     let mut met = HashSet::new();
-    let all = loaded.source.analysis.readings.iter().flat_map(|reading| &reading.unit.kernels);
+    let all = loaded.readings().iter().flat_map(|reading| &reading.unit.kernels);
     let kernels: Vec<&Kernel> = all.filter(|kernel| met.insert(&*kernel.name)).collect();
     let named = kernels.into_iter().map(|kernel| {
         let [full, short] = spellings(&kernel.name);
-        let c_name = if short == full || short.trim_matches('_').is_empty() {
-            &full
-        } else {
-            short.trim_matches('_')
-        };
+        let trimmed = short.trim_matches('_');
+        let c_name = if short == full || trimmed.is_empty() { &full } else { trimmed };
         let snake = snake_case(c_name);
         // Of `Blur` and `blur`, the first keeps its capital.
         let is_free = !names.contains(&snake) && !met.contains(&*snake);
@@ -231,84 +242,4 @@ fn name_kernels<'a>(
         (kernel, ident)
     });
     named.collect()
-}
-
-struct Binder<'a> {
-    attribute: &'a Attribute,
-    loaded: &'a Loaded,
-    generics: &'a Generics,
-    /// The items that hold the `Source` which the kernels share.
-    source: Option<TokenStream>,
-    /// The pairs of a C type and a Rust type that some kernel checks.
-    compared: HashSet<(String, String)>,
-}
-
-impl Binder<'_> {
-    fn bind(
-        &mut self,
-        kernel: &Kernel,
-        ident: &Ident,
-        signature: Signature,
-    ) -> syn::Result<TokenStream> {
-        if let Some(name) = forms::deciding_macro(self.loaded, kernel) {
-            let place = &kernel.place;
-            let why = format!(
-                "what it takes at {place} depends on the value of `{name}`, which a macro cannot see; \
-                 declare the kernel inside the module"
-            );
-            return fail(ident, why);
-        }
-        let mut attribute = self.attribute.clone();
-        for instance in &mut attribute.instances {
-            instance.args.extend(
-                signature
-                    .elements
-                    .iter()
-                    .map::<syn::GenericArgument, _>(|_| parse_quote!(::core::primitive::u8)),
-            );
-        }
-        let mut function = signature.into_function(ident.clone(), self.generics.clone());
-        for (rust, c) in function.parameters.iter_mut().zip(&*kernel.parameters) {
-            rust.is_settled = !self
-                .compared
-                .insert((c.element().to_string(), rust.element.to_token_stream().to_string()));
-        }
-        let [name, _] = spellings(&kernel.name);
-        let binding =
-            bind::bind((name, ident.to_token_stream()), &mut function, self.loaded.clone())?;
-        kernel::generated(&attribute, &function, &binding, |layouts| {
-            let source = || source::expand(&attribute, &binding, layouts);
-            // Another reading may need other types from Rust.
-            if !binding.is_usual() {
-                let source = source();
-                return quote!(&#source);
-            }
-            let (krate, (parameters, arguments, _)) =
-                (layouts.krate, self.generics.split_for_impl());
-            // The compiler hashes all that a constant points to, for each kernel, but stops at a static.
-            if self.generics.params.is_empty() {
-                self.source.get_or_insert_with(|| {
-                    let source = source();
-                    quote! {
-                        #[allow(dead_code, clippy::needless_update)]
-                        static __SOURCE: #krate::__private::Source = #source;
-                    }
-                });
-                return quote!(&__SOURCE);
-            }
-            self.source.get_or_insert_with(|| {
-                let (source, types) = (source(), self.generics.type_params().map(|one| &one.ident));
-                quote! {
-                    #[allow(dead_code, nonstandard_style)]
-                    struct __Source #parameters(::core::marker::PhantomData<(#(#types,)*)>);
-
-                    #[allow(dead_code, nonstandard_style, clippy::needless_update)]
-                    impl #parameters __Source #arguments {
-                        const SOURCE: &'static #krate::__private::Source = &#source;
-                    }
-                }
-            });
-            quote!(<__Source #arguments>::SOURCE)
-        })
-    }
 }

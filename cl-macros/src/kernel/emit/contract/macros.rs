@@ -1,7 +1,8 @@
-//! Decides whether a name in a contract is a constant of Rust's, or a macro as the kernel sees it.
+//! Decides whether a name in a contract means a Rust constant or a macro of the source.
 //!
-//! It is the macro if Rust gives the kernel that macro, if those that Rust gives change its value,
-//! or if it is the constant that a module has made for the macro.
+//! The name means the macro, with the value that the kernel sees, in three cases: Rust gives the
+//! kernel that macro, Rust's other macros change its value, or the name is the constant that
+//! `#[cl_module]` generated for the macro.
 
 use cl_syntax::{Formula, Scalar};
 use proc_macro2::TokenStream;
@@ -10,18 +11,18 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Path};
 
-use super::formula::Writer;
-use super::seen::{Seen, sights};
-use super::{Compiler, Node};
+use super::compiler::Compiler;
+use super::formula::FormulaWriter;
+use super::node::Node;
+use super::visible::{VisibleValue, values_by_reading};
 use crate::errors::fail;
-use crate::kernel::bind::Binding;
-use crate::kernel::load::Reader;
-use crate::kernel::macros::Meaning;
+use crate::kernel::bind::binding::Binding;
+use crate::kernel::input::{Loader, MacroValue};
 use crate::spelling::tidy;
 
 impl Compiler<'_> {
-    /// `None` unless `expr` names a macro or a constant of the source.
-    pub(super) fn of_macro(&mut self, expr: &Expr) -> syn::Result<Option<Node>> {
+    /// Compiles the name of a macro or a constant of the source. `None` for any other expression.
+    pub fn of_macro(&mut self, expr: &Expr) -> syn::Result<Option<Node>> {
         let (Expr::Path(syn::ExprPath { path, qself: None, .. }), Some(binding), None) =
             (expr, self.binding, self.parameter(expr))
         else {
@@ -39,13 +40,13 @@ impl Compiler<'_> {
         };
         let generated = self.module.and_then(|module| module.constants.get(name));
         let name = generated.map_or(name, |(c_name, _)| c_name);
-        let seen = seen(binding, name);
-        let is_macro = match (generated, &seen) {
-            (Some((_, ours)), Some(Seen::Value(Formula::Known(theirs, _)))) if is_bare => {
+        let visible = VisibleValue::of(binding, name);
+        let is_macro = match (generated, &visible) {
+            (Some((_, ours)), Some(VisibleValue::Value(Formula::Known(theirs, _)))) if is_bare => {
                 ours != theirs
             }
             (Some(_), _) => true,
-            // A module may have been given other macros than this kernel.
+            // The path may lead into a module that was given other macros than this kernel.
             (None, Some(_)) if !is_bare => true,
             (None, _) => self.is_changed_by_rust(binding, name),
         };
@@ -53,9 +54,9 @@ impl Compiler<'_> {
             return Ok(None);
         }
 
-        let mut writer = Writer { compiler: self, binding, slots: Vec::new() };
-        let leaf = seen.and_then(|seen| writer.leaf(&seen)).or_else(|| writer.float(name));
-        let slots = writer.slots;
+        let mut writer = FormulaWriter { compiler: self, binding, defines_read: Vec::new() };
+        let leaf = visible.and_then(|visible| writer.leaf(&visible)).or_else(|| writer.float(name));
+        let defines_read = writer.defines_read;
         let unknown = format!(
             "the value that this kernel sees for `{name}` cannot be worked out: it depends on the device, \
              on C text or on a later `#define`, or is no integer. Write the number out from the \
@@ -77,9 +78,9 @@ impl Compiler<'_> {
                 self.add_operand(quote!({ const _: () = #check; const { #path } }))
             }
         };
-        slots.iter().try_for_each(|&index| self.check_ready(index, expr))?;
+        defines_read.iter().try_for_each(|&index| self.check_ready(index, expr))?;
         let node = self.read(tidy(expr), leaf);
-        Ok(Some(if slots.is_empty() { node } else { self.non_negative(node) }))
+        Ok(Some(if defines_read.is_empty() { node } else { self.non_negative(node) }))
     }
 
     /// Whether Rust gives the macro `name`, or the source would have another value for it on its own.
@@ -87,19 +88,21 @@ impl Compiler<'_> {
         let loaded = &binding.loaded;
         if let Some(given) = loaded.macros.iter().find(|one| one.name == name) {
             let is_type = matches!(
-                given.meaning,
-                Meaning::Primitive(..) | Meaning::Type(_) | Meaning::TypeParameter(_)
+                given.value,
+                MacroValue::Primitive(..) | MacroValue::Type(_) | MacroValue::TypeParameter(_)
             );
             return !is_type && given.define().head() == name;
         }
         let is_named = |unit: &cl_syntax::Unit| unit.named.iter().any(|one| *one.name == *name);
-        if loaded.macros.is_empty() || !binding.readings().iter().any(|one| is_named(&one.unit)) {
+        if loaded.macros.is_empty()
+            || !binding.loaded.readings().iter().any(|one| is_named(&one.unit))
+        {
             return false;
         }
-        let ours = sights(&loaded.source.analysis, binding.kernel(), name);
-        let alone = Reader::new(self.attribute).and_then(|reader| reader.read(Vec::new()));
+        let ours = values_by_reading(&loaded.parsed.analysis, binding.kernel(), name);
+        let alone = Loader::new(self.attribute).and_then(|loader| loader.load(Vec::new()));
         let theirs = (alone.iter())
-            .flat_map(|alone| sights(&alone.source.analysis, binding.kernel(), name))
+            .flat_map(|alone| values_by_reading(&alone.parsed.analysis, binding.kernel(), name))
             .map(|(_, value)| value);
         let (ours, theirs) =
             (Vec::from_iter(ours.into_iter().map(|(_, value)| value)), Vec::from_iter(theirs));
@@ -113,12 +116,12 @@ impl Compiler<'_> {
         }
     }
 
-    /// A constant expression for whether `path` leads into a module that is made of this source.
+    /// A constant expression for whether `path` leads into a module generated from this source.
     ///
-    /// A macro cannot follow a path. But such a module has a marker, which the glob puts in front of
-    /// the one here.
+    /// A macro cannot resolve a path. But such a module has a marker constant that is `true`, and a
+    /// glob import from the module shadows the `false` marker that is defined here.
     fn is_generated(&self, binding: &Binding, path: &Path) -> TokenStream {
-        let marker = self.module.map_or(&binding.loaded, |module| module.loaded).source.marker();
+        let marker = self.module.map_or(&binding.loaded, |module| module.loaded).parsed.marker();
         let (start, modules) =
             (path.leading_colon, path.segments.iter().take(path.segments.len() - 1));
         quote!({
@@ -133,13 +136,8 @@ impl Compiler<'_> {
     }
 }
 
-/// What the kernel sees under `name`, if that can be known.
-pub(super) fn seen(binding: &Binding, name: &str) -> Option<Seen> {
-    let analysis = &binding.loaded.source.analysis;
-    Seen::of(&sights(analysis, binding.kernel(), name), analysis.is_exhaustive)
-}
-
-/// Whether `name` is a module's by Rust's conventions. Nothing can be imported from a type.
+/// Whether `name` looks like a module by Rust's naming conventions. The glob import in
+/// [`Compiler::is_generated`] would not compile for a type.
 fn is_module(name: &str) -> bool {
     let is_number = Scalar::ALL.iter().any(|scalar| scalar.rust_name() == name);
     !name.contains(char::is_uppercase)

@@ -1,44 +1,46 @@
-//! Writes a C type down as a `Layout`, for constant evaluation to compare with Rust's.
+//! Describes a C type as the runtime's `Layout`, for constant evaluation to compare with Rust's.
 
 use cl_syntax::{Length, OPEN, Record, Scalar, Tag, Type};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
 
-use super::macros::{Macro, Meaning};
-use super::supply::Supplied;
+use crate::kernel::bind::supplied::{Origin, SuppliedType};
+use crate::kernel::input::{Macro, MacroValue};
 use crate::spelling::key;
 
-pub struct Layouts<'a> {
+/// Writes layouts, with Rust's types and constants in place of supplied types and open macros.
+pub struct LayoutWriter<'a> {
     pub krate: &'a TokenStream,
     pub macros: &'a [Macro],
-    pub supplied: &'a [Supplied],
+    pub supplied: &'a [SuppliedType],
 }
 
-/// The macro that `text` starts with, if it is an open one, and the text after it.
-fn open_macro<'a, 't>(macros: &'a [Macro], text: &'t str) -> Option<(&'a Meaning, &'t str)> {
+/// If `text` starts with an open macro, that macro's value and the rest of `text`.
+fn open_macro<'a, 't>(macros: &'a [Macro], text: &'t str) -> Option<(&'a MacroValue, &'t str)> {
     let (name, rest) = text.strip_prefix(OPEN)?.split_once(OPEN)?;
-    Some((&macros.iter().find(|one| one.name == name)?.meaning, rest))
+    Some((&macros.iter().find(|one| one.name == name)?.value, rest))
 }
 
 /// The Rust type behind `$T$`, or behind `$T$3` with the number of lanes.
 pub fn open_type(macros: &[Macro], text: &str) -> Option<(TokenStream, Option<usize>)> {
-    let (meaning, rest) = open_macro(macros, text)?;
+    let (value, rest) = open_macro(macros, text)?;
     let lanes = match rest {
         "" => None,
         "2" | "3" | "4" | "8" | "16" => rest.parse().ok(),
         _ => return None,
     };
-    match meaning {
-        Meaning::Type(ty) => Some((quote!(#ty), lanes)),
-        Meaning::TypeParameter(ident) => Some((quote!(#ident), lanes)),
+    match value {
+        MacroValue::Type(ty) => Some((quote!(#ty), lanes)),
+        MacroValue::TypeParameter(ident) => Some((quote!(#ident), lanes)),
         _ => None,
     }
 }
 
-/// The Rust constant that a length is, if it is nothing but one.
+/// The Rust constant behind a length that is a single open macro, such as `$N$` or `($N$)`.
 pub fn open_length<'a>(macros: &'a [Macro], text: &str) -> Option<&'a TokenStream> {
     match open_macro(macros, text.trim_matches(['(', ')', ' ']))? {
-        (Meaning::Constant(constant), "") => Some(constant),
+        (MacroValue::Constant(constant), "") => Some(constant),
         _ => None,
     }
 }
@@ -52,13 +54,21 @@ pub fn is_exact(macros: &[Macro], ty: &Type) -> bool {
     })
 }
 
-/// The runtime's `Scalar`.
+/// Code for `value` as an `Option`.
+pub fn option(value: Option<impl ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
+}
+
+/// Code for the runtime's `Scalar`.
 pub fn scalar_variant(krate: &TokenStream, scalar: Scalar) -> TokenStream {
     let variant = format_ident!("{}", capitalized(scalar));
     quote!(#krate::__private::Scalar::#variant)
 }
 
-/// `Float4` and its kin.
+/// The runtime's name for a vector type, such as `Float4`.
 pub fn vector_alias(scalar: Scalar, lanes: u8) -> Ident {
     format_ident!("{}{lanes}", capitalized(scalar))
 }
@@ -68,8 +78,9 @@ fn capitalized(scalar: Scalar) -> String {
     initial.to_uppercase() + rest
 }
 
-impl Layouts<'_> {
-    /// A `&'static Layout` for a type without an obstacle, or the name of a type that is missing.
+impl LayoutWriter<'_> {
+    /// Code for the `&'static Layout` of `ty`, which must have no [`Type::obstacle`]. The error is
+    /// the name of a type that is neither defined nor supplied.
     pub fn of(&self, ty: &Type) -> Result<TokenStream, String> {
         let krate = self.krate;
         let spelled = |layout: TokenStream, constants: TokenStream| {
@@ -99,11 +110,7 @@ impl Layouts<'_> {
             }
             Type::Record(record) => self.record(record)?,
             Type::Array(element, length) => {
-                let element = self.of(element)?;
-                let length = match self.number(length) {
-                    Some(length) => quote!(::core::option::Option::Some(#length)),
-                    None => quote!(::core::option::Option::None),
-                };
+                let (element, length) = (self.of(element)?, option(self.number(length)));
                 quote!(&#krate::Layout::array(#element, #length))
             }
             Type::Aligned(inner, alignment) => {
@@ -111,25 +118,47 @@ impl Layouts<'_> {
                 quote!(&#krate::Layout::realigned(#inner, #alignment))
             }
             Type::Foreign(foreign) => {
-                let is_it =
-                    |one: &&Supplied| one.c_name.as_ref().is_some_and(|c| c.name == foreign.name);
+                let is_it = |one: &&SuppliedType| {
+                    one.c_name.as_ref().is_some_and(|c| c.name == foreign.name)
+                };
                 match self.supplied.iter().find(is_it) {
-                    Some(Supplied { layout, .. }) => spelled(quote!(#layout), quote!()),
+                    Some(one) => spelled(self.of_supplied(&one.origin), quote!()),
                     None => return Err(ty.to_string()),
                 }
             }
             Type::Unknown(text) if let Some((rust, lanes)) = open_type(self.macros, text) => {
                 let layout = quote!(<#rust as #krate::__private::Describe>::LAYOUT);
-                lanes.map_or_else(
-                    || spelled(layout.clone(), quote!()),
-                    |lanes| self.vector(&layout, lanes),
-                )
+                match lanes {
+                    Some(lanes) => self.vector(&layout, lanes),
+                    None => spelled(layout, quote!()),
+                }
             }
             _ => {
                 let name = ty.to_string();
                 quote!(&#krate::Layout::unknown(#name))
             }
         })
+    }
+
+    /// Code for the `&'static Layout` of the Rust type behind a supplied type.
+    pub fn of_supplied(&self, origin: &Origin) -> TokenStream {
+        let krate = self.krate;
+        match origin {
+            Origin::Attribute(ty) => {
+                quote_spanned!(ty.span()=> <#ty as #krate::__private::Describe>::LAYOUT)
+            }
+            Origin::Parameter(ty, depth) => {
+                quote_spanned!(ty.span()=> <#ty as #krate::ClType>::LAYOUT.element(#depth))
+            }
+            // A macro cannot ask whether a name is in scope, nor add to rustc's error if it is not.
+            // But rustc says which macro the name came from, so that macro's name is the advice.
+            Origin::InScope(ident) => quote!({
+                macro_rules! the_C_source_needs_this_type__import_it_or_supply_it_with_types_or_define {
+                    () => { <#ident as #krate::__private::Describe>::LAYOUT };
+                }
+                the_C_source_needs_this_type__import_it_or_supply_it_with_types_or_define!()
+            }),
+        }
     }
 
     pub fn scalar(&self, scalar: Scalar) -> TokenStream {

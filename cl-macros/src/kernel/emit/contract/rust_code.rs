@@ -1,4 +1,5 @@
-//! `size_of::<…>()` and `const { … }` in a contract, which rustc evaluates with Rust's meaning of each name.
+//! `size_of::<…>()` and `const { … }` in a contract. Rustc evaluates these, so each name in them
+//! means the Rust item and not the C macro.
 
 use cl_syntax::{Formula, Type, Unit};
 use proc_macro2::{TokenStream, TokenTree};
@@ -6,18 +7,17 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Expr, GenericArgument, Ident, PathArguments};
 
-use super::Compiler;
-use super::macros::seen;
-use super::seen::Seen;
+use super::compiler::Compiler;
+use super::visible::VisibleValue;
 use crate::errors::fail;
-use crate::kernel::Enclosing;
-use crate::kernel::bind::Binding;
-use crate::kernel::macros::Meaning;
+use crate::kernel::bind::binding::Binding;
+use crate::kernel::input::{EnclosingModule, MacroValue};
 use crate::spelling::tidy;
 
 impl Compiler<'_> {
-    /// The code for `expr`, unless it holds an item of the module that this kernel sees otherwise.
-    pub(super) fn rust_code(&self, expr: &Expr) -> syn::Result<TokenStream> {
+    /// The code for `expr`. It is an error if `expr` names a constant or a type of the enclosing
+    /// module for which this kernel sees another value or layout.
+    pub fn rust_code(&self, expr: &Expr) -> syn::Result<TokenStream> {
         let mut expr = expr.clone();
         if let Some(binding) = self.binding {
             resolve_type_macro(binding, &mut expr);
@@ -29,7 +29,7 @@ impl Compiler<'_> {
     }
 }
 
-/// In `size_of::<T>()`, puts the type that `define(…)` gives the macro `T`.
+/// Replaces the `T` of `size_of::<T>()` with the type that `define(T = …)` gives that macro.
 fn resolve_type_macro(binding: &Binding, expr: &mut Expr) {
     if let Expr::Call(call) = expr
         && let Expr::Path(function) = &mut *call.func
@@ -37,13 +37,13 @@ fn resolve_type_macro(binding: &Binding, expr: &mut Expr) {
         && let PathArguments::AngleBracketed(brackets) = &mut last.arguments
         && let Some(GenericArgument::Type(written)) = brackets.args.first_mut()
         && let Some(given) = binding.loaded.macros.iter().find(|one| one.name == tidy(&*written))
-        && let Meaning::Primitive(_, ty) | Meaning::Type(ty) = &given.meaning
+        && let MacroValue::Primitive(_, ty) | MacroValue::Type(ty) = &given.value
     {
         *written = (**ty).clone();
     }
 }
 
-fn check_names(binding: &Binding, module: &Enclosing, code: TokenStream) -> syn::Result<()> {
+fn check_names(binding: &Binding, module: &EnclosingModule, code: TokenStream) -> syn::Result<()> {
     let tokens = Vec::from_iter(code);
     for (index, token) in tokens.iter().enumerate() {
         let is_elsewhere = matches!(&tokens[..index], [.., TokenTree::Ident(owner), TokenTree::Punct(a), TokenTree::Punct(b)]
@@ -57,32 +57,29 @@ fn check_names(binding: &Binding, module: &Enclosing, code: TokenStream) -> syn:
     Ok(())
 }
 
-fn check_name(binding: &Binding, module: &Enclosing, ident: &Ident) -> syn::Result<()> {
+fn check_name(binding: &Binding, module: &EnclosingModule, ident: &Ident) -> syn::Result<()> {
     let name = ident.unraw().to_string();
     if let Some((c_name, ours)) = module.constants.get(&name)
-        && !matches!(seen(binding, c_name), Some(Seen::Value(Formula::Known(theirs, _))) if theirs == *ours)
+        && !matches!(VisibleValue::of(binding, c_name), Some(VisibleValue::Value(Formula::Known(theirs, _))) if theirs == *ours)
     {
         let remedy = "name it outside `const { … }` and `size_of`, where it has the kernel's value";
-        return fail(
-            ident,
-            format!(
-                "here `{name}` is the module's {ours}, and this kernel may see another value; {remedy}"
-            ),
-        );
+        let cause = "this kernel may see another value";
+        return fail(ident, format!("here `{name}` is the module's {ours}, and {cause}; {remedy}"));
     }
-    let usual = &module.loaded.source.analysis.readings[0].unit;
+    let usual = &module.loaded.readings()[0].unit;
     let Some(ours) = definition(usual, &name).filter(|_| module.types.contains(&name)) else {
         return Ok(());
     };
-    // A declaration that fixes a generic of the module has another type, but of the same make.
+    // A declaration that fixes one of the module's generic parameters has an instance of the
+    // module's generic type. The two C types then differ, and that is not an error.
     let keeps_generics = (module.loaded.macros.iter())
         .all(|one| binding.loaded.macros.iter().any(|own| own.define() == one.define()));
     let differs = |theirs: &Type| match ours.layout() {
         Some(layout) => theirs.layout() != Some(layout),
         None => keeps_generics && theirs != ours,
     };
-    let usual_answers = &module.loaded.source.analysis.readings[0].assumptions;
-    let on_that_device = binding.readings().iter().filter(|reading| {
+    let usual_answers = &module.loaded.readings()[0].assumptions;
+    let on_that_device = binding.loaded.readings().iter().filter(|reading| {
         let contradicts = |(question, answer): &(String, bool)| {
             usual_answers.contains(&(question.clone(), !answer))
         };
@@ -90,12 +87,8 @@ fn check_name(binding: &Binding, module: &Enclosing, ident: &Ident) -> syn::Resu
     });
     if on_that_device.filter_map(|reading| definition(&reading.unit, &name)).any(differs) {
         let remedy = "write its size out from those macros";
-        return fail(
-            ident,
-            format!(
-                "this kernel's macros give `{name}` another layout than the module's type has; {remedy}"
-            ),
-        );
+        let what = "another layout than the module's type has";
+        return fail(ident, format!("this kernel's macros give `{name}` {what}; {remedy}"));
     }
     Ok(())
 }

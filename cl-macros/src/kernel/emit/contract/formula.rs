@@ -5,34 +5,35 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::BinOp;
 
-use super::seen::Seen;
-use super::{Compiler, operator};
-use crate::kernel::ast::Slot;
-use crate::kernel::bind::Binding;
-use crate::kernel::c_layout::{Layouts, is_exact, scalar_variant};
-use crate::kernel::macros::Meaning;
-use crate::kernel::{declaration, supply};
+use super::compiler::Compiler;
+use super::node::operator;
+use super::visible::VisibleValue;
+use crate::kernel::bind::binding::Binding;
+use crate::kernel::bind::supplied;
+use crate::kernel::emit::layout::{LayoutWriter, is_exact, scalar_variant};
+use crate::kernel::emit::source;
+use crate::kernel::input::{LaunchArgument, MacroValue};
 
-/// Writes the code for one name.
-pub(super) struct Writer<'c, 'a> {
+/// Writes the code for the value of one macro or constant of the source.
+pub struct FormulaWriter<'c, 'a> {
     pub compiler: &'c mut Compiler<'a>,
     pub binding: &'a Binding,
-    /// The slots of the `#[cl(define)]` parameters that the code reads.
-    pub slots: Vec<usize>,
+    /// The indices of the `#[cl(define)]` arguments that the code reads.
+    pub defines_read: Vec<usize>,
 }
 
-impl Writer<'_, '_> {
-    /// The runtime's `Leaf`, or `None` if something in `seen` is no number.
-    pub fn leaf(&mut self, seen: &Seen) -> Option<TokenStream> {
+impl FormulaWriter<'_, '_> {
+    /// Code for the runtime's `Leaf`, or `None` if some part of `visible` is not a number.
+    pub fn leaf(&mut self, visible: &VisibleValue) -> Option<TokenStream> {
         let private = self.compiler.private.clone();
-        Some(match seen {
-            Seen::Value(Formula::Open(name)) => self.given(name)?.0,
-            Seen::Value(Formula::Known(value, _)) => {
+        Some(match visible {
+            VisibleValue::Value(Formula::Open(name)) => self.given(name)?.0,
+            VisibleValue::Value(Formula::Known(value, _)) => {
                 let ty = if *value < 0 { quote!(i64) } else { quote!(u64) };
                 self.compiler.add_operand(quote!((#value) as ::core::primitive::#ty))
             }
             _ => {
-                let formula = self.seen(seen)?;
+                let formula = self.visible(visible)?;
                 quote!(#private::Leaf::Derived(const { &#formula }))
             }
         })
@@ -41,7 +42,7 @@ impl Writer<'_, '_> {
     /// The `Leaf` for the macro `name`, if Rust gives it as the text of a float.
     pub fn float(&mut self, name: &str) -> Option<TokenStream> {
         let given = self.binding.loaded.macros.iter().find(|one| one.name == name)?;
-        let Meaning::Text(define) = &given.meaning else { return None };
+        let MacroValue::Text(define) = &given.value else { return None };
         let text = define.body().trim_matches(['(', ')']);
         let digits = text.trim_end_matches(['f', 'F']);
         let value = digits.parse().ok().filter(|value: &f64| value.is_finite())?;
@@ -50,18 +51,19 @@ impl Writer<'_, '_> {
         Some(self.compiler.add_operand(quote!((#value) as ::core::primitive::#ty)))
     }
 
-    fn seen(&mut self, seen: &Seen) -> Option<TokenStream> {
-        match seen {
-            Seen::Value(formula) => self.formula(formula),
-            Seen::Branch(test, sides) => {
-                let parts = [self.formula(test)?, self.seen(&sides[0])?, self.seen(&sides[1])?];
+    fn visible(&mut self, visible: &VisibleValue) -> Option<TokenStream> {
+        match visible {
+            VisibleValue::Value(formula) => self.formula(formula),
+            VisibleValue::Branch(test, sides) => {
+                let parts =
+                    [self.formula(test)?, self.visible(&sides[0])?, self.visible(&sides[1])?];
                 let private = &self.compiler.private;
                 Some(quote!(#private::Formula::Branch(&[#(#parts),*])))
             }
         }
     }
 
-    /// The runtime's `Formula`.
+    /// Code for the runtime's `Formula`.
     fn formula(&mut self, formula: &Formula) -> Option<TokenStream> {
         let (krate, private) = (self.compiler.attribute.krate(), self.compiler.private.clone());
         let mut each = |parts: &[Formula]| -> Option<Vec<_>> {
@@ -98,8 +100,8 @@ impl Writer<'_, '_> {
             Formula::SizeOf(ty) => {
                 let macros = &*self.binding.loaded.macros;
                 let Compiler { attribute, function, .. } = *self.compiler;
-                let supplied = &supply::supplied(attribute, function, self.binding).ok()?;
-                let layout = Layouts { krate: &krate, macros, supplied }.of(ty).ok()?;
+                let supplied = &supplied::supplied(attribute, function, self.binding).ok()?;
+                let layout = LayoutWriter { krate: &krate, macros, supplied }.of(ty).ok()?;
                 if !is_exact(macros, ty) || ty.obstacle().is_some() {
                     return None;
                 }
@@ -116,17 +118,18 @@ impl Writer<'_, '_> {
     fn given(&mut self, name: &str) -> Option<(TokenStream, TokenStream)> {
         let (macros, private) = (&self.binding.loaded.macros, self.compiler.private.clone());
         let position = macros.iter().position(|one| one.name == name)?;
-        match &macros[position].meaning {
-            Meaning::Constant(constant) => Some((
+        match &macros[position].value {
+            MacroValue::Constant(constant) => Some((
                 self.compiler.add_operand(constant.clone()),
                 quote!(#private::Operand::width(#constant)),
             )),
-            // These come last among the macros and among the slots, in the same order.
-            Meaning::Argument => {
-                let index = self.compiler.slots.len() - (macros.len() - position);
-                let define = Slot::parameter(self.compiler.slots[index]);
-                self.slots.push(index);
-                let width = declaration::width(&self.compiler.attribute.krate(), define);
+            // `#[cl(define)]` parameters come last among both the macros and the arguments, in the
+            // same order.
+            MacroValue::Argument => {
+                let index = self.compiler.arguments.len() - (macros.len() - position);
+                let define = LaunchArgument::parameter(self.compiler.arguments[index]);
+                self.defines_read.push(index);
+                let width = source::width(&self.compiler.attribute.krate(), define);
                 (!define.is_text()).then(|| (quote!(#private::Leaf::Computed(#index)), width))
             }
             _ => None,

@@ -1,4 +1,4 @@
-//! What stands between the parentheses of `#[cl_kernel(…)]`.
+//! Parses the settings between the parentheses of `#[cl_kernel(…)]` and `#[cl_module(…)]`.
 
 use std::ops::RangeInclusive;
 
@@ -18,33 +18,35 @@ use crate::spelling::{c_identifier, exempt_from_case_lints, tidy};
 
 #[derive(Clone, Default)]
 pub struct Attribute {
-    pub parts: Vec<Part>,
+    /// The files and texts that are concatenated into the source.
+    pub parts: Vec<SourcePart>,
     pub name: Option<LitStr>,
     pub requires: Vec<Expr>,
     /// The `unsafe` of `unsafe(in_bounds)`.
-    pub vouched: Option<Token![unsafe]>,
+    pub unsafe_in_bounds: Option<Token![unsafe]>,
     pub dims: Option<RangeInclusive<usize>>,
     pub offset: bool,
-    pub defines: Vec<(Ident, Value)>,
+    pub defines: Vec<(Ident, DefineValue)>,
     pub types: Vec<TypeEntry>,
+    /// The names from `types(extern name)`: types that the driver's compiler defines.
     pub driver_types: Vec<Ident>,
     pub include_dirs: Vec<LitStr>,
     pub options: Options,
     pub instances: Vec<AngleBracketedGenericArguments>,
-    /// Only a module has these.
+    /// The parameters from `generic(…)`, which only a module may have.
     pub generics: Generics,
     krate: Option<Path>,
 }
 
 #[derive(Clone)]
-pub enum Part {
+pub enum SourcePart {
     File(LitStr),
     Text(LitStr),
 }
 
 /// What an entry of `define(…)` stands for.
 #[derive(Clone)]
-pub enum Value {
+pub enum DefineValue {
     Text(Define),
     Constant(Block),
     Type(Box<Type>),
@@ -67,24 +69,27 @@ impl Parse for Attribute {
 }
 
 impl Attribute {
-    /// These settings and those in `input`.
+    /// Adds the settings in `input`. A kernel in a module extends the module's settings this way.
     pub fn extended(mut self, input: ParseStream) -> syn::Result<Self> {
         separated(input, |input| self.setting(input)).map(|()| self)
     }
 
+    /// The path to `cl_runtime` in the user's crate.
     pub fn krate(&self) -> TokenStream {
         self.krate.as_ref().map_or_else(|| quote!(::cl_runtime), ToTokens::to_token_stream)
     }
 
     fn setting(&mut self, input: ParseStream) -> syn::Result<()> {
         if input.peek(LitStr) {
-            self.parts.push(Part::File(input.parse()?));
+            self.parts.push(SourcePart::File(input.parse()?));
             return Ok(());
         }
         let key =
             Ident::parse_any(input).map_err(|error| syn::Error::new(error.span(), EXPECTED))?;
         match key.to_string().as_str() {
-            "source" => self.parts.push(Part::Text(assigned(input, <LitStr as Parse>::parse)?)),
+            "source" => {
+                self.parts.push(SourcePart::Text(assigned(input, <LitStr as Parse>::parse)?))
+            }
             "name" => {
                 let name = assigned(input, <LitStr as Parse>::parse)?;
                 c_identifier(&name)?;
@@ -94,24 +99,16 @@ impl Attribute {
             "crate" => once(&mut self.krate, assigned(input, Path::parse)?, &key)?,
             "offset" => self.offset = true,
             "unsafe" => {
-                let mut promises = Vec::new();
-                list(input, |input| input.parse().map(|promise: Ident| promises.push(promise)))?;
-                if promises != ["in_bounds"] {
+                if items::<Ident>(input)? != ["in_bounds"] {
                     return fail(key, "expected `unsafe(in_bounds)`");
                 }
-                self.vouched = Some(Token![unsafe](key.span()));
+                self.unsafe_in_bounds = Some(Token![unsafe](key.span()));
             }
-            "requires" => {
-                list(input, |input| input.parse().map(|condition| self.requires.push(condition)))?
-            }
-            "include_dir" => {
-                list(input, |input| input.parse().map(|path| self.include_dirs.push(path)))?
-            }
-            "instances" => {
-                list(input, |input| input.parse().map(|instance| self.instances.push(instance)))?
-            }
+            "requires" => self.requires.extend(items(input)?),
+            "include_dir" => self.include_dirs.extend(items(input)?),
+            "instances" => self.instances.extend(items(input)?),
             "generic" => {
-                list(input, |input| input.parse().map(|one| self.generics.params.push(one)))?;
+                self.generics.params.extend(items::<syn::GenericParam>(input)?);
                 exempt_from_case_lints(&mut self.generics);
             }
             "options" => list(input, |input| self.options.add(&input.parse()?))?,
@@ -132,15 +129,15 @@ impl Attribute {
             Define::new(&head, body).map_err(|error| syn::Error::new(name.span(), error))
         };
         let value = if input.parse::<Option<Token![=]>>()?.is_none() {
-            Value::Text(text("1")?)
+            DefineValue::Text(text("1")?)
         } else if input.peek(Lit) || input.peek(Token![-]) {
-            Value::Text(text(&c_literal(&input.parse()?)?)?)
+            DefineValue::Text(text(&c_literal(&input.parse()?)?)?)
         } else if text("")?.head().contains('(') {
             return Err(input.error("a macro with parameters takes C text in quotes"));
         } else if input.peek(token::Brace) {
-            Value::Constant(input.parse()?)
+            DefineValue::Constant(input.parse()?)
         } else {
-            Value::Type(input.parse()?)
+            DefineValue::Type(input.parse()?)
         };
         if self.defines.iter().any(|(earlier, _)| *earlier == name) {
             return fail(&name, format!("`{name}` is defined twice"));
@@ -184,13 +181,18 @@ fn list(input: ParseStream, item: impl FnMut(ParseStream) -> syn::Result<()>) ->
     separated(&content, item)
 }
 
+fn items<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
+    let mut items = Vec::new();
+    list(input, |input| input.parse().map(|item| items.push(item))).map(|()| items)
+}
+
 fn assigned<T>(input: ParseStream, value: fn(ParseStream) -> syn::Result<T>) -> syn::Result<T> {
     input.parse::<Token![=]>()?;
     value(input)
 }
 
-fn once<T>(slot: &mut Option<T>, value: T, key: &Ident) -> syn::Result<()> {
-    match slot.replace(value) {
+fn once<T>(setting: &mut Option<T>, value: T, key: &Ident) -> syn::Result<()> {
+    match setting.replace(value) {
         Some(_) => fail(key, format!("`{key}` is given twice")),
         None => Ok(()),
     }
@@ -198,11 +200,8 @@ fn once<T>(slot: &mut Option<T>, value: T, key: &Ident) -> syn::Result<()> {
 
 fn dims(input: ParseStream) -> syn::Result<RangeInclusive<usize>> {
     let least: LitInt = input.parse()?;
-    let most = if input.parse::<Option<Token![..=]>>()?.is_some() {
-        input.parse()?
-    } else {
-        least.clone()
-    };
+    let is_range = input.parse::<Option<Token![..=]>>()?.is_some();
+    let most = if is_range { input.parse()? } else { least.clone() };
     match (least.base10_parse()?, most.base10_parse()?) {
         (from @ 1..=3, to @ 1..=3) if from <= to => Ok(from..=to),
         _ => fail(quote!(#least #most), "a grid has 1, 2 or 3 dimensions"),

@@ -1,108 +1,24 @@
-//! The closed grammar of `requires(…)` and `#[cl(value = …)]`, turned into code for the runtime.
+//! The grammar of a contract: which Rust expressions it may hold, and what each compiles to.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprMethodCall, Lit, UnOp};
+use syn::{Expr, ExprMethodCall, Lit, UnOp};
 
-use super::Enclosing;
-use super::ast::{Function, Parameter, Shape, Slot};
-use super::attr::Attribute;
-use super::bind::Binding;
-use crate::errors::{Errors, fail};
+use super::arrays;
+use super::compiler::Compiler;
+use super::node::{Node, operator};
+use crate::errors::fail;
+use crate::kernel::input::{ParameterKind, RustParameter};
 use crate::spelling::tidy;
-
-mod formula;
-mod images;
-mod macros;
-mod node;
-mod rust_code;
-mod seen;
-mod shapes;
-
-use node::Node;
 
 const GRAMMAR: &str = "a contract is made of arguments, their fields, constants, `len()`, `is_empty()`, `is_some()`, `is_none()`, \
     an image's sizes and kind of channel, a sampler's mode, an array's `shape()[axis]`, `strides()[axis]` and `ndim()`, arithmetic, `a.min(b)`, `a.max(b)`, `a.div_ceil(b)`, `a.is_multiple_of(b)`, comparisons, logic, `signed(…)`, \
     and `grid.end(d)`, `grid.group_size(d)` and `grid.groups(d)`";
 
-pub struct Contracts {
-    /// Each condition as it is written, and its `Expr`.
-    pub requires: Vec<(String, TokenStream)>,
-    /// Each computed slot with its `Expr`, in the order of evaluation.
-    pub values: Vec<TokenStream>,
-    /// The Rust expressions that these refer to by index. Each gives a `Number`.
-    pub operands: Vec<TokenStream>,
-}
-
-/// Without a `binding`, which has then had its error, this only finds further errors.
-pub fn compile(
-    attribute: &Attribute,
-    function: &Function,
-    binding: Option<&Binding>,
-    module: Option<&Enclosing>,
-) -> syn::Result<Contracts> {
-    let krate = attribute.krate();
-    let slots = function.slots();
-    let mut compiler = Compiler {
-        attribute,
-        function,
-        binding,
-        module,
-        private: quote!(#krate::__private),
-        slots: &slots,
-        ready: vec![false; slots.len()],
-        operands: Vec::new(),
-        leaves: Vec::new(),
-        signed: false,
-    };
-    let mut errors = Errors::default();
-
-    // The runtime computes the macros first, and then the C parameters.
-    let c_slots = function.c_slots().len();
-    let mut values = Vec::new();
-    for index in (c_slots..slots.len()).chain(0..c_slots) {
-        let node = match slots[index] {
-            Slot::OffsetOf(parameter) => Some(compiler.leaf(
-                format!("the offset of {}", parameter.ident),
-                "Offset",
-                index - 1,
-            )),
-            Slot::Declared(parameter) => {
-                parameter.value.as_ref().and_then(|value| errors.keep(compiler.number(value)))
-            }
-        };
-        values.extend(node.map(|node| compiler.finish(node)).map(|expr| quote!((#index, #expr))));
-        compiler.ready[index] = true;
-    }
-    let requires = attribute.requires.iter().filter_map(|condition| {
-        let node = errors.keep(compiler.truth(condition))?;
-        Some((node.text.clone(), compiler.finish(node)))
-    });
-    let requires = requires.collect();
-    errors.finish()?;
-    Ok(Contracts { requires, values, operands: compiler.operands })
-}
-
-struct Compiler<'a> {
-    attribute: &'a Attribute,
-    function: &'a Function,
-    binding: Option<&'a Binding>,
-    module: Option<&'a Enclosing<'a>>,
-    private: TokenStream,
-    slots: &'a [Slot<'a>],
-    /// Which slots have been computed by the time that this expression is.
-    ready: Vec<bool>,
-    operands: Vec<TokenStream>,
-    /// The distinct leaves of the expression that is being compiled.
-    leaves: Vec<(String, TokenStream)>,
-    /// Inside `signed(…)`.
-    signed: bool,
-}
-
 impl<'a> Compiler<'a> {
-    /// An expression that is true or false.
-    fn truth(&mut self, expr: &Expr) -> syn::Result<Node> {
+    /// Compiles an expression that must be a condition.
+    pub fn truth(&mut self, expr: &Expr) -> syn::Result<Node> {
         match expr {
             Expr::Group(group) => self.truth(&group.expr),
             Expr::Paren(paren) => self.truth(&paren.expr).map(parenthesized),
@@ -121,7 +37,8 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn number(&mut self, expr: &Expr) -> syn::Result<Node> {
+    /// Compiles any expression. A condition gives 0 or 1.
+    pub fn number(&mut self, expr: &Expr) -> syn::Result<Node> {
         match expr {
             Expr::Group(group) => self.number(&group.expr),
             Expr::Paren(paren) => self.number(&paren.expr).map(parenthesized),
@@ -171,21 +88,18 @@ impl<'a> Compiler<'a> {
                 self.parameter(expr).filter(|(_, parameter)| parameter.value.is_some()) =>
             {
                 self.check_ready(index, expr)?;
-                match parameter.shape {
-                    Shape::Value => {
+                match parameter.kind {
+                    ParameterKind::Value => {
                         let node = self.leaf(tidy(expr), "Computed", index);
                         Ok(self.non_negative(node))
                     }
-                    _ => fail(
-                        expr,
-                        format!("`{0}` is not a number; use `{0}.len()`", parameter.ident),
-                    ),
+                    _ => not_a_number(expr, parameter),
                 }
             }
             _ => {
                 let Some(place) = self.place(expr)? else { return fail(expr, GRAMMAR) };
                 let node = self.operand(tidy(expr), expr.span(), place);
-                // A constant is the author's own choice, and so is its sign.
+                // Only an argument is checked for its sign. The author chose a constant's sign.
                 Ok(if self.root(expr).is_some() { self.non_negative(node) } else { node })
             }
         }
@@ -207,19 +121,16 @@ impl<'a> Compiler<'a> {
                 Ok(self.leaf(text, leaf, dimension))
             }
             ("len" | "is_empty" | "is_some" | "is_none", []) => {
-                let Some((index, parameter)) =
-                    self.parameter(&call.receiver).filter(|(_, parameter)| {
-                        matches!(parameter.shape, Shape::Memory { .. } | Shape::Local)
-                    })
-                else {
-                    return fail(
-                        call,
-                        format!("`{method}()` is for a parameter that is a buffer or a `Local`"),
-                    );
+                let receiver = self.parameter(&call.receiver).filter(|(_, parameter)| {
+                    matches!(parameter.kind, ParameterKind::Memory { .. } | ParameterKind::Local)
+                });
+                let Some((index, parameter)) = receiver else {
+                    let usage = "is for a parameter that is a buffer or a `Local`";
+                    return fail(call, format!("`{method}()` {usage}"));
                 };
                 let is_about_length = matches!(method.as_str(), "len" | "is_empty");
                 if !is_about_length
-                    && !matches!(parameter.shape, Shape::Memory { optional: true, .. })
+                    && !matches!(parameter.kind, ParameterKind::Memory { optional: true, .. })
                 {
                     return fail(call, format!("`{}` is not an `Option`", parameter.ident));
                 }
@@ -256,18 +167,13 @@ impl<'a> Compiler<'a> {
         Ok(match expr {
             Expr::Group(group) => self.place(&group.expr)?,
             Expr::Path(_) if let Some((_, parameter)) = self.parameter(expr) => {
-                match parameter.shape {
-                    _ if parameter.rank.is_some() => return fail(expr, shapes::GRAMMAR),
-                    Shape::Value if parameter.value.is_none() => {
+                match parameter.kind {
+                    _ if parameter.rank.is_some() => return fail(expr, arrays::GRAMMAR),
+                    ParameterKind::Value if parameter.value.is_none() => {
                         Some(parameter.ident.to_token_stream())
                     }
-                    Shape::Value => None,
-                    _ => {
-                        return fail(
-                            expr,
-                            format!("`{0}` is not a number; use `{0}.len()`", parameter.ident),
-                        );
-                    }
+                    ParameterKind::Value => None,
+                    _ => return not_a_number(expr, parameter),
                 }
             }
             Expr::Path(_) => Some(quote_spanned!(expr.span()=> (const { #expr }))),
@@ -289,35 +195,13 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// The parameter that `expr` names, with the index of its slot.
-    fn parameter(&self, expr: &Expr) -> Option<(usize, &'a Parameter)> {
-        match expr {
-            Expr::Group(group) => self.parameter(&group.expr),
-            Expr::Path(path) => {
-                let slots = self.slots.iter().map(|slot| slot.parameter());
-                slots.enumerate().find(|(_, parameter)| path.path.is_ident(&parameter.ident))
-            }
-            _ => None,
-        }
-    }
-
-    /// The parameter that a place lies in.
-    fn root(&self, expr: &Expr) -> Option<(usize, &'a Parameter)> {
+    /// The parameter at the start of a place expression, such as `p` in `p.size[0]`.
+    fn root(&self, expr: &Expr) -> Option<(usize, &'a RustParameter)> {
         match expr {
             Expr::Group(group) => self.root(&group.expr),
             Expr::Field(field) => self.root(&field.base),
             Expr::Index(index) => self.root(&index.expr),
             _ => self.parameter(expr),
-        }
-    }
-
-    fn check_ready(&self, index: usize, expr: &Expr) -> syn::Result<()> {
-        match self.ready[index] {
-            true => Ok(()),
-            false => fail(
-                expr,
-                "this parameter has not been computed yet; write its expression out here",
-            ),
         }
     }
 
@@ -342,6 +226,10 @@ impl<'a> Compiler<'a> {
     }
 }
 
+fn not_a_number<T>(expr: &Expr, parameter: &RustParameter) -> syn::Result<T> {
+    fail(expr, format!("`{0}` is not a number; use `{0}.len()`", parameter.ident))
+}
+
 fn parenthesized(node: Node) -> Node {
     Node { text: format!("({})", node.text), ..node }
 }
@@ -357,29 +245,4 @@ fn is_logical(expr: &Expr) -> bool {
         Expr::MethodCall(call) => call.method.to_string().starts_with("is_"),
         _ => false,
     }
-}
-
-/// The name of the runtime's `Operator`, or `And` or `Or`.
-fn operator(operator: &BinOp) -> Option<&'static str> {
-    Some(match operator {
-        BinOp::Add(_) => "Add",
-        BinOp::Sub(_) => "Sub",
-        BinOp::Mul(_) => "Mul",
-        BinOp::Div(_) => "Div",
-        BinOp::Rem(_) => "Rem",
-        BinOp::Shl(_) => "Shl",
-        BinOp::Shr(_) => "Shr",
-        BinOp::BitAnd(_) => "BitAnd",
-        BinOp::BitOr(_) => "BitOr",
-        BinOp::BitXor(_) => "BitXor",
-        BinOp::Eq(_) => "Eq",
-        BinOp::Ne(_) => "Ne",
-        BinOp::Lt(_) => "Lt",
-        BinOp::Le(_) => "Le",
-        BinOp::Gt(_) => "Gt",
-        BinOp::Ge(_) => "Ge",
-        BinOp::And(_) => "And",
-        BinOp::Or(_) => "Or",
-        _ => return None,
-    })
 }

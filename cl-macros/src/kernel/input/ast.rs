@@ -1,52 +1,58 @@
 //! The declaration under `#[cl_kernel]`.
 
-use proc_macro2::TokenStream;
+use cl_syntax::{Access, Space};
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{
     Expr, FnArg, Generics, Ident, Pat, ReturnType, Safety, Signature, Token, Type, Visibility,
 };
 
-use super::array::Rank;
+use super::array::{MAX_RANK, Rank};
 use super::attr::Attribute;
 use super::image::Image;
 use crate::errors::{Errors, fail};
 use crate::spelling::{c_identifier, exempt_from_case_lints, last_segment, unfit, ungrouped};
 
+/// A Rust function without a body, which declares a kernel.
 pub struct Function {
     pub attributes: Vec<syn::Attribute>,
     pub vis: Visibility,
     pub unsafety: Option<Token![unsafe]>,
     pub ident: Ident,
     pub generics: Generics,
-    pub parameters: Vec<Parameter>,
-    /// Whether a module has written it, and not the user.
+    pub parameters: Vec<RustParameter>,
+    /// Whether `#[cl_module]` generated the declaration.
     pub is_generated: bool,
 }
 
-pub struct Parameter {
+/// One parameter of a declaration, with the settings from its `#[cl(…)]`.
+pub struct RustParameter {
     pub ident: Ident,
     /// The type as it is written.
     pub ty: Type,
-    /// The `T` in it.
+    /// The `T` of `&[T]`, `Local<T>` or `&Array2<T>`. For a plain value, the whole type.
     pub element: Type,
-    pub shape: Shape,
-    /// What to look for in the C.
+    pub kind: ParameterKind,
+    /// The name to look for among the C parameters, or among the macros if `is_define`.
     pub c_name: String,
+    /// The expression of `#[cl(value = …)]`, which replaces an argument from the caller.
     pub value: Option<Expr>,
     pub is_define: bool,
     pub read_only: bool,
     pub with_offset: bool,
-    /// It is an array of this rank.
+    /// The rank, if the parameter is an array.
     pub rank: Option<Rank>,
-    /// It holds the axes of the array before it, and is left out of the function.
+    /// Whether this is the hidden parameter that [`Function::add_axes`] puts after an array.
     pub is_axes: bool,
-    /// Its type has been compared with the same C type for another kernel of its module.
-    pub is_settled: bool,
+    /// Whether another kernel of the module already compares this Rust type with the same C type.
+    pub is_already_compared: bool,
 }
 
+/// How a parameter is passed, as far as the spelling of its Rust type shows.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
+pub enum ParameterKind {
     Value,
     Memory {
         mutable: bool,
@@ -57,26 +63,45 @@ pub enum Shape {
         image: &'static Image,
         mutable: bool,
     },
-    /// A value, until the C shows that `Sampler` is not a struct of the user's.
+    /// A `Sampler` is parsed as a `Value`, since the user may have a struct of that name. Binding
+    /// changes the kind when the C parameter is a `sampler_t`.
     Sampler,
 }
 
-impl Shape {
-    /// Whether it is an image or a sampler, which has no layout.
+impl ParameterKind {
+    /// The kind that the C parameter `c` calls for. The result is never `optional`.
+    pub fn of_c(c: &cl_syntax::Parameter) -> Self {
+        match (&c.ty.ty, c.pointee()) {
+            (cl_syntax::Type::Sampler, _) => Self::Sampler,
+            (cl_syntax::Type::Image(name), _) if let Some(image) = Image::named(name) => {
+                Self::Image { image, mutable: c.ty.access.unwrap_or_default() != Access::ReadOnly }
+            }
+            (_, None) => Self::Value,
+            (_, Some(to)) if to.space == Some(Space::Local) => Self::Local,
+            (_, Some(to)) => {
+                let mutable = to.space == Some(Space::Global) && !to.is_const;
+                Self::Memory { mutable, optional: false }
+            }
+        }
+    }
+
+    /// Whether the parameter is an image or a sampler. Neither has a layout to compare.
     pub fn is_opaque(self) -> bool {
         matches!(self, Self::Image { .. } | Self::Sampler)
     }
 }
 
-/// A parameter of the runtime's: one that is declared, or the offset that goes with one.
+/// One entry in the list of arguments that the generated function passes to the runtime.
+///
+/// A declared parameter has one entry. An array or a buffer with `#[cl(offset)]` has a second.
 #[derive(Clone, Copy)]
-pub enum Slot<'a> {
-    Declared(&'a Parameter),
-    OffsetOf(&'a Parameter),
+pub enum LaunchArgument<'a> {
+    Declared(&'a RustParameter),
+    OffsetOf(&'a RustParameter),
 }
 
-impl<'a> Slot<'a> {
-    pub fn parameter(self) -> &'a Parameter {
+impl<'a> LaunchArgument<'a> {
+    pub fn parameter(self) -> &'a RustParameter {
         let (Self::Declared(parameter) | Self::OffsetOf(parameter)) = self;
         parameter
     }
@@ -90,12 +115,13 @@ impl<'a> Slot<'a> {
 }
 
 impl Function {
-    /// A declaration with mistakes in it is returned all the same, so that a stub can be made of it.
+    /// Parses a declaration. One with mistakes is returned beside its errors, so that the caller
+    /// can still write a stub for it.
     pub fn parse(item: TokenStream) -> syn::Result<(Self, Errors)> {
         Self::read.parse2(item)
     }
 
-    pub fn read(input: ParseStream) -> syn::Result<(Self, Errors)> {
+    fn read(input: ParseStream) -> syn::Result<(Self, Errors)> {
         let attributes = input.call(syn::Attribute::parse_outer)?;
         let vis = input.parse()?;
         let mut signature: Signature = input.parse()?;
@@ -125,27 +151,33 @@ impl Function {
         }
         let mut parameters = Vec::new();
         for input in signature.inputs {
-            let parameter = Parameter::parse(input, &mut errors);
+            let parameter = RustParameter::parse(input, &mut errors);
             parameters.extend(errors.keep(parameter));
         }
         let unsafety =
             if let Safety::Unsafe(keyword) = signature.safety { Some(keyword) } else { None };
-        Ok((
-            Self {
-                is_generated: false,
-                attributes,
-                vis,
-                unsafety,
-                ident: signature.ident,
-                generics: signature.generics,
-                parameters,
-            },
-            errors,
-        ))
+        let Signature { ident, generics, .. } = signature;
+        let is_generated = false;
+        Ok((Self { attributes, vis, unsafety, ident, generics, parameters, is_generated }, errors))
     }
 
+    /// Inserts after each array the hidden parameter that carries its axes.
+    pub fn add_axes(&mut self, krate: &TokenStream) {
+        for array in std::mem::take(&mut self.parameters) {
+            let axes = array.rank.map(|Rank(rank)| {
+                let room = rank.unwrap_or(MAX_RANK).max(1);
+                let ty = Type::Verbatim(quote!(#krate::__private::Axes<#room>));
+                let (ident, c_name) = (array.axes_ident(), format!("{}_axes", array.c_name));
+                let axes = RustParameter::new(ident, c_name, ParameterKind::Value, ty.clone(), ty);
+                RustParameter { is_axes: true, ..axes }
+            });
+            self.parameters.extend([Some(array), axes].into_iter().flatten());
+        }
+    }
+
+    /// Checks that exactly one of `unsafe fn` and `unsafe(in_bounds)` says who answers for safety.
     pub fn check_vouching(&self, attribute: &Attribute) -> syn::Result<()> {
-        match (self.unsafety, attribute.vouched) {
+        match (self.unsafety, attribute.unsafe_in_bounds) {
             (None, None) => fail(
                 &self.ident,
                 "OpenCL C can index anywhere, so somebody has to vouch for this kernel. Either\n\
@@ -165,36 +197,35 @@ impl Function {
         }
     }
 
-    /// The slots of the C parameters, in order.
-    pub fn c_slots(&self) -> Vec<Slot<'_>> {
-        let declared = self.parameters.iter().filter(|parameter| !parameter.is_define);
-        let slots = declared.map(|parameter| {
-            [
-                Some(Slot::Declared(parameter)),
-                parameter.with_offset.then_some(Slot::OffsetOf(parameter)),
-            ]
-        });
-        slots.flatten().flatten().collect()
+    /// The arguments that go to the kernel's C parameters, in the order of those parameters.
+    pub fn c_arguments(&self) -> Vec<LaunchArgument<'_>> {
+        let mut arguments = Vec::new();
+        for parameter in self.parameters.iter().filter(|parameter| !parameter.is_define) {
+            arguments.push(LaunchArgument::Declared(parameter));
+            arguments.extend(parameter.with_offset.then_some(LaunchArgument::OffsetOf(parameter)));
+        }
+        arguments
     }
 
-    pub fn defines(&self) -> impl Iterator<Item = &Parameter> {
+    /// The parameters that have `#[cl(define)]`.
+    pub fn defines(&self) -> impl Iterator<Item = &RustParameter> {
         self.parameters.iter().filter(|parameter| parameter.is_define)
     }
 
-    /// All slots in the runtime's order: the C parameters, and then the macros.
-    pub fn slots(&self) -> Vec<Slot<'_>> {
-        self.c_slots().into_iter().chain(self.defines().map(Slot::Declared)).collect()
+    /// All arguments in the runtime's order: those for the C parameters, then those for macros.
+    pub fn launch_arguments(&self) -> Vec<LaunchArgument<'_>> {
+        self.c_arguments().into_iter().chain(self.defines().map(LaunchArgument::Declared)).collect()
     }
 }
 
-impl Parameter {
-    /// One without attributes.
-    pub fn new(ident: Ident, c_name: String, shape: Shape, ty: Type, element: Type) -> Self {
+impl RustParameter {
+    /// A parameter without any `#[cl(…)]` settings.
+    pub fn new(ident: Ident, c_name: String, kind: ParameterKind, ty: Type, element: Type) -> Self {
         Self {
             ident,
             ty,
             element,
-            shape,
+            kind,
             c_name,
             value: None,
             is_define: false,
@@ -202,13 +233,19 @@ impl Parameter {
             with_offset: false,
             rank: None,
             is_axes: false,
-            is_settled: false,
+            is_already_compared: false,
         }
     }
 
-    /// Whether it is a macro whose text is known only at the launch.
+    /// Whether this is a `#[cl(define)]` parameter that takes C text, as a `&str`.
     pub fn is_text(&self) -> bool {
         self.is_define && matches!(ungrouped(&self.ty), Type::Reference(_))
+    }
+
+    /// The variable that holds this array's `Axes` in the generated function.
+    pub fn axes_ident(&self) -> Ident {
+        let span = self.ident.span().resolved_at(Span::mixed_site());
+        format_ident!("{}_axes", self.ident, span = span)
     }
 
     fn parse(input: FnArg, errors: &mut Errors) -> syn::Result<Self> {
@@ -218,13 +255,13 @@ impl Parameter {
         let Pat::Ident(pattern) = *typed.pat else {
             return fail(typed.pat, "a parameter needs a name, which is matched with the one in C");
         };
-        let (shape, element) = shape(&typed.ty);
+        let (kind, element) = kind(&typed.ty);
         let (c_name, element) = (pattern.ident.unraw().to_string(), element.clone());
         let rank = match ungrouped(&typed.ty) {
             Type::Reference(reference) => Rank::of(&reference.elem).map(|(rank, _)| rank),
             _ => None,
         };
-        let parameter = Self::new(pattern.ident, c_name, shape, *typed.ty, element);
+        let parameter = Self::new(pattern.ident, c_name, kind, *typed.ty, element);
         let mut parameter = Self { rank, with_offset: rank.is_some(), ..parameter };
         for attribute in &typed.attrs {
             errors.keep(parameter.read_attribute(attribute));
@@ -238,12 +275,16 @@ impl Parameter {
             return fail(attribute, "a kernel's parameter takes no attribute but `#[cl(…)]`");
         }
         attribute.parse_nested_meta(|meta| {
-            match (meta.path.require_ident()?.to_string().as_str(), self.shape) {
+            match (meta.path.require_ident()?.to_string().as_str(), self.kind) {
                 ("name", _) => self.c_name = c_identifier(&meta.value()?.parse()?)?,
-                ("value", Shape::Value | Shape::Local) => self.value = Some(meta.value()?.parse()?),
-                ("define", Shape::Value) => self.is_define = true,
-                ("read_only", Shape::Memory { mutable: false, .. }) => self.read_only = true,
-                ("offset", Shape::Memory { .. }) => self.with_offset = true,
+                ("value", ParameterKind::Value | ParameterKind::Local) => {
+                    self.value = Some(meta.value()?.parse()?)
+                }
+                ("define", ParameterKind::Value) => self.is_define = true,
+                ("read_only", ParameterKind::Memory { mutable: false, .. }) => {
+                    self.read_only = true
+                }
+                ("offset", ParameterKind::Memory { .. }) => self.with_offset = true,
                 ("value", _) => return Err(meta.error("`value` is for a number or a `Local`")),
                 ("define", _) => return Err(meta.error("`define` is for an integer or a `&str`")),
                 ("read_only", _) => return Err(meta.error("`read_only` is for a `&[T]`")),
@@ -259,10 +300,10 @@ impl Parameter {
     }
 
     fn check_type(&self) -> syn::Result<()> {
-        // Without an argument, `Vec` is a struct of the user's.
+        // Only a generic type counts: a plain `Vec` without `<T>` is a struct of the user's.
         let named =
             last_segment(&self.ty).and_then(|(name, inner)| inner.map(|_| name.to_string()));
-        match (self.shape, ungrouped(&self.ty), named.as_deref()) {
+        match (self.kind, ungrouped(&self.ty), named.as_deref()) {
             _ if self.is_define => Ok(()),
             (_, Type::Reference(reference), _)
                 if last_segment(&reference.elem).is_some_and(|(name, _)| name == "Queue") =>
@@ -272,37 +313,39 @@ impl Parameter {
                     "a declaration has only the kernel's parameters; remove the queue and the grid, which are added for you",
                 )
             }
-            (Shape::Value, Type::Reference(_) | Type::Ptr(_), _)
-            | (Shape::Value, _, Some("Option" | "Buffer" | "Vec" | "ArrayView" | "ArrayViewMut")) => {
-                fail(
-                    &self.ty,
-                    "a pointer is declared as `&[T]`, `&mut [T]`, an `Option` of one, or `Local<T>`; the caller then passes a buffer. \
+            (ParameterKind::Value, Type::Reference(_) | Type::Ptr(_), _)
+            | (
+                ParameterKind::Value,
+                _,
+                Some("Option" | "Buffer" | "Vec" | "ArrayView" | "ArrayViewMut"),
+            ) => fail(
+                &self.ty,
+                "a pointer is declared as `&[T]`, `&mut [T]`, an `Option` of one, or `Local<T>`; the caller then passes a buffer. \
                  An image is declared as `&Image2d`, `&mut Image3d` and so on, and an array as `&Array2<T>`, `&mut ArrayD<T>` and so on",
-                )
-            }
+            ),
             _ => unfit(&self.element).map_or(Ok(()), |why| fail(&self.element, why)),
         }
     }
 }
 
-/// The outer shape of a parameter's type, and the `T` in it.
-fn shape(ty: &Type) -> (Shape, &Type) {
-    fn memory(ty: &Type, optional: bool) -> Option<(Shape, &Type)> {
+/// The kind of parameter that `ty` declares, and its [`RustParameter::element`].
+fn kind(ty: &Type) -> (ParameterKind, &Type) {
+    fn memory(ty: &Type, optional: bool) -> Option<(ParameterKind, &Type)> {
         let Type::Reference(reference) = ungrouped(ty) else { return None };
         let mutable = reference.mutability.is_some();
         if let Type::Slice(slice) = ungrouped(&reference.elem) {
-            return Some((Shape::Memory { mutable, optional }, &slice.elem));
+            return Some((ParameterKind::Memory { mutable, optional }, &slice.elem));
         }
         if let Some((_, element)) = Rank::of(&reference.elem).filter(|_| !optional) {
-            return Some((Shape::Memory { mutable, optional }, element));
+            return Some((ParameterKind::Memory { mutable, optional }, element));
         }
         let image = Image::named(&last_segment(&reference.elem)?.0.to_string())?;
-        (!optional).then_some((Shape::Image { image, mutable }, &reference.elem))
+        (!optional).then_some((ParameterKind::Image { image, mutable }, &reference.elem))
     }
     let shaped = match last_segment(ty) {
         Some((name, Some(inner))) if name == "Option" => memory(inner, true),
-        Some((name, Some(element))) if name == "Local" => Some((Shape::Local, element)),
+        Some((name, Some(element))) if name == "Local" => Some((ParameterKind::Local, element)),
         _ => memory(ty, false),
     };
-    shaped.unwrap_or((Shape::Value, ty))
+    shaped.unwrap_or((ParameterKind::Value, ty))
 }

@@ -6,44 +6,46 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Generics, Ident, Visibility, parse_quote};
 
-use super::ast::{Function, Parameter, Shape, Slot};
-use super::attr::Attribute;
-use super::bind::Binding;
-use super::c_layout::Layouts;
+use super::array;
+use super::checks::checks;
 use super::contract::Contracts;
-use super::{array, declaration};
+use super::layout::{LayoutWriter, option};
+use crate::kernel::bind::binding::Binding;
+use crate::kernel::input::{Attribute, Function, LaunchArgument, ParameterKind, RustParameter};
 use crate::spelling::{prose, tidy, unfit};
 
+/// Writes the launching function, with its documentation, and its [`namesake`].
 pub fn expand(
     attribute: &Attribute,
     function: &Function,
     binding: &Binding,
     contracts: &Contracts,
-    layouts: &Layouts,
+    layouts: &LayoutWriter,
 ) -> TokenStream {
     let krate = attribute.krate();
     let ident = &function.ident;
     let (_, generic_arguments, _) = function.generics.split_for_impl();
     let instance = quote!(#ident #generic_arguments);
     // What depends on a generic parameter can be checked only for each instance.
-    let checks = declaration::checks(function, layouts, &instance)
+    let checks = checks(function, layouts, &instance)
         .filter(|_| !function.generics.params.is_empty())
         .map(|checks| quote!(const #checks;));
 
     let [queue, grid, operands, arguments] = locals();
     let operand_list = &contracts.operands;
-    let argument_list = function.slots().into_iter().map(|slot| argument(&krate, slot));
+    let argument_list =
+        function.launch_arguments().into_iter().map(|argument| argument_code(&krate, argument));
     let call =
         quote!(#krate::__private::launch::<#instance>(#queue, #grid, &mut #arguments, &#operands));
     // `forbid(unsafe_code)` sees the block only if its keyword and its braces are the user's.
-    let keyword = attribute.vouched.unwrap_or_default();
+    let keyword = attribute.unsafe_in_bounds.unwrap_or_default();
     let mut block = Group::new(Delimiter::Brace, call);
     block.set_span(keyword.span);
 
     let kernel = binding.kernel();
     let mut documentation = String::new();
     if !function.attributes.iter().any(|attribute| attribute.path().is_ident("doc")) {
-        documentation = prose(&binding.loaded.source.analysis.source.comment(kernel.offset));
+        documentation = prose(&binding.loaded.parsed.analysis.source.comment(kernel.offset));
     }
     let (place, signature) =
         (prose(&kernel.place.to_string()), kernel.to_string().replace(OPEN, ""));
@@ -76,7 +78,8 @@ pub fn expand(
     items(attribute, function, &documentation, &body)
 }
 
-/// Stands in after an error, so that each launch does not add another.
+/// A function and a type that replace a declaration with errors, so that each launch of the kernel
+/// does not add an error about a missing name.
 pub fn stub(attribute: &Attribute, function: &Function) -> TokenStream {
     let (krate, ident) = (attribute.krate(), &function.ident);
     let generics = bounded(attribute, function);
@@ -101,12 +104,13 @@ pub fn bounded(attribute: &Attribute, function: &Function) -> Generics {
     generics
 }
 
-/// One more entry for an `allow`, if [`bounded`] may have repeated a bound.
+/// A further lint for an `#[allow(…)]`, if [`bounded`] may have repeated one of the user's bounds.
 pub fn duplicate_bounds(function: &Function) -> Option<TokenStream> {
     function.generics.type_params().next().map(|_| quote!(, clippy::trait_duplication_in_bounds))
 }
 
-/// The function's own variables. No parameter of the kernel can clash with them, but a constant can.
+/// The generated function's own variables. Hygiene keeps them apart from the kernel's parameters,
+/// but not from constants, so a module must not generate a constant with one of these names.
 pub const LOCALS: [&str; 4] = ["queue", "grid", "operands", "arguments"];
 
 fn locals() -> [Ident; 4] {
@@ -185,12 +189,12 @@ pub fn namesake(
     }
 }
 
-fn parameter_type(krate: &TokenStream, parameter: &Parameter) -> TokenStream {
+fn parameter_type(krate: &TokenStream, parameter: &RustParameter) -> TokenStream {
     let (ty, element) = (&parameter.ty, &parameter.element);
-    let Shape::Memory { mutable, optional } = parameter.shape else {
+    let ParameterKind::Memory { mutable, optional } = parameter.kind else {
         return quote!(#ty);
     };
-    // The element has had its error, and the traits would add another.
+    // The element type has already been reported, and a trait bound on it would add an error.
     if unfit(element).is_some() {
         return quote!(impl ::core::marker::Sized);
     }
@@ -204,36 +208,38 @@ fn parameter_type(krate: &TokenStream, parameter: &Parameter) -> TokenStream {
     if optional { quote_spanned!(ty.span()=> ::core::option::Option<#memory>) } else { memory }
 }
 
-fn argument(krate: &TokenStream, slot: Slot) -> TokenStream {
+/// Code for the runtime's `Argument`.
+fn argument_code(krate: &TokenStream, argument: LaunchArgument) -> TokenStream {
     let constructor = quote!(#krate::__private::Argument);
-    let Slot::Declared(Parameter { ident, ty, element, shape, value, is_define, .. }) = slot else {
+    let LaunchArgument::Declared(RustParameter {
+        ident, ty, element, kind, value, is_define, ..
+    }) = argument
+    else {
         return quote!(#constructor::computed::<::core::primitive::u64>());
     };
-    match (*shape, value) {
-        (Shape::Value, Some(_)) => quote_spanned!(ty.span()=> #constructor::computed::<#ty>()),
-        (Shape::Value, None) if slot.parameter().is_text() => quote!(#constructor::text(#ident)),
-        (Shape::Value, None) if *is_define => quote!(#constructor::define(#ident)),
-        (Shape::Value, None) => quote!(#constructor::value::<#ty>(&#ident)),
-        (Shape::Local, Some(_)) => quote!(#constructor::local::<#element>(<#ty>::new(0))),
-        (Shape::Local, None) => quote!(#constructor::local::<#element>(#ident)),
-        (Shape::Sampler, _) => quote!(#constructor::sampler(#ident)),
-        (Shape::Image { image, mutable }, _) => {
-            // The name was taken at its word, and this fails if it is shadowed by another kind.
-            let kind = format_ident!("Dim{}", image.alias["Image".len()..].replacen('d', "", 1));
-            let method = if mutable { quote!(write_image) } else { quote!(read_image) };
-            quote!(#constructor::#method::<#krate::image_kind::#kind>(#ident))
+    match (*kind, value) {
+        (ParameterKind::Value, Some(_)) => {
+            quote_spanned!(ty.span()=> #constructor::computed::<#ty>())
         }
-        (Shape::Memory { mutable, optional }, _) => {
-            let memory = if optional {
-                quote!(#ident)
-            } else {
-                quote!(::core::option::Option::Some(#ident))
-            };
-            if mutable {
-                quote!(#constructor::write::<#element>(#memory))
-            } else {
-                quote!(#constructor::read::<#element>(#memory))
-            }
+        (ParameterKind::Value, None) if argument.parameter().is_text() => {
+            quote!(#constructor::text(#ident))
+        }
+        (ParameterKind::Value, None) if *is_define => quote!(#constructor::define(#ident)),
+        (ParameterKind::Value, None) => quote!(#constructor::value::<#ty>(&#ident)),
+        (ParameterKind::Local, Some(_)) => quote!(#constructor::local::<#element>(<#ty>::new(0))),
+        (ParameterKind::Local, None) => quote!(#constructor::local::<#element>(#ident)),
+        (ParameterKind::Sampler, _) => quote!(#constructor::sampler(#ident)),
+        (ParameterKind::Image { image, mutable }, _) => {
+            // The image was recognized only by its type's name. This call fails to compile if that
+            // name stands for another kind of image.
+            let marker = format_ident!("{}", image.marker);
+            let method = if mutable { quote!(write_image) } else { quote!(read_image) };
+            quote!(#constructor::#method::<#krate::image_kind::#marker>(#ident))
+        }
+        (ParameterKind::Memory { mutable, optional }, _) => {
+            let memory = if optional { quote!(#ident) } else { option(Some(ident)) };
+            let method = if mutable { quote!(write) } else { quote!(read) };
+            quote!(#constructor::#method::<#element>(#memory))
         }
     }
 }

@@ -1,58 +1,73 @@
-//! Reads a kernel's source, once for all the declarations that share it.
+//! Finds and parses a kernel's source, once for all the declarations that share it.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::env;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use cl_syntax::{Analysis, Define, Directory, Input, Kernel, OPEN, Settings, Target};
+use cl_syntax::{Analysis, Define, Directory, Input, Kernel, OPEN, Reading, Settings, Target};
 use proc_macro2::Span;
 use quote::format_ident;
 use syn::{Ident, LitStr};
 
 use super::ast::Function;
-use super::attr::{Attribute, Part};
+use super::attr::{Attribute, SourcePart};
 use super::macros::{self, Macro};
-use super::source::Survey;
 use crate::errors::fail;
 
-/// How many sources are remembered. An editor's macro server runs for days.
+/// How many parsed sources are cached besides the latest. The cache needs a limit because an
+/// editor's macro server runs for days.
 const REMEMBERED: usize = 16;
 
+/// A parsed source, with the macros that one declaration or module gives it.
 #[derive(Clone)]
-pub struct Loaded {
-    pub source: Rc<Source>,
+pub struct LoadedSource {
+    pub parsed: Rc<ParsedSource>,
     pub macros: Rc<[Macro]>,
-    /// The environment variables that the paths start with.
+    /// The environment variables that the source's paths start with, such as `OUT_DIR`.
     pub variables: Vec<String>,
 }
 
-pub struct Source {
+impl LoadedSource {
+    pub fn readings(&self) -> &[Reading] {
+        &self.parsed.analysis.readings
+    }
+}
+
+/// The readings of a source. Declarations with the same inputs and settings share one value.
+pub struct ParsedSource {
     inputs: Vec<Input>,
     settings: Settings,
     pub analysis: Analysis,
-    /// Each kernel's reading and its index in that, under the letters of its name.
-    kernels: HashMap<String, Vec<(usize, usize)>>,
-    pub survey: OnceCell<Survey>,
+    /// The kernels of all readings, under the [`letters`] of each of their [`spellings`].
+    kernels: HashMap<String, Vec<KernelId>>,
 }
 
-impl Source {
+/// Identifies one kernel in one reading of a source.
+#[derive(Clone, Copy)]
+pub struct KernelId {
+    pub reading: usize,
+    index: usize,
+}
+
+impl ParsedSource {
     fn new(inputs: Vec<Input>, settings: Settings, analysis: Analysis) -> Self {
         let mut kernels: HashMap<_, Vec<_>> = HashMap::new();
         for (number, reading) in analysis.readings.iter().enumerate() {
             for (index, kernel) in reading.unit.kernels.iter().enumerate() {
                 let mut keys = spellings(&kernel.name).map(|name| letters(&name)).to_vec();
                 keys.dedup();
-                keys.into_iter()
-                    .for_each(|key| kernels.entry(key).or_default().push((number, index)));
+                for key in keys {
+                    kernels.entry(key).or_default().push(KernelId { reading: number, index });
+                }
             }
         }
-        Self { inputs, settings, analysis, kernels, survey: OnceCell::new() }
+        Self { inputs, settings, analysis, kernels }
     }
 
-    /// The name of a hidden constant that each module has which is made of these files and texts.
+    /// The name of a hidden constant that marks a module as generated from these files and texts.
     pub fn marker(&self) -> Ident {
         let mut hasher = DefaultHasher::new();
         for input in &self.inputs {
@@ -64,42 +79,53 @@ impl Source {
         format_ident!("__CL_SOURCE_{:X}", hasher.finish())
     }
 
-    /// The kernels that `name` could stand for, each after its reading and its index, in that order.
-    pub fn kernels_like(&self, name: &str) -> impl Iterator<Item = (usize, usize, &Kernel)> {
-        let found = self.kernels.get(&letters(name)).into_iter().flatten();
-        found.map(|&(reading, index)| {
-            (reading, index, &self.analysis.readings[reading].unit.kernels[index])
-        })
+    /// The kernels that `name` could stand for, ordered by reading.
+    pub fn kernels_like(&self, name: &str) -> &[KernelId] {
+        self.kernels.get(&letters(name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The kernel of exactly this name in each reading that has one, after the reading's index.
+    pub fn kernels_named(&self, name: &str) -> impl Iterator<Item = (usize, &Kernel)> {
+        let alike = self.kernels_like(name).iter().map(|&id| (id.reading, self.kernel(id)));
+        alike.filter(move |(_, kernel)| *kernel.name == *name)
+    }
+
+    pub fn kernel(&self, id: KernelId) -> &Kernel {
+        &self.analysis.readings[id.reading].unit.kernels[id.index]
     }
 }
 
-/// A kernel that a macro names `sum_ ## T` answers to `sum_T` and to `sum_`.
+/// The two names by which Rust can refer to a kernel. If `T` is an open macro, the kernel
+/// `sum_ ## T` is `sum_T` or `sum_`. For a name without an open macro, the two are equal.
 pub fn spellings(name: &str) -> [String; 2] {
     [name.replace(OPEN, ""), name.split(OPEN).step_by(2).collect()]
 }
 
+/// `name` without case, underscores and the marks around open macros.
 fn letters(name: &str) -> String {
     name.replace(['_', OPEN], "").to_ascii_lowercase()
 }
 
 thread_local! {
-    static RECENT: RefCell<Vec<Rc<Source>>> = const { RefCell::new(Vec::new()) };
+    /// The cached sources, the most recently used first.
+    static RECENT: RefCell<Vec<Rc<ParsedSource>>> = const { RefCell::new(Vec::new()) };
 }
 
-pub fn load(attribute: &Attribute, function: &Function) -> syn::Result<Loaded> {
-    let mut reader = Reader::new(attribute)?;
-    let mut macros = macros::fixed(attribute, &function.generics)?;
+/// Loads the source of one declaration, with all the macros that the declaration gives it.
+pub fn load(attribute: &Attribute, function: &Function) -> syn::Result<LoadedSource> {
+    let mut loader = Loader::new(attribute)?;
+    let mut macros = macros::fixed_macros(attribute, &function.generics)?;
     if function.defines().next().is_some() {
-        // The source says how each is spelled. Until then, likely spellings keep its includes open.
-        let guesses = function
-            .defines()
-            .flat_map(|define| [define.c_name.clone(), define.c_name.to_uppercase()]);
-        let defines =
-            macros.iter().map(Macro::define).chain(guesses.map(|name| Define::open(&name)));
-        reader.settings.defines = defines.collect();
-        let identifiers = cl_syntax::identifiers(&reader.inputs, &reader.settings)
-            .map_err(|error| reader.blame(error))?;
-        let texts = macros.iter().map(Macro::define).collect::<Vec<_>>();
+        // The parameter `tile` may be the macro `tile` or `TILE`, and only the source's identifiers
+        // show which. Both guesses are open macros during that search, so that it also follows an
+        // `#include` that depends on the macro.
+        let guesses =
+            function.defines().flat_map(|one| [one.c_name.clone(), one.c_name.to_uppercase()]);
+        let texts = Vec::from_iter(macros.iter().map(Macro::define));
+        let open = guesses.map(|name| Define::open(&name));
+        loader.settings.defines = texts.iter().cloned().chain(open).collect();
+        let identifiers = cl_syntax::identifiers(&loader.inputs, &loader.settings)
+            .map_err(|error| loader.blame(error))?;
         let in_defines = texts
             .iter()
             .flat_map(|define| define.body().split(|c: char| !c.is_alphanumeric() && c != '_'));
@@ -109,19 +135,21 @@ pub fn load(attribute: &Attribute, function: &Function) -> syn::Result<Loaded> {
         identifiers.dedup();
         macros::add_arguments(&mut macros, function, &identifiers)?;
     }
-    reader.read(macros)
+    loader.load(macros)
 }
 
-pub struct Reader {
+/// The files, texts and settings of a source, with their paths resolved but not yet parsed.
+pub struct Loader {
     inputs: Vec<Input>,
     settings: Settings,
     variables: Vec<String>,
     span: Span,
 }
 
-impl Reader {
+impl Loader {
     pub fn new(attribute: &Attribute) -> syn::Result<Self> {
-        let Some(Part::File(first) | Part::Text(first)) = attribute.parts.first() else {
+        let Some(SourcePart::File(first) | SourcePart::Text(first)) = attribute.parts.first()
+        else {
             return Err(syn::Error::new(
                 Span::call_site(),
                 "name the kernel's source: `\"path/to/file.cl\"` or `source = \"…\"`",
@@ -133,45 +161,38 @@ impl Reader {
             target: Target::AnyDevice,
             ..Settings::default()
         };
-        let mut reader =
+        let mut loader =
             Self { inputs: Vec::new(), settings, variables: Vec::new(), span: first.span() };
         for part in &attribute.parts {
             let input = match part {
-                Part::Text(text) => Input::Text {
+                SourcePart::Text(text) => Input::Text {
                     text: text.value(),
                     name: "<source>".into(),
                     directory: package_root(),
                 },
-                Part::File(literal) => match reader.resolve(literal)? {
+                SourcePart::File(literal) => match loader.resolve(literal)? {
                     Directory { path, name } if path.exists() => Input::File { path, name },
                     Directory { path, name } => {
-                        return fail(
-                            literal,
-                            format!("cannot find `{name}`; tried {}", path.display()),
-                        );
+                        let message = format!("cannot find `{name}`; tried {}", path.display());
+                        return fail(literal, message);
                     }
                 },
             };
-            reader.inputs.push(input);
+            loader.inputs.push(input);
         }
         for literal in &attribute.include_dirs {
-            let directory = reader.resolve(literal)?;
-            if !directory.path.is_dir() {
-                return fail(
-                    literal,
-                    format!(
-                        "cannot find the folder `{}`; tried {}",
-                        directory.name,
-                        directory.path.display()
-                    ),
-                );
+            let Directory { path, name } = loader.resolve(literal)?;
+            if !path.is_dir() {
+                let message = format!("cannot find the folder `{name}`; tried {}", path.display());
+                return fail(literal, message);
             }
-            reader.settings.include_dirs.push(directory);
+            loader.settings.include_dirs.push(Directory { path, name });
         }
-        Ok(reader)
+        Ok(loader)
     }
 
-    pub fn read(mut self, macros: Vec<Macro>) -> syn::Result<Loaded> {
+    /// Parses the source with `macros`, unless the cache has it and its files have not changed.
+    pub fn load(mut self, macros: Vec<Macro>) -> syn::Result<LoadedSource> {
         self.settings.defines = macros.iter().map(Macro::define).collect();
         let known = RECENT.with_borrow_mut(|recent| {
             let index = recent.iter().position(|source| {
@@ -187,21 +208,21 @@ impl Reader {
                 if let Some(error) = analysis.redefinition {
                     return Err(self.blame(error));
                 }
-                Rc::new(Source::new(self.inputs, self.settings, analysis))
+                Rc::new(ParsedSource::new(self.inputs, self.settings, analysis))
             }
         };
         RECENT.with_borrow_mut(|recent| {
             recent.truncate(REMEMBERED);
             recent.insert(0, source.clone());
         });
-        Ok(Loaded { source, macros: macros.into(), variables: self.variables })
+        Ok(LoadedSource { parsed: source, macros: macros.into(), variables: self.variables })
     }
 
     fn blame(&self, error: cl_syntax::Error) -> syn::Error {
         syn::Error::new(self.span, error)
     }
 
-    /// A path that starts at the package root, or with `$VARIABLE` or `${VARIABLE}`.
+    /// Resolves a path that starts at the package root, or with `$VARIABLE` or `${VARIABLE}`.
     fn resolve(&mut self, literal: &LitStr) -> syn::Result<Directory> {
         let name = literal.value().replace('\\', "/");
         let Some(rest) = name.strip_prefix('$') else {
@@ -209,19 +230,15 @@ impl Reader {
         };
         let (variable, rest) = rest.split_once('/').unwrap_or((rest, ""));
         let variable = variable.trim_matches(['{', '}']);
-        let Some(start) = Some(variable)
-            .filter(|name| cl_syntax::names::is_identifier(name))
-            .and_then(env::var_os)
-        else {
+        let is_name = cl_syntax::names::is_identifier(variable);
+        let Some(start) = is_name.then(|| env::var_os(variable)).flatten() else {
             let hint = if variable == "OUT_DIR" {
                 "; only a package with a build script has it"
             } else {
                 ""
             };
-            return fail(
-                literal,
-                format!("the environment variable `{variable}` is not set{hint}"),
-            );
+            let message = format!("the environment variable `{variable}` is not set{hint}");
+            return fail(literal, message);
         };
         self.variables.push(variable.into());
         let mut path = package_root().join(start);

@@ -3,21 +3,21 @@
 use quote::{format_ident, quote};
 use syn::{BinOp, Expr, Member};
 
-use super::{Compiler, Node};
+use super::compiler::Compiler;
+use super::node::Node;
 use crate::errors::fail;
-use crate::kernel::array::{self, MAX_RANK, Rank};
-use crate::kernel::ast::Parameter;
+use crate::kernel::input::{MAX_RANK, Rank, RustParameter};
 use crate::spelling::tidy;
 
-/// How many axes of a dynamic rank an error lists.
+/// When two shapes of dynamic rank differ, the error lists their first four axes.
 const SHOWN_AXES: usize = 4;
 
 pub const GRAMMAR: &str = "of an array a contract knows `shape()[axis]`, `strides()[axis]`, `ndim()`, `len()` and `is_empty()`, \
     and it can compare two `shape()`s with `==`";
 
 impl<'a> Compiler<'a> {
-    /// `None` unless `expr` is about an array.
-    pub(super) fn of_array(&mut self, expr: &Expr) -> syn::Result<Option<Node>> {
+    /// Compiles a question about an array, such as `a.shape()[0]`. `None` for any other expression.
+    pub fn of_array(&mut self, expr: &Expr) -> syn::Result<Option<Node>> {
         Ok(Some(match expr {
             Expr::Index(index)
                 if let Some((array, Rank(rank), list)) = self.property(&index.expr) =>
@@ -76,8 +76,8 @@ impl<'a> Compiler<'a> {
         }))
     }
 
-    /// The array and the name in `array.name()` or `array.name`.
-    fn property(&self, expr: &Expr) -> Option<(&'a Parameter, Rank, String)> {
+    /// The array, its rank and the name in `array.name()` or `array.name`.
+    fn property(&self, expr: &Expr) -> Option<(&'a RustParameter, Rank, String)> {
         let (base, name) = match expr {
             Expr::Group(group) => return self.property(&group.expr),
             Expr::MethodCall(call) if call.args.is_empty() => (&call.receiver, &call.method),
@@ -88,22 +88,16 @@ impl<'a> Compiler<'a> {
         Some((array, array.rank?, name.to_string()))
     }
 
-    fn field(&mut self, array: &Parameter, method: &str, field: &str) -> Node {
-        let (axes, field) = (array::axes(array), format_ident!("{field}"));
-        self.operand(
-            format!("{}.{method}()", array.ident),
-            array.ident.span(),
-            quote!(#axes.#field),
-        )
+    fn field(&mut self, array: &RustParameter, method: &str, field: &str) -> Node {
+        let (axes, field) = (array.axes_ident(), format_ident!("{field}"));
+        let text = format!("{}.{method}()", array.ident);
+        self.operand(text, array.ident.span(), quote!(#axes.#field))
     }
 
-    fn axis(&mut self, array: &Parameter, list: &str, axis: usize) -> Node {
-        let (axes, field) = (array::axes(array), format_ident!("{list}"));
-        let node = self.operand(
-            format!("{}.{list}()[{axis}]", array.ident),
-            array.ident.span(),
-            quote!(#axes.#field[#axis]),
-        );
+    fn axis(&mut self, array: &RustParameter, list: &str, axis: usize) -> Node {
+        let (axes, field) = (array.axes_ident(), format_ident!("{list}"));
+        let text = format!("{}.{list}()[{axis}]", array.ident);
+        let node = self.operand(text, array.ident.span(), quote!(#axes.#field[#axis]));
         self.non_negative(node)
     }
 }
