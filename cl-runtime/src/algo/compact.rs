@@ -1,10 +1,10 @@
 //! Keeping the flagged elements.
 
+use super::as_u16::{as_u16, as_u16_mut};
 use super::operator::Fold;
 use super::reduce::fold_spans;
 use super::scan::Scan;
 use super::scratch::Scratch;
-use super::shorts::{shorts, shorts_mut};
 use super::spans::Spans;
 use super::{Flag, same_length, within};
 use crate::error::fail;
@@ -33,7 +33,7 @@ pub fn compact<T: ClType, F: Flag>(
     flags: &dyn Readable<F>,
     out: &mut dyn Writable<T>,
 ) -> Result<usize> {
-    let outcome = match shorts(values).zip(shorts_mut(out)) {
+    let outcome = match as_u16(values).zip(as_u16_mut(out)) {
         Some((values, mut out)) => count_and_keep(queue, &values, flags, &mut out),
         None => count_and_keep(queue, values, flags, out),
     };

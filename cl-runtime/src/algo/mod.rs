@@ -21,6 +21,7 @@
 
 // This module uses only what the crate makes public.
 
+mod as_u16;
 mod compact;
 mod elements;
 mod indices;
@@ -29,7 +30,6 @@ mod permute;
 mod reduce;
 mod scan;
 mod scratch;
-mod shorts;
 mod sort;
 mod spans;
 mod tuned;

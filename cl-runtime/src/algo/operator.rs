@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::scratch::Room;
+use super::scratch::ScratchBuffer;
 use crate::{ClType, Queue, Result, SliceMut};
 
 /// An associative operator of your own, in OpenCL C, to reduce or scan any [`ClType`] with.
@@ -95,8 +95,12 @@ impl<T: ClType> Fold<'_, T> {
     ///
     /// Otherwise they do not read it, and it stands in for a null buffer.
     #[track_caller]
-    pub fn upload<'a>(&self, queue: &Queue, room: &'a mut Room) -> Result<SliceMut<'a, T>> {
-        let mut given = room.take(queue, 1)?;
+    pub fn upload<'a>(
+        &self,
+        queue: &Queue,
+        scratch: &'a mut ScratchBuffer,
+    ) -> Result<SliceMut<'a, T>> {
+        let mut given = scratch.take(queue, 1)?;
         if let Some(&identity) = self.given {
             given.fill(queue, identity)?;
         }

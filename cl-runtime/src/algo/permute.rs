@@ -1,7 +1,7 @@
 //! Moving elements by index.
 
+use super::as_u16::{as_u16, as_u16_mut};
 use super::scratch::Scratch;
-use super::shorts::{shorts, shorts_mut};
 use super::spans::covering;
 use super::{Index, max, same_length, within};
 use crate::error::fail;
@@ -33,7 +33,7 @@ pub fn gather<T: ClType, I: Index>(
     indices: &dyn Readable<I>,
     out: &mut dyn Writable<T>,
 ) -> Result<()> {
-    let outcome = match shorts(values).zip(shorts_mut(out)) {
+    let outcome = match as_u16(values).zip(as_u16_mut(out)) {
         Some((values, mut out)) => checked_gather(queue, &values, indices, &mut out),
         None => checked_gather(queue, values, indices, out),
     };
@@ -69,7 +69,7 @@ pub fn scatter<T: ClType, I: Index>(
     indices: &dyn Readable<I>,
     out: &mut dyn Writable<T>,
 ) -> Result<()> {
-    let outcome = match shorts(values).zip(shorts_mut(out)) {
+    let outcome = match as_u16(values).zip(as_u16_mut(out)) {
         Some((values, mut out)) => checked_scatter(queue, &values, indices, &mut out),
         None => checked_scatter(queue, values, indices, out),
     };

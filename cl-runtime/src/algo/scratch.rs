@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::{Buffer, ClType, Queue, Result, SliceMut};
 
-/// `board.h` has this many bits for the epoch.
+/// The bits that a note of `look_back.h` has for the epoch.
 const EPOCH_BITS: u32 = 23;
 
 /// Frees the scratch memory that the primitives keep for this queue. The next call allocates anew.
@@ -17,30 +17,30 @@ pub fn release_scratch(queue: &Queue) {
 /// The bytes of device memory that the primitives keep for this queue.
 pub fn scratch_bytes(queue: &Queue) -> usize {
     let Scratch { keys, values, unsorted, counts, folding } = &*Scratch::of(queue);
-    let Folding { given, totals, result, board } = folding;
-    [keys, values, unsorted, counts, given, totals, result, &board.room]
-        .map(Room::bytes)
+    let FoldScratch { given, totals, result, look_back } = folding;
+    [keys, values, unsorted, counts, given, totals, result, &look_back.buffer]
+        .map(ScratchBuffer::bytes)
         .iter()
         .sum()
 }
 
 #[derive(Default)]
 pub(super) struct Scratch {
-    pub keys: Room,
-    pub values: Room,
+    pub keys: ScratchBuffer,
+    pub values: ScratchBuffer,
     /// The keys of an argsort.
-    pub unsorted: Room,
-    pub counts: Room,
-    pub folding: Folding,
+    pub unsorted: ScratchBuffer,
+    pub counts: ScratchBuffer,
+    pub folding: FoldScratch,
 }
 
 /// What a reduction or a scan needs, also as a step of another primitive.
 #[derive(Default)]
-pub(super) struct Folding {
-    pub given: Room,
-    pub totals: Room,
-    pub result: Room,
-    pub board: Board,
+pub(super) struct FoldScratch {
+    pub given: ScratchBuffer,
+    pub totals: ScratchBuffer,
+    pub result: ScratchBuffer,
+    pub look_back: LookBack,
 }
 
 impl Scratch {
@@ -52,9 +52,9 @@ impl Scratch {
 
 /// Device memory that grows as needed, and holds another type each time.
 #[derive(Default)]
-pub(super) struct Room(Option<Buffer<u8>>);
+pub(super) struct ScratchBuffer(Option<Buffer<u8>>);
 
-impl Room {
+impl ScratchBuffer {
     /// Elements that hold what an earlier call left, or zeros.
     #[track_caller]
     pub fn take<T: ClType>(&mut self, queue: &Queue, len: usize) -> Result<SliceMut<'_, T>> {
@@ -81,14 +81,18 @@ impl Room {
     }
 }
 
-/// The memory of `board.h`, and the epoch of the last launch that used it.
+/// The memory in which the work-groups of one launch post partial results for each other, as in a
+/// scan with decoupled look-back. `look_back.h` calls it the board.
+///
+/// Each 64-bit note carries the epoch of the launch that wrote it, so the memory is cleared only
+/// when the epochs run out.
 #[derive(Default)]
-pub(super) struct Board {
-    room: Room,
+pub(super) struct LookBack {
+    buffer: ScratchBuffer,
     epoch: u32,
 }
 
-impl Board {
+impl LookBack {
     /// The notes that `posted_total.h` takes for each work-group.
     pub const LINE: usize = 16;
 
@@ -99,7 +103,7 @@ impl Board {
             *self = Self::default();
         }
         self.epoch += 1;
-        Ok((self.room.take(queue, notes)?, self.epoch))
+        Ok((self.buffer.take(queue, notes)?, self.epoch))
     }
 }
 
@@ -108,12 +112,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_board_is_blank_again_when_the_epochs_run_out() -> Result<()> {
+    fn the_notes_are_blank_again_when_the_epochs_run_out() -> Result<()> {
         let (queue, last) = (Queue::best()?, (1 << EPOCH_BITS) - 1);
-        let mut board = Board { epoch: last - 1, ..Board::default() };
-        let (mut notes, epoch) = board.take(&queue, 2)?;
+        let mut look_back = LookBack { epoch: last - 1, ..LookBack::default() };
+        let (mut notes, epoch) = look_back.take(&queue, 2)?;
         notes.fill(&queue, u64::MAX)?;
-        let (notes, next) = board.take(&queue, 2)?;
+        let (notes, next) = look_back.take(&queue, 2)?;
         assert_eq!((epoch, next, notes.to_vec(&queue)?), (last, 1, vec![0, 0]));
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use half::f16;
 
-use super::copy::{self, Side, Source, Target};
+use super::copy::{self, ReadSide, Side, WriteSide};
 use crate::error::fail;
 use crate::{ClType, Queue, Result};
 
@@ -138,8 +138,8 @@ fn conversion(from: Kind, to: Kind) -> String {
 #[track_caller]
 pub(super) fn convert<T: Cast<U>, U: ClType>(
     queue: &Queue,
-    from: Source<T>,
-    to: Target<U>,
+    from: ReadSide<T>,
+    to: WriteSide<U>,
 ) -> Result<()> {
     if TypeId::of::<T>() == TypeId::of::<U>() {
         // SAFETY: it is the same type.

@@ -2,12 +2,12 @@
 
 use ndarray::{Dimension, Order};
 
-use super::copy::{self, Side, Source, Target};
+use super::copy::{self, ReadSide, Side, WriteSide};
 use super::{Array, ArrayBase, Cast, Data, DataMut, Geometry, cast};
 use crate::error::fail;
 use crate::{Buffer, ClType, Error, ErrorKind, Memory, Queue, Refused, Result};
 
-type Assignment<'a, T, U> = (&'a Queue, Source<'a, T>, Target<'a, U>);
+type Assignment<'a, T, U> = (&'a Queue, ReadSide<'a, T>, WriteSide<'a, U>);
 
 impl<S: DataMut, D: Dimension> ArrayBase<S, D> {
     /// Sets each element to `value`.

@@ -10,7 +10,6 @@ mod complex;
 pub(crate) mod constant;
 pub(crate) mod derived;
 pub(crate) mod enums;
-mod filler;
 mod fingerprint;
 pub(crate) mod layout;
 pub(crate) mod literal;
@@ -18,6 +17,7 @@ pub(crate) mod message;
 pub(crate) mod namespace;
 pub(crate) mod typedef;
 mod unaligned;
+mod union_member;
 pub mod vector;
 
 pub use align_to::AlignTo;

@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use super::ClType;
 use super::assertion::{assert, assert_fields};
-use super::filler::filler;
 use super::layout::{Constants, Field, Kind, Layout, Name, Record};
 use super::literal::integer_literal;
 use super::message::Message;
 use super::namespace::{Defined, is_callers};
+use super::union_member::padding_free_member;
 
 /// The OpenCL C that defines `T`, after the definitions that it depends on.
 ///
@@ -279,7 +279,7 @@ impl<'a> Typedefs<'a> {
         }
         let _ = writeln!(text, "{}{tag} {{", if tag.is_empty() { "" } else { " " });
         let inner_indent = format!("{indent}    ");
-        if let Some(member) = filler(record).filter(|_| owner == Owner::Caller) {
+        if let Some(member) = padding_free_member(record).filter(|_| owner == Owner::Caller) {
             let _ = writeln!(text, "{inner_indent}{member};");
         }
         for field in record.fields {

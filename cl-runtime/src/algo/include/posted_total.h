@@ -1,6 +1,6 @@
 // A `Total` on the board, as one note for each of its words.
 #pragma once
-#include "board.h"
+#include "look_back.h"
 #include "warp_scan.h"
 
 // Each has a cache line to itself. Otherwise those who wait for one hold up the writing of the next.

@@ -1,7 +1,7 @@
 //! Reductions.
 
 use super::operator::{Fold, Operator};
-use super::scratch::{Board, Folding, Scratch};
+use super::scratch::{FoldScratch, LookBack, Scratch};
 use super::spans::Spans;
 use super::tuned;
 use super::{Number, elements::sealed::Extremes, within};
@@ -111,12 +111,12 @@ fn reduce<T: ClType, Total: ClType>(
     lift: &str,
     fold: &Fold<Total>,
 ) -> Result<Total> {
-    let Folding { given, totals, result, board } = &mut Scratch::of(queue).folding;
+    let FoldScratch { given, totals, result, look_back } = &mut Scratch::of(queue).folding;
     let (device, mut result) = (queue.device(), result.take(queue, 1)?);
     if fold.commutes
         && 16 % size_of::<T>() == 0
         && let Some(attempt) = tuned::attempt::<reduce_at_once<T, Total>>(queue, &fold.combine)
-        && attempt.has_launched(reduce_tuned(queue, x, lift, fold, board, &mut result))?
+        && attempt.has_launched(reduce_tuned(queue, x, lift, fold, look_back, &mut result))?
     {
         return result.get(queue, 0);
     }
@@ -148,19 +148,19 @@ fn reduce_tuned<T: ClType, Total: ClType>(
     x: &dyn Readable<T>,
     lift: &str,
     Fold { combine, identity, .. }: &Fold<Total>,
-    board: &mut Board,
+    look_back: &mut LookBack,
     result: &mut dyn Writable<Total>,
 ) -> Result<()> {
     let (group, loads, per_unit) = TUNED_GRID;
     let tiles = (x.len() * size_of::<T>()).div_ceil(16 * loads * group);
     let groups = tiles.clamp(1, per_unit * queue.device().limits().compute_units);
-    let (mut board, epoch) = board.take(queue, groups * Board::LINE)?;
-    // SAFETY: `T` divides a packet, and the board has a line for each work-group.
+    let (mut look_back, epoch) = look_back.take(queue, groups * LookBack::LINE)?;
+    // SAFETY: `T` divides a packet, and `look_back` has a line for each work-group.
     unsafe {
         launch!(
             queue,
             Grid::of_groups(groups, group),
-            reduce_at_once(x, &mut board, epoch, result, lift, combine, identity, group, loads)
+            reduce_at_once(x, &mut look_back, epoch, result, lift, combine, identity, group, loads)
         )
     }
 }
@@ -213,7 +213,7 @@ unsafe fn reduce_spans<Element, Total>(
 unsafe fn reduce_at_once<Element, Total>(
     #[cl(offset)] x: &[Element],
     #[cl(value = x.len())] n: u64,
-    board: &mut [u64],
+    #[cl(name = "board")] look_back: &mut [u64],
     epoch: u32,
     result: &mut [Total],
     #[cl(define)] LIFT: &str,

@@ -2,7 +2,7 @@
 
 use super::operator::{Fold, Operator};
 use super::reduce::fold_spans;
-use super::scratch::{Board, Folding, Scratch};
+use super::scratch::{FoldScratch, LookBack, Scratch};
 use super::spans::Spans;
 use super::tuned;
 use super::{Number, same_length, within};
@@ -170,7 +170,7 @@ impl Scan {
         x: Option<&dyn Readable<T>>,
         y: &mut dyn Writable<T>,
         fold: &Fold<T>,
-        Folding { given, totals, board, .. }: &mut Folding,
+        FoldScratch { given, totals, look_back, .. }: &mut FoldScratch,
     ) -> Result<()> {
         let (device, n) = (queue.device(), y.len());
         same_length(("x", x.map_or(n, |x| x.len())), ("y", n))?;
@@ -180,7 +180,7 @@ impl Scan {
         let given = &fold.upload(queue, given)?;
         if matches!(size_of::<T>(), 4 | 8 | 16)
             && let Some(attempt) = tuned::attempt::<scan_at_once<T>>(queue, &fold.combine)
-            && attempt.has_launched(self.at_once(queue, (x, y), fold, given, board))?
+            && attempt.has_launched(self.at_once(queue, (x, y), fold, given, look_back))?
         {
             return Ok(());
         }
@@ -204,13 +204,13 @@ impl Scan {
         (x, y): (Option<&dyn Readable<T>>, &mut dyn Writable<T>),
         fold: &Fold<T>,
         given: &dyn Readable<T>,
-        board: &mut Board,
+        look_back: &mut LookBack,
     ) -> Result<()> {
         let ((group, loads), is_inclusive) = (TUNED_TILE, u32::from(self == Self::Inclusive));
         let (Fold { combine, identity, .. }, given) = (fold, fold.given.and(Some(given)));
         let tiles = (y.len() * size_of::<T>()).div_ceil(16 * loads * group);
-        let (mut board, epoch) = board.take(queue, tiles * Board::LINE)?;
-        // SAFETY: `T` divides a packet, the tiles cover both buffers, and the board has a line for each.
+        let (mut look_back, epoch) = look_back.take(queue, tiles * LookBack::LINE)?;
+        // SAFETY: `T` divides a packet, the tiles cover both buffers, and `look_back` has a line for each.
         unsafe {
             launch!(
                 queue,
@@ -219,7 +219,7 @@ impl Scan {
                     x,
                     y,
                     given,
-                    &mut board,
+                    &mut look_back,
                     epoch,
                     combine,
                     identity,
@@ -295,7 +295,7 @@ unsafe fn scan_at_once<Total>(
     #[cl(offset)] y: &mut [Total],
     #[cl(value = y.len())] n: u64,
     given: Option<&[Total]>,
-    board: &mut [u64],
+    #[cl(name = "board")] look_back: &mut [u64],
     epoch: u32,
     #[cl(define)] COMBINE: &str,
     #[cl(define)] IDENTITY: &str,

@@ -1,8 +1,8 @@
 //! Stable radix sorts.
 
+use super::as_u16::as_u16_mut;
 use super::indices::{check_fits, count_up};
-use super::scratch::{Folding, Room, Scratch};
-use super::shorts::shorts_mut;
+use super::scratch::{FoldScratch, Scratch, ScratchBuffer};
 use super::spans::covering;
 use super::tuned;
 use super::{Index, SortKey, same_length, within};
@@ -47,7 +47,7 @@ pub fn sort_by_key<K: SortKey, V: ClType>(
     keys: &mut dyn Writable<K>,
     values: &mut dyn Writable<V>,
 ) -> Result<()> {
-    let outcome = match shorts_mut(values) {
+    let outcome = match as_u16_mut(values) {
         Some(mut values) => sort_pairs(queue, keys, &mut values),
         None => sort_pairs(queue, keys, values),
     };
@@ -120,8 +120,8 @@ fn radix_sort<K: SortKey, V: ClType>(
     queue: &Queue,
     keys: &mut dyn Writable<K>,
     values: Option<&mut dyn Writable<V>>,
-    [spare_keys, spare_values, counts]: [&mut Room; 3],
-    folding: &mut Folding,
+    [spare_keys, spare_values, counts]: [&mut ScratchBuffer; 3],
+    folding: &mut FoldScratch,
 ) -> Result<()> {
     let n = keys.len();
     if n < 2 {
@@ -139,7 +139,7 @@ fn radix_sort<K: SortKey, V: ClType>(
     let variant = if has_values { "pairs" } else { "keys" };
     if let Some(attempt) = tuned::attempt::<nvidia::sweep<K, V>>(queue, variant) {
         let outcome =
-            nvidia::sort(queue, [&mut data, &mut spare], K::ORDER, counts, &mut folding.board);
+            nvidia::sort(queue, [&mut data, &mut spare], K::ORDER, counts, &mut folding.look_back);
         // A kernel is refused at its first launch, which is before any has written to the data.
         if attempt.has_launched(outcome)? {
             return Ok(());

@@ -11,7 +11,7 @@
 #include "../include/packet.h"
 #define Total ulong
 ulong combine(ulong a, ulong b) { return a + b; }
-#include "../include/board.h"
+#include "../include/look_back.h"
 #include "../include/warp_scan.h"
 
 #define BINS 256

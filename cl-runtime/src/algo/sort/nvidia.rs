@@ -1,7 +1,7 @@
 //! The sort for NVIDIA's GPUs: one launch for all histograms, and one for each byte of the keys.
 
 use super::Side;
-use crate::algo::scratch::{Board, Room};
+use crate::algo::scratch::{LookBack, ScratchBuffer};
 use crate::{ClType, Grid, Queue, Result, cl_kernel, launch};
 
 const BINS: usize = 256;
@@ -19,8 +19,8 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
     queue: &Queue,
     mut sides: [&mut Side<'a, K, V>; 2],
     order: u8,
-    histograms: &mut Room,
-    board: &mut Board,
+    histograms: &mut ScratchBuffer,
+    look_back: &mut LookBack,
 ) -> Result<()> {
     let (n, passes) = (sides[0].keys.len(), size_of::<K>());
     let value_bytes = if sides[0].values.is_some() { size_of::<V>() } else { 0 };
@@ -54,10 +54,10 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
     for pass in 0..passes as u32 {
         let [from, to] = &mut sides;
         let ((keys, values), (keys_out, values_out)) = (from.source(), to.target());
-        let (mut board, epoch) = board.take(queue, tiles * BINS)?;
+        let (mut look_back, epoch) = look_back.take(queue, tiles * BINS)?;
         let grid = Grid::of_groups(tiles, group);
         // SAFETY: the buffers are equally long, the tiles cover them, the histograms are of these
-        // keys, and the board has a note for each tile and digit.
+        // keys, and `look_back` has a note for each tile and digit.
         unsafe {
             launch!(
                 queue,
@@ -69,7 +69,7 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
                     values_out,
                     pass,
                     &histograms,
-                    &mut board,
+                    &mut look_back,
                     epoch,
                     order,
                     value_bytes,
@@ -105,7 +105,7 @@ pub(super) unsafe fn sweep<K, V>(
     #[cl(value = keys.len())] n: u64,
     pass: u32,
     histograms: &[u64],
-    board: &mut [u64],
+    #[cl(name = "board")] look_back: &mut [u64],
     epoch: u32,
     #[cl(define)] ORDER: u8,
     #[cl(define)] VALUE_BYTES: usize,

@@ -3,7 +3,7 @@
 use super::Side;
 use crate::algo::operator::Fold;
 use crate::algo::scan::Scan;
-use crate::algo::scratch::{Folding, Room};
+use crate::algo::scratch::{FoldScratch, ScratchBuffer};
 use crate::algo::spans::Spans;
 use crate::{ClType, Kernel, Queue, Readable, Result, Writable, cl_kernel, kernel, launch};
 
@@ -12,8 +12,8 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
     queue: &Queue,
     mut sides: [&mut Side<'a, K, V>; 2],
     order: u8,
-    counts: &mut Room,
-    folding: &mut Folding,
+    counts: &mut ScratchBuffer,
+    folding: &mut FoldScratch,
 ) -> Result<()> {
     let spans = Spans::of::<K>(queue.device(), sides[0].keys.len());
     let (run, span, has_values) =

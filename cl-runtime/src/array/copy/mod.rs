@@ -15,19 +15,20 @@ const PACKETS: usize = 4;
 /// Along an axis that is shorter, most of a square would be idle.
 const SHORTEST_SIDE: u64 = 8;
 
+/// One of the two arrays of a copy.
 pub(super) struct Side<E> {
     pub elements: E,
-    /// It stays inside the elements.
+    /// Reaches no position outside `elements`.
     pub geometry: Geometry,
 }
 
-pub(super) type Source<'a, T> = Side<Slice<'a, T>>;
-/// It does not overlap itself, and has the shape of its source.
-pub(super) type Target<'a, T> = Side<SliceMut<'a, T>>;
+pub(super) type ReadSide<'a, T> = Side<Slice<'a, T>>;
+/// Has the shape of the side that is read, and reaches no element twice.
+pub(super) type WriteSide<'a, T> = Side<SliceMut<'a, T>>;
 
 /// Copies elements as the widest words that divide them, so that all types share a few kernels.
 #[track_caller]
-pub(super) fn same<T: ClType>(queue: &Queue, from: Source<T>, to: Target<T>) -> Result<()> {
+pub(super) fn same<T: ClType>(queue: &Queue, from: ReadSide<T>, to: WriteSide<T>) -> Result<()> {
     match size_of::<T>().trailing_zeros() {
         0 => as_words::<T, u8>(queue, from, to),
         1 => as_words::<T, u16>(queue, from, to),
@@ -38,7 +39,11 @@ pub(super) fn same<T: ClType>(queue: &Queue, from: Source<T>, to: Target<T>) -> 
 }
 
 #[track_caller]
-fn as_words<T: ClType, W: ClType>(queue: &Queue, from: Source<T>, to: Target<T>) -> Result<()> {
+fn as_words<T: ClType, W: ClType>(
+    queue: &Queue,
+    from: ReadSide<T>,
+    to: WriteSide<T>,
+) -> Result<()> {
     if to.geometry.len() == 0 {
         return Ok(());
     }
@@ -60,8 +65,8 @@ fn as_words<T: ClType, W: ClType>(queue: &Queue, from: Source<T>, to: Target<T>)
 #[track_caller]
 pub(super) unsafe fn converting<T: ClType, U: ClType>(
     queue: &Queue,
-    from: Source<T>,
-    to: Target<U>,
+    from: ReadSide<T>,
+    to: WriteSide<U>,
     conversion: &str,
 ) -> Result<()> {
     if to.geometry.len() == 0 {

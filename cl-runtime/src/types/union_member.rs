@@ -1,13 +1,14 @@
 //! Keeps every byte of a union on NVIDIA.
 //!
-//! Its compiler returns a union from a function as the first of its most aligned members. What is
-//! padding in that one is lost, even where another member has data. A generic kernel cannot know
-//! that of its caller's type, so such a union gets a first member that has no padding.
+//! NVIDIA's compiler returns a union from a function as the first of its most aligned members. The
+//! bytes that are padding in that member are lost, even where another member has data. A generic
+//! kernel cannot know whether its caller's type is affected, so the typedef of such a union starts
+//! with one more member, which covers the whole union and has no padding.
 
 use super::layout::{Kind, Layout, Record};
 
-/// That member, if the record needs one.
-pub(super) fn filler(record: &Record) -> Option<String> {
+/// The C declaration of the extra member, if `record` is a union that needs one.
+pub(super) fn padding_free_member(record: &Record) -> Option<String> {
     if !record.is_union || !record.fields.iter().any(|field| field.layout.has_gaps()) {
         return None;
     }
