@@ -3,7 +3,7 @@
 use super::bound::{Bound, Qualifier};
 use crate::driver::Place;
 use crate::error::fail;
-use crate::memory::{Bytes, Proxy, Region, slice_step};
+use crate::memory::{Bytes, Region, StandIn, slice_step};
 use crate::ordering::{Span, Touch};
 use crate::{Layout, Queue, Result};
 
@@ -16,7 +16,7 @@ pub(super) struct Part {
     start: usize,
     pub span: Span,
     /// The kernel does not retain it.
-    pub proxy: Option<Proxy>,
+    pub proxy: Option<StandIn>,
 }
 
 /// # Safety
@@ -92,7 +92,7 @@ unsafe fn set_any(
     let proxy = match bound.parts.iter().find(is_alias) {
         Some(alias) => alias.proxy.clone(),
         None if is_misplaced => Some(allocation.copy(queue, span.start - start, span, align)?),
-        None => object.map(|object| allocation.proxy(queue, object, span, align)).transpose()?,
+        None => object.map(|object| allocation.stand_in(queue, object, span, align)).transpose()?,
     };
     // SAFETY: the caller vouches for the parameter. The allocation is borrowed, and a proxy is
     // kept until the launch is enqueued.
@@ -117,5 +117,5 @@ pub(super) fn span(parts: &[Part], index: usize) -> Span {
 #[inline]
 pub(super) fn touch<'a>(parts: &'a [Part], index: usize, whole: Touch<'a>) -> Touch<'a> {
     let Some(part) = parts.iter().find(|part| part.index == index) else { return whole };
-    part.proxy.as_ref().and_then(Proxy::touch).unwrap_or(whole.within(part.span))
+    part.proxy.as_ref().and_then(StandIn::touch).unwrap_or(whole.within(part.span))
 }

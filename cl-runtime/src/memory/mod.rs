@@ -1,39 +1,22 @@
 //! Buffers, their slices, images, and the host's ways into them.
+//!
+//! Each folder imports only from those before it:
+//!
+//! 1. `allocation` is the driver's memory, what is known about it, and ranges of it.
+//! 2. `transfer` enqueues the commands that read, write, copy and fill such a range.
+//! 3. `map` lends such a range to the host as a Rust slice.
+//! 4. `buffer` adds element types and borrows: `Buffer`, its slices, and their public methods.
+//! 5. `image` does the same for images and samplers.
 
-mod access;
 mod allocation;
-mod block;
 mod buffer;
-mod bytes;
-mod foreign;
-mod guards;
-mod host;
 pub(crate) mod image;
-mod mapping;
-mod methods;
-mod options;
-mod parts;
-mod pending;
-mod placement;
-mod proxy;
-mod rect;
-mod region;
-mod relay;
-mod scope;
-mod slice;
-mod spares;
-mod staging;
+mod map;
+mod transfer;
 
-pub(crate) use access::sealed;
-pub use access::{Readable, Writable};
-pub use buffer::Buffer;
-pub(crate) use bytes::Bytes;
-pub use guards::{Map, MapMut, Mapped};
-pub(crate) use options::Usage;
-pub use options::{BufferOptions, HostAccess, KernelAccess, Memory};
-pub use pending::{HostMemory, Pending};
-pub(crate) use proxy::Proxy;
-pub use rect::Rect;
-pub(crate) use region::{Region, slice_step};
-pub use scope::{Scope, scope};
-pub use slice::{Slice, SliceMut};
+pub use allocation::{BufferOptions, HostAccess, KernelAccess, Memory, Readable, Writable};
+pub(crate) use allocation::{Bytes, Region, Usage, sealed, slice_step};
+pub use buffer::{Buffer, Mapped, Slice, SliceMut};
+pub use map::{Map, MapMut};
+pub(crate) use transfer::StandIn;
+pub use transfer::{HostMemory, Pending, Rect, Scope, scope};

@@ -4,16 +4,17 @@ use std::sync::OnceLock;
 
 use bytemuck::Pod;
 
+use super::format::ImageFormat;
 use super::kind::sealed::Axes;
 use super::kind::{Dim1Buffer, ImageKind, OwningKind};
 use super::pixels::Description;
-use super::{Image, Image1dBuffer, ImageFormat};
+use super::{Image, Image1dBuffer};
 use crate::driver::{self, ImageType};
 use crate::error::fail;
-use crate::memory::allocation::{Allocation, Raw};
-use crate::memory::sealed::{Read, Write};
-use crate::memory::{Memory, Usage};
-use crate::{Buffer, ClType, Queue, Result};
+use crate::memory::allocation::sealed::{Read, Write};
+use crate::memory::allocation::{Allocation, Backing, Memory, Usage};
+use crate::memory::buffer::Buffer;
+use crate::{ClType, Queue, Result};
 
 impl<K: OwningKind> Image<K> {
     /// An image with a copy of `data`, in the queue's context.
@@ -50,7 +51,7 @@ impl<K: OwningKind> Image<K> {
         let bytes =
             description.allocated().into_iter().try_fold(format.pixel_size(), usize::checked_mul);
         let allocation = Allocation::create(queue, Memory::Device.into(), bytes, request, |_| {
-            Self::object(queue, &description, None).map(Raw::Object)
+            Self::object(queue, &description, None).map(Backing::Object)
         })?;
         Ok(Self { kind: K::new(allocation), description })
     }
@@ -97,7 +98,7 @@ impl<'a> Image1dBuffer<'a> {
         buffer: &'a mut Buffer<P>,
         format: ImageFormat,
     ) -> Result<Self> {
-        // This undoes the maps of forgotten guards.
+        // Borrowing the buffer exclusively undoes the maps of forgotten guards.
         buffer.region_mut();
         let mut image = Self::over(queue, buffer, format)?;
         image.description.is_shared = false;
@@ -166,13 +167,7 @@ impl<K: ImageKind> Image<K> {
         buffer: Option<&driver::Memory>,
     ) -> Result<driver::Memory> {
         let (format, size) = (description.format.to_driver(), description.allocated());
-        driver::Memory::image(
-            queue.context().raw(),
-            K::TYPE,
-            format,
-            size,
-            description.is_writable,
-            buffer,
-        )
+        let context = queue.context().raw();
+        driver::Memory::image(context, K::TYPE, format, size, description.is_writable, buffer)
     }
 }

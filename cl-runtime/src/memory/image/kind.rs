@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::driver::{self, ImageType};
 use crate::memory::allocation::Allocation;
+use crate::memory::transfer::padded;
 
 /// One of OpenCL's six types of image. It is sealed.
 pub trait ImageKind: sealed::Storage + Send + Sync {
@@ -16,7 +17,7 @@ pub trait ImageKind: sealed::Storage + Send + Sync {
 pub trait OwningKind: ImageKind + sealed::Owner {}
 
 pub(super) mod sealed {
-    use super::{Allocation, ImageType, driver};
+    use super::{Allocation, ImageType, driver, padded};
 
     #[expect(private_interfaces, reason = "no other crate can name this trait")]
     pub trait Storage {
@@ -33,8 +34,9 @@ pub(super) mod sealed {
     }
 
     pub trait Axes {
-        /// All three axes, with `neutral` for those that it lacks.
+        /// All three axes, with `neutral` for each axis that the kind of image lacks.
         fn padded(self, neutral: usize) -> [usize; 3];
+        /// Only the axes that the kind of image has.
         fn cut(axes: [usize; 3]) -> Self;
     }
 
@@ -50,7 +52,7 @@ pub(super) mod sealed {
 
     impl<const N: usize> Axes for [usize; N] {
         fn padded(self, neutral: usize) -> [usize; 3] {
-            crate::memory::rect::padded(&self, neutral)
+            padded(&self, neutral)
         }
 
         fn cut(axes: [usize; 3]) -> Self {

@@ -1,10 +1,14 @@
-//! Images and samplers.
+//! Images and samplers. An image has an allocation as a buffer does, and so is ordered in the same way.
+//!
+//! `format` says what a pixel is made of, and `kind` has a type for each of OpenCL's six image types.
+//! `pixels` enqueues the commands for an image of any kind. This file wraps those three in `Image`,
+//! and `create` makes one. `sampler` needs none of the others.
 
 use std::fmt;
 
 use bytemuck::Pod;
 
-use super::region::reserve;
+use super::transfer::reserve;
 use crate::{ClType, Context, Queue, Result};
 
 mod create;
@@ -34,7 +38,7 @@ pub type Image2dArray = Image<kind::Dim2Array>;
 /// An `image3d_t`. Its size is `[width, height, depth]`.
 pub type Image3d = Image<kind::Dim3>;
 
-/// Pixels in a device's memory, which kernels read through samplers. It is named by an alias.
+/// Pixels in a device's memory, which kernels read through samplers. Name it by an alias, such as [`Image2d`].
 ///
 /// It is borrowed and ordered as a buffer is: `&Image2d` is a `read_only image2d_t`, and
 /// `&mut Image2d` a `write_only` or `read_write` one. On the host, pixels lie one after the other
@@ -79,7 +83,7 @@ impl<K: ImageKind> Image<K> {
         self.description.format
     }
 
-    /// The context that it belongs to.
+    /// The context that the image belongs to.
     pub fn context(&self) -> &Context {
         &self.pixels().allocation.context
     }

@@ -5,26 +5,26 @@ use std::sync::OnceLock;
 
 use bytemuck::Pod;
 
-use super::ImageFormat;
+use super::format::ImageFormat;
 use crate::driver::{self, ImageType, Window};
 use crate::error::fail;
-use crate::memory::Usage;
-use crate::memory::allocation::Allocation;
-use crate::memory::rect::fits;
+use crate::memory::allocation::{Allocation, Usage};
+use crate::memory::transfer::fits;
 use crate::ordering::Access;
 use crate::profile::{CommandKind, Label};
 use crate::{ClType, Queue, Result};
 
 pub(crate) struct Description {
-    /// It has 1 for an axis that the image lacks.
+    /// In pixels, with 1 for each axis that the image lacks.
     pub size: [usize; 3],
     pub format: ImageFormat,
     pub(super) ty: ImageType,
     /// Whether kernels can write this format.
     pub(super) is_writable: bool,
-    /// Whether a `read_write` parameter can have it. That is asked only of a device that has built one.
+    /// Whether a `read_write` parameter can have this format. The driver is asked only when a kernel
+    /// with such a parameter gets the image, since only then is the device known to have the feature.
     pub(super) is_read_write: OnceLock<bool>,
-    /// It lies over a buffer that is only borrowed for reading.
+    /// Whether the image lies over a buffer that is borrowed only for reading.
     pub(super) is_shared: bool,
 }
 
@@ -39,7 +39,7 @@ impl Description {
     }
 }
 
-/// Like a region of a buffer, it does not know whether it may be written.
+/// A borrowed image of any kind. Like a `Region` of a buffer, it does not know whether the borrow is mutable.
 #[derive(Clone, Copy)]
 pub(crate) struct Pixels<'a> {
     pub allocation: &'a Allocation,
@@ -58,7 +58,7 @@ impl Pixels<'_> {
         self.allocation.admit(queue, usage)
     }
 
-    /// Checks that a kernel on `queue` may use the image. `runs` says whether it has work-items.
+    /// Checks that a kernel on `queue` may use the image. `runs` says whether the launch has work-items.
     pub fn admit_to_kernel(self, queue: &Queue, access: Access, runs: bool) -> Result<()> {
         if runs && self.description.size.contains(&0) {
             fail!(
@@ -77,7 +77,7 @@ impl Pixels<'_> {
         Ok(())
     }
 
-    /// Checks that a `read_write` parameter of a kernel on `queue` may have its format.
+    /// Checks that a `read_write` parameter of a kernel on `queue` may have the image's format.
     pub fn check_read_write(self, queue: &Queue) -> Result<()> {
         let Description { ty, format, ref is_read_write, .. } = *self.description;
         if is_read_write.get().is_none() {
@@ -98,7 +98,7 @@ impl Pixels<'_> {
         ([0; 3], self.description.size)
     }
 
-    /// How many `P` the window holds, if it is inside the image.
+    /// How many `P` the window holds, after checking that the window lies inside the image.
     pub(super) fn elements<P: ClType>(self, (origin, size): Window) -> Result<usize> {
         let Description { size: whole, format, .. } = *self.description;
         if !fits(origin, size, whole) {
@@ -141,7 +141,8 @@ impl Pixels<'_> {
         }
         let label = Label::new(CommandKind::Read, size_of_val(out));
         queue.timeline().block_on(label, self.allocation.history.touch(Access::Read), |command| {
-            // SAFETY: the slice has the size of the window, and any bytes make a valid `P`.
+            // SAFETY: `prepare` has checked that the window lies in the image and that `out` has its size.
+            // `block_on` waits for the command, and any bytes make a valid `P`.
             unsafe { command.read_image(self.raw, window, out.as_mut_ptr().cast()) }
         })
     }
@@ -158,7 +159,8 @@ impl Pixels<'_> {
         }
         let label = Label::new(CommandKind::Write, size_of_val(data));
         queue.timeline().block_on(label, self.allocation.history.touch(Access::Write), |command| {
-            // SAFETY: the slice has the size of the window.
+            // SAFETY: `prepare` has checked that the window lies in the image and that `data` has its size.
+            // `block_on` waits for the command.
             unsafe { command.write_image(self.raw, window, data.as_ptr().cast()) }
         })
     }
@@ -186,14 +188,10 @@ impl Pixels<'_> {
         }
         self.admit(queue, Usage::CopyTo)?;
         source.admit(queue, Usage::CopyFrom)?;
-        let touched = [
-            source.allocation.history.touch(Access::Read),
-            self.allocation.history.touch(Access::Write),
-        ];
-        queue.timeline().submit(
-            Label::new(CommandKind::Copy, to.bytes()),
-            touched.into_iter(),
-            |command| command.copy_image(source.raw, self.raw, to.allocated()),
-        )
+        let read = source.allocation.history.touch(Access::Read);
+        let touched = [read, self.allocation.history.touch(Access::Write)].into_iter();
+        queue.timeline().submit(Label::new(CommandKind::Copy, to.bytes()), touched, |command| {
+            command.copy_image(source.raw, self.raw, to.allocated())
+        })
     }
 }

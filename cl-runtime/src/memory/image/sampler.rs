@@ -23,7 +23,7 @@ pub struct Sampler {
     outside: Addressing,
 }
 
-/// A context's object for each sampler, made when it is first used.
+/// A context's sampler objects, by filter, normalization and addressing. Each is made at its first use.
 #[derive(Default)]
 struct Samplers([[[OnceLock<driver::Sampler>; 4]; 2]; 2]);
 

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Memory, Region};
+use super::options::Memory;
+use super::region::Region;
 use crate::{ClType, Context};
 
 /// Device memory that can be read: what a `&[T]` parameter of a kernel takes.
 ///
-/// Buffers and slices have it, and so does a reference, a `Box` or an `Arc` around one. It is
-/// sealed. Name it to write a function that passes memory on to a kernel:
+/// Buffers and slices implement it, and so does a reference, a `Box` or an `Arc` around one. The
+/// trait is sealed. Name it to write a function that passes memory on to a kernel:
 ///
 /// ```
 /// use cl_runtime::{Readable, prelude::*};
@@ -39,12 +40,12 @@ pub trait Readable<T: ClType>: sealed::Read<T> {
         self.len() == 0
     }
 
-    /// Its kind of memory.
+    /// The kind of memory that holds the elements.
     fn memory(&self) -> Memory {
         self.region().allocation.options.memory
     }
 
-    /// The context that it belongs to.
+    /// The context that the memory belongs to.
     fn context(&self) -> &Context {
         &self.region().allocation.context
     }
@@ -52,7 +53,7 @@ pub trait Readable<T: ClType>: sealed::Read<T> {
 
 /// Device memory that can be written: what a `&mut [T]` parameter of a kernel takes.
 ///
-/// Buffers and mutable slices have it, and so does a `&mut` or a `Box` around one. It is sealed.
+/// Buffers and mutable slices implement it, and so does a `&mut` or a `Box` around one. The trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "this parameter is `&mut [{T}]`, and `{Self}` is not writable device memory of `{T}`",
     label = "expected a `Buffer<{T}>` or a `slice_mut` of one",
@@ -60,7 +61,8 @@ pub trait Readable<T: ClType>: sealed::Read<T> {
 )]
 pub trait Writable<T: ClType>: Readable<T> + sealed::Write<T> {}
 
-/// These have `T` too, or another crate could make a `Buffer<u8>` readable as a type of its own.
+/// The sealed traits have the parameter `T` too. Without it, another crate could implement
+/// `Readable<TheirType>` for a `Buffer<u8>`.
 pub(crate) mod sealed {
     use super::Region;
 

@@ -50,6 +50,7 @@ impl Memory {
         }
     }
 
+    /// Checks that each device of `context` has this kind of memory.
     pub(super) fn check(self, context: &Context) -> Result<()> {
         if let Some(device) = context.devices().iter().find(|device| !device.supports(self)) {
             let has: Vec<_> = Self::ALL.iter().filter(|&&kind| device.supports(kind)).collect();
@@ -63,7 +64,7 @@ impl Memory {
 }
 
 impl Device {
-    /// Whether it has this kind of memory.
+    /// Whether the device has this kind of memory.
     pub fn supports(&self, memory: Memory) -> bool {
         match memory {
             Memory::Svm | Memory::SvmFine => {
@@ -75,7 +76,7 @@ impl Device {
 }
 
 impl Context {
-    /// Whether all its devices have this kind of memory, so that a buffer of it can be made.
+    /// Whether all devices of the context have this kind of memory, so that a buffer of it can be made.
     pub fn supports(&self, memory: Memory) -> bool {
         self.devices().iter().all(|device| device.supports(memory))
     }
@@ -84,12 +85,12 @@ impl Context {
 /// What kernels may do with a buffer. Fills and copies are always allowed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum KernelAccess {
-    /// It can be passed by `&` and by `&mut`.
+    /// The buffer can be passed by `&` and by `&mut`.
     #[default]
     ReadWrite,
-    /// It can only be passed by `&`.
+    /// The buffer can be passed only by `&`.
     ReadOnly,
-    /// It can only be passed by `&mut`.
+    /// The buffer can be passed only by `&mut`.
     WriteOnly,
 }
 
@@ -107,7 +108,7 @@ pub enum HostAccess {
     NoAccess,
 }
 
-/// A kind of memory with access flags. Wherever one is wanted, a [`Memory`] does too.
+/// A kind of memory with access flags. A function that takes these options also takes a plain [`Memory`].
 ///
 /// ```
 /// use cl_runtime::{BufferOptions, HostAccess, KernelAccess, Memory, prelude::*};
@@ -120,7 +121,7 @@ pub enum HostAccess {
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BufferOptions {
-    pub(super) memory: Memory,
+    pub(crate) memory: Memory,
     kernel: KernelAccess,
     host: HostAccess,
 }
@@ -132,8 +133,10 @@ pub(crate) enum Usage {
     KernelWrite,
     HostRead,
     HostWrite,
+    /// The host both reads and writes, as through `map_mut`.
     HostUpdate,
     CopyFrom,
+    /// The buffer is the target of a copy or of a fill.
     CopyTo,
 }
 
@@ -156,7 +159,7 @@ impl BufferOptions {
     }
 
     #[inline]
-    pub(super) fn allows(self, usage: Usage) -> bool {
+    pub(crate) fn allows(self, usage: Usage) -> bool {
         match usage {
             Usage::KernelRead => self.kernel != KernelAccess::WriteOnly,
             Usage::KernelWrite => self.kernel != KernelAccess::ReadOnly,
@@ -187,12 +190,10 @@ impl BufferOptions {
         )
     }
 
-    /// The driver is told only of `KernelAccess::ReadOnly`. A kernel that takes `&mut` is free to
-    /// read, and a copy to or from USM is a host's transfer as far as the driver can see.
-    pub(super) fn with_memory(self, memory: Memory) -> Self {
-        Self { memory, ..self }
-    }
-
+    /// The flags for the driver, which learns of no restriction but `KernelAccess::ReadOnly`.
+    ///
+    /// `WriteOnly` is left out because a kernel that takes `&mut` is free to read. The host's
+    /// restrictions are left out because the driver takes a copy to or from USM for a host transfer.
     pub(super) fn flags(self) -> Flags {
         let flags = if self.allows(Usage::KernelWrite) { Flags::PLAIN } else { Flags::READ_ONLY };
         if self.memory == Memory::Pinned { flags.pinned() } else { flags }

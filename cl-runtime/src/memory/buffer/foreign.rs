@@ -1,18 +1,22 @@
 //! Buffers around objects that other code has made.
 
-use super::allocation::{Allocation, Raw};
 use super::host::check_address;
-use super::{Buffer, BufferOptions, HostAccess, KernelAccess, Memory};
+use super::owned::Buffer;
 use crate::driver::{self, Handle, MemoryFacts};
 use crate::error::fail;
+use crate::memory::allocation::{
+    Allocation, Backing, BufferOptions, HostAccess, KernelAccess, Memory,
+};
 use crate::{ClType, Queue, Result};
 
 impl<T: ClType> Buffer<T> {
+    /// Retains `handle`, after checking that it can be a buffer of `T` in the queue's context.
+    ///
     /// # Safety
     ///
     /// As for [`Buffer::from_handle`].
     pub(crate) unsafe fn around(queue: &Queue, handle: Handle) -> Result<Self> {
-        // SAFETY: the caller vouches for the handle.
+        // SAFETY: the caller promises that `handle` is null or a live `cl_mem`.
         let facts @ MemoryFacts { size, .. } = unsafe { MemoryFacts::of(handle) }?;
         let (context, each) = (queue.context().raw(), size_of::<T>());
         if facts.context != context.handle() {
@@ -38,15 +42,16 @@ impl<T: ClType> Buffer<T> {
             );
         }
         facts.storage.map_or(Ok(()), |address| check_address(queue.context(), address))?;
-        // SAFETY: it is live, and of this context.
-        let (object, len) = (unsafe { driver::Memory::retain(context, handle) }?, size / each);
-        let mut allocation =
-            Allocation::buffer::<T>(queue, options(&facts), len, |_| Ok(Raw::Object(object)))?;
+        // SAFETY: `handle` is live, and the check above has shown that it belongs to `context`.
+        let backing = Backing::Object(unsafe { driver::Memory::retain(context, handle) }?);
+        let len = size / each;
+        let mut allocation = Allocation::buffer::<T>(queue, options(&facts), len, |_| Ok(backing))?;
         allocation.is_adopted = true;
         Ok(Self::new(allocation, len))
     }
 }
 
+/// The kind of memory and the access flags that match the flags of a `cl_mem`.
 fn options(facts: &MemoryFacts) -> BufferOptions {
     let memory = match facts.storage {
         Some(_) => Memory::Host,

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::access::sealed::{Read, Write};
-use super::{MapMut, Readable, Region, Writable};
 use crate::driver::MapAccess;
+use crate::memory::allocation::sealed::{Read, Write};
+use crate::memory::allocation::{Readable, Region, Writable};
+use crate::memory::map::MapMut;
 use crate::{ClType, Queue, Result};
 
 /// A range of a [`Buffer`](crate::Buffer) that can be read, from [`Buffer::slice`](crate::Buffer::slice).
@@ -33,7 +34,7 @@ macro_rules! slices {
                 self.region.len
             }
 
-            /// The elements of its buffer that lie before it.
+            /// The number of elements that lie before the slice in its buffer.
             pub fn offset(&self) -> usize {
                 self.region.start
             }
@@ -63,14 +64,12 @@ macro_rules! slices {
 
 slices!(Slice, SliceMut);
 
-impl<'a, T> Slice<'a, T> {
+impl<'a, T: ClType> Slice<'a, T> {
     /// The region for as long as the buffer is borrowed, which can outlast `self`.
-    pub(super) fn whole(&self) -> Region<'a> {
+    pub(super) fn long_lived_region(&self) -> Region<'a> {
         self.region
     }
-}
 
-impl<'a, T: ClType> Slice<'a, T> {
     /// As [`SliceMut::transmute`], for reading.
     ///
     /// # Safety
@@ -100,7 +99,7 @@ impl<'a, T: ClType> SliceMut<'a, T> {
     ///
     /// # Safety
     ///
-    /// The host does not read a byte as data that was last written as padding.
+    /// If a byte was last written as padding of one type, the host does not read it as data of the other.
     ///
     /// # Errors
     ///

@@ -6,8 +6,8 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
-use super::bytes::Host;
-use super::{Mapped, Region};
+use super::route::HostPtr;
+use crate::memory::allocation::Region;
 use crate::{ClType, Event, EventFuture, Queue, Refused, Result};
 
 /// A `T` that the host gets once a command has ended: a map's guard, or a transfer's host memory.
@@ -27,21 +27,21 @@ use crate::{ClType, Event, EventFuture, Queue, Refused, Result};
 /// ```
 #[must_use = "wait for it or await it to get the value"]
 pub struct Pending<T> {
-    /// It is there until it is given out.
+    /// `None` once the value has been given out.
     value: Option<T>,
-    /// There is no command if there were no bytes.
+    /// The end of the command. `None` if there were no bytes, and so no command.
     event: Option<(Event, EventFuture)>,
-    /// Called once the command has ended.
+    /// Called on the value after the command has ended, just before the value is given out.
     make_ready: unsafe fn(&T),
-    /// Called instead, if the value is not waited for.
+    /// Takes the value if the `Pending` is dropped, while the command may still run.
     abandon: fn(T, &Event),
 }
 
 impl<T> Pending<T> {
-    /// A guard, which undoes its map if it is dropped.
-    pub(super) fn guard(guard: T, event: Option<Event>, make_ready: unsafe fn(&T)) -> Self {
+    /// A `Pending` that simply drops `value` if nobody waits. That suits a guard, whose drop undoes its map.
+    pub(crate) fn new(value: T, event: Option<Event>, make_ready: unsafe fn(&T)) -> Self {
         let event = event.map(|event| (event.clone(), event.into_future()));
-        Self { value: Some(guard), event, make_ready, abandon: |_, _| {} }
+        Self { value: Some(value), event, make_ready, abandon: |_, _| {} }
     }
 
     /// The end of the command, unless there was nothing to do.
@@ -59,10 +59,11 @@ impl<T> Pending<T> {
         Ok(self.take())
     }
 
-    /// The command has ended.
+    /// Gives out the value. Call this only after the command has ended.
     fn take(&mut self) -> T {
         let value = self.value.take().expect("a `Pending` was polled after it was ready");
-        // SAFETY: the command has ended, and nobody has had the value yet.
+        // SAFETY: `wait` and `poll` come here only after the command has ended. The value was still in
+        // `self`, so the host has not used it.
         unsafe { (self.make_ready)(&value) };
         value
     }
@@ -95,69 +96,66 @@ impl<T> fmt::Debug for Pending<T> {
     }
 }
 
-/// Host memory that a transfer can own: a `Vec<T>`, an `Arc<[T]>` or a [`Mapped`]. It is sealed.
+/// Host memory that a transfer can own: a `Vec<T>`, an `Arc<[T]>` or a [`Mapped`](crate::Mapped). It is sealed.
 ///
-/// The elements of these stay where they are when their owner is moved or forgotten.
+/// The elements of each of these types stay at their address when the value is moved or forgotten.
 #[diagnostic::on_unimplemented(
     message = "a transfer that does not wait cannot own `{Self}`",
     note = "give it a `Vec`, an `Arc<[T]>` or a `Mapped`; to lend it a slice, use `cl_runtime::scope`"
 )]
 pub trait HostMemory<T>: Deref<Target = [T]> + Send + 'static + sealed::Sealed {}
 
-mod sealed {
+pub(super) mod sealed {
     pub trait Sealed {}
 }
 
-macro_rules! host_memory {
-    ($($owner:ty),+) => {$(
-        impl<T> sealed::Sealed for $owner {}
-        impl<T: ClType> HostMemory<T> for $owner {}
-    )+};
-}
-host_memory!(Vec<T>, Arc<[T]>, Mapped<T>);
+impl<T> sealed::Sealed for Vec<T> {}
+impl<T: ClType> HostMemory<T> for Vec<T> {}
+impl<T> sealed::Sealed for Arc<[T]> {}
+impl<T: ClType> HostMemory<T> for Arc<[T]> {}
 
 impl Region<'_> {
     #[track_caller]
-    pub(super) fn start_read<T: ClType, H: HostMemory<T> + DerefMut>(
+    pub(crate) fn start_read<T: ClType, H: HostMemory<T> + DerefMut>(
         self,
         queue: &Queue,
         mut out: H,
     ) -> Result<Pending<H>, Refused<H>> {
-        let (len, host) = (out.len(), Host::To(out.as_mut_ptr().cast()));
+        let (len, host) = (out.len(), HostPtr::To(out.as_mut_ptr().cast()));
         self.start_owned(queue, host, len, out)
     }
 
     #[track_caller]
-    pub(super) fn start_write<T: ClType, H: HostMemory<T>>(
+    pub(crate) fn start_write<T: ClType, H: HostMemory<T>>(
         self,
         queue: &Queue,
         data: H,
     ) -> Result<Pending<H>, Refused<H>> {
-        self.start_owned(queue, Host::From(data.as_ptr().cast()), data.len(), data)
+        self.start_owned(queue, HostPtr::From(data.as_ptr().cast()), data.len(), data)
     }
 
-    /// `host` points to the elements of `owner`, which has `len`.
+    /// Starts a transfer that keeps `owner` until it has ended. `host` points to the elements of `owner`.
     #[track_caller]
     fn start_owned<T: ClType, H: HostMemory<T>>(
         self,
         queue: &Queue,
-        host: Host,
+        host: HostPtr,
         len: usize,
         owner: H,
     ) -> Result<Pending<H>, Refused<H>> {
         let bytes = self.matching::<T>("the host's memory", len);
-        // The owner is retired if the transfer is not waited for.
+        // Dropping the `Pending` retires `owner`, so retired memory has to be within its budget first.
         let started = match queue.context().schedule().make_room().and(bytes) {
-            // SAFETY: the lengths are equal. The owner is given out, or dropped, only after the
-            // event, or if no command has started.
-            Ok(bytes) => unsafe { bytes.start_transfer(queue, host) },
+            // SAFETY: `matching` has checked that `owner` has as many bytes, and they stay in place
+            // when `owner` moves. The `Pending` gives out or frees `owner` only after the event has
+            // ended. If `start` fails, no command runs.
+            Ok(bytes) => unsafe { bytes.start(queue, host) },
             Err(error) => Err(error),
         };
-        let event = match started {
-            Ok(event) => event,
+        let mut pending = match started {
+            Ok(event) => Pending::new(owner, event, |_| {}),
             Err(error) => return Err(Refused::new(error, owner)),
         };
-        let mut pending = Pending::guard(owner, event, |_| {});
         pending.abandon = |owner, event| event.retire(size_of_val(&*owner), Box::new(owner));
         Ok(pending)
     }

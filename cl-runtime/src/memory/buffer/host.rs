@@ -1,26 +1,25 @@
-//! Buffers over memory that the host brings along.
+//! Buffers over host memory that the caller provides: a `Vec`, or a pointer.
 
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::allocation::{Allocation, Raw};
-use super::block::{Block, Owner};
-use super::{Buffer, Memory};
+use super::owned::Buffer;
 use crate::driver::{Tether, poll_until};
 use crate::error::fail;
+use crate::memory::allocation::{Allocation, Backing, Block, Memory, Owner};
 use crate::ordering::Access;
 use crate::{ClType, Context, Error, ErrorKind, Queue, Refused, Result};
 
 /// How long a driver is given to destroy a buffer that no command uses.
-const PATIENCE: Duration = Duration::from_secs(2);
+const DESTROY_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl<T: ClType> Buffer<T> {
     /// A buffer of [`Memory::Host`] that takes over the memory of `vec`.
     ///
     /// Kernels count on a buffer starting at a multiple of [`slice_alignment`](crate::DeviceLimits)
-    /// bytes. A `Vec` that does not is copied, which [`Buffer::holds_vec`] tells. One of a type with
-    /// that `repr(align)` never is.
+    /// bytes. A `Vec` that starts elsewhere is copied, and [`Buffer::holds_vec`] tells which happened.
+    /// To rule out the copy, give the element type that alignment with `repr(align)`.
     ///
     /// ```
     /// use cl_runtime::prelude::*;
@@ -42,20 +41,22 @@ impl<T: ClType> Buffer<T> {
                 .map_err(|error| Refused::new(error, vec));
         }
         let (len, block) = (vec.len(), Arc::new(Block::of_vec(vec)));
-        // SAFETY: the block starts with that many elements, and is the buffer's alone if there is one.
+        // SAFETY: the block starts with `len` elements, and `len` is not 0. This function uses its own
+        // reference to the block only if no buffer is made.
         let buffer = unsafe { Self::over(queue, block.clone(), len) };
-        // SAFETY: the block came from a `Vec` of that many `T`, and no command has had it.
+        // SAFETY: the block came from a `Vec` of `len` elements of `T`, and no command has used it.
         buffer.map_err(|error| Refused::new(error, unsafe { Block::into_vec(block, len) }))
     }
 
-    /// Whether it uses the memory of the `Vec` that [`Buffer::from_vec`] was given, and not a copy.
+    /// Whether the buffer uses the memory of the `Vec` that [`Buffer::from_vec`] was given, and not a copy.
     pub fn holds_vec(&self) -> bool {
-        matches!(&self.allocation.raw, Raw::Host(host) if matches!(host.1.owner, Owner::Vec(_)))
+        self.allocation.backing.block().is_some_and(|block| matches!(block.owner, Owner::Vec(_)))
     }
 
     /// The elements, once the buffer's commands have ended.
     ///
-    /// They are copied unless it [holds a `Vec`](Buffer::holds_vec), and while a [`Gate`](crate::Gate) of its context is closed.
+    /// The elements are copied unless the buffer [holds a `Vec`](Buffer::holds_vec). They are also
+    /// copied while a [`Gate`](crate::Gate) of the buffer's context is closed.
     ///
     /// # Errors
     ///
@@ -66,12 +67,13 @@ impl<T: ClType> Buffer<T> {
             self.allocation.reclaim_maps();
             return self.to_vec(queue).map_err(|error| Refused::new(error, self));
         }
-        if let Err(error) = self.bring_home(queue) {
+        if let Err(error) = self.sync_host_memory(queue) {
             return Err(Refused::new(error, self));
         }
         let len = self.len();
         let block = self.into_block(queue).expect("it holds a `Vec`");
-        // SAFETY: the block came from a `Vec` of that many `T`, and any bytes make a valid one.
+        // SAFETY: the block came from a `Vec` of `len` elements of `T`. The buffer's commands have ended,
+        // and any bytes that they wrote make a valid `T`.
         Ok(unsafe { Block::into_vec(block, len) })
     }
 
@@ -80,9 +82,11 @@ impl<T: ClType> Buffer<T> {
     /// # Safety
     ///
     /// The elements are initialized, and valid for reads and writes. They stay so, and nothing but
-    /// the buffer uses them, until [`Buffer::release`] has succeeded. If that fails, or it is
-    /// dropped instead, that is until each queue of its context has then been finished without an
-    /// error, and the context is gone. A buffer that `release` gives back can be released again.
+    /// the buffer uses them, until [`Buffer::release`] has succeeded. A buffer that a failed `release`
+    /// gives back can be released again.
+    ///
+    /// If the buffer is gone without a successful `release`, the promise lasts until each queue of
+    /// its context has afterwards been finished without an error, and the context is gone.
     ///
     /// # Errors
     ///
@@ -94,7 +98,8 @@ impl<T: ClType> Buffer<T> {
         }
         check_address(queue.context(), first.addr().get())?;
         let block = Arc::new(Block { bytes: first.cast(), owner: Owner::Caller });
-        // SAFETY: the caller lends the elements for as long as the driver can have them.
+        // SAFETY: `first` points to `len` elements, and `len` is not 0. The caller leaves the elements
+        // to the buffer for as long as the driver can use them.
         unsafe { Self::over(queue, block, len) }
     }
 
@@ -103,10 +108,10 @@ impl<T: ClType> Buffer<T> {
     /// # Errors
     ///
     /// As for [`Buffer::to_vec`], and if a [`Gate`](crate::Gate) of its context stays closed.
-    /// That shows only once the buffer has been dropped, so that error does not give it back.
+    /// A closed gate shows only after the buffer has been dropped, so that error holds no buffer.
     #[track_caller]
     pub fn release(mut self, queue: &Queue) -> Result<(), Refused<Option<Self>>> {
-        if let Err(error) = self.bring_home(queue) {
+        if let Err(error) = self.sync_host_memory(queue) {
             return Err(Refused::new(error, Some(self)));
         }
         if self.into_block(queue).is_some_and(|block| Arc::strong_count(&block) > 1) {
@@ -121,33 +126,34 @@ impl<T: ClType> Buffer<T> {
 
     /// # Safety
     ///
-    /// As for [`Raw::over`], with `len` elements, of which there are some.
+    /// `len` is not 0, and `block` starts with `len` elements. Nothing else uses them until the
+    /// driver drops `block`.
     unsafe fn over(queue: &Queue, block: Arc<Block>, len: usize) -> Result<Self> {
         let options = Memory::Host.into();
-        // SAFETY: the caller's promise is the same.
-        let create = |size| unsafe { Raw::over(queue.context(), options, block, size) };
+        // SAFETY: `size` is the size of `len` elements, which `block` has and the caller leaves to the driver.
+        let create = |size| unsafe { Backing::over(queue.context(), options, block, size) };
         let mut allocation = Allocation::buffer::<T>(queue, options, len, create)?;
-        allocation.check_placement(align_of::<T>())?;
+        allocation.note_placement(align_of::<T>())?;
         Ok(Self::new(allocation, len))
     }
 
-    /// Brings its host memory, if it has some, up to date, and waits for its commands.
+    /// If the buffer lies over host memory, brings that memory up to date and waits for the buffer's commands.
     #[track_caller]
-    fn bring_home(&mut self, queue: &Queue) -> Result<()> {
+    fn sync_host_memory(&mut self, queue: &Queue) -> Result<()> {
         self.allocation.reclaim_maps();
-        let Raw::Host(_) = self.allocation.raw else { return Ok(()) };
-        // A device may work on a copy, which a map brings back.
+        let Backing::Host(_) = self.allocation.backing else { return Ok(()) };
+        // A device may work on a copy of the memory, and a map makes the driver copy that back.
         self.map(queue)?.unmap()?;
         queue.timeline().await_conflicts(self.allocation.history.touch(Access::Write))?;
         queue.finish()
     }
 
-    /// Its host memory, if it has some. The driver has been given time to let go of it.
+    /// Drops the buffer and returns its host memory, if it has any. The driver is given two seconds
+    /// to let go of the block, which is still shared if the driver has not.
     fn into_block(self, queue: &Queue) -> Option<Arc<Block>> {
-        let Raw::Host(host) = &self.allocation.raw else { return None };
-        let block = host.1.clone();
+        let block = self.allocation.backing.block()?.clone();
         drop(self);
-        let _ = poll_until(PATIENCE, || {
+        let _ = poll_until(DESTROY_TIMEOUT, || {
             queue.context().schedule().free_retired();
             Tether::sweep();
             Ok(Arc::strong_count(&block) == 1)
@@ -168,6 +174,7 @@ pub(super) fn check_address(context: &Context, address: usize) -> Result<()> {
     Ok(())
 }
 
+/// The alignment that suits the start of a buffer on every device of `context`.
 fn alignment(context: &Context) -> usize {
     context.devices().iter().map(|device| device.limits().slice_alignment).max().unwrap_or(1)
 }

@@ -1,9 +1,7 @@
 //! Boxes of elements in buffers that hold rows and planes.
 
-use super::Region;
-use super::allocation::Allocation;
-use super::options::{Memory, Usage};
 use crate::error::fail;
+use crate::memory::allocation::{Allocation, Memory, Region, Usage};
 use crate::ordering::Access;
 use crate::profile::{CommandKind, Label};
 use crate::{ClType, Queue, Result};
@@ -34,11 +32,13 @@ impl Rect {
         Self { origin: padded(&origin, 0), size: padded(&size, 1), shape: padded(&shape, 1) }
     }
 
+    /// A box of the same size, in a buffer that holds nothing else.
     fn packed(self) -> Self {
         Self { origin: [0; 3], shape: self.size, ..self }
     }
 
-    /// Its number of elements, if it lies within its shape, and that within `len` elements.
+    /// The number of elements in the box, after checking that the box lies within its shape, and that
+    /// the shape fits in a buffer of `len` elements.
     fn count(self, len: usize) -> Result<usize> {
         let Self { origin, size, shape } = self;
         if !fits(origin, size, shape) {
@@ -53,7 +53,7 @@ impl Rect {
         Ok(if size.contains(&0) { 0 } else { size.iter().product() })
     }
 
-    /// The index of the first element of one of its rows.
+    /// The index in the buffer at which row `y` of plane `z` of the box starts.
     fn row(self, y: usize, z: usize) -> usize {
         let Self { origin, shape, .. } = self;
         ((origin[2] + z) * shape[1] + origin[1] + y) * shape[0] + origin[0]
@@ -61,18 +61,18 @@ impl Rect {
 }
 
 /// All three axes, with `neutral` for those that are not given.
-pub(super) fn padded(axes: &[usize], neutral: usize) -> [usize; 3] {
+pub(in crate::memory) fn padded(axes: &[usize], neutral: usize) -> [usize; 3] {
     std::array::from_fn(|axis| axes.get(axis).copied().unwrap_or(neutral))
 }
 
 /// Whether the box of `size` at `origin` lies within `shape`.
-pub(super) fn fits(origin: [usize; 3], size: [usize; 3], shape: [usize; 3]) -> bool {
+pub(in crate::memory) fn fits(origin: [usize; 3], size: [usize; 3], shape: [usize; 3]) -> bool {
     (0..3).all(|axis| origin[axis].checked_add(size[axis]).is_some_and(|end| end <= shape[axis]))
 }
 
 impl Region<'_> {
     #[track_caller]
-    pub(super) fn copy_rect_from<T: ClType>(
+    pub(crate) fn copy_rect_from<T: ClType>(
         self,
         queue: &Queue,
         to: Rect,
@@ -95,7 +95,8 @@ impl Region<'_> {
         }
         let ([width, height, depth], each) = (to.size, size_of::<T>());
         let objects = self.allocation.object().zip(source.allocation.object());
-        // USM has no such command, and within one buffer OpenCL wants both boxes to have one shape.
+        // USM has no command that copies a box, and within one buffer OpenCL wants both boxes to have
+        // one shape. So in those two cases each row is copied by a command of its own.
         let Some((target, origin)) =
             objects.filter(|_| !std::ptr::eq(self.allocation, source.allocation))
         else {
@@ -110,26 +111,17 @@ impl Region<'_> {
             let row = rect.shape[0] * each;
             (object, (region.start + rect.row(0, 0)) * each, [row, row * rect.shape[1]])
         };
-        let touched = [
-            source.allocation.history.touch(Access::Read),
-            self.allocation.history.touch(Access::Write),
-        ];
-        queue.timeline().submit(
-            Label::new(CommandKind::Copy, count * each),
-            touched.into_iter(),
-            |command| {
-                command.copy_box(
-                    strided(origin, source, from),
-                    strided(target, self, to),
-                    [width * each, height, depth],
-                )
-            },
-        )
+        let (from, to) = (strided(origin, source, from), strided(target, self, to));
+        let read = source.allocation.history.touch(Access::Read);
+        let touched = [read, self.allocation.history.touch(Access::Write)].into_iter();
+        queue.timeline().submit(Label::new(CommandKind::Copy, count * each), touched, |command| {
+            command.copy_box(from, to, [width * each, height, depth])
+        })
     }
 
-    /// The box is packed on the device, so the bus carries one run of bytes.
+    /// Packs the box into a new buffer on the device first, so that the bus carries one run of bytes.
     #[track_caller]
-    pub(super) fn read_rect<T: ClType>(
+    pub(crate) fn read_rect<T: ClType>(
         self,
         queue: &Queue,
         from: Rect,
@@ -137,20 +129,21 @@ impl Region<'_> {
     ) -> Result<()> {
         self.admit(queue, Usage::HostRead)?;
         let len = self.packed_len(from, out.len())?;
-        let allocation = &Allocation::new::<T>(queue, Memory::Device.into(), len)?;
-        let packed = Region::first(allocation, len);
+        let allocation = Allocation::new::<T>(queue, Memory::Device.into(), len)?;
+        let packed = allocation.region(len);
         packed.copy_rect_from::<T>(queue, from.packed(), self, from)?;
         packed.read(queue, out)
     }
 
     #[track_caller]
-    pub(super) fn write_rect<T: ClType>(self, queue: &Queue, to: Rect, data: &[T]) -> Result<()> {
+    pub(crate) fn write_rect<T: ClType>(self, queue: &Queue, to: Rect, data: &[T]) -> Result<()> {
         self.admit(queue, Usage::HostWrite)?;
         let len = self.packed_len(to, data.len())?;
-        let allocation = &Allocation::with_copy_of(queue, Memory::Device.into(), 1, data)?;
-        self.copy_rect_from::<T>(queue, to, Region::first(allocation, len), to.packed())
+        let allocation = Allocation::with_copy_of(queue, Memory::Device.into(), 1, data)?;
+        self.copy_rect_from::<T>(queue, to, allocation.region(len), to.packed())
     }
 
+    /// The number of elements in `rect`, after checking that the host's slice has as many: `given`.
     fn packed_len(self, rect: Rect, given: usize) -> Result<usize> {
         match rect.count(self.len)? {
             count if count == given => Ok(count),

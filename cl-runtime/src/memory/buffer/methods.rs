@@ -7,12 +7,17 @@ use std::ops::{DerefMut, RangeBounds};
 
 use bytemuck::Pod;
 
-use super::access::sealed::{Read, Write};
-use super::{Buffer, HostMemory, Map, MapMut, Pending, Readable, Rect, Slice, SliceMut, Writable};
+use super::owned::Buffer;
+use super::slice::{Slice, SliceMut};
 use crate::driver::MapAccess;
+use crate::memory::allocation::sealed::{Read, Write};
+use crate::memory::allocation::{Readable, Writable};
+use crate::memory::map::{Map, MapMut};
+use crate::memory::transfer::{HostMemory, Pending, Rect};
 use crate::{ClType, Queue, Refused, Result};
 
-/// `$borrow` is how long a slice or a map that is taken from `&self` may live.
+/// `$borrow` is how long a slice or a map that is taken from `&self` may live, and `$region` is the
+/// function that gives the region of `self` for that long.
 macro_rules! reading_methods {
     ($borrow:lifetime, $region:path) => {
         /// The elements in `range`, without a copy.
@@ -29,7 +34,7 @@ macro_rules! reading_methods {
         ///
         /// # Errors
         ///
-        /// If they do not start and end at a multiple of the size of `U`.
+        /// If the bytes do not start and end at a multiple of the size of `U`.
         pub fn cast<U: ClType + Pod>(&self) -> Result<Slice<$borrow, U>>
         where
             T: Pod,
@@ -112,8 +117,8 @@ macro_rules! reading_methods {
 
         /// Consecutive slices, each of which starts where a kernel can take it.
         ///
-        /// `len` is rounded up to make that so. The last slice may be shorter. So may the first, if
-        /// these elements start where a kernel cannot take them.
+        /// `len` is rounded up to make that so. The last slice may be shorter. The first slice is
+        /// shorter too if `self` starts at an offset where a kernel cannot take a slice.
         ///
         /// # Panics
         ///
@@ -166,7 +171,7 @@ macro_rules! writing_methods {
         /// If the queue is of another context, the buffer is mapped, or a command has failed.
         #[track_caller]
         pub fn fill(&mut self, queue: &Queue, value: T) -> Result<()> {
-            self.region_mut().bytes::<T>().fill(queue, value)
+            self.region_mut().bytes::<T>().fill(queue, &[value])
         }
 
         /// Copies `source` over the elements, on the device. It does not wait.
@@ -264,7 +269,7 @@ macro_rules! writing_methods {
             self.region_mut().copy_rect_from::<T>(queue, to, source.region(), from)
         }
 
-        /// The elements before `mid`, and the rest. While one is mapped, no command can use the other.
+        /// The elements before `mid`, and the rest. While one half is mapped, no command can use the other.
         ///
         /// # Panics
         ///
@@ -296,7 +301,7 @@ impl<T: ClType> Buffer<T> {
 }
 
 impl<'a, T: ClType> Slice<'a, T> {
-    reading_methods!('a, Self::whole);
+    reading_methods!('a, Self::long_lived_region);
 }
 
 impl<T: ClType> SliceMut<'_, T> {

@@ -3,16 +3,16 @@
 //! A kernel's compiler counts on the type's alignment, and OpenCL has no way to ask for it, or to
 //! learn where a buffer lies. So memory is allocated in ways that tend to be aligned, and a kernel
 //! then reports its address. Memory that was made for another type, such as a slice that has been
-//! cast, is copied for each launch instead: see [`Proxy`](super::Proxy).
+//! cast, is copied for each launch instead, by `transfer::stand_in`.
 
-use super::allocation::{Allocation, Raw};
+use super::backing::Backing;
 use super::options::{BufferOptions, Memory};
 use crate::driver::{self, Command, Flags, Place};
 use crate::error::fail;
 use crate::program::Recipe;
 use crate::{Context, Device, Queue, Result};
 
-/// NVIDIA's driver starts a buffer of a multiple of this size at a multiple of it.
+/// If a buffer's size is a multiple of 2 MiB, NVIDIA's driver starts the buffer at a multiple of 2 MiB.
 const LARGE_PAGE: usize = 2 << 20;
 
 const LOCATE: Recipe = Recipe {
@@ -29,24 +29,30 @@ impl Context {
         self.devices().iter().any(|device| align > device.limits().slice_alignment)
     }
 
-    /// Whether each device has `raw` at a multiple of `align`.
+    /// The most bytes that a device spends on `size` bytes that were placed at a multiple of `align`.
+    pub(super) fn footprint(&self, size: usize, align: usize) -> usize {
+        size.next_multiple_of(if self.can_misplace(align) { LARGE_PAGE } else { 1 })
+    }
+
+    /// Whether each device has `backing` at a multiple of `align`.
     ///
-    /// NVIDIA's driver can wait for all commands while it loads a kernel. So there, while a gate is
-    /// closed, the answer is the one that is `expected` of that driver.
-    fn has_placed(&self, raw: &Raw, align: usize, expected: bool) -> Result<bool> {
-        // A device has SVM and USM at the host's address, which was chosen to be aligned.
-        let (Place::Object(object, _), Raw::Object(_) | Raw::Host(_)) = (raw.place(), raw) else {
-            return Ok(true);
+    /// NVIDIA's driver can wait for all commands while it loads a kernel, which never ends if one of
+    /// them is behind a closed gate. So in that case no kernel is asked, and the answer is `guess`.
+    pub(super) fn has_placed(&self, backing: &Backing, align: usize, guess: bool) -> Result<bool> {
+        let object = match (backing, backing.place()) {
+            (Backing::Object(_) | Backing::Host(_), Place::Object(object, _)) => object,
+            // A device has SVM and USM at the host's address, which was chosen to be aligned.
+            _ => return Ok(true),
         };
         if self.devices()[0].quirks().waits_to_load_kernels && self.raw().gates().any_is_closed() {
-            return Ok(expected);
+            return Ok(guess);
         }
         self.devices().iter().try_fold(true, |all, device| {
             Ok(all && self.locate(object, device)?.is_multiple_of(align as u64))
         })
     }
 
-    /// The address of `object` on `device`. It uses a queue that no other command holds up.
+    /// The address of `object` on `device`. The kernel runs on a new queue, so no command holds it up.
     fn locate(&self, object: &driver::Memory, device: &Device) -> Result<u64> {
         let program = self.program(device, LOCATE).map_err(|rejection| rejection.error)?;
         let (mut kernel, mut address) = (program.kernel("__cl_locate")?, 0u64);
@@ -58,8 +64,8 @@ impl Context {
             event.map_or(Ok(()), |event| event.wait())
         };
         let to = (&raw mut address).cast();
-        // SAFETY: both parameters are global pointers. One work-item writes one `ulong`, which is
-        // read into a `u64`, and each command has ended before the next line.
+        // SAFETY: both parameters of `LOCATE` are global pointers. Its one work-item writes one `ulong`
+        // to `answer`, and those 8 bytes are read into `address`. `run` waits for each command.
         unsafe {
             kernel.set_memory(0, Some(object))?;
             kernel.set_memory(1, Some(&answer))?;
@@ -70,8 +76,8 @@ impl Context {
     }
 }
 
-impl Raw {
-    /// As [`Raw::new`], but each device has it at a multiple of `align`.
+impl Backing {
+    /// As [`Backing::new`], but each device has the memory at a multiple of `align`.
     pub(super) fn placed<T: Copy>(
         queue: &Queue,
         options: BufferOptions,
@@ -85,17 +91,17 @@ impl Raw {
         }
         let padded = (options, size.next_multiple_of(LARGE_PAGE.max(align)));
         // A device that shares the host's memory uses aligned host pages in place.
-        let in_place = match options.memory {
-            Memory::Device | Memory::Pinned => (options.with_memory(Memory::Host), size),
-            _ => (options, size),
-        };
+        let mut in_place = (options, size);
+        if let Memory::Device | Memory::Pinned = options.memory {
+            in_place.0.memory = Memory::Host;
+        }
         let is_object = matches!(options.memory, Memory::Device | Memory::Pinned | Memory::Host);
         let ways =
             if device.is_discrete() && is_object { [padded, in_place] } else { [in_place, padded] };
         for (options, size) in ways {
-            let raw = Self::new(queue, options, size, align, data)?;
-            if context.has_placed(&raw, align, true)? {
-                return Ok(raw);
+            let backing = Self::new(queue, options, size, align, data)?;
+            if context.has_placed(&backing, align, true)? {
+                return Ok(backing);
             }
         }
         fail!(
@@ -104,29 +110,5 @@ impl Raw {
              use a smaller `repr(align)`",
             device.limits().slice_alignment
         )
-    }
-}
-
-impl Allocation {
-    /// Notes whether memory that was brought along happens to suit elements aligned to `align`.
-    pub(super) fn check_placement(&mut self, align: usize) -> Result<()> {
-        let context = &self.context;
-        if context.can_misplace(align) && context.has_placed(&self.raw, align, false)? {
-            self.alignment = align;
-        }
-        Ok(())
-    }
-
-    /// The most bytes that it takes on the device.
-    pub(super) fn footprint(&self) -> usize {
-        let may_be_padded = self.context.can_misplace(self.alignment);
-        self.size.next_multiple_of(if may_be_padded { LARGE_PAGE } else { 1 })
-    }
-
-    /// Whether `device` may have it at an address that does not suit elements aligned to `align`.
-    #[inline]
-    pub fn is_misplaced(&self, device: &Device, align: usize) -> bool {
-        // No device promises less than this, so the usual types cost a launch nothing.
-        align > 64 && align > self.alignment.max(device.limits().slice_alignment)
     }
 }

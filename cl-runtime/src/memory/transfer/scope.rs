@@ -4,12 +4,13 @@ use std::marker::PhantomData;
 use std::sync::Mutex;
 use std::{fmt, mem};
 
-use super::bytes::{Bytes, Host};
+use super::route::HostPtr;
+use crate::memory::allocation::{Bytes, Readable, Writable};
 use crate::sync::lock;
-use crate::{ClType, Event, Queue, Readable, Result, Writable};
+use crate::{ClType, Event, Queue, Result};
 
-/// Runs `work`, in which transfers can borrow host memory without waiting. They have all ended when
-/// this returns or unwinds.
+/// Runs `work`, in which transfers can borrow host memory without waiting. All those transfers have
+/// ended when `scope` returns or unwinds.
 ///
 /// ```
 /// use cl_runtime::prelude::*;
@@ -38,7 +39,7 @@ pub fn scope<'host, R>(work: impl FnOnce(&Scope<'host>) -> Result<R>) -> Result<
 /// Starts transfers that borrow host memory for `'host`. From [`scope`].
 pub struct Scope<'host> {
     events: Mutex<Vec<Event>>,
-    /// Invariant, so that it cannot be shortened to fit a variable inside the closure.
+    /// Makes `'host` invariant, so that it cannot be shortened to fit a variable inside the closure.
     host: PhantomData<fn(&'host ()) -> &'host ()>,
 }
 
@@ -56,8 +57,8 @@ impl<'host> Scope<'host> {
         data: &'host [T],
     ) -> Result<()> {
         let bytes = to.region_mut().matching::<T>("the slice to write", data.len())?;
-        // SAFETY: the lengths are equal, and the data is borrowed for `'host`.
-        unsafe { self.start(queue, bytes, Host::From(data.as_ptr().cast())) }
+        // SAFETY: `matching` has checked that `data` has as many bytes, and `data` is borrowed for `'host`.
+        unsafe { self.start(queue, bytes, HostPtr::From(data.as_ptr().cast())) }
     }
 
     /// Starts to copy the elements of `from` into `out`.
@@ -73,24 +74,26 @@ impl<'host> Scope<'host> {
         out: &'host mut [T],
     ) -> Result<()> {
         let bytes = from.region().matching::<T>("the slice to read into", out.len())?;
-        // SAFETY: the lengths are equal, any bytes make a valid `T`, and `out` is borrowed for `'host`.
-        unsafe { self.start(queue, bytes, Host::To(out.as_mut_ptr().cast())) }
+        // SAFETY: `matching` has checked that `out` has as many bytes, and any bytes make a valid `T`.
+        // `out` is borrowed mutably for `'host`.
+        unsafe { self.start(queue, bytes, HostPtr::To(out.as_mut_ptr().cast())) }
     }
 
     /// # Safety
     ///
-    /// The host's memory has as many bytes, and is the transfer's for `'host`.
+    /// `host` is valid for `bytes.size` bytes, which are borrowed for `'host`: mutably if the transfer writes them.
     #[track_caller]
-    unsafe fn start(&self, queue: &Queue, bytes: Bytes, host: Host) -> Result<()> {
-        // SAFETY: `scope` waits for the event before `'host` can end, and nobody can forget a `Scope`.
-        let event = unsafe { bytes.start_transfer(queue, host) }?;
+    unsafe fn start(&self, queue: &Queue, bytes: Bytes, host: HostPtr) -> Result<()> {
+        // SAFETY: the caller's borrow lasts for `'host`, and `scope` waits for the event before `'host`
+        // can end. Users get only a reference to the `Scope`, so they cannot forget it.
+        let event = unsafe { bytes.start(queue, host) }?;
         lock(&self.events).extend(event);
         Ok(())
     }
 
     fn end(&self) -> Result<()> {
         let events = mem::take(&mut *lock(&self.events));
-        // Each is waited for, even after one has failed.
+        // Every transfer must let go of its host memory, so an error does not end the waiting.
         let outcomes: Vec<_> = events.iter().map(Event::outlast).collect();
         outcomes.into_iter().collect()
     }

@@ -1,0 +1,122 @@
+//! Makes buffers in new memory.
+
+use super::owned::Buffer;
+use crate::memory::allocation::sealed::Read;
+use crate::memory::allocation::{Allocation, BufferOptions, Memory};
+use crate::{ClType, Queue, Result};
+
+impl<T: ClType> Buffer<T> {
+    /// A buffer with a copy of `data`, in the queue's context.
+    ///
+    /// # Errors
+    ///
+    /// If the device has no room for it.
+    #[track_caller]
+    pub fn from_slice(queue: &Queue, data: &[T]) -> Result<Self> {
+        Self::from_slice_in(queue, data, Memory::Device)
+    }
+
+    /// As [`Buffer::from_slice`], in another kind of [`Memory`] or with [access flags](BufferOptions).
+    ///
+    /// # Errors
+    ///
+    /// If a device of the context lacks that kind, or has no room.
+    #[track_caller]
+    pub fn from_slice_in(
+        queue: &Queue,
+        data: &[T],
+        options: impl Into<BufferOptions>,
+    ) -> Result<Self> {
+        let options = options.into();
+        if let Memory::Svm | Memory::UsmDevice = options.memory {
+            // The host can write these two kinds of memory only through a command.
+            let buffer = Self::undefined(queue, data.len(), options)?;
+            return buffer.region().bytes::<T>().upload(queue, data).map(|()| buffer);
+        }
+        Ok(Self::new(Allocation::with_copy_of(queue, options, align_of::<T>(), data)?, data.len()))
+    }
+
+    /// A buffer of `len` elements whose bytes are all 0, in the queue's context.
+    ///
+    /// # Errors
+    ///
+    /// If the device has no room for it.
+    #[track_caller]
+    pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
+        Self::zeroed_in(queue, len, Memory::Device)
+    }
+
+    /// As [`Buffer::zeroed`], in another kind of [`Memory`] or with [access flags](BufferOptions).
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::from_slice_in`].
+    #[track_caller]
+    pub fn zeroed_in(queue: &Queue, len: usize, options: impl Into<BufferOptions>) -> Result<Self> {
+        let buffer = Self::undefined(queue, len, options.into())?;
+        let bytes = buffer.region().bytes::<T>();
+        // NVIDIA's driver allocates at a buffer's first command, so this is where memory can run out.
+        match bytes.zero(queue) {
+            Err(error) if queue.context().has_made_room(&error) => bytes.zero(queue),
+            outcome => outcome,
+        }?;
+        Ok(buffer)
+    }
+
+    /// As [`Buffer::zeroed_in`], without the time that it takes to write the zeros.
+    ///
+    /// With [`Memory::Device`] this suits temporaries. The context [keeps](crate::Context::release_spares)
+    /// up to four such buffers of 1 MiB or more when they are dropped, and reuses one for the next
+    /// buffer of its size.
+    ///
+    /// # Safety
+    ///
+    /// Nothing reads an element before it has been written.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::from_slice_in`].
+    pub unsafe fn uninit_in(
+        queue: &Queue,
+        len: usize,
+        options: impl Into<BufferOptions>,
+    ) -> Result<Self> {
+        match options.into() {
+            options if options == Memory::Device.into() => {
+                Ok(Self::new(Allocation::temporary::<T>(queue, len, align_of::<T>())?, len))
+            }
+            options => Self::undefined(queue, len, options),
+        }
+    }
+
+    /// A new buffer with the same elements, kind of memory and flags. It does not wait.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::zeroed`] and [`Buffer::copy_from`].
+    #[track_caller]
+    pub fn try_clone(&self, queue: &Queue) -> Result<Self> {
+        let mut clone = Self::undefined(queue, self.len(), self.allocation.options)?;
+        clone.copy_from(queue, self).map(|()| clone)
+    }
+
+    /// Changes the length, with `value` for any new elements. All elements move to new memory. It does not wait.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Buffer::try_clone`]. The buffer is then as it was.
+    #[track_caller]
+    pub fn resize(&mut self, queue: &Queue, len: usize, value: T) -> Result<()> {
+        self.allocation.reclaim_maps();
+        let mut resized = Self::undefined(queue, len, self.allocation.options)?;
+        let kept = len.min(self.len());
+        resized.slice_mut(..kept).copy_from(queue, &self.slice(..kept))?;
+        resized.slice_mut(kept..).fill(queue, value)?;
+        *self = resized;
+        Ok(())
+    }
+
+    fn undefined(queue: &Queue, len: usize, options: BufferOptions) -> Result<Self> {
+        Ok(Self::new(Allocation::new::<T>(queue, options, len)?, len))
+    }
+}
