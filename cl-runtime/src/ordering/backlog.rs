@@ -1,4 +1,4 @@
-//! A queue's commands whose outcome has not been looked at.
+//! The events of a queue's commands, kept until each command is seen to have ended or failed.
 
 use std::collections::VecDeque;
 
@@ -10,13 +10,13 @@ pub(super) const LIMIT: usize = 1 << 14;
 /// How many events pile up before enqueueing starts to clear away the ended ones.
 pub(super) const SWEEP_THRESHOLD: usize = 64;
 
-/// The events of those commands, each with the number under which it was enqueued, lowest first.
+/// Each command gets the next number when it is enqueued, and the events are sorted by that number.
 #[derive(Default)]
 pub(super) struct Backlog {
     events: VecDeque<(u64, Event)>,
     /// The number of the next command.
     pub next: u64,
-    /// The index at which the next sweep of an out-of-order queue goes on.
+    /// The index in `events` at which the next sweep of an out-of-order queue starts.
     cursor: usize,
 }
 
@@ -41,7 +41,7 @@ impl Backlog {
         number
     }
 
-    /// The event of one command, unless that is known to have ended.
+    /// The event of the command with this number, unless the command is known to have ended.
     pub fn get(&self, number: u64) -> Option<&Event> {
         self.index_of(number).map(|index| &self.events[index].1)
     }
@@ -51,24 +51,25 @@ impl Backlog {
         self.events.front().filter(|(number, _)| *number < end).map(|(_, event)| event)
     }
 
-    /// Whether each command with a number below `end` has ended, well or badly.
+    /// Whether each command with a number below `end` has ended, in success or in failure.
     pub fn has_ended_before(&self, end: u64) -> bool {
         self.events
             .iter()
             .all(|(number, event)| *number >= end || event.has_ended().unwrap_or(false))
     }
 
-    /// Whether one command has ended. If it has failed, that is noted.
+    /// Whether the command with this number has ended. If it has failed, `failure` records that.
     pub fn has_ended(&mut self, number: u64, failure: &Failure) -> bool {
         self.index_of(number).is_none_or(|index| self.clear_if_ended(index, failure))
     }
 
-    /// Drops the first event if it is `event`, whose outcome is known.
+    /// Drops the first event if it is `event`, which the caller has waited for.
     pub fn forget(&mut self, event: &Event) {
         self.events.pop_front_if(|(_, first)| first.is(event));
     }
 
-    /// Looks at up to `most` events, and clears away those that have ended.
+    /// Looks at up to `most` events, and drops those that have ended. With `in_order`, it stops at the
+    /// first event that has not ended.
     pub fn sweep(&mut self, most: usize, in_order: bool, failure: &Failure) {
         for _ in 0..most.min(self.len()) {
             if in_order || self.cursor >= self.len() {
@@ -77,7 +78,7 @@ impl Backlog {
             match self.clear_if_ended(self.cursor, failure) {
                 true => {}
                 false if in_order => break,
-                // One that is held up must not hide those behind it.
+                // Out of order, later commands can end while this one is held up.
                 false => self.cursor += 1,
             }
         }
@@ -88,10 +89,8 @@ impl Backlog {
     }
 
     fn clear_if_ended(&mut self, index: usize, failure: &Failure) -> bool {
-        let event = &self.events[index].1;
-        let has_ended = event.has_ended().unwrap_or(false);
+        let has_ended = failure.has_ended(&self.events[index].1);
         if has_ended {
-            let _ = failure.record(event.wait());
             self.events.remove(index);
         }
         has_ended

@@ -1,7 +1,7 @@
-//! Tells the end of the process whether a driver may be compiling on a thread of its own.
+//! Tells the exit handler whether a driver may still be compiling on a thread of its own.
 //!
-//! PoCL makes a kernel's machine code when the kernel first runs. `driver::exit` has the reason why
-//! the process must not end meanwhile.
+//! PoCL makes a kernel's machine code when the kernel first runs, so any active command may be
+//! compiling. `driver::exit` explains why the process must not end meanwhile.
 
 use std::sync::{Arc, Mutex, Weak};
 
@@ -12,7 +12,7 @@ use crate::sync::lock;
 static SCHEDULES: Mutex<Vec<Weak<Common>>> = Mutex::new(Vec::new());
 
 impl Schedule {
-    /// Has the process wait for the commands of this schedule before it ends.
+    /// Makes the process wait for the commands of this schedule before it exits.
     pub fn outlast_exit(&self) {
         let mut schedules = lock(&SCHEDULES);
         schedules.retain(|known| {

@@ -1,4 +1,5 @@
-//! The commands that an allocation's next user may have to wait for, and the maps that forbid one.
+//! What a new command on an allocation depends on: the earlier commands that it may have to wait for,
+//! and the maps that may forbid it.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -15,7 +16,7 @@ pub(crate) enum Access {
     Write,
 }
 
-/// The bytes of the object through which a command reaches an allocation: a sub-buffer, or all.
+/// The bytes of an allocation that a command counts as using: those of its sub-buffer, or all of them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Span {
     pub start: usize,
@@ -40,7 +41,7 @@ pub(crate) struct Touch<'a> {
     pub(super) history: &'a History,
     pub(super) access: Access,
     span: Span,
-    /// It ends a map or a loan, and so no map forbids it.
+    /// Whether the command ends a map or a loan, and so is allowed while maps are in force.
     pub(super) ignores_maps: bool,
 }
 
@@ -66,7 +67,9 @@ impl Touch<'_> {
             .try_for_each(visit)
     }
 
-    /// Notes the command, which was ordered after its conflicts.
+    /// Records the command, which has been ordered after its conflicts.
+    ///
+    /// An earlier use is dropped if waiting for the new command also waits for that use.
     pub(super) fn record(self, stamp: Stamp, timeline: &Arc<Timeline>) {
         let Uses { writers, readers } = &mut *lock(&self.history.uses);
         let list = if self.access == Access::Write {
@@ -84,26 +87,26 @@ impl Touch<'_> {
         };
         if list.len() == list.capacity() {
             list.retain(|earlier| !earlier.stamp.has_ended());
-            // Room for as many again keeps the cost of these sweeps constant per command.
+            // With the capacity at least twice the length, these sweeps cost a constant time per command.
             list.reserve(list.len());
         }
         list.push(Use { stamp, span: self.span });
     }
 }
 
-/// How many readers are searched for one that a new reader stands in for.
+/// A new reader replaces an earlier reader on its in-order queue, if that is among the latest eight.
 const RECENT_READERS: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct History {
     uses: Mutex<Uses>,
-    /// How many maps are in force, for reading and for writing.
+    /// How many maps are in force, indexed by their `Access`.
     maps: [AtomicUsize; 2],
-    /// Parts of it have been lent separately, so two threads may use it in ways that conflict.
+    /// Whether the allocation has been split into mutable slices, which several threads may use at once.
     is_split: AtomicBool,
 }
 
-/// The commands that may still run, less those that a later one in here has waited for.
+/// The commands that may still run. One is left out if a later command in these lists waits for it.
 #[derive(Default)]
 struct Uses {
     writers: Vec<Use>,
@@ -127,7 +130,8 @@ impl History {
         Touch { history: self, access, span: Span::WHOLE, ignores_maps: false }
     }
 
-    /// Handing a part to another thread is what publishes this.
+    /// Marks the allocation as split. `Relaxed` is enough, because another thread gets a slice only
+    /// through an operation that synchronizes.
     pub fn split(&self) {
         self.is_split.store(true, Ordering::Relaxed);
     }
@@ -137,26 +141,26 @@ impl History {
         self.is_split.load(Ordering::Relaxed)
     }
 
-    /// Notes that no part is lent any more, and says whether a map is still in force.
+    /// Marks the allocation as no longer split, and says whether a map is still in force.
     #[inline]
     pub fn reunite(&mut self) -> bool {
         *self.is_split.get_mut() = false;
         self.maps.iter_mut().any(|count| *count.get_mut() > 0)
     }
 
-    /// Whether each command that it knows of has ended.
+    /// Whether every recorded command has ended.
     pub fn is_idle(&self) -> bool {
         lock(&self.uses).stamps().all(Stamp::has_ended)
     }
 
-    /// The commands that it knows of, and that have not ended.
+    /// The recorded commands that have not ended.
     pub(super) fn running(&self) -> Vec<Stamp> {
         lock(&self.uses).stamps().filter(|stamp| !stamp.has_ended()).cloned().collect()
     }
 
-    /// Waits for the commands that it knows of, and calls `work` before another can be recorded.
+    /// Waits for the recorded commands, and calls `work` before another command can be recorded.
     ///
-    /// It does neither if one of them may be stuck behind one of the `gates`.
+    /// It does neither if one of the `gates` is closed, since a command may be stuck behind that gate.
     pub(super) fn when_idle(&self, gates: &Gates, work: impl FnOnce()) -> Result<()> {
         let uses = lock(&self.uses);
         if gates.any_is_closed() {

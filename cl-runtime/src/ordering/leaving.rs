@@ -12,11 +12,11 @@ use super::{Rota, Schedule, Timeline};
 use crate::driver::{self, poll_until};
 use crate::sync::lock;
 
-/// How long a context that is dropped waits for other code to set the user events that it has adopted.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// A context that is dropped waits five seconds for other code to set the user events that it has adopted.
+const USER_EVENT_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Schedule {
-    /// Notes that the `Queue` of `timeline` is being dropped.
+    /// Called when the `Queue` of `timeline` is dropped. Waits for its commands, unless a gate is closed.
     pub fn leave(&self, timeline: &Arc<Timeline>) {
         if driver::is_forked() {
             return;
@@ -27,11 +27,11 @@ impl Schedule {
         } else {
             timeline.close();
         }
-        self.dismiss(Some(timeline));
+        self.release_idle_timelines(Some(timeline));
         self.free_retired();
     }
 
-    /// Carries out what a gate that has been opened was holding back.
+    /// Called when a gate opens. Carries out the launches, releases and waits that were put off for it.
     pub fn note_open_gate(&self) {
         Rota::advance_all();
         self.common.gates.sweep();
@@ -40,20 +40,21 @@ impl Schedule {
         }
         let unfinished = mem::take(&mut *lock(&self.unfinished));
         unfinished.iter().filter_map(Weak::upgrade).for_each(|timeline| timeline.close());
-        // Retired memory can hold the context, which nothing else might be left to free.
+        // Retired memory can keep the context alive, and with its queues gone no later call may free that memory.
         if !unfinished.is_empty() {
             self.free_retired();
         }
     }
 
-    /// Releases the queues that have left and are idle, and what open gates have held back.
+    /// Releases the dropped queues that are idle, and the objects whose release waited for a gate.
     pub(super) fn tidy(&self) {
-        self.dismiss(None);
+        self.release_idle_timelines(None);
         self.common.gates.sweep();
     }
 
-    /// Lets go of each idle timeline that nothing else holds, but for the queue that is `leaving`.
-    fn dismiss(&self, leaving: Option<&Arc<Timeline>>) {
+    /// Drops each idle timeline that only the schedule holds. The `Queue` that is being dropped still
+    /// holds the timeline `leaving`, and that reference does not count.
+    fn release_idle_timelines(&self, leaving: Option<&Arc<Timeline>>) {
         let is_done = |timeline: &mut Arc<Timeline>| {
             let is_leaving = leaving.is_some_and(|leaving| Arc::ptr_eq(leaving, timeline));
             Arc::strong_count(timeline) == 1 + usize::from(is_leaving) && timeline.is_idle()
@@ -61,7 +62,7 @@ impl Schedule {
         let done = Vec::from_iter(lock(&self.queues).extract_if(.., is_done));
         if !done.is_empty() {
             for timeline in &done {
-                // An adopted event that it waited for may have failed.
+                // An adopted event that the queue waited for may have failed, which must be recorded.
                 timeline.reap();
                 timeline.prepare_release();
             }
@@ -72,10 +73,10 @@ impl Schedule {
 
     /// Waits for the commands that are left, before the context is released.
     ///
-    /// If an adopted user event stays unset, what those commands use is leaked.
+    /// If an adopted user event stays unset, the memory that those commands use is leaked.
     pub fn close(&self) {
         let are_all_open = || driver::check_process().map(|()| !self.common.gates.any_is_closed());
-        let can_wait = poll_until(PATIENCE, are_all_open).unwrap_or(false);
+        let can_wait = poll_until(USER_EVENT_TIMEOUT, are_all_open).unwrap_or(false);
         if can_wait {
             for timeline in self.common.timelines() {
                 match timeline.is_idle() {

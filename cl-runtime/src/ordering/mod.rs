@@ -1,21 +1,23 @@
 //! Turns borrows into the order of commands.
 //!
-//! A command that reads an allocation runs after its last writer, and one that writes it runs
-//! after its readers too. Each allocation's [`History`] remembers those as [`Stamp`]s, and each
-//! queue's [`Timeline`] turns them into a wait list. OpenCL lets two commands use one buffer at
-//! once only through sub-buffers that do not overlap, so those are the [`Span`]s that are compared.
+//! A command that reads an allocation runs after the allocation's last writer, and a command that
+//! writes it runs after its readers too. Each allocation's [`History`] remembers those commands as
+//! [`Stamp`]s, and each queue's [`Timeline`] turns the stamps into a wait list. OpenCL lets two
+//! commands use one buffer at once only through sub-buffers that do not overlap, so commands are
+//! compared by the [`Span`]s of their sub-buffers.
 //!
-//! One in-order queue needs none of this, and on NVIDIA an event makes a launch a third slower. So
-//! there the first queue of a context starts *untracked*. When a second one arrives, the [`Schedule`]
-//! switches tracking on, and makes every later queue wait for the work that went unrecorded.
+//! A single in-order queue needs none of this, and on NVIDIA an event makes a launch a third slower.
+//! So on NVIDIA the first queue of a context starts *untracked*: its commands leave no events and no
+//! stamps. When a second queue arrives, the [`Schedule`] switches tracking on, and makes every later
+//! queue wait for the commands that went unrecorded.
 //!
-//! Locks are taken in this order:
+//! A thread that holds one of these locks may take only locks that are further down the list:
 //!
-//! 1. an allocation's `Mappings` or `Parts`
+//! 1. `Allocation::maps` or `Allocation::sub_buffers`
 //! 2. `Schedule::phase`
 //! 3. `Common::split` or `Retired::pieces`
 //! 4. `Timeline::state`
-//! 5. `History::uses`, or the lines in `timeline::turns`
+//! 5. `History::uses` or `turns::LINES`
 //! 6. `Schedule::queues` or `Schedule::unfinished`
 //! 7. `Timeline::backlog` or `Recorder::state`
 //! 8. `Gates::state`
@@ -36,21 +38,23 @@ mod retired;
 mod timeline;
 
 pub(crate) use history::{Access, History, Span, Touch};
+use retired::Retired;
 pub(crate) use timeline::{Habits, Rota, Stamp, Ticket, Timeline, Turn};
 
 /// What the queues of one context share.
 pub(crate) struct Schedule {
-    retired: retired::Retired,
+    retired: Retired,
     phase: Mutex<Phase>,
-    /// Keeps each timeline until nothing else holds it and its commands have ended.
+    /// Keeps each timeline alive until nothing else holds it and its commands have ended.
     queues: Mutex<Vec<Arc<Timeline>>>,
     /// The timelines whose queues were dropped without a wait, because a gate was closed.
     unfinished: Mutex<Vec<Weak<Timeline>>>,
-    /// The end of the work that was enqueued untracked, once tracking is on and if there was any.
+    /// A marker after the commands that were enqueued untracked. It is set when tracking is switched on.
     handover: OnceLock<Event>,
     common: Arc<Common>,
 }
 
+/// Whether a context's commands are tracked. A context only ever moves down this list.
 #[derive(Default)]
 enum Phase {
     #[default]
@@ -59,18 +63,19 @@ enum Phase {
     Tracked,
 }
 
-/// The part of a schedule that its timelines hold on to.
+/// The part of a schedule that its timelines hold on to. It holds them weakly, so there is no cycle.
 #[derive(Default)]
 struct Common {
     failure: Failure,
     timelines: Mutex<Vec<Weak<Timeline>>>,
-    /// Whether two of its commands can run at once.
+    /// Whether two commands of the context can run at once: it has several queues, or one out of order.
     is_concurrent: AtomicBool,
-    /// While one is closed, enqueueing never waits for older commands.
+    /// While a gate is closed, enqueueing never waits for older commands, which may be stuck behind it.
     gates: Arc<Gates>,
-    /// Makes checking, enqueueing and recording one step, where borrows do not: on a split allocation.
+    /// Held while a command on a split allocation is checked, enqueued and recorded. Borrows do not
+    /// keep two threads apart there, since each thread can hold a mutable slice of the allocation.
     split: Mutex<()>,
-    /// Whether the driver's events keep the events of their wait lists, so that chains must be cut.
+    /// Whether the driver's events keep the events of their wait lists alive. See `timeline::chain`.
     events_keep_wait_lists: bool,
 }
 
@@ -79,7 +84,7 @@ impl Common {
         lock(&self.timelines).iter().filter_map(Weak::upgrade).collect()
     }
 
-    /// Looks at the outcome of every command that has ended.
+    /// Forgets the commands that have ended, and fails if any command of the context has failed.
     fn reap(&self) -> Result<()> {
         self.timelines().iter().for_each(|timeline| timeline.reap());
         self.failure.check()
@@ -92,17 +97,10 @@ impl Schedule {
         let events_keep_wait_lists =
             devices.iter().any(|device| device.quirks().events_keep_wait_lists);
         let common = Arc::new(Common { gates, events_keep_wait_lists, ..Common::default() });
-        Self {
-            retired: retired::Retired::new(devices),
-            phase,
-            queues,
-            unfinished,
-            handover,
-            common,
-        }
+        Self { retired: Retired::new(devices), phase, queues, unfinished, handover, common }
     }
 
-    /// Takes in a new queue.
+    /// Makes the timeline of a new queue. If the context has an untracked queue, tracking starts there.
     pub fn admit(
         &self,
         queue: driver::Queue,
@@ -117,7 +115,7 @@ impl Schedule {
         let timeline = Timeline::new(queue, habits, recorder, self.common.clone());
         if let Some(handover) = self.handover.get() {
             timeline.hold_back(Some(handover))?;
-            // Otherwise a queue that is never used would never be idle.
+            // Without a flush the barrier might never end, so a queue that is never used would never be idle.
             timeline.flush()?;
         }
         if let Phase::NoQueue = *phase {
@@ -140,6 +138,7 @@ impl Schedule {
         self.hand_over(&mut phase)
     }
 
+    /// Starts tracking on the untracked queue, if there is one, and keeps the end of its commands so far.
     fn hand_over(&self, phase: &mut Phase) -> Result<()> {
         if let Phase::Untracked(first) = phase {
             let _ = self.handover.set(first.start_tracking()?);
@@ -153,15 +152,16 @@ impl Schedule {
         self.common.failure.check()
     }
 
-    /// Whether there is anything to gain from reaching a part of a buffer through a sub-buffer.
+    /// Whether two commands of the context can run at once. Only then is it worth reaching a part of
+    /// a buffer through a sub-buffer, which leaves the rest of the buffer to other commands.
     #[inline]
     pub fn is_concurrent(&self) -> bool {
         self.common.is_concurrent.load(Ordering::Relaxed)
     }
 
-    /// Calls `release` once no command uses the allocation of `history`, which this waits for.
+    /// Waits until no command uses the allocation of `history`, and then calls `release`.
     ///
-    /// It does neither while commands may be stuck behind a gate.
+    /// While a gate is closed, it skips the commands in `history` and does not call `release`.
     pub fn release_when_idle(&self, history: &History, release: impl FnOnce()) -> Result<()> {
         let untracked = match &*lock(&self.phase) {
             Phase::Untracked(timeline) => Some(timeline.clone()),
@@ -181,11 +181,13 @@ impl Schedule {
 
 /// The first command of a context that failed after it was enqueued.
 ///
-/// It is kept for good: nothing says which buffers it left stale, or where that data went next.
+/// The error is never cleared, because nothing tells which buffers the command left stale, or which
+/// later commands have read those.
 #[derive(Default)]
 struct Failure(OnceLock<Error>);
 
 impl Failure {
+    /// Keeps the error of `outcome` if it is the first, and fails if the context has any failure.
     fn record(&self, outcome: Result<()>) -> Result<()> {
         if let Err(error) = outcome {
             let advice = "a command failed on the device, so the buffers of its context may be stale; \
@@ -193,6 +195,15 @@ impl Failure {
             self.0.get_or_init(|| error.during(advice));
         }
         self.check()
+    }
+
+    /// Whether the command of `event` has ended. If the command has failed, that is recorded.
+    fn has_ended(&self, event: &Event) -> bool {
+        let has_ended = event.has_ended().unwrap_or(false);
+        if has_ended {
+            let _ = self.record(event.wait());
+        }
+        has_ended
     }
 
     #[inline]

@@ -14,15 +14,16 @@ use crate::driver::{Event, poll_until};
 use crate::sync::lock;
 use crate::{Device, Result};
 
-/// Dropped memory stays within this many bytes, and within this fraction of a device's memory.
-const MOST: u64 = 1 << 30;
+/// Dropped memory that commands still use stays within 1 GiB, and within a quarter of a device's memory.
+const MAX_BYTES: u64 = 1 << 30;
 const DEVICE_FRACTION: u64 = 4;
-/// An untracked queue gets a marker each time that this fraction of the budget has been dropped.
+/// An untracked queue has no events that tell when memory is free. So it gets a marker each time that
+/// an eighth of the budget has been dropped.
 const MARKERS: u64 = 8;
 
 pub(super) struct Retired {
     pieces: Mutex<Pieces>,
-    /// The bytes past which an allocation waits.
+    /// An allocation waits while more than this many bytes are retired.
     budget: u64,
 }
 
@@ -32,17 +33,17 @@ struct Pieces {
     list: VecDeque<Piece>,
     /// The sum of the list's bytes.
     bytes: u64,
-    /// The length of the list at which all of it is looked at again, and not only its front.
+    /// When the list is this long, a sweep looks at every piece, and not only at the oldest.
     sweep_at: usize,
     /// The bytes that have been dropped since the last marker on an untracked queue.
     unmarked: u64,
 }
 
 struct Piece {
-    /// All of them must be passed first.
+    /// The piece is free once all these fences are passed.
     fences: Vec<Fence>,
     bytes: u64,
-    /// It is `None` where the driver itself keeps the memory until its commands have ended.
+    /// `None` if the driver itself keeps the memory until its commands have ended. Then it is only counted.
     memory: Option<Box<dyn Send>>,
 }
 
@@ -55,8 +56,8 @@ impl Piece {
 impl Retired {
     pub fn new(devices: &[Device]) -> Self {
         let shares = devices.iter().map(|device| device.limits().global_memory / DEVICE_FRACTION);
-        // The other half is for what is dropped between one allocation and the next.
-        Self { pieces: Mutex::default(), budget: shares.fold(MOST, u64::min) / 2 }
+        // The budget is half the limit, which leaves room for what is dropped before the next allocation.
+        Self { pieces: Mutex::default(), budget: shares.fold(MAX_BYTES, u64::min) / 2 }
     }
 
     fn add(&self, fences: Result<Vec<Fence>>, bytes: u64, memory: Option<Box<dyn Send>>) {
@@ -66,7 +67,7 @@ impl Retired {
                 pieces.bytes += bytes;
                 pieces.list.push_back(Piece { fences, bytes, memory });
             }
-            // Nothing will tell when it is free.
+            // Without fences nothing tells when the memory is free, so it is leaked.
             Err(_) => mem::forget(memory),
         }
         self.sweep(false);
@@ -74,8 +75,8 @@ impl Retired {
 
     /// Drops pieces that are free, and says whether the rest are within the budget.
     ///
-    /// Unless it `is_thorough`, it mostly stops at the first piece that is not free, which keeps
-    /// its cost constant per piece.
+    /// Unless `is_thorough` is set or the list has doubled, it stops at the first piece that is not
+    /// free. That keeps the cost of sweeping constant per piece.
     pub fn sweep(&self, is_thorough: bool) -> bool {
         let mut pieces = lock(&self.pieces);
         let mut free = Vec::new();
@@ -109,18 +110,19 @@ impl Retired {
 }
 
 impl Schedule {
-    /// Drops `memory`, which has `bytes`, some time after `event` has ended.
+    /// Drops `memory` some time after `event` has ended. Until then, `bytes` count against the budget.
     pub fn retire_after(&self, event: &Event, bytes: usize, memory: Box<dyn Send>) {
         let fences = event.try_clone().map(|event| vec![Fence::Event(event)]);
         self.retired.add(fences, bytes as u64, Some(memory));
     }
 
-    /// Drops `memory`, which has `bytes`, some time after all the commands so far have ended.
+    /// As [`Schedule::retire_after`], but after all commands that the context has been given so far.
     pub fn retire(&self, bytes: usize, memory: Box<dyn Send>) {
         self.retired.add(self.fences(), bytes as u64, Some(memory));
     }
 
-    /// Counts the `bytes` of a released buffer, which the driver keeps for the commands in `history`.
+    /// Counts the `bytes` of a released buffer against the budget, until the commands in `history`
+    /// have ended. The driver keeps the buffer's memory for that long.
     pub fn count_released(&self, bytes: usize, history: &History) {
         let bytes = bytes as u64;
         if !matches!(*lock(&self.phase), Phase::Untracked(_)) {
@@ -148,7 +150,7 @@ impl Schedule {
             return Ok(());
         }
         let is_over = || {
-            // This also ends the wait for a driver that has lost its device, and answers nothing.
+            // If the device is lost its commands never end, but the flush fails and so ends the wait.
             self.common.timelines().iter().try_for_each(|timeline| timeline.flush())?;
             Ok(self.retired.sweep(true)
                 || self.check().is_err()
@@ -157,15 +159,17 @@ impl Schedule {
         poll_until(Duration::MAX, is_over).map(drop)
     }
 
-    /// Drops the retired memory that no command uses any more, and what open gates have held back.
+    /// Drops the retired memory that no command uses any more, and whatever [`Schedule::tidy`] releases.
     pub fn free_retired(&self) {
         self.tidy();
         self.retired.sweep(true);
     }
 
+    /// Fences that are all passed when every command that the context has been given so far has ended.
     fn fences(&self) -> Result<Vec<Fence>> {
         let fences = self.common.timelines().into_iter().map(|timeline| timeline.fence());
-        // The untracked queue may be gone, since its backlog does not show its early commands.
+        // The backlog of the queue that was untracked lacks its early commands, so its timeline may have
+        // been dropped as idle while they still run. The handover marker covers those commands.
         let handover = self.handover.get().map(|event| event.try_clone().map(Fence::Event));
         fences.chain(handover).collect()
     }

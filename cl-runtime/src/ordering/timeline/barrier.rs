@@ -1,8 +1,9 @@
 //! Holds back a queue's later commands.
 //!
-//! OpenCL puts each command behind all earlier barriers. But out of order, one that has a wait list
-//! overtakes them if it is a barrier on PoCL, or a marker on Intel's CPU runtime. So each wait list
-//! there names the latest barrier as well.
+//! OpenCL puts each command behind all earlier barriers. But two drivers break that rule on an
+//! out-of-order queue: a barrier with a wait list overtakes earlier barriers on PoCL, and a marker
+//! with a wait list does on Intel's CPU runtime. So on an out-of-order queue, every wait list that is
+//! not empty also names the latest barrier.
 
 use super::{State, Timeline};
 use crate::Result;
@@ -16,7 +17,8 @@ impl Timeline {
         self.hold_back(Some(event))
     }
 
-    /// The same, even after a failure. With no event, it is until all earlier commands have ended.
+    /// As [`Timeline::hold_until`], but also after a failure. Without an event, later commands wait
+    /// for all earlier commands of the queue.
     pub(in crate::ordering) fn hold_back(&self, until: Option<&Event>) -> Result<()> {
         self.add_barrier(&mut lock(&self.state), until)
     }
@@ -33,14 +35,14 @@ impl Timeline {
         latest.map(|latest| state.barrier = latest)
     }
 
-    /// Adds the `latest` barrier to `wait_list`, if its command could otherwise overtake that.
+    /// Adds the `latest` barrier to `wait_list`, unless the list is empty or the barrier has ended.
     pub(super) fn list_barrier(
         &self,
         latest: &mut Option<Event>,
         wait_list: &mut Vec<Event>,
     ) -> Result<()> {
         if !wait_list.is_empty() {
-            if latest.take_if(|barrier| self.has_ended(barrier)).is_some() {
+            if latest.take_if(|barrier| self.common.failure.has_ended(barrier)).is_some() {
                 self.common.failure.check()?;
             }
             wait_list.extend(latest.as_ref().map(Event::try_clone).transpose()?);

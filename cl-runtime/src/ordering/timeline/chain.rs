@@ -10,11 +10,12 @@ use crate::Result;
 use crate::driver::Event;
 use crate::sync::lock;
 
-/// One command in this many has its wait list cut.
+/// On average, one command in 1024 has its wait list cut.
 const PERIOD: u64 = 1024;
 
 impl Timeline {
-    /// May take events out of `wait_list`, which is that of this queue's next command.
+    /// If the queue's next command is chosen for a cut, waits for the events in its `wait_list`, and
+    /// takes them out of the list.
     pub(super) fn cut_chain(&self, wait_list: &mut Vec<Event>) -> Result<()> {
         if !self.common.events_keep_wait_lists
             || wait_list.is_empty()
@@ -26,13 +27,15 @@ impl Timeline {
         if !self.common.gates.any_is_closed() {
             wait_list.iter().try_for_each(|event| self.report(event.wait()))?;
         }
-        wait_list.retain(|event| !self.has_ended(event));
+        wait_list.retain(|event| !self.common.failure.has_ended(event));
         self.common.failure.check()
     }
 }
 
-/// A fixed stride would miss a chain that has, say, every second command. The multiples of the
-/// golden ratio fall evenly on the commands of any repeating pattern.
+/// Whether the command with this number has its wait list cut.
+///
+/// Choosing every 1024th command would never cut a chain of the odd-numbered commands. So the number
+/// is multiplied by the golden ratio, whose multiples fall evenly on any repeating pattern.
 fn is_chosen(number: u64) -> bool {
     number.wrapping_mul(0x9E37_79B9_7F4A_7C15) > u64::MAX - u64::MAX / PERIOD
 }

@@ -8,7 +8,7 @@ use crate::driver::{self, Event};
 use crate::ordering::backlog::Backlog;
 use crate::sync::lock;
 
-/// The end of one command, or of all that a queue has been given so far.
+/// The end of one command, or of all commands that a queue has been given so far.
 pub(in crate::ordering) enum Fence {
     Event(Event),
     Command(Stamp),
@@ -31,7 +31,7 @@ impl Fence {
         }
     }
 
-    /// Waits for its command. After a failure, it may not be passed even then.
+    /// Waits for the fence's event. A failed marker ends early, so check [`Fence::is_passed`] afterwards.
     pub fn wait(&self) -> Result<()> {
         match self {
             Self::Event(event) | Self::Marker { event, .. } => event.wait(),
@@ -43,7 +43,7 @@ impl Fence {
 impl Timeline {
     /// The end of all the commands so far, whether or not one has failed.
     pub(in crate::ordering) fn fence(&self) -> Result<Fence> {
-        // The state's lock keeps out a command that is enqueued but not numbered yet.
+        // While `state` is locked, every command that has been enqueued also has its number.
         let end = {
             let _state = lock(&self.state);
             lock(&self.backlog).next
@@ -51,7 +51,7 @@ impl Timeline {
         Ok(Fence::Marker { event: self.marker()?, backlog: self.backlog.clone(), end })
     }
 
-    /// An event that ends after all the commands so far, which are sent to the device.
+    /// Enqueues a marker that ends after all the commands so far, and flushes the queue.
     pub(super) fn marker(&self) -> Result<Event> {
         let ((), event) =
             driver::insist(|| self.with_event(None, &[], |command| command.marker()))?;

@@ -28,34 +28,36 @@ pub(crate) use wait::Ticket;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Habits {
     pub in_order: bool,
-    /// Commands are to leave events, even if ordering needs none.
+    /// Whether each command must leave an event even if ordering needs none, as for profiling.
     pub wants_events: bool,
-    /// The queue needs a `clFinish` before its release, though all its commands have ended.
+    /// Whether the queue needs a `clFinish` before its release, even if all its commands have ended.
     pub must_finish_before_release: bool,
 }
 
 pub(crate) struct Timeline {
     in_order: bool,
     must_finish_before_release: bool,
-    /// Whether commands leave events. It is never switched off.
+    /// Whether commands leave events and stamps. Once it is set, it stays set.
     tracked: AtomicBool,
     common: Arc<Common>,
-    /// It is held while a command is enqueued and recorded.
+    /// Locked while a command is enqueued and recorded.
     state: Mutex<State>,
-    /// Other queues look up its commands while they hold their own state, so it has its own lock.
+    /// The backlog has its own lock, because other timelines look up this queue's commands while they
+    /// hold their own `state`.
     backlog: Arc<Mutex<Backlog>>,
-    /// A timeline that has one is tracked.
+    /// Times the commands. A timeline that has a recorder is always tracked.
     recorder: Option<Recorder>,
     queue: driver::Queue,
 }
 
 #[derive(Default)]
 struct State {
-    /// The events of no timeline that later commands wait for, under the number of the first of those.
+    /// The events from outside any timeline, such as gates, that this queue has been told to wait for.
+    /// Each is filed under the number of the first command that it holds up.
     holds: Backlog,
     /// The latest barrier of an out-of-order queue, until it is known to have ended.
     barrier: Option<Event>,
-    /// Kept for its capacity.
+    /// Reused for each command, so that enqueueing does not allocate.
     wait_list: Vec<Event>,
 }
 
@@ -82,24 +84,16 @@ impl Timeline {
         })
     }
 
-    /// Returns the event that ends the untracked work.
+    /// Switches tracking on, and returns a marker that ends after the untracked commands.
     pub(super) fn start_tracking(&self) -> Result<Event> {
         lock(&self.backlog).reserve();
-        // This comes first, so a command that the driver gets after the marker sees it.
+        // The flag is set before the marker is enqueued. So a thread whose untracked command reaches the
+        // driver after the marker sees the flag in `unrecorded`, and waits for that command.
         self.tracked.store(true, Ordering::SeqCst);
         self.marker()
     }
 
-    /// Whether one of its commands has ended. If it has failed, that is noted.
-    fn has_ended(&self, event: &Event) -> bool {
-        let has_ended = event.has_ended().unwrap_or(false);
-        if has_ended {
-            let _ = self.report(event.wait());
-        }
-        has_ended
-    }
-
-    /// Enqueues a command that nobody waits for by itself.
+    /// Enqueues a command after its conflicts, and gives the caller no event for it.
     #[inline]
     pub fn submit<'a>(
         self: &Arc<Self>,
@@ -127,7 +121,8 @@ impl Timeline {
         self.ordered(label, touched, Wants::Compiling(turn), enqueue).map(drop)
     }
 
-    /// Enqueues a command and sends it to the device. If this fails, the command does not run.
+    /// Enqueues a command, flushes the queue, and returns a ticket to wait for. After an error, the
+    /// command does not run.
     pub fn start<'a, T>(
         self: &Arc<Self>,
         label: Label,
@@ -146,25 +141,27 @@ impl Timeline {
         self.queue.flush()
     }
 
-    /// Notes that data may have been lost, where there is no caller to tell.
+    /// Records an error in `outcome` as a failure of the context, which every later wait, read and map
+    /// reports. Use it when data may have been lost. It fails if the context has any failure.
     pub fn report(&self, outcome: Result<()>) -> Result<()> {
         self.common.failure.record(outcome)
     }
 
     pub(super) fn is_idle(&self) -> bool {
         let backlog = &mut lock(&self.backlog);
-        // As for an in-order queue, it stops at the first that is under way.
+        // One command that is under way settles the answer, so any queue is swept as if it were in order.
         backlog.sweep(usize::MAX, true, &self.common.failure);
         backlog.len() == 0
     }
 
+    /// Forgets the commands that have ended, and records any failure among them.
     pub(super) fn reap(&self) {
         lock(&self.state).holds.sweep(usize::MAX, true, &self.common.failure);
         lock(&self.backlog).sweep(usize::MAX, self.in_order, &self.common.failure);
         self.collect();
     }
 
-    /// Whether it has a command that the device is at work on, or will come to by itself.
+    /// Whether the queue has a command that is running, or that will run without a gate being opened.
     pub(super) fn is_active(&self) -> bool {
         let is_gated = self.common.gates.any_is_closed();
         let is_active = |event: &Event| match is_gated {
@@ -178,7 +175,8 @@ impl Timeline {
         self.recorder.as_ref()
     }
 
-    /// It follows each wait, so that a trace is whole even if the queue is never dropped.
+    /// Collects the times of ended commands. Each wait calls this, so that a trace is complete even if
+    /// the queue is never dropped.
     fn collect(&self) {
         self.recorder.iter().for_each(Recorder::collect);
     }
@@ -191,13 +189,15 @@ impl Timeline {
     /// Passes on the outcome of enqueueing a command that left no record.
     #[inline]
     fn unrecorded<T>(&self, outcome: Result<T>) -> Result<T> {
-        // If a second queue has arrived meanwhile, the handover may not cover this command.
+        // If a second queue has arrived meanwhile, this command may have come after the handover marker.
+        // Then no other queue would wait for the command, so the host does.
         if self.is_tracked() {
             let _ = self.report(self.queue.finish());
         }
         outcome
     }
 
+    /// Enqueues a command with the wait list `after`, and returns its event. With a `label` it is timed.
     fn with_event<T>(
         &self,
         label: Option<Label>,
@@ -213,7 +213,8 @@ impl Timeline {
         Ok((value, event))
     }
 
-    /// Enqueues a command after its conflicts, and records it. Nothing fails once it is enqueued.
+    /// Enqueues a command after its conflicts, and records it in the history of each allocation that
+    /// it touches. On a tracked queue, no step fails after the command has been enqueued.
     fn ordered<'a, T>(
         self: &Arc<Self>,
         label: Label,
@@ -270,7 +271,8 @@ impl Timeline {
         Ok((value, given.map(|event| Ticket { event, timeline: self.clone(), stamp })))
     }
 
-    /// Keeps the backlog short, and within its limit unless a gate may be what holds it up.
+    /// Drops up to two ended events from a long backlog. If the backlog is full, it waits for the oldest
+    /// command, unless that command may be stuck behind a gate.
     fn make_room(&self) -> Result<()> {
         let oldest = {
             let backlog = &mut lock(&self.backlog);
@@ -289,7 +291,8 @@ impl Timeline {
 enum Wants<'a> {
     Nothing,
     Ticket,
-    /// It is a launch that the driver may compile on a thread of its own, and may have to wait its turn.
+    /// The command is a launch that the driver may compile on a thread of its own. With a `Turn`, the
+    /// launch also waits for its turn among the launches of its kernel.
     Compiling(Option<Turn<'a>>),
 }
 

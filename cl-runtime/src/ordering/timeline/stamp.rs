@@ -9,9 +9,9 @@ use crate::sync::lock;
 
 /// A command, by its queue and its number there.
 ///
-/// It holds neither the queue nor the command's event, which would hold the driver's queue. So a
-/// buffer that is kept does not keep alive the queues that it has been used on. A timeline lives
-/// until its commands have ended, so the command of one that is gone has ended.
+/// A stamp holds neither the queue nor the command's event, which would hold the driver's queue. So
+/// a buffer does not keep alive the queues that it has been used on. A timeline lives until its
+/// commands have ended, so if a stamp's timeline is gone, the stamp's command has ended.
 #[derive(Clone)]
 pub(crate) struct Stamp {
     timeline: Weak<Timeline>,
@@ -23,19 +23,20 @@ impl Stamp {
         Self { timeline: Arc::downgrade(timeline), number }
     }
 
-    /// Whether a new command on `timeline` runs after this one without being told to.
+    /// Whether this command is on `timeline` and that is in order, so that a new command there runs
+    /// after this one without a wait list.
     pub(in crate::ordering) fn precedes(&self, timeline: &Arc<Timeline>) -> bool {
         timeline.in_order && self.timeline.as_ptr() == Arc::as_ptr(timeline)
     }
 
-    /// Whether the command has ended. If it has failed, that is noted.
+    /// Whether the command has ended. If it has failed, the context records that.
     pub fn has_ended(&self) -> bool {
         self.timeline.upgrade().is_none_or(|timeline| {
             lock(&timeline.backlog).has_ended(self.number, &timeline.common.failure)
         })
     }
 
-    /// The command's queue and an event to wait for, unless it is known to have ended.
+    /// The command's timeline and its event, unless the command is known to have ended.
     pub fn event(&self) -> Result<Option<(Arc<Timeline>, Event)>> {
         let Some(timeline) = self.timeline.upgrade() else { return Ok(None) };
         let event = lock(&timeline.backlog).get(self.number).map(Event::try_clone);

@@ -1,20 +1,21 @@
 //! Makes the launches of one kernel take turns, where PoCL before version 6 would abort the process.
 //!
-//! That driver keeps one list of loaded machine code for the whole process. When a launch starts,
-//! it counts itself on an entry that suits its grid, and adds an entry if its grid is wider than any
-//! before. When it ends, it takes itself off the kernel's *newest* entry. So if two launches of a
-//! kernel run at once with different grids, a count can go below zero, and an assertion fails. It
-//! does not matter whether they are of one context, or even of one program.
+//! That driver keeps one list of loaded machine code for the whole process. A launch that starts adds
+//! one to the count of an entry that suits its grid, and first makes a new entry if its grid is wider
+//! than any before. A launch that ends subtracts one from the kernel's *newest* entry. So if two
+//! launches of a kernel run at once with different grids, a count can go below zero, and an assertion
+//! fails. That happens even if the launches are of different contexts or different programs.
 //!
-//! So each kernel name has a [`Line`]. The launches that it has let go are either all of one
-//! [`Shape`], or all on one in-order queue. Any other launch is enqueued behind a user event, which
-//! a thread sets when the launch's turn has come. The host never blocks, and nothing is added to a
-//! launch that meets no other.
+//! So each kernel name has a [`Line`]. The launches that a line lets run together either all have one
+//! [`Shape`], or are all on one in-order queue. Any other launch is enqueued behind a user event, which
+//! the dispatcher thread sets when the launch's turn has come. The host never blocks, and a launch
+//! that meets no other launch gets no user event.
 //!
 //! A launch that may be stuck behind a gate must not hold up the others. It waits in line until
-//! the commands that it comes after have ended, and others overtake it meanwhile.
+//! the commands that it comes after have ended, and other launches overtake it meanwhile.
 //!
-//! PoCL counts the references of each command. So unlike a gate, these user events hold back no release.
+//! Unlike a gate, these user events do not delay the release of any object, because PoCL retains
+//! the objects of each command.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};
@@ -27,7 +28,8 @@ use crate::driver::{Event, Gates, pause};
 use crate::error::fail;
 use crate::sync::lock;
 
-/// Names the line of a kernel. PoCL tells kernels apart by more, so two may share a line needlessly.
+/// A kernel's handle to its [`Line`]. Two different kernels of one name share a line, which is safe
+/// though PoCL would tell them apart.
 pub(crate) struct Rota(Arc<Key>);
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +38,7 @@ struct Key {
     requires_group_size: bool,
 }
 
-/// The global size of a grid, and whether it has an offset. Launches that agree in it share an entry.
+/// The global size of a grid, and whether it has an offset. Launches of one shape use one entry of PoCL's.
 pub(crate) type Shape = ([usize; 3], bool);
 
 /// One launch's request for a turn.
@@ -48,12 +50,14 @@ pub(crate) struct Turn<'a> {
 
 struct Lines {
     by_kernel: BTreeMap<Arc<Key>, Line>,
-    /// Whether the thread that lets waiting launches go is running.
-    has_usher: bool,
+    /// Whether the [`dispatcher`] thread is running.
+    has_dispatcher: bool,
 }
 
-static LINES: Mutex<Lines> = Mutex::new(Lines { by_kernel: BTreeMap::new(), has_usher: false });
+static LINES: Mutex<Lines> =
+    Mutex::new(Lines { by_kernel: BTreeMap::new(), has_dispatcher: false });
 
+/// The launches of one kernel that are running, or are waiting for their turn.
 #[derive(Default)]
 struct Line {
     running: Running,
@@ -65,20 +69,20 @@ struct Line {
 #[derive(Default)]
 struct Running {
     events: Vec<Event>,
-    /// What all of them have in common.
-    shared: Traits,
+    /// What all these launches have in common.
+    shared: Likeness,
 }
 
-/// Launches cannot go wrong together if they agree in one of these.
+/// Launches may be let go together if they all have the same `shape`, or all the same `queue`.
 #[derive(Clone, Copy, Default)]
-struct Traits {
+struct Likeness {
     shape: Option<Shape>,
-    /// The address of the timeline, if that is in order.
+    /// The address of the launch's timeline, if its queue is in order.
     queue: Option<usize>,
 }
 
 struct Waiting {
-    traits: Traits,
+    likeness: Likeness,
     gates: Arc<Gates>,
     /// The commands that the launch comes after.
     after: Vec<Event>,
@@ -89,7 +93,7 @@ struct Waiting {
 
 /// Has `send` enqueue a launch on `timeline`, after `wait_list` and once its turn has come.
 ///
-/// `barrier` is the latest one of an out-of-order queue.
+/// `barrier` is the queue's latest barrier, if the queue is out of order.
 pub(super) fn take<T>(
     turn: Turn,
     timeline: &Arc<Timeline>,
@@ -98,32 +102,33 @@ pub(super) fn take<T>(
     send: impl FnOnce(&[Event]) -> Result<(T, Event)>,
 ) -> Result<(T, Event)> {
     let queue = timeline.in_order.then_some(Arc::as_ptr(timeline).addr());
-    let (traits, gates) = (Traits { shape: Some(turn.shape), queue }, &timeline.common.gates);
-    let Lines { by_kernel, has_usher } = &mut *lock(&LINES);
+    let (likeness, gates) = (Likeness { shape: Some(turn.shape), queue }, &timeline.common.gates);
+    let Lines { by_kernel, has_dispatcher } = &mut *lock(&LINES);
     let line = by_kernel.entry(turn.rota.0.clone()).or_default();
-    let is_first = line.waiting.is_empty() && line.running.allows(traits);
+    let is_first = line.waiting.is_empty() && line.running.allows(likeness);
     let is_free = is_first && !gates.any_is_closed();
     let after = if is_free { Vec::new() } else { timeline.predecessors(barrier, wait_list)? };
-    // An event cannot be cloned only if its device is lost, and then its launch does not run.
+    // Cloning the launch's event fails only if the device is lost. Then the launch does not run, and
+    // the line need not know of it.
     if is_first && line.running.covers(&after) {
         let (value, launch) = send(wait_list)?;
-        launch.try_clone().into_iter().for_each(|launch| line.running.add(traits, launch));
+        launch.try_clone().into_iter().for_each(|launch| line.running.add(likeness, launch));
         return Ok((value, launch));
     }
 
-    if !*has_usher
-        && let Err(error) = thread::Builder::new().name("cl-runtime turns".into()).spawn(usher)
+    if !*has_dispatcher
+        && let Err(error) = thread::Builder::new().name("cl-runtime turns".into()).spawn(dispatcher)
     {
         fail!(OutOfMemory, "cannot start the thread that lets launches take turns: {error}");
     }
-    *has_usher = true;
+    *has_dispatcher = true;
     let go = timeline.queue.user_event()?;
     wait_list.push(go.try_clone()?);
     let (value, launch) = send(wait_list).inspect_err(|_| drop(go.end(0)))?;
     let _ = timeline.report(timeline.flush());
     match launch.try_clone() {
         Ok(launch) => {
-            line.waiting.push_back(Waiting { traits, gates: gates.clone(), after, go, launch })
+            line.waiting.push_back(Waiting { likeness, gates: gates.clone(), after, go, launch })
         }
         Err(_) => drop(go.end(0)),
     }
@@ -131,7 +136,7 @@ pub(super) fn take<T>(
 }
 
 impl Timeline {
-    /// The commands that the next one comes after directly, if it has this wait list.
+    /// The commands that the queue's next command directly comes after, if it has this wait list.
     fn predecessors(&self, barrier: Option<&Event>, wait_list: &[Event]) -> Result<Vec<Event>> {
         let backlog = lock(&self.backlog);
         let previous = if self.in_order { backlog.events().next_back() } else { barrier };
@@ -150,16 +155,18 @@ impl Rota {
         Self(key)
     }
 
-    /// Calls `compile`, which makes the driver load these kernels, while none of them is running.
+    /// Calls `compile` at a moment when none of the kernels in `names` is running.
     ///
-    /// Asking for a program's binary adds an entry for each kernel. Only that of a kernel which
-    /// requires a work-group size can be mistaken for a launch's.
+    /// `compile` asks for a program's binary, which makes PoCL add an entry for each kernel. A launch
+    /// can mistake that entry for its own only if the kernel requires a work-group size, so only such
+    /// kernels are waited for.
     pub fn between_launches<T>(names: &[String], compile: impl FnOnce() -> T) -> T {
         let start = Instant::now();
         loop {
             let mut locked = lock(&LINES);
             let lines = &mut locked.by_kernel;
-            // While nothing waits for the usher, the running launches end though the lock is held.
+            // The dispatcher needs the lock that is held here. So blocking on a running launch is safe
+            // only while no launch waits for the dispatcher.
             let can_wait = lines.values().all(|line| line.waiting.is_empty());
             let mut lines = lines
                 .iter_mut()
@@ -195,8 +202,9 @@ impl Rota {
     }
 }
 
-/// Lets waiting launches go, and ends when none is left. PoCL calls no callback after a failure.
-fn usher() {
+/// The thread that lets waiting launches go, and ends when none is left. It polls, because PoCL calls
+/// no event callback after a failure.
+fn dispatcher() {
     let mut latest = Instant::now();
     loop {
         thread::sleep(pause(latest.elapsed()));
@@ -204,55 +212,59 @@ fn usher() {
         if lines.advance() {
             latest = Instant::now();
         }
-        lines.has_usher = lines.by_kernel.values().any(|line| !line.waiting.is_empty());
-        if !lines.has_usher {
+        lines.has_dispatcher = lines.by_kernel.values().any(|line| !line.waiting.is_empty());
+        if !lines.has_dispatcher {
             return;
         }
     }
 }
 
 impl Lines {
-    /// Whether it has let a launch go.
+    /// Advances every line, and says whether any launch was let go.
     fn advance(&mut self) -> bool {
         self.by_kernel.values_mut().fold(false, |any, line| line.advance() | any)
     }
 }
 
 impl Line {
-    /// Whether it has let a launch go.
+    /// Lets go each waiting launch whose turn has come, and says whether there was any.
     ///
-    /// A launch that is let go must end without the host's help, because others wait for it. That
-    /// holds if the same is known of each command that it comes after. It also holds if its context
-    /// has no closed gate and it overtakes no launch in this line, since it may depend on that one.
+    /// Other launches wait for a launch that is let go, so that launch must be able to end without
+    /// the host's help. It can in two cases:
+    ///
+    /// - Each command that it comes after has ended, or is the latest launch that was let go.
+    /// - Its context has no closed gate, and it is first in line. A launch further back may depend
+    ///   on one that it would overtake.
     fn advance(&mut self) -> bool {
         let (before, mut index) = (self.waiting.len(), 0);
         // The in-order queues whose launches have been found not to be ready.
         let mut stuck = Vec::new();
-        while let Some(Waiting { traits, gates, after, .. }) = self.waiting.get(index) {
-            if traits.queue.is_some_and(|queue| stuck.contains(&queue)) {
+        while let Some(Waiting { likeness, gates, after, .. }) = self.waiting.get(index) {
+            if likeness.queue.is_some_and(|queue| stuck.contains(&queue)) {
                 index += 1;
                 continue;
             }
             if (index > 0 || gates.any_is_closed()) && !self.running.covers(after) {
-                stuck.extend(traits.queue);
+                stuck.extend(likeness.queue);
                 index += 1;
                 continue;
             }
-            if !self.running.allows(*traits) {
+            if !self.running.allows(*likeness) {
                 break;
             }
-            let Some(Waiting { traits, go, launch, .. }) = self.waiting.remove(index) else {
+            let Some(Waiting { likeness, go, launch, .. }) = self.waiting.remove(index) else {
                 break;
             };
             let _ = go.end(0);
-            self.running.add(traits, launch);
+            self.running.add(likeness, launch);
         }
         self.waiting.len() < before
     }
 }
 
 impl Running {
-    fn allows(&mut self, new: Traits) -> bool {
+    /// Whether a launch with the likeness `new` may start now.
+    fn allows(&mut self, new: Likeness) -> bool {
         self.shared.and(new).is_any() || self.is_over()
     }
 
@@ -267,25 +279,26 @@ impl Running {
         self.events.is_empty()
     }
 
-    fn add(&mut self, traits: Traits, launch: Event) {
-        let shared = self.shared.and(traits);
-        // A change of shape on one queue need not be remembered once the earlier shape has ended.
+    fn add(&mut self, likeness: Likeness, launch: Event) {
+        let shared = self.shared.and(likeness);
+        // If the earlier launches have ended, the new launch need not be compared with them any more.
+        // The driver is asked about them only if they differ from the new launch in shape.
         let is_alone = (self.events.is_empty() || shared.shape.is_none()) && self.is_over();
-        self.shared = if is_alone { traits } else { shared };
+        self.shared = if is_alone { likeness } else { shared };
         if self.shared.queue.is_some() {
-            // The new launch ends after all the others.
+            // All launches are on one in-order queue, so the new launch ends after all the others.
             self.events.clear();
         } else if self.events.len() == self.events.capacity() {
             self.events.retain(|event| !has_ended(event));
-            // Room for as many again keeps the cost of these sweeps constant per launch.
+            // With the capacity at least twice the length, these sweeps cost a constant time per launch.
             self.events.reserve(self.events.len());
         }
         self.events.push(launch);
     }
 }
 
-impl Traits {
-    /// Those that both have.
+impl Likeness {
+    /// The shape and the queue, each only if both launches agree in it.
     fn and(self, other: Self) -> Self {
         Self {
             shape: self.shape.filter(|_| self.shape == other.shape),
@@ -298,7 +311,7 @@ impl Traits {
     }
 }
 
-/// A driver that does not tell has lost its device, and runs nothing any more.
+/// If the driver cannot tell, it has lost its device and runs nothing any more, so the answer is yes.
 fn has_ended(event: &Event) -> bool {
     event.has_ended().unwrap_or(true)
 }

@@ -21,12 +21,13 @@ pub(crate) struct Ticket {
 }
 
 impl Ticket {
-    /// Waits, and fails if any command of the context has. Then this one may not have ended.
+    /// Waits for the command, and fails if any command of the context has failed. After an error this
+    /// command may still be running.
     pub fn wait(&self) -> Result<()> {
         self.timeline.await_backlog(self.stamp.number).and_then(|()| self.outlast())
     }
 
-    /// Waits until it has ended, whatever has failed, so that its host memory is free.
+    /// Waits until the command has ended, even if others have failed, so that its host memory is free.
     pub fn outlast(&self) -> Result<()> {
         self.timeline.report(self.event.wait())?;
         self.timeline.common.reap()
@@ -45,7 +46,7 @@ impl Timeline {
         if touch.history.is_split() {
             return self.start(label, iter::once(touch), enqueue)?.1.outlast();
         }
-        // It needs no record, because it has ended when the caller's borrow does.
+        // The transfer needs no stamp, because it ends before the caller's borrow of the allocation does.
         if !self.is_tracked() {
             return self.unrecorded(enqueue(Command::new(&self.queue, &[], None).blocking()));
         }
@@ -53,11 +54,14 @@ impl Timeline {
         let ((), event) =
             self.with_event(Some(label), &[], |command| enqueue(command.blocking()))?;
         self.report(event.wait()).inspect(|()| self.collect())?;
-        // What was read may derive from a command that has failed, which only that one's event tells.
+        // The data that was read may come from a failed command on another queue. Only the event of
+        // that command tells of the failure, so all ended commands are looked at.
         if self.common.is_concurrent.load(Ordering::Relaxed) { self.common.reap() } else { Ok(()) }
     }
 
-    /// Waits for the commands that one on this queue would. In a wait list, PoCL would hang behind a failure.
+    /// Makes the host wait for the commands that a new command with this `touch` would come after.
+    ///
+    /// A wait list would not do, because PoCL hangs if a command in the list has failed.
     pub fn await_conflicts(self: &Arc<Self>, touch: Touch) -> Result<()> {
         if !self.is_tracked() {
             return self.await_backlog(u64::MAX);
@@ -81,25 +85,26 @@ impl Timeline {
         self.common.reap()
     }
 
-    /// Waits for its commands as far as a failure allows, since nobody else is going to.
+    /// Waits for the commands of a queue that has been dropped, and prepares the queue for release.
     pub(in crate::ordering) fn close(&self) {
         if self.finish().is_err()
             && let Ok(end) = self.fence()
-            // After a failure a driver may never finish, so this wait is bounded.
+            // After a failure a driver may never finish, so give up after two seconds.
             && poll_until(Duration::from_secs(2), || end.is_passed()).unwrap_or(false)
         {
             self.prepare_release();
         }
     }
 
-    /// Makes a queue whose commands have ended, well or badly, safe to release.
+    /// Makes the queue safe to release. Its commands have all ended, in success or in failure.
     pub(in crate::ordering) fn prepare_release(&self) {
         if self.must_finish_before_release {
             let _ = self.queue.finish();
         }
     }
 
-    /// Waits in turn for what is numbered below `end` so far, and holds up the commands after it.
+    /// Waits for what holds up the command with the number `end`: the outside events that the queue
+    /// was told to wait for, and on an in-order queue all earlier commands. `u64::MAX` means the next command.
     fn await_backlog(&self, end: u64) -> Result<()> {
         check_process()?;
         let end = end.min(lock(&self.backlog).next);
@@ -107,14 +112,16 @@ impl Timeline {
         if self.in_order {
             self.await_each(end, |visit| visit(&mut lock(&self.backlog)))?;
         }
-        // Nothing tells when an adopted user event is set. With one, every queue is tracked.
+        // No callback tells when other code sets an adopted user event, so look now. An untracked queue
+        // can skip this, because adopting a user event switches tracking on.
         if self.is_tracked() {
             self.common.gates.sweep();
         }
         self.common.failure.check()
     }
 
-    /// Waits for the events below `end` of the list that `with_list` locks. No lock is held meanwhile.
+    /// Waits for each event numbered below `end` in the list that `with_list` locks. The list is not
+    /// locked during a wait.
     fn await_each(&self, end: u64, with_list: impl Fn(&mut dyn FnMut(&mut Backlog))) -> Result<()> {
         loop {
             let mut oldest = None;
