@@ -121,11 +121,8 @@ impl<T: ClType> Buffer<T> {
         // SAFETY: the caller's promise is the same.
         let buffer = unsafe { Self::around(queue, handle) }?;
         let touch = buffer.region().allocation.history.touch(Access::Write);
-        queue.timeline().submit(
-            Label::new(CommandKind::Marker, 0),
-            iter::once(touch),
-            |command| command.marker(),
-        )?;
+        let label = Label::new(CommandKind::Marker, 0);
+        queue.timeline().submit(label, iter::once(touch), |command| command.marker())?;
         Ok(buffer)
     }
 }

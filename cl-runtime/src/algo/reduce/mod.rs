@@ -128,15 +128,8 @@ fn reduce<T: ClType, Total: ClType>(
     } else {
         let mut totals = totals.take(queue, spans.count)?;
         fold_spans(queue, spans, x, lift, fold, given, &mut totals)?;
-        fold_spans(
-            queue,
-            Spans::one::<Total>(device, spans.count),
-            &totals,
-            "x",
-            fold,
-            given,
-            &mut result,
-        )?;
+        let one = Spans::one::<Total>(device, spans.count);
+        fold_spans(queue, one, &totals, "x", fold, given, &mut result)?;
     }
     result.get(queue, 0)
 }

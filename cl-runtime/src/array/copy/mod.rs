@@ -55,7 +55,8 @@ fn as_words<T: ClType, W: ClType>(
         let run = |first: i64| first as usize..first as usize + walk.len();
         return to.slice_mut(run(walk.to)).copy_from(queue, &from.slice(run(walk.from)));
     }
-    // SAFETY: the walk is that of the two sides.
+    // SAFETY: `walk` follows the geometries of the two sides, so it stays inside both slices and reaches
+    // no word of `to` twice. The conversion `x` only copies the word.
     unsafe { run(queue, from, to, walk, "x") }
 }
 
@@ -72,16 +73,10 @@ pub(super) unsafe fn converting<T: ClType, U: ClType>(
     if to.geometry.len() == 0 {
         return Ok(());
     }
-    // SAFETY: the walk is that of the two sides, and the caller vouches for the text.
-    unsafe {
-        run(
-            queue,
-            from.elements,
-            to.elements,
-            Walk::new(&from.geometry, &to.geometry, 1),
-            conversion,
-        )
-    }
+    let walk = Walk::new(&from.geometry, &to.geometry, 1);
+    // SAFETY: `walk` follows the geometries of the two sides, so it stays inside both slices and reaches
+    // no element of `to` twice. The caller vouches for the text of `conversion`.
+    unsafe { run(queue, from.elements, to.elements, walk, conversion) }
 }
 
 /// # Safety

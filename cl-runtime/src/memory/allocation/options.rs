@@ -171,18 +171,17 @@ impl BufferOptions {
     }
 
     pub(super) fn check(self, usage: Usage) -> Result<()> {
-        let Self { kernel, host, .. } = self;
-        let (flag, action) = match usage {
+        let action = match usage {
             _ if self.allows(usage) => return Ok(()),
-            Usage::KernelRead => {
-                (format!("KernelAccess::{kernel:?}"), "a kernel cannot take it by `&`")
-            }
-            Usage::KernelWrite => {
-                (format!("KernelAccess::{kernel:?}"), "a kernel cannot take it by `&mut`")
-            }
-            Usage::HostRead => (format!("HostAccess::{host:?}"), "the host cannot read it"),
-            Usage::HostWrite => (format!("HostAccess::{host:?}"), "the host cannot write it"),
-            _ => (format!("HostAccess::{host:?}"), "the host cannot both read and write it"),
+            Usage::KernelRead => "a kernel cannot take it by `&`",
+            Usage::KernelWrite => "a kernel cannot take it by `&mut`",
+            Usage::HostRead => "the host cannot read it",
+            Usage::HostWrite => "the host cannot write it",
+            _ => "the host cannot both read and write it",
+        };
+        let flag = match usage {
+            Usage::KernelRead | Usage::KernelWrite => format!("KernelAccess::{:?}", self.kernel),
+            _ => format!("HostAccess::{:?}", self.host),
         };
         fail!(
             Access,

@@ -1,5 +1,7 @@
 //! The kinds of [`Image`](crate::Image). Each has an alias, such as [`Image2d`](crate::Image2d).
 
+#![expect(private_interfaces, reason = "no other crate can name the sealed traits")]
+
 use std::fmt::{self, Debug};
 use std::sync::Arc;
 
@@ -19,7 +21,6 @@ pub trait OwningKind: ImageKind + sealed::Owner {}
 pub(super) mod sealed {
     use super::{Allocation, ImageType, driver, padded};
 
-    #[expect(private_interfaces, reason = "no other crate can name this trait")]
     pub trait Storage {
         const TYPE: ImageType;
         const C_NAME: &'static str;
@@ -28,7 +29,6 @@ pub(super) mod sealed {
         fn memory(&self) -> (&Allocation, &driver::Memory);
     }
 
-    #[expect(private_interfaces, reason = "no other crate can name this trait")]
     pub trait Owner {
         fn new(allocation: Allocation) -> Self;
     }
@@ -78,7 +78,6 @@ macro_rules! owning_kinds {
 
         impl OwningKind for $name {}
 
-        #[expect(private_interfaces, reason = "as for the trait")]
         impl sealed::Storage for $name {
             const TYPE: ImageType = ImageType::$name;
             const C_NAME: &'static str = $c_name;
@@ -88,7 +87,6 @@ macro_rules! owning_kinds {
             }
         }
 
-        #[expect(private_interfaces, reason = "as for the trait")]
         impl sealed::Owner for $name {
             fn new(allocation: Allocation) -> Self {
                 Self(Box::new(allocation))
@@ -122,7 +120,6 @@ impl ImageKind for Dim1Buffer<'_> {
     type Size = usize;
 }
 
-#[expect(private_interfaces, reason = "as for the trait")]
 impl sealed::Storage for Dim1Buffer<'_> {
     const TYPE: ImageType = ImageType::Dim1Buffer;
     const C_NAME: &'static str = "image1d_buffer_t";

@@ -81,12 +81,8 @@ impl Region<'_> {
     ) -> Result<()> {
         let (count, _) = (to.count(self.len)?, from.count(source.len)?);
         if to.size != from.size {
-            fail!(
-                InvalidInput,
-                "a box of {:?} cannot be copied to one of {:?}",
-                from.size,
-                to.size
-            );
+            let (from, to) = (from.size, to.size);
+            fail!(InvalidInput, "a box of {from:?} cannot be copied to one of {to:?}");
         }
         self.admit(queue, Usage::CopyTo)?;
         source.admit(queue, Usage::CopyFrom)?;
@@ -145,13 +141,13 @@ impl Region<'_> {
 
     /// The number of elements in `rect`, after checking that the host's slice has as many: `given`.
     fn packed_len(self, rect: Rect, given: usize) -> Result<usize> {
-        match rect.count(self.len)? {
-            count if count == given => Ok(count),
-            count => fail!(
+        let (count, size) = (rect.count(self.len)?, rect.size);
+        if count != given {
+            fail!(
                 InvalidInput,
-                "a box of {:?} has {count} elements, but the slice has {given}",
-                rect.size
-            ),
+                "a box of {size:?} has {count} elements, but the slice has {given}"
+            );
         }
+        Ok(count)
     }
 }
