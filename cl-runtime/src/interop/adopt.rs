@@ -15,13 +15,14 @@ impl Device {
     ///
     /// # Safety
     ///
-    /// `handle` is null or a live `cl_device_id`, from the library that [`Context::from_handle`] names.
+    /// `handle` is null or a live `cl_device_id`, from the library that [`Context::from_handle`]
+    /// names.
     ///
     /// # Errors
     ///
     /// If it is null, or the device is not usable.
     pub unsafe fn from_handle(handle: *mut c_void) -> Result<Self> {
-        // SAFETY: the caller's promise is the same.
+        // SAFETY: the caller promises that `handle` is null or a live `cl_device_id`.
         Self::with_id(unsafe { DeviceId::retain(handle) }?)
     }
 
@@ -48,9 +49,10 @@ impl Context {
     /// If it is null, or one of its devices is not usable.
     pub unsafe fn from_handle(handle: *mut c_void) -> Result<Self> {
         Self::around(handle, || {
-            // SAFETY: the caller's promise is the same.
+            // SAFETY: the caller promises that `handle` is null or a live `cl_context`.
             let raw = unsafe { driver::Context::retain(handle) }?;
-            // SAFETY: a context keeps its devices.
+            // SAFETY: each `id` is a live device, because the context in `raw` keeps its devices
+            // alive.
             let devices = raw.devices()?.into_iter().map(|id| unsafe { Device::from_handle(id) });
             Ok((raw, devices.collect::<Result<_>>()?))
         })
@@ -70,21 +72,23 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// `handle` is null or a live `cl_command_queue`. Its context is as for [`Context::from_handle`].
+    /// `handle` is null or a live `cl_command_queue`. Its context is as for
+    /// [`Context::from_handle`].
     ///
     /// # Errors
     ///
     /// As for [`Context::from_handle`], and if the queue is one that only kernels enqueue to.
     pub unsafe fn from_handle(handle: *mut c_void) -> Result<Self> {
-        // SAFETY: the caller's promise is the same.
+        // SAFETY: the caller promises that `handle` is null or a live `cl_command_queue`.
         let facts = unsafe { QueueFacts::of(handle) }?;
         if facts.is_on_device {
             fail!(Unsupported, "the queue is on the device, so the host cannot enqueue to it");
         }
-        // SAFETY: a queue keeps its context, and that its devices.
+        // SAFETY: the live queue keeps its context alive, and the context keeps its devices alive.
+        // The caller's promises about the context are those of `Context::from_handle`.
         let (context, device) =
             unsafe { (Context::from_handle(facts.context)?, Device::from_handle(facts.device)?) };
-        // SAFETY: it is live, and of that context.
+        // SAFETY: `handle` is live, and the driver has named `context` as its context.
         let raw = unsafe { driver::Queue::retain(context.raw(), handle) }?;
         let recorder = (Recorder::is_needed(facts.profiles)? && facts.profiles)
             .then(|| Recorder::new(&device, None, true));
@@ -100,25 +104,28 @@ impl Queue {
 }
 
 impl<T: ClType> Buffer<T> {
-    /// Adopts a `cl_mem`, with its access flags. Commands on it run after all that `queue` has been given so far.
+    /// Adopts a `cl_mem`, with its access flags. Commands on it run after all that `queue` has been
+    /// given so far.
     ///
     /// # Safety
     ///
     /// - `handle` is null or a live `cl_mem` that is not mapped, and no other `Buffer` has it.
     /// - Its context is as for [`Context::from_handle`].
-    /// - Each command that may still use it is on `queue`, or has been given to [`Queue::wait_for`].
+    /// - Each command that may still use it is on `queue`, or has been given to
+    ///   [`Queue::wait_for`].
     /// - While the `Buffer` lives, other code uses the object only inside [`Queue::lend`]. Or else
     ///   all commands on it, of both sides, go to one in-order queue, and none while it is mapped.
-    /// - No element is read before it has been written. If it is `CL_MEM_WRITE_ONLY`, no kernel reads it.
+    /// - No element is read before it has been written. If it is `CL_MEM_WRITE_ONLY`, no kernel
+    ///   reads it.
     /// - If it is `CL_MEM_USE_HOST_PTR`, that memory stays valid until the driver has destroyed it.
     ///
     /// # Errors
     ///
-    /// If it is null, an image, a sub-buffer, of another context, not a whole number of elements, or
-    /// over host memory that is not at a multiple of [`slice_alignment`](crate::DeviceLimits).
+    /// If it is null, an image, a sub-buffer, of another context, not a whole number of elements,
+    /// or over host memory that is not at a multiple of [`slice_alignment`](crate::DeviceLimits).
     #[track_caller]
     pub unsafe fn from_handle(queue: &Queue, handle: *mut c_void) -> Result<Self> {
-        // SAFETY: the caller's promise is the same.
+        // SAFETY: `around` asks for the promises of this function, which the caller has made.
         let buffer = unsafe { Self::around(queue, handle) }?;
         let touch = buffer.region().allocation.history.touch(Access::Write);
         let label = Label::new(CommandKind::Marker, 0);
@@ -128,10 +135,12 @@ impl<T: ClType> Buffer<T> {
 }
 
 impl Event {
-    /// Adopts a `cl_event`, of a command or of a user, to wait for it or await it. This flushes its queue.
+    /// Adopts a `cl_event`, of a command or of a user, to wait for it or await it. This flushes its
+    /// queue.
     ///
     /// Until a user's event is set, its `Context` counts it as a closed [`Gate`](crate::Gate). If a
-    /// command's event waits for a user's event, adopt that one too, since nothing else tells of it.
+    /// command's event waits for a user's event, adopt that one too, since nothing else tells of
+    /// it.
     ///
     /// # Safety
     ///
@@ -142,21 +151,23 @@ impl Event {
     ///
     /// As for [`Context::from_handle`].
     pub unsafe fn from_handle(handle: *mut c_void) -> Result<Self> {
-        // SAFETY: the caller's promise is the same.
+        // SAFETY: the caller promises that `handle` is null or a live `cl_event`.
         let raw = unsafe { driver::Event::retain(handle) }?;
         let (context, queue) = raw.origin()?;
-        // SAFETY: an event keeps its context.
+        // SAFETY: the event in `raw` keeps its context alive. The caller's promises about the
+        // context are those of `Context::from_handle`.
         let context = unsafe { Context::from_handle(context) }?;
         let Some(queue) = queue else {
             // Other code may have put commands behind it already.
             return Self::of_user(context, raw).inspect(|event| _ = event.expose());
         };
-        // SAFETY: the caller vouches for the queue.
+        // SAFETY: the caller promises that the event's queue is live.
         unsafe { driver::Queue::flush_handle(queue) }?;
         Ok(Self::foreign(context, raw))
     }
 
-    /// Its `cl_event`, for other code's wait lists. It is valid while this lives, and its queue has been flushed.
+    /// Its `cl_event`, for other code's wait lists. It is valid while this lives, and its queue has
+    /// been flushed.
     pub fn handle(&self) -> *mut c_void {
         self.expose().handle()
     }

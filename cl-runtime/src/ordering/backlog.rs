@@ -68,8 +68,8 @@ impl Backlog {
         self.events.pop_front_if(|(_, first)| first.is(event));
     }
 
-    /// Looks at up to `most` events, and drops those that have ended. With `in_order`, it stops at the
-    /// first event that has not ended.
+    /// Looks at up to `most` events, and drops those that have ended. With `in_order`, it stops at
+    /// the first event that has not ended.
     pub fn sweep(&mut self, most: usize, in_order: bool, failure: &Failure) {
         for _ in 0..most.min(self.len()) {
             if in_order || self.cursor >= self.len() {

@@ -1,5 +1,5 @@
-//! What a new command on an allocation depends on: the earlier commands that it may have to wait for,
-//! and the maps that may forbid it.
+//! What a new command on an allocation depends on: the earlier commands that it may have to wait
+//! for, and the maps that may forbid it.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -16,7 +16,8 @@ pub(crate) enum Access {
     Write,
 }
 
-/// The bytes of an allocation that a command counts as using: those of its sub-buffer, or all of them.
+/// The bytes of an allocation that a command counts as using: those of its sub-buffer, or all of
+/// them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Span {
     pub start: usize,
@@ -87,14 +88,16 @@ impl Touch<'_> {
         };
         if list.len() == list.capacity() {
             list.retain(|earlier| !earlier.stamp.has_ended());
-            // With the capacity at least twice the length, these sweeps cost a constant time per command.
+            // With the capacity at least twice the length, these sweeps cost a constant time per
+            // command.
             list.reserve(list.len());
         }
         list.push(Use { stamp, span: self.span });
     }
 }
 
-/// A new reader replaces an earlier reader on its in-order queue, if that is among the latest eight.
+/// A new reader replaces an earlier reader on its in-order queue, if that is among the latest
+/// eight.
 const RECENT_READERS: usize = 8;
 
 #[derive(Default)]
@@ -102,7 +105,8 @@ pub(crate) struct History {
     uses: Mutex<Uses>,
     /// How many maps are in force, indexed by their `Access`.
     maps: [AtomicUsize; 2],
-    /// Whether the allocation has been split into mutable slices, which several threads may use at once.
+    /// Whether the allocation has been split into mutable slices, which several threads may use at
+    /// once.
     is_split: AtomicBool,
 }
 
@@ -160,7 +164,8 @@ impl History {
 
     /// Waits for the recorded commands, and calls `work` before another command can be recorded.
     ///
-    /// It does neither if one of the `gates` is closed, since a command may be stuck behind that gate.
+    /// It does neither if one of the `gates` is closed, since a command may be stuck behind that
+    /// gate.
     pub(super) fn when_idle(&self, gates: &Gates, work: impl FnOnce()) -> Result<()> {
         let uses = lock(&self.uses);
         if gates.any_is_closed() {

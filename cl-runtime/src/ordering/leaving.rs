@@ -12,11 +12,13 @@ use super::{Rota, Schedule, Timeline};
 use crate::driver::{self, poll_until};
 use crate::sync::lock;
 
-/// A context that is dropped waits five seconds for other code to set the user events that it has adopted.
+/// A context that is dropped waits five seconds for other code to set the user events that it has
+/// adopted.
 const USER_EVENT_TIMEOUT: Duration = Duration::from_secs(5);
 
 impl Schedule {
-    /// Called when the `Queue` of `timeline` is dropped. Waits for its commands, unless a gate is closed.
+    /// Called when the `Queue` of `timeline` is dropped. Waits for its commands, unless a gate is
+    /// closed.
     pub fn leave(&self, timeline: &Arc<Timeline>) {
         if driver::is_forked() {
             return;
@@ -31,7 +33,8 @@ impl Schedule {
         self.free_retired();
     }
 
-    /// Called when a gate opens. Carries out the launches, releases and waits that were put off for it.
+    /// Called when a gate opens. Carries out the launches, releases and waits that were put off for
+    /// it.
     pub fn note_open_gate(&self) {
         Rota::advance_all();
         self.common.gates.sweep();
@@ -40,7 +43,8 @@ impl Schedule {
         }
         let unfinished = mem::take(&mut *lock(&self.unfinished));
         unfinished.iter().filter_map(Weak::upgrade).for_each(|timeline| timeline.close());
-        // Retired memory can keep the context alive, and with its queues gone no later call may free that memory.
+        // Retired memory can keep the context alive, and with its queues gone no later call may
+        // free that memory.
         if !unfinished.is_empty() {
             self.free_retired();
         }
@@ -52,8 +56,8 @@ impl Schedule {
         self.common.gates.sweep();
     }
 
-    /// Drops each idle timeline that only the schedule holds. The `Queue` that is being dropped still
-    /// holds the timeline `leaving`, and that reference does not count.
+    /// Drops each idle timeline that only the schedule holds. The `Queue` that is being dropped
+    /// still holds the timeline `leaving`, and that reference does not count.
     fn release_idle_timelines(&self, leaving: Option<&Arc<Timeline>>) {
         let is_done = |timeline: &mut Arc<Timeline>| {
             let is_leaving = leaving.is_some_and(|leaving| Arc::ptr_eq(leaving, timeline));
@@ -62,7 +66,8 @@ impl Schedule {
         let done = Vec::from_iter(lock(&self.queues).extract_if(.., is_done));
         if !done.is_empty() {
             for timeline in &done {
-                // An adopted event that the queue waited for may have failed, which must be recorded.
+                // An adopted event that the queue waited for may have failed, which must be
+                // recorded.
                 timeline.reap();
                 timeline.prepare_release();
             }

@@ -6,10 +6,10 @@
 //! commands use one buffer at once only through sub-buffers that do not overlap, so commands are
 //! compared by the [`Span`]s of their sub-buffers.
 //!
-//! A single in-order queue needs none of this, and on NVIDIA an event makes a launch a third slower.
-//! So on NVIDIA the first queue of a context starts *untracked*: its commands leave no events and no
-//! stamps. When a second queue arrives, the [`Schedule`] switches tracking on, and makes every later
-//! queue wait for the commands that went unrecorded.
+//! A single in-order queue needs none of this, and on NVIDIA an event makes a launch a third
+//! slower. So on NVIDIA the first queue of a context starts *untracked*: its commands leave no
+//! events and no stamps. When a second queue arrives, the [`Schedule`] switches tracking on, and
+//! makes every later queue wait for the commands that went unrecorded.
 //!
 //! A thread that holds one of these locks may take only locks that are further down the list:
 //!
@@ -49,7 +49,8 @@ pub(crate) struct Schedule {
     queues: Mutex<Vec<Arc<Timeline>>>,
     /// The timelines whose queues were dropped without a wait, because a gate was closed.
     unfinished: Mutex<Vec<Weak<Timeline>>>,
-    /// A marker after the commands that were enqueued untracked. It is set when tracking is switched on.
+    /// A marker after the commands that were enqueued untracked. It is set when an untracked queue
+    /// starts tracking.
     handover: OnceLock<Event>,
     common: Arc<Common>,
 }
@@ -63,19 +64,23 @@ enum Phase {
     Tracked,
 }
 
-/// The part of a schedule that its timelines hold on to. It holds them weakly, so there is no cycle.
+/// The part of a schedule that its timelines hold on to. It holds them weakly, so there is no
+/// cycle.
 #[derive(Default)]
 struct Common {
     failure: Failure,
     timelines: Mutex<Vec<Weak<Timeline>>>,
-    /// Whether two commands of the context can run at once: it has several queues, or one out of order.
+    /// Whether two commands can run at once: the context has had several queues, or one out of
+    /// order.
     is_concurrent: AtomicBool,
-    /// While a gate is closed, enqueueing never waits for older commands, which may be stuck behind it.
+    /// While a gate is closed, enqueueing never waits for older commands, which may be stuck behind
+    /// it.
     gates: Arc<Gates>,
     /// Held while a command on a split allocation is checked, enqueued and recorded. Borrows do not
     /// keep two threads apart there, since each thread can hold a mutable slice of the allocation.
     split: Mutex<()>,
-    /// Whether the driver's events keep the events of their wait lists alive. See `timeline::chain`.
+    /// Whether the driver's events keep the events of their wait lists alive. See
+    /// `timeline::chain`.
     events_keep_wait_lists: bool,
 }
 
@@ -100,7 +105,8 @@ impl Schedule {
         Self { retired: Retired::new(devices), phase, queues, unfinished, handover, common }
     }
 
-    /// Makes the timeline of a new queue. If the context has an untracked queue, tracking starts there.
+    /// Makes the timeline of a new queue. If the context has an untracked queue, tracking starts
+    /// there.
     pub fn admit(
         &self,
         queue: driver::Queue,
@@ -115,7 +121,8 @@ impl Schedule {
         let timeline = Timeline::new(queue, habits, recorder, self.common.clone());
         if let Some(handover) = self.handover.get() {
             timeline.hold_back(Some(handover))?;
-            // Without a flush the barrier might never end, so a queue that is never used would never be idle.
+            // Without a flush the barrier might never end, so a queue that is never used would
+            // never be idle.
             timeline.flush()?;
         }
         if let Phase::NoQueue = *phase {
@@ -138,7 +145,8 @@ impl Schedule {
         self.hand_over(&mut phase)
     }
 
-    /// Starts tracking on the untracked queue, if there is one, and keeps the end of its commands so far.
+    /// Starts tracking on the untracked queue, if there is one, and keeps the end of its commands
+    /// so far.
     fn hand_over(&self, phase: &mut Phase) -> Result<()> {
         if let Phase::Untracked(first) = phase {
             let _ = self.handover.set(first.start_tracking()?);
@@ -152,8 +160,8 @@ impl Schedule {
         self.common.failure.check()
     }
 
-    /// Whether two commands of the context can run at once. Only then is it worth reaching a part of
-    /// a buffer through a sub-buffer, which leaves the rest of the buffer to other commands.
+    /// Whether two commands of the context can run at once. Only then is it worth reaching a part
+    /// of a buffer through a sub-buffer, which leaves the rest of the buffer to other commands.
     #[inline]
     pub fn is_concurrent(&self) -> bool {
         self.common.is_concurrent.load(Ordering::Relaxed)

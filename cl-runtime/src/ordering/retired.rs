@@ -14,11 +14,12 @@ use crate::driver::{Event, poll_until};
 use crate::sync::lock;
 use crate::{Device, Result};
 
-/// Dropped memory that commands still use stays within 1 GiB, and within a quarter of a device's memory.
+/// Dropped memory that commands still use stays within 1 GiB, and within a quarter of a device's
+/// memory.
 const MAX_BYTES: u64 = 1 << 30;
 const DEVICE_FRACTION: u64 = 4;
-/// An untracked queue has no events that tell when memory is free. So it gets a marker each time that
-/// an eighth of the budget has been dropped.
+/// An untracked queue has no events that tell when memory is free. So it gets a marker each time
+/// that an eighth of the budget has been dropped.
 const MARKERS: u64 = 8;
 
 pub(super) struct Retired {
@@ -43,7 +44,8 @@ struct Piece {
     /// The piece is free once all these fences are passed.
     fences: Vec<Fence>,
     bytes: u64,
-    /// `None` if the driver itself keeps the memory until its commands have ended. Then it is only counted.
+    /// `None` if the driver itself keeps the memory until its commands have ended. Then it is only
+    /// counted.
     memory: Option<Box<dyn Send>>,
 }
 
@@ -56,7 +58,8 @@ impl Piece {
 impl Retired {
     pub fn new(devices: &[Device]) -> Self {
         let shares = devices.iter().map(|device| device.limits().global_memory / DEVICE_FRACTION);
-        // The budget is half the limit, which leaves room for what is dropped before the next allocation.
+        // The budget is half the limit, which leaves room for what is dropped before the next
+        // allocation.
         Self { pieces: Mutex::default(), budget: shares.fold(MAX_BYTES, u64::min) / 2 }
     }
 
@@ -97,7 +100,8 @@ impl Retired {
         is_within_budget
     }
 
-    /// Drops all pieces, and leaks the memory that is still in use. `can_wait` allows waiting for it.
+    /// Drops all pieces, and leaks the memory that is still in use. `can_wait` allows waiting for
+    /// it.
     pub fn close(&self, can_wait: bool) {
         let list = mem::take(&mut *lock(&self.pieces)).list;
         for piece in list {
@@ -110,13 +114,15 @@ impl Retired {
 }
 
 impl Schedule {
-    /// Drops `memory` some time after `event` has ended. Until then, `bytes` count against the budget.
+    /// Drops `memory` some time after `event` has ended. Until then, `bytes` count against the
+    /// budget.
     pub fn retire_after(&self, event: &Event, bytes: usize, memory: Box<dyn Send>) {
         let fences = event.try_clone().map(|event| vec![Fence::Event(event)]);
         self.retired.add(fences, bytes as u64, Some(memory));
     }
 
-    /// As [`Schedule::retire_after`], but after all commands that the context has been given so far.
+    /// As [`Schedule::retire_after`], but after all commands that the context has been given so
+    /// far.
     pub fn retire(&self, bytes: usize, memory: Box<dyn Send>) {
         self.retired.add(self.fences(), bytes as u64, Some(memory));
     }
@@ -150,7 +156,8 @@ impl Schedule {
             return Ok(());
         }
         let is_over = || {
-            // If the device is lost its commands never end, but the flush fails and so ends the wait.
+            // If the device is lost its commands never end, but the flush fails and so ends the
+            // wait.
             self.common.timelines().iter().try_for_each(|timeline| timeline.flush())?;
             Ok(self.retired.sweep(true)
                 || self.check().is_err()
@@ -159,17 +166,20 @@ impl Schedule {
         poll_until(Duration::MAX, is_over).map(drop)
     }
 
-    /// Drops the retired memory that no command uses any more, and whatever [`Schedule::tidy`] releases.
+    /// Drops the retired memory that no command uses any more, and whatever [`Schedule::tidy`]
+    /// releases.
     pub fn free_retired(&self) {
         self.tidy();
         self.retired.sweep(true);
     }
 
-    /// Fences that are all passed when every command that the context has been given so far has ended.
+    /// Fences that are all passed when every command that the context has been given so far has
+    /// ended.
     fn fences(&self) -> Result<Vec<Fence>> {
         let fences = self.common.timelines().into_iter().map(|timeline| timeline.fence());
-        // The backlog of the queue that was untracked lacks its early commands, so its timeline may have
-        // been dropped as idle while they still run. The handover marker covers those commands.
+        // The backlog of the queue that was untracked lacks its early commands, so its timeline may
+        // have been dropped as idle while they still run. The handover marker covers those
+        // commands.
         let handover = self.handover.get().map(|event| event.try_clone().map(Fence::Event));
         fences.chain(handover).collect()
     }

@@ -55,8 +55,8 @@ fn as_words<T: ClType, W: ClType>(
         let run = |first: i64| first as usize..first as usize + walk.len();
         return to.slice_mut(run(walk.to)).copy_from(queue, &from.slice(run(walk.from)));
     }
-    // SAFETY: `walk` follows the geometries of the two sides, so it stays inside both slices and reaches
-    // no word of `to` twice. The conversion `x` only copies the word.
+    // SAFETY: `walk` follows the geometries of the two sides, so it stays inside both slices and
+    // reaches no word of `to` twice. The conversion `x` only copies the word.
     unsafe { run(queue, from, to, walk, "x") }
 }
 
@@ -74,8 +74,8 @@ pub(super) unsafe fn converting<T: ClType, U: ClType>(
         return Ok(());
     }
     let walk = Walk::new(&from.geometry, &to.geometry, 1);
-    // SAFETY: `walk` follows the geometries of the two sides, so it stays inside both slices and reaches
-    // no element of `to` twice. The caller vouches for the text of `conversion`.
+    // SAFETY: `walk` follows the geometries of the two sides, so it stays inside both slices and
+    // reaches no element of `to` twice. The caller vouches for the text of `conversion`.
     unsafe { run(queue, from.elements, to.elements, walk, conversion) }
 }
 

@@ -53,7 +53,8 @@ pub trait Readable<T: ClType>: sealed::Read<T> {
 
 /// Device memory that can be written: what a `&mut [T]` parameter of a kernel takes.
 ///
-/// Buffers and mutable slices implement it, and so does a `&mut` or a `Box` around one. The trait is sealed.
+/// Buffers and mutable slices implement it, and so does a `&mut` or a `Box` around one. The trait
+/// is sealed.
 #[diagnostic::on_unimplemented(
     message = "this parameter is `&mut [{T}]`, and `{Self}` is not writable device memory of `{T}`",
     label = "expected a `Buffer<{T}>` or a `slice_mut` of one",

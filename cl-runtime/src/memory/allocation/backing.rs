@@ -18,8 +18,8 @@ pub(in crate::memory) enum Backing {
     /// A buffer object that goes to the context's pool when its allocation is dropped.
     Pooled(Arc<driver::Memory>),
     /// A buffer object over a block of host memory, which the driver uses until it destroys the
-    /// object. NVIDIA's driver destroys the object too early if a map is still to run, so the object
-    /// is kept until its commands have ended.
+    /// object. NVIDIA's driver destroys the object too early if a map is still to run, so the
+    /// object is kept until its commands have ended.
     Host(Arc<(driver::Memory, Arc<Block>, Option<driver::Tether>)>),
     /// A buffer object over shared virtual memory. Through the object, every command works on SVM.
     Svm(Arc<(driver::Memory, Svm)>),
@@ -49,7 +49,8 @@ impl Backing {
     ///
     /// # Safety
     ///
-    /// `block` has at least `size` bytes, and nothing else uses them until the driver drops `block`.
+    /// `block` has at least `size` bytes, and nothing else uses them until the driver drops
+    /// `block`.
     pub unsafe fn over(
         context: &Context,
         options: BufferOptions,
@@ -57,8 +58,9 @@ impl Backing {
         size: usize,
     ) -> Result<Self> {
         let (flags, bytes) = (options.flags(), block.bytes.as_ptr());
-        // SAFETY: the caller leaves the bytes to the buffer object, and `keep` holds the block until
-        // the driver destroys that object. If `keep` fails it leaks the block, which then stays valid.
+        // SAFETY: the caller leaves the bytes to the buffer object, and `keep` holds the block
+        // until the driver destroys that object. If `keep` fails it leaks the block, which then
+        // stays valid.
         let object = unsafe { driver::Memory::over(context.raw(), flags, bytes, size) }?;
         object.keep(block.clone()).map(|tether| Self::Host(Arc::new((object, block, tether))))
     }
@@ -66,8 +68,9 @@ impl Backing {
     /// Allocates `size` bytes that start with a copy of `data`. If memory is short, it empties the
     /// pool and tries once more.
     ///
-    /// `data` has at most `size` bytes. It is empty for `Memory::Svm` and `Memory::UsmDevice`, which
-    /// the host cannot write directly. Memory that has an address on the host gets a multiple of `align`.
+    /// `data` has at most `size` bytes. It is empty for `Memory::Svm` and `Memory::UsmDevice`,
+    /// which the host cannot write directly. Memory that has an address on the host gets a multiple
+    /// of `align`.
     pub(super) fn new<T: Copy>(
         queue: &Queue,
         options: BufferOptions,
@@ -110,8 +113,8 @@ impl Backing {
                 let svm = unsafe { Svm::new(context, size, align, is_fine) }?;
                 let bytes = svm.bytes.as_ptr();
                 fill(bytes);
-                // SAFETY: the SVM has `size` bytes, and from here on is used only through the object.
-                // The tuple drops the object before the SVM.
+                // SAFETY: the SVM has `size` bytes, and from here on is used only through the
+                // object. The tuple drops the object before the SVM.
                 let object = unsafe { driver::Memory::over(context, flags, bytes, size) }?;
                 Ok(Self::Svm(Arc::new((object, svm))))
             }

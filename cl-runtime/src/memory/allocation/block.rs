@@ -51,7 +51,8 @@ impl Block {
         Self { bytes, owner: Owner::Vec(layout) }
     }
 
-    /// The `Vec` that the block came from. If it came from none, or is still shared, this is a copy.
+    /// The `Vec` that the block came from. If it came from none, or is still shared, this is a
+    /// copy.
     ///
     /// # Safety
     ///

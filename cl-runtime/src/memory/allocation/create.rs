@@ -128,7 +128,8 @@ impl Allocation {
         })
     }
 
-    /// Records whether the caller's own host memory happens to lie at a multiple of `align` on each device.
+    /// Records whether the caller's own host memory happens to lie at a multiple of `align` on each
+    /// device.
     pub fn note_placement(&mut self, align: usize) -> Result<()> {
         let context = &self.context;
         if context.can_misplace(align) && context.has_placed(&self.backing, align, false)? {

@@ -30,9 +30,11 @@ pub(in crate::memory) struct MapId(u64);
 
 /// The record of one map.
 pub(in crate::memory) struct Mapping {
-    /// Where the driver has mapped the bytes. Null for `Memory::UsmDevice`, which the host cannot reach.
+    /// Where the driver has mapped the bytes. Null for `Memory::UsmDevice`, which the host cannot
+    /// reach.
     pub mapped: *mut u8,
-    /// The bytes that the host is given instead, if `mapped` is null or not aligned for the elements.
+    /// The bytes that the host is given instead, if `mapped` is null or not aligned for the
+    /// elements.
     pub copy: Option<Block>,
     pub offset: usize,
     pub size: usize,
@@ -81,7 +83,8 @@ impl Maps {
 }
 
 impl Mapping {
-    /// The address that the host is given. If `mapped` is no multiple of `align`, this allocates a copy.
+    /// The address that the host is given. If `mapped` is no multiple of `align`, this allocates a
+    /// copy.
     pub fn host_address(&mut self, align: usize) -> Result<NonNull<u8>> {
         match (&self.copy, NonNull::new(self.mapped)) {
             (Some(copy), _) => Ok(copy.bytes),
@@ -113,7 +116,8 @@ impl Context {
         }
     }
 
-    /// Whether `address` lies in a map of a pinned buffer, which a device can reach without staging.
+    /// Whether `address` lies in a map of a pinned buffer, which a device can reach without
+    /// staging.
     pub(crate) fn is_pinned(&self, address: usize) -> bool {
         lock(&self.attachments().get::<PinnedMaps>().0).iter().any(|map| map.contains(&address))
     }

@@ -12,9 +12,11 @@ pub enum Memory {
     /// The device's own memory.
     #[default]
     Device,
-    /// Host memory that cannot be paged out. Transfers from and to a map of it run at the speed of the bus.
+    /// Host memory that cannot be paged out. Transfers from and to a map of it run at the speed of
+    /// the bus.
     Pinned,
-    /// Host pages that the buffer owns. A device that shares the host's memory uses them without a copy.
+    /// Host pages that the buffer owns. A device that shares the host's memory uses them without a
+    /// copy.
     Host,
     /// Coarse-grained shared virtual memory, which has one address on the host and on the device.
     Svm,
@@ -76,7 +78,8 @@ impl Device {
 }
 
 impl Context {
-    /// Whether all devices of the context have this kind of memory, so that a buffer of it can be made.
+    /// Whether all devices of the context have this kind of memory, so that a buffer of it can be
+    /// made.
     pub fn supports(&self, memory: Memory) -> bool {
         self.devices().iter().all(|device| device.supports(memory))
     }
@@ -108,7 +111,8 @@ pub enum HostAccess {
     NoAccess,
 }
 
-/// A kind of memory with access flags. A function that takes these options also takes a plain [`Memory`].
+/// A kind of memory with access flags. A function that takes these options also takes a plain
+/// [`Memory`].
 ///
 /// ```
 /// use cl_runtime::{BufferOptions, HostAccess, KernelAccess, Memory, prelude::*};
@@ -192,7 +196,8 @@ impl BufferOptions {
     /// The flags for the driver, which learns of no restriction but `KernelAccess::ReadOnly`.
     ///
     /// `WriteOnly` is left out because a kernel that takes `&mut` is free to read. The host's
-    /// restrictions are left out because the driver takes a copy to or from USM for a host transfer.
+    /// restrictions are left out because the driver takes a copy to or from USM for a host
+    /// transfer.
     pub(super) fn flags(self) -> Flags {
         let flags = if self.allows(Usage::KernelWrite) { Flags::PLAIN } else { Flags::READ_ONLY };
         if self.memory == Memory::Pinned { flags.pinned() } else { flags }

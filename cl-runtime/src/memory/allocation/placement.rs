@@ -12,7 +12,8 @@ use crate::error::fail;
 use crate::program::Recipe;
 use crate::{Context, Device, Queue, Result};
 
-/// If a buffer's size is a multiple of 2 MiB, NVIDIA's driver starts the buffer at a multiple of 2 MiB.
+/// If a buffer's size is a multiple of 2 MiB, NVIDIA's driver starts the buffer at a multiple of
+/// 2 MiB.
 const LARGE_PAGE: usize = 2 << 20;
 
 const LOCATE: Recipe = Recipe {
@@ -29,15 +30,17 @@ impl Context {
         self.devices().iter().any(|device| align > device.limits().slice_alignment)
     }
 
-    /// The most bytes that a device spends on `size` bytes that were placed at a multiple of `align`.
+    /// The most bytes that a device spends on `size` bytes that were placed at a multiple of
+    /// `align`.
     pub(super) fn footprint(&self, size: usize, align: usize) -> usize {
         size.next_multiple_of(if self.can_misplace(align) { LARGE_PAGE } else { 1 })
     }
 
     /// Whether each device has `backing` at a multiple of `align`.
     ///
-    /// NVIDIA's driver can wait for all commands while it loads a kernel, which never ends if one of
-    /// them is behind a closed gate. So in that case no kernel is asked, and the answer is `guess`.
+    /// NVIDIA's driver can wait for all commands while it loads a kernel, which never ends if one
+    /// of them is behind a closed gate. So in that case no kernel is asked, and the answer is
+    /// `guess`.
     pub(super) fn has_placed(&self, backing: &Backing, align: usize, guess: bool) -> Result<bool> {
         let object = match (backing, backing.place()) {
             (Backing::Object(_) | Backing::Host(_), Place::Object(object, _)) => object,
@@ -52,7 +55,8 @@ impl Context {
         })
     }
 
-    /// The address of `object` on `device`. The kernel runs on a new queue, so no command holds it up.
+    /// The address of `object` on `device`. The kernel runs on a new queue, so no command holds it
+    /// up.
     fn locate(&self, object: &driver::Memory, device: &Device) -> Result<u64> {
         let program = self.program(device, LOCATE).map_err(|rejection| rejection.error)?;
         let (mut kernel, mut address) = (program.kernel("__cl_locate")?, 0u64);
@@ -64,8 +68,9 @@ impl Context {
             event.map_or(Ok(()), |event| event.wait())
         };
         let to = (&raw mut address).cast();
-        // SAFETY: both parameters of `LOCATE` are global pointers. Its one work-item writes one `ulong`
-        // to `answer`, and those 8 bytes are read into `address`. `run` waits for each command.
+        // SAFETY: both parameters of `LOCATE` are global pointers. Its one work-item writes one
+        // `ulong` to `answer`, and those 8 bytes are read into `address`. `run` waits for each
+        // command.
         unsafe {
             kernel.set_memory(0, Some(object))?;
             kernel.set_memory(1, Some(&answer))?;

@@ -26,10 +26,12 @@ pub(super) struct Pooled {
 }
 
 impl Context {
-    /// Frees the memory that the context keeps from dropped [uninitialized](crate::Buffer::uninit_in)
-    /// buffers, which include copies and casts of arrays. Returns the number of bytes.
+    /// Frees the memory that the context keeps from dropped
+    /// [uninitialized](crate::Buffer::uninit_in) buffers, which include copies and casts of arrays.
+    /// Returns the number of bytes.
     ///
-    /// While a [`Gate`](crate::Gate) is closed, the driver gets the memory back only when the gate opens.
+    /// While a [`Gate`](crate::Gate) is closed, the driver gets the memory back only when the gate
+    /// opens.
     pub fn release_spares(&self) -> usize {
         mem::take(&mut *lock(self.pool())).iter().map(|pooled| pooled.size).sum()
     }
@@ -51,7 +53,8 @@ impl Context {
         Some(pool.remove(index))
     }
 
-    /// Adds a buffer to the pool, and releases the oldest buffers until the pool is within its limits.
+    /// Adds a buffer to the pool, and releases the oldest buffers until the pool is within its
+    /// limits.
     pub(super) fn return_to_pool(&self, pooled: Pooled) {
         let smallest = self.devices().iter().map(|device| device.limits().global_memory).min();
         let budget = smallest.map(|bytes| bytes / DEVICE_FRACTION);

@@ -16,7 +16,8 @@ pub struct Region<'a> {
     /// In elements, as is `len`.
     pub(crate) start: usize,
     pub(crate) len: usize,
-    /// Whether the region is of an array whose elements are not contiguous. `admit` refuses such a region.
+    /// Whether the region is of an array whose elements are not contiguous. `admit` refuses such a
+    /// region.
     pub(crate) is_strided: bool,
 }
 
@@ -67,7 +68,8 @@ impl<'a> Region<'a> {
     pub(crate) fn slice(self, range: impl RangeBounds<usize>) -> Self {
         let bounds: (Bound<usize>, Bound<usize>) =
             (range.start_bound().cloned(), range.end_bound().cloned());
-        // Indexing a slice of `()`, which takes no memory, checks the range and panics as Rust's slices do.
+        // Indexing a slice of `()`, which takes no memory, checks the range and panics as Rust's
+        // slices do.
         let units = &[(); usize::MAX][..self.len];
         let len = units[bounds].len();
         let skipped = self.len - units[(bounds.0, Bound::Unbounded)].len();
@@ -87,8 +89,8 @@ impl<'a> Region<'a> {
         Ok(Self { start: offset / each, len: bytes / each, ..self })
     }
 
-    /// Consecutive regions of `len` elements. `len` is rounded up, so that each region after the first
-    /// starts at an offset where every device can make a sub-buffer.
+    /// Consecutive regions of `len` elements. `len` is rounded up, so that each region after the
+    /// first starts at an offset where every device can make a sub-buffer.
     #[track_caller]
     pub(crate) fn chunks<T>(self, len: usize) -> impl Iterator<Item = Self> + use<'a, T> {
         assert!(len > 0, "a chunk cannot be empty");
@@ -115,7 +117,8 @@ impl<'a> Region<'a> {
         Bytes { allocation, offset: start * each, size: len * each, is_strided }
     }
 
-    /// The region's bytes, after checking that it has `len` elements. `what` names the other side in the error.
+    /// The region's bytes, after checking that it has `len` elements. `what` names the other side
+    /// in the error.
     pub(crate) fn matching<T>(self, what: &str, len: usize) -> Result<Bytes<'a>> {
         if len != self.len {
             fail!(
@@ -128,7 +131,8 @@ impl<'a> Region<'a> {
     }
 }
 
-/// On `device`, a sub-buffer of elements of `each` bytes can start at each multiple of this many elements.
+/// On `device`, a sub-buffer of elements of `each` bytes can start at each multiple of this many
+/// elements.
 pub(crate) fn slice_step(device: &Device, each: usize) -> usize {
     let alignment = device.limits().slice_alignment;
     alignment >> alignment.trailing_zeros().min(each.trailing_zeros())

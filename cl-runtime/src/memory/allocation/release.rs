@@ -64,7 +64,8 @@ impl Allocation {
         };
         let outcome = match (self.place().plus(offset), &mapping.copy) {
             (Place::Object(object, _), _) => {
-                // SAFETY: mapping `object` returned `mapped`, and the host no longer uses the bytes.
+                // SAFETY: mapping `object` returned `mapped`, and the host no longer uses the
+                // bytes.
                 submit(&|command| unsafe { command.unmap(object, mapped) })
             }
             (place, Some(copy)) if mapped.is_null() && was_written => {
@@ -91,10 +92,11 @@ impl Drop for Allocation {
         self.reclaim_maps();
         let (context, size) = (&self.context, self.size);
         let footprint = context.footprint(size, self.alignment);
-        // In each tuple the sub-buffers come first, so they are dropped before the memory under them.
+        // In each tuple the sub-buffers come first, so they are dropped before the memory under
+        // them.
         let kept: Box<dyn Send> = match (self.sub_buffers.take(), &self.backing) {
-            // A buffer with sub-buffers stays out of the pool, because they would be destroyed while
-            // the commands of its next owner run.
+            // A buffer with sub-buffers stays out of the pool, because they would be destroyed
+            // while the commands of its next owner run.
             (None, Backing::Pooled(object)) => {
                 let history = mem::take(&mut self.history);
                 return context.return_to_pool(Pooled { object: object.clone(), history, size });

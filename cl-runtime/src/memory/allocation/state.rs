@@ -16,7 +16,8 @@ pub(crate) struct Allocation {
     pub history: History,
     pub(in crate::memory) maps: Mutex<Maps>,
     pub(in crate::memory) sub_buffers: SubBuffers,
-    /// Whether other code made the object, and so may have made sub-buffers that are not known here.
+    /// Whether other code made the object, and so may have made sub-buffers that are not known
+    /// here.
     pub is_adopted: bool,
     pub(in crate::memory) backing: Backing,
     pub options: BufferOptions,
@@ -41,7 +42,8 @@ impl Allocation {
         if let Place::Object(object, _) = self.place() { Some(object) } else { None }
     }
 
-    /// The sub-buffer for `span` of `object`, which is this allocation's. Hold it until its command is enqueued.
+    /// The sub-buffer for `span` of `object`, which is this allocation's. Hold it until its command
+    /// is enqueued.
     pub fn sub_buffer(&self, object: &driver::Memory, span: Span) -> Result<Arc<driver::Memory>> {
         self.sub_buffers.get(&self.context, &self.history, object, span)
     }
@@ -49,7 +51,8 @@ impl Allocation {
     /// Whether the address on `device` may not suit elements that are aligned to `align`.
     #[inline]
     pub fn is_misplaced(&self, device: &Device, align: usize) -> bool {
-        // Every device aligns a buffer to 64 bytes, so for the usual types a launch stops at this test.
+        // Every device aligns a buffer to 64 bytes, so for the usual types a launch stops at this
+        // test.
         align > 64 && align > self.alignment.max(device.limits().slice_alignment)
     }
 
@@ -60,7 +63,8 @@ impl Allocation {
         }
     }
 
-    /// Checks that the context, the device, the access flags and the maps allow a command on `queue`.
+    /// Checks that the context, the device, the access flags and the maps allow a command on
+    /// `queue`.
     #[inline]
     pub fn admit(&self, queue: &Queue, usage: Usage) -> Result<()> {
         let is_foreign = self.context != *queue.context();

@@ -12,7 +12,8 @@ use crate::ordering::{History, Span};
 use crate::sync::lock;
 use crate::{Context, Result};
 
-/// A buffer that has 512 sub-buffers waits for its commands and releases them before it gets another.
+/// A buffer that has 512 sub-buffers waits for its commands and releases them before it gets
+/// another.
 const LIMIT: usize = 512;
 
 type BySpan = HashMap<Span, Arc<Memory>>;
@@ -43,7 +44,8 @@ impl SubBuffers {
         add(&mut known, buffer, span)
     }
 
-    /// As [`SubBuffers::get`], but `None` if a new sub-buffer would overlap another or pass the limit.
+    /// As [`SubBuffers::get`], but `None` if a new sub-buffer would overlap another or pass the
+    /// limit.
     pub fn get_disjoint(&self, buffer: &Memory, span: Span) -> Result<Option<Arc<Memory>>> {
         let mut known = lock(&self.0);
         if let Some(sub_buffer) = known.get(&span) {

@@ -16,7 +16,8 @@ impl<T: ClType> Buffer<T> {
         Self::from_slice_in(queue, data, Memory::Device)
     }
 
-    /// As [`Buffer::from_slice`], in another kind of [`Memory`] or with [access flags](BufferOptions).
+    /// As [`Buffer::from_slice`], in another kind of [`Memory`] or with [access
+    /// flags](BufferOptions).
     ///
     /// # Errors
     ///
@@ -55,7 +56,8 @@ impl<T: ClType> Buffer<T> {
     pub fn zeroed_in(queue: &Queue, len: usize, options: impl Into<BufferOptions>) -> Result<Self> {
         let buffer = Self::undefined(queue, len, options.into())?;
         let bytes = buffer.region().bytes::<T>();
-        // NVIDIA's driver allocates at a buffer's first command, so this is where memory can run out.
+        // NVIDIA's driver allocates at a buffer's first command, so this is where memory can run
+        // out.
         match bytes.zero(queue) {
             Err(error) if queue.context().has_made_room(&error) => bytes.zero(queue),
             outcome => outcome,
@@ -65,9 +67,9 @@ impl<T: ClType> Buffer<T> {
 
     /// As [`Buffer::zeroed_in`], without the time that it takes to write the zeros.
     ///
-    /// With [`Memory::Device`] this suits temporaries. The context [keeps](crate::Context::release_spares)
-    /// up to four such buffers of 1 MiB or more when they are dropped, and reuses one for the next
-    /// buffer of its size.
+    /// With [`Memory::Device`] this suits temporaries. The context
+    /// [keeps](crate::Context::release_spares) up to four such buffers of 1 MiB or more when they
+    /// are dropped, and reuses one for the next buffer of its size.
     ///
     /// # Safety
     ///
@@ -100,7 +102,8 @@ impl<T: ClType> Buffer<T> {
         clone.copy_from(queue, self).map(|()| clone)
     }
 
-    /// Changes the length, with `value` for any new elements. All elements move to new memory. It does not wait.
+    /// Changes the length, with `value` for any new elements. All elements move to new memory. It
+    /// does not wait.
     ///
     /// # Errors
     ///

@@ -18,8 +18,8 @@ impl<T: ClType> Buffer<T> {
     /// A buffer of [`Memory::Host`] that takes over the memory of `vec`.
     ///
     /// Kernels count on a buffer starting at a multiple of [`slice_alignment`](crate::DeviceLimits)
-    /// bytes. A `Vec` that starts elsewhere is copied, and [`Buffer::holds_vec`] tells which happened.
-    /// To rule out the copy, give the element type that alignment with `repr(align)`.
+    /// bytes. A `Vec` that starts elsewhere is copied, and [`Buffer::holds_vec`] tells which
+    /// happened. To rule out the copy, give the element type that alignment with `repr(align)`.
     ///
     /// ```
     /// use cl_runtime::prelude::*;
@@ -41,14 +41,15 @@ impl<T: ClType> Buffer<T> {
                 .map_err(|error| Refused::new(error, vec));
         }
         let (len, block) = (vec.len(), Arc::new(Block::of_vec(vec)));
-        // SAFETY: the block starts with `len` elements, and `len` is not 0. This function uses its own
-        // reference to the block only if no buffer is made.
+        // SAFETY: the block starts with `len` elements, and `len` is not 0. This function uses its
+        // own reference to the block only if no buffer is made.
         let buffer = unsafe { Self::over(queue, block.clone(), len) };
         // SAFETY: the block came from a `Vec` of `len` elements of `T`, and no command has used it.
         buffer.map_err(|error| Refused::new(error, unsafe { Block::into_vec(block, len) }))
     }
 
-    /// Whether the buffer uses the memory of the `Vec` that [`Buffer::from_vec`] was given, and not a copy.
+    /// Whether the buffer uses the memory of the `Vec` that [`Buffer::from_vec`] was given, and not
+    /// a copy.
     pub fn holds_vec(&self) -> bool {
         self.allocation.backing.block().is_some_and(|block| matches!(block.owner, Owner::Vec(_)))
     }
@@ -72,8 +73,8 @@ impl<T: ClType> Buffer<T> {
         }
         let len = self.len();
         let block = self.into_block(queue).expect("it holds a `Vec`");
-        // SAFETY: the block came from a `Vec` of `len` elements of `T`. The buffer's commands have ended,
-        // and any bytes that they wrote make a valid `T`.
+        // SAFETY: the block came from a `Vec` of `len` elements of `T`. The buffer's commands have
+        // ended, and any bytes that they wrote make a valid `T`.
         Ok(unsafe { Block::into_vec(block, len) })
     }
 
@@ -82,15 +83,16 @@ impl<T: ClType> Buffer<T> {
     /// # Safety
     ///
     /// The elements are initialized, and valid for reads and writes. They stay so, and nothing but
-    /// the buffer uses them, until [`Buffer::release`] has succeeded. A buffer that a failed `release`
-    /// gives back can be released again.
+    /// the buffer uses them, until [`Buffer::release`] has succeeded. A buffer that a failed
+    /// `release` gives back can be released again.
     ///
     /// If the buffer is gone without a successful `release`, the promise lasts until each queue of
     /// its context has afterwards been finished without an error, and the context is gone.
     ///
     /// # Errors
     ///
-    /// If `first` is not a multiple of [`slice_alignment`](crate::DeviceLimits), or the device has no room.
+    /// If `first` is not a multiple of [`slice_alignment`](crate::DeviceLimits), or the device has
+    /// no room.
     #[track_caller]
     pub unsafe fn from_raw_parts(queue: &Queue, first: NonNull<T>, len: usize) -> Result<Self> {
         if len == 0 {
@@ -98,12 +100,13 @@ impl<T: ClType> Buffer<T> {
         }
         check_address(queue.context(), first.addr().get())?;
         let block = Arc::new(Block { bytes: first.cast(), owner: Owner::Caller });
-        // SAFETY: `first` points to `len` elements, and `len` is not 0. The caller leaves the elements
-        // to the buffer for as long as the driver can use them.
+        // SAFETY: `first` points to `len` elements, and `len` is not 0. The caller leaves the
+        // elements to the buffer for as long as the driver can use them.
         unsafe { Self::over(queue, block, len) }
     }
 
-    /// Drops a buffer from [`Buffer::from_raw_parts`], once its memory is up to date and the caller's again.
+    /// Drops a buffer from [`Buffer::from_raw_parts`], once its memory is up to date and the
+    /// caller's again.
     ///
     /// # Errors
     ///
@@ -130,14 +133,16 @@ impl<T: ClType> Buffer<T> {
     /// driver drops `block`.
     unsafe fn over(queue: &Queue, block: Arc<Block>, len: usize) -> Result<Self> {
         let options = Memory::Host.into();
-        // SAFETY: `size` is the size of `len` elements, which `block` has and the caller leaves to the driver.
+        // SAFETY: `size` is the size of `len` elements, which `block` has and the caller leaves to
+        // the driver.
         let create = |size| unsafe { Backing::over(queue.context(), options, block, size) };
         let mut allocation = Allocation::buffer::<T>(queue, options, len, create)?;
         allocation.note_placement(align_of::<T>())?;
         Ok(Self::new(allocation, len))
     }
 
-    /// If the buffer lies over host memory, brings that memory up to date and waits for the buffer's commands.
+    /// If the buffer lies over host memory, brings that memory up to date and waits for the
+    /// buffer's commands.
     #[track_caller]
     fn sync_host_memory(&mut self, queue: &Queue) -> Result<()> {
         self.allocation.reclaim_maps();

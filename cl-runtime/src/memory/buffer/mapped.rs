@@ -51,7 +51,8 @@ impl<T: ClType> Buffer<T> {
     /// As for [`Buffer::map_mut`].
     #[track_caller]
     pub fn start_into_mapped(mut self, queue: &Queue) -> Result<Pending<Mapped<T>>, Refused<Self>> {
-        // SAFETY: a `Pending` calls this after the map's event has ended, before it gives out the guard.
+        // SAFETY: a `Pending` calls this after the map's event has ended, before it gives out the
+        // guard.
         let ready = |guard: &Mapped<T>| unsafe {
             lock(&guard.buffer.allocation.maps).make_ready(guard.elements.id)
         };
@@ -78,8 +79,8 @@ impl<T> Deref for Mapped<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: the elements are mapped and aligned while the guard lives, and any bytes make a valid
-        // `T`. The guard owns the buffer, so no command can be given the elements.
+        // SAFETY: the elements are mapped and aligned while the guard lives, and any bytes make a
+        // valid `T`. The guard owns the buffer, so no command can be given the elements.
         unsafe { self.elements.pointer.as_ref() }
     }
 }

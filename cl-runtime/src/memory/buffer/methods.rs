@@ -46,7 +46,8 @@ macro_rules! reading_methods {
         ///
         /// # Errors
         ///
-        /// If the queue is of another context, the buffer is mapped for writing, or a command has failed.
+        /// If the queue is of another context, the buffer is mapped for writing, or a command has
+        /// failed.
         #[track_caller]
         pub fn to_vec(&self, queue: &Queue) -> Result<Vec<T>> {
             $region(self).to_vec(queue)
@@ -269,7 +270,8 @@ macro_rules! writing_methods {
             self.region_mut().copy_rect_from::<T>(queue, to, source.region(), from)
         }
 
-        /// The elements before `mid`, and the rest. While one half is mapped, no command can use the other.
+        /// The elements before `mid`, and the rest. While one half is mapped, no command can use
+        /// the other.
         ///
         /// # Panics
         ///

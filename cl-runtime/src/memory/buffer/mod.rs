@@ -2,7 +2,8 @@
 //!
 //! Each file imports only from those before it.
 //!
-//! - `slice`, `owned`: `Slice` and `SliceMut`, which borrow an allocation, and `Buffer`, which owns one.
+//! - `slice`, `owned`: `Slice` and `SliceMut`, which borrow an allocation, and `Buffer`, which owns
+//!   one.
 //! - `methods`: the reads, writes and maps that all three have in common.
 //! - `create`: new buffers, clones and resizing.
 //! - `host`: buffers over a `Vec`, or over other memory of the caller's.

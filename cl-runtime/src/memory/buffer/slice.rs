@@ -9,14 +9,16 @@ use crate::memory::allocation::{Readable, Region, Writable};
 use crate::memory::map::MapMut;
 use crate::{ClType, Queue, Result};
 
-/// A range of a [`Buffer`](crate::Buffer) that can be read, from [`Buffer::slice`](crate::Buffer::slice).
+/// A range of a [`Buffer`](crate::Buffer) that can be read, from
+/// [`Buffer::slice`](crate::Buffer::slice).
 #[derive(Clone, Copy)]
 pub struct Slice<'a, T> {
     region: Region<'a>,
     elements: PhantomData<&'a [T]>,
 }
 
-/// A range of a [`Buffer`](crate::Buffer) that can be written, from [`Buffer::slice_mut`](crate::Buffer::slice_mut).
+/// A range of a [`Buffer`](crate::Buffer) that can be written, from
+/// [`Buffer::slice_mut`](crate::Buffer::slice_mut).
 pub struct SliceMut<'a, T> {
     region: Region<'a>,
     elements: PhantomData<&'a mut [T]>,
@@ -95,11 +97,13 @@ impl<'a, T: ClType> SliceMut<'a, T> {
         MapMut::start(self.region, queue, MapAccess::ReadWrite, true)?.wait()
     }
 
-    /// As [`Buffer::cast_mut`](crate::Buffer::cast_mut), for types that may have padding. It suits scratch memory.
+    /// As [`Buffer::cast_mut`](crate::Buffer::cast_mut), for types that may have padding. It suits
+    /// scratch memory.
     ///
     /// # Safety
     ///
-    /// If a byte was last written as padding of one type, the host does not read it as data of the other.
+    /// If a byte was last written as padding of one type, the host does not read it as data of the
+    /// other.
     ///
     /// # Errors
     ///

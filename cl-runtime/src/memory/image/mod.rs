@@ -1,8 +1,9 @@
-//! Images and samplers. An image has an allocation as a buffer does, and so is ordered in the same way.
+//! Images and samplers. An image has an allocation as a buffer does, and so is ordered in the same
+//! way.
 //!
-//! `format` says what a pixel is made of, and `kind` has a type for each of OpenCL's six image types.
-//! `pixels` enqueues the commands for an image of any kind. This file wraps those three in `Image`,
-//! and `create` makes one. `sampler` needs none of the others.
+//! `format` says what a pixel is made of, and `kind` has a type for each of OpenCL's six image
+//! types. `pixels` enqueues the commands for an image of any kind. This file wraps those three in
+//! `Image`, and `create` makes one. `sampler` needs none of the others.
 
 use std::fmt;
 
@@ -38,7 +39,8 @@ pub type Image2dArray = Image<kind::Dim2Array>;
 /// An `image3d_t`. Its size is `[width, height, depth]`.
 pub type Image3d = Image<kind::Dim3>;
 
-/// Pixels in a device's memory, which kernels read through samplers. Name it by an alias, such as [`Image2d`].
+/// Pixels in a device's memory, which kernels read through samplers. Name it by an alias, such as
+/// [`Image2d`].
 ///
 /// It is borrowed and ordered as a buffer is: `&Image2d` is a `read_only image2d_t`, and
 /// `&mut Image2d` a `write_only` or `read_write` one. On the host, pixels lie one after the other

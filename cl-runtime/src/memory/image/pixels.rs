@@ -21,8 +21,9 @@ pub(crate) struct Description {
     pub(super) ty: ImageType,
     /// Whether kernels can write this format.
     pub(super) is_writable: bool,
-    /// Whether a `read_write` parameter can have this format. The driver is asked only when a kernel
-    /// with such a parameter gets the image, since only then is the device known to have the feature.
+    /// Whether a `read_write` parameter can have this format. The driver is asked only when a
+    /// kernel with such a parameter gets the image, since only then is the device known to have the
+    /// feature.
     pub(super) is_read_write: OnceLock<bool>,
     /// Whether the image lies over a buffer that is borrowed only for reading.
     pub(super) is_shared: bool,
@@ -39,7 +40,8 @@ impl Description {
     }
 }
 
-/// A borrowed image of any kind. Like a `Region` of a buffer, it does not know whether the borrow is mutable.
+/// A borrowed image of any kind. Like a `Region` of a buffer, it does not know whether the borrow
+/// is mutable.
 #[derive(Clone, Copy)]
 pub(crate) struct Pixels<'a> {
     pub allocation: &'a Allocation,
@@ -58,7 +60,8 @@ impl Pixels<'_> {
         self.allocation.admit(queue, usage)
     }
 
-    /// Checks that a kernel on `queue` may use the image. `runs` says whether the launch has work-items.
+    /// Checks that a kernel on `queue` may use the image. `runs` says whether the launch has
+    /// work-items.
     pub fn admit_to_kernel(self, queue: &Queue, access: Access, runs: bool) -> Result<()> {
         if runs && self.description.size.contains(&0) {
             fail!(
@@ -141,8 +144,8 @@ impl Pixels<'_> {
         }
         let label = Label::new(CommandKind::Read, size_of_val(out));
         queue.timeline().block_on(label, self.allocation.history.touch(Access::Read), |command| {
-            // SAFETY: `prepare` has checked that the window lies in the image and that `out` has its size.
-            // `block_on` waits for the command, and any bytes make a valid `P`.
+            // SAFETY: `prepare` has checked that the window lies in the image and that `out` has
+            // its size. `block_on` waits for the command, and any bytes make a valid `P`.
             unsafe { command.read_image(self.raw, window, out.as_mut_ptr().cast()) }
         })
     }
@@ -159,8 +162,8 @@ impl Pixels<'_> {
         }
         let label = Label::new(CommandKind::Write, size_of_val(data));
         queue.timeline().block_on(label, self.allocation.history.touch(Access::Write), |command| {
-            // SAFETY: `prepare` has checked that the window lies in the image and that `data` has its size.
-            // `block_on` waits for the command.
+            // SAFETY: `prepare` has checked that the window lies in the image and that `data` has
+            // its size. `block_on` waits for the command.
             unsafe { command.write_image(self.raw, window, data.as_ptr().cast()) }
         })
     }

@@ -23,7 +23,8 @@ pub struct Sampler {
     outside: Addressing,
 }
 
-/// A context's sampler objects, by filter, normalization and addressing. Each is made at its first use.
+/// A context's sampler objects, by filter, normalization and addressing. Each is made at its first
+/// use.
 #[derive(Default)]
 struct Samplers([[[OnceLock<driver::Sampler>; 4]; 2]; 2]);
 

@@ -18,7 +18,8 @@ pub(in crate::memory) struct Elements<T> {
 // SAFETY: a guard uses `pointer` as a `&[T]` or a `&mut [T]`, and both are `Send` for such a `T`.
 // OpenCL lets any thread unmap.
 unsafe impl<T: Send + Sync> Send for Elements<T> {}
-// SAFETY: through a shared reference a guard gives out only a `&[T]`, which is `Sync` for such a `T`.
+// SAFETY: through a shared reference a guard gives out only a `&[T]`, which is `Sync` for such a
+// `T`.
 unsafe impl<T: Sync> Sync for Elements<T> {}
 
 impl<T> Elements<T> {

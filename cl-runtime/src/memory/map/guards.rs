@@ -12,7 +12,8 @@ use crate::memory::transfer::Pending;
 use crate::sync::lock;
 use crate::{Queue, Result};
 
-/// A buffer's elements as a `&[T]`, from [`Buffer::map`](crate::Buffer::map). Dropping it unmaps them.
+/// A buffer's elements as a `&[T]`, from [`Buffer::map`](crate::Buffer::map). Dropping it unmaps
+/// them.
 pub struct Map<'a, T> {
     elements: Elements<T>,
     allocation: &'a Allocation,
@@ -79,7 +80,8 @@ impl<'a, T> MapMut<'a, T> {
     ) -> Result<Pending<Self>> {
         let (elements, event) = Elements::start(region, queue, how, will_wait)?;
         let map = Map { elements, allocation: region.allocation };
-        // SAFETY: a `Pending` calls this after the map's event has ended, before it gives out the guard.
+        // SAFETY: a `Pending` calls this after the map's event has ended, before it gives out the
+        // guard.
         let make_ready = |guard: &Self| unsafe { guard.map.make_ready() };
         Ok(Pending::new(Self { map, exclusive: PhantomData }, event, make_ready))
     }
@@ -103,8 +105,9 @@ impl<T> Deref for Map<'_, T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: the elements are mapped and aligned while the guard lives, and any bytes make a valid
-        // `T`. The allocation refuses each command that would write them while the map is in force.
+        // SAFETY: the elements are mapped and aligned while the guard lives, and any bytes make a
+        // valid `T`. The allocation refuses each command that would write them while the map is in
+        // force.
         unsafe { self.elements.pointer.as_ref() }
     }
 }
@@ -120,7 +123,8 @@ impl<T> Deref for MapMut<'_, T> {
 impl<T> DerefMut for MapMut<'_, T> {
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: the elements are mapped for writing and aligned while the guard lives. The guard
-        // borrows them exclusively, and the allocation refuses every command while the map is in force.
+        // borrows them exclusively, and the allocation refuses every command while the map is in
+        // force.
         unsafe { self.map.elements.pointer.as_mut() }
     }
 }

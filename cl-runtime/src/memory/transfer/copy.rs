@@ -37,7 +37,8 @@ impl Bytes<'_> {
         let is_device_usm = |bytes: Bytes| bytes.allocation.options.memory == Memory::UsmDevice;
         let is_object = |bytes: Bytes| bytes.allocation.object().is_some();
         if is_device_usm(self) && is_object(source) || is_device_usm(source) && is_object(self) {
-            // No command takes both a buffer object and device USM, so the bytes go through host USM.
+            // No command takes both a buffer object and device USM, so the bytes go through host
+            // USM.
             let between = Allocation::new::<u8>(queue, Memory::UsmHost.into(), self.size)?;
             between.bytes(0, self.size).copy_from(queue, source)?;
             return self.copy_from(queue, between.bytes(0, self.size));

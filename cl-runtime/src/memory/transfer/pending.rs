@@ -38,7 +38,8 @@ pub struct Pending<T> {
 }
 
 impl<T> Pending<T> {
-    /// A `Pending` that simply drops `value` if nobody waits. That suits a guard, whose drop undoes its map.
+    /// A `Pending` that simply drops `value` if nobody waits. That suits a guard, whose drop undoes
+    /// its map.
     pub(crate) fn new(value: T, event: Option<Event>, make_ready: unsafe fn(&T)) -> Self {
         let event = event.map(|event| (event.clone(), event.into_future()));
         Self { value: Some(value), event, make_ready, abandon: |_, _| {} }
@@ -62,8 +63,8 @@ impl<T> Pending<T> {
     /// Gives out the value. Call this only after the command has ended.
     fn take(&mut self) -> T {
         let value = self.value.take().expect("a `Pending` was polled after it was ready");
-        // SAFETY: `wait` and `poll` come here only after the command has ended. The value was still in
-        // `self`, so the host has not used it.
+        // SAFETY: `wait` and `poll` come here only after the command has ended. The value was still
+        // in `self`, so the host has not used it.
         unsafe { (self.make_ready)(&value) };
         value
     }
@@ -96,7 +97,8 @@ impl<T> fmt::Debug for Pending<T> {
     }
 }
 
-/// Host memory that a transfer can own: a `Vec<T>`, an `Arc<[T]>` or a [`Mapped`](crate::Mapped). It is sealed.
+/// Host memory that a transfer can own: a `Vec<T>`, an `Arc<[T]>` or a [`Mapped`](crate::Mapped).
+/// It is sealed.
 ///
 /// The elements of each of these types stay at their address when the value is moved or forgotten.
 #[diagnostic::on_unimplemented(
@@ -134,7 +136,8 @@ impl Region<'_> {
         self.start_owned(queue, HostPtr::From(data.as_ptr().cast()), data.len(), data)
     }
 
-    /// Starts a transfer that keeps `owner` until it has ended. `host` points to the elements of `owner`.
+    /// Starts a transfer that keeps `owner` until it has ended. `host` points to the elements of
+    /// `owner`.
     #[track_caller]
     fn start_owned<T: ClType, H: HostMemory<T>>(
         self,
@@ -144,7 +147,8 @@ impl Region<'_> {
         owner: H,
     ) -> Result<Pending<H>, Refused<H>> {
         let bytes = self.matching::<T>("the host's memory", len);
-        // Dropping the `Pending` retires `owner`, so retired memory has to be within its budget first.
+        // Dropping the `Pending` retires `owner`, so retired memory has to be within its budget
+        // first.
         let started = match queue.context().schedule().make_room().and(bytes) {
             // SAFETY: `matching` has checked that `owner` has as many bytes, and they stay in place
             // when `owner` moves. The `Pending` gives out or frees `owner` only after the event has

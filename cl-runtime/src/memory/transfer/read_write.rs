@@ -20,7 +20,8 @@ impl Bytes<'_> {
     unsafe fn transfer(self, queue: &Queue, host: HostPtr) -> Result<()> {
         let Some(route) = Route::admit(self, queue, host.usage())? else { return Ok(()) };
         if let Some(slabs) = LockedSlabs::for_transfer(queue, self, host) {
-            // SAFETY: the route leads to these bytes, and the caller keeps `host` valid for as many.
+            // SAFETY: the route leads to these bytes, and the caller keeps `host` valid for as
+            // many.
             return unsafe { slabs.transfer(queue, &route, host) };
         }
         let touch = route.touch(host.usage().access());
@@ -51,7 +52,8 @@ impl Region<'_> {
     #[track_caller]
     pub(crate) fn read<T: ClType>(self, queue: &Queue, out: &mut [T]) -> Result<()> {
         let bytes = self.matching::<T>("the slice to read into", out.len())?;
-        // SAFETY: `matching` has checked that `out` has as many bytes, and any bytes make a valid `T`.
+        // SAFETY: `matching` has checked that `out` has as many bytes, and any bytes make a valid
+        // `T`.
         unsafe { bytes.transfer(queue, HostPtr::To(out.as_mut_ptr().cast())) }
     }
 
@@ -59,7 +61,8 @@ impl Region<'_> {
     pub(crate) fn to_vec<T: ClType>(self, queue: &Queue) -> Result<Vec<T>> {
         self.admit(queue, Usage::HostRead)?;
         let mut elements = reserve::<T>(self.len)?;
-        // SAFETY: `elements` has room for `self.len` elements, and a read that succeeds writes them all.
+        // SAFETY: `elements` has room for `self.len` elements, and a read that succeeds writes them
+        // all.
         unsafe {
             self.bytes::<T>().transfer(queue, HostPtr::To(elements.as_mut_ptr().cast()))?;
             elements.set_len(self.len);
@@ -74,7 +77,8 @@ impl Region<'_> {
             fail!(InvalidInput, "index {index} is out of range for a buffer of {len} elements");
         }
         let bytes = self.slice(index..=index).bytes::<T>();
-        // SAFETY: `bytes` is one `T`, which `element` has room for. A read that succeeds writes all of it.
+        // SAFETY: `bytes` is one `T`, which `element` has room for. A read that succeeds writes all
+        // of it.
         unsafe {
             bytes.transfer(queue, HostPtr::To(element.as_mut_ptr().cast()))?;
             Ok(element.assume_init())

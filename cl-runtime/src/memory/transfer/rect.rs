@@ -37,8 +37,8 @@ impl Rect {
         Self { origin: [0; 3], shape: self.size, ..self }
     }
 
-    /// The number of elements in the box, after checking that the box lies within its shape, and that
-    /// the shape fits in a buffer of `len` elements.
+    /// The number of elements in the box, after checking that the box lies within its shape, and
+    /// that the shape fits in a buffer of `len` elements.
     fn count(self, len: usize) -> Result<usize> {
         let Self { origin, size, shape } = self;
         if !fits(origin, size, shape) {
@@ -91,8 +91,8 @@ impl Region<'_> {
         }
         let ([width, height, depth], each) = (to.size, size_of::<T>());
         let objects = self.allocation.object().zip(source.allocation.object());
-        // USM has no command that copies a box, and within one buffer OpenCL wants both boxes to have
-        // one shape. So in those two cases each row is copied by a command of its own.
+        // USM has no command that copies a box, and within one buffer OpenCL wants both boxes to
+        // have one shape. So in those two cases each row is copied by a command of its own.
         let Some((target, origin)) =
             objects.filter(|_| !std::ptr::eq(self.allocation, source.allocation))
         else {
@@ -115,7 +115,8 @@ impl Region<'_> {
         })
     }
 
-    /// Packs the box into a new buffer on the device first, so that the bus carries one run of bytes.
+    /// Packs the box into a new buffer on the device first, so that the bus carries one run of
+    /// bytes.
     #[track_caller]
     pub(crate) fn read_rect<T: ClType>(
         self,

@@ -1,9 +1,9 @@
 //! Moves one transfer through a ring of four pinned slabs.
 //!
-//! The transfer is cut into segments of one slab each, and segment `n` uses slab `n % SLABS`. Several
-//! threads copy between the host's memory and the slabs, a piece of a segment at a time, while the
-//! driver moves other slabs over the bus. Only the calling thread enqueues commands, because threads
-//! that contend for the driver lose 40 µs on each command.
+//! The transfer is cut into segments of one slab each, and segment `n` uses slab `n % SLABS`.
+//! Several threads copy between the host's memory and the slabs, a piece of a segment at a time,
+//! while the driver moves other slabs over the bus. Only the calling thread enqueues commands,
+//! because threads that contend for the driver lose 40 µs on each command.
 
 use std::collections::VecDeque;
 use std::num::NonZero;
@@ -43,8 +43,9 @@ struct Ring {
     copied: Condvar,
 }
 
-// SAFETY: threads use the pointers `host` and `slabs` only to copy a piece that they have taken under
-// the lock, so no two copy the same bytes. A piece is taken only while no command uses its slab.
+// SAFETY: threads use the pointers `host` and `slabs` only to copy a piece that they have taken
+// under the lock, so no two copy the same bytes. A piece is taken only while no command uses its
+// slab.
 unsafe impl Sync for Ring {}
 
 #[derive(Default)]
@@ -61,8 +62,8 @@ struct Progress {
 ///
 /// # Safety
 ///
-/// `host` is valid for as many bytes as `route` leads to. `slabs` is valid for `SLABS * SLAB` bytes,
-/// which nothing else uses during the call.
+/// `host` is valid for as many bytes as `route` leads to. `slabs` is valid for `SLABS * SLAB`
+/// bytes, which nothing else uses during the call.
 #[track_caller]
 pub(super) unsafe fn transfer(
     queue: &Queue,
@@ -79,11 +80,13 @@ pub(super) unsafe fn transfer(
     thread::scope(|scope| {
         let wanted = MAX_THREADS.min(*CORES - 1).min(size / BYTES_PER_THREAD);
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, || ring.copy_all()).ok();
-        // The calling thread copies whenever it would otherwise wait, so it is no error if no thread starts.
+        // The calling thread copies whenever it would otherwise wait, so it is no error if no
+        // thread starts.
         (0..wanted).map_while(spawn).for_each(drop);
         let mut on_bus = VecDeque::new();
         let outcome = ring.drive(queue, route, label, &mut on_bus);
-        // After a failure, pieces and commands are left. Stop the threads, and wait for the commands.
+        // After a failure, pieces and commands are left. Stop the threads, and wait for the
+        // commands.
         lock(&ring.progress).taken = size;
         ring.opened.notify_all();
         let ended: Vec<_> = on_bus.iter().map(Ticket::outlast).collect();
@@ -92,7 +95,8 @@ pub(super) unsafe fn transfer(
 }
 
 impl Ring {
-    /// Enqueues one command for each segment, and keeps a second command waiting behind the one that runs.
+    /// Enqueues one command for each segment, and keeps a second command waiting behind the one
+    /// that runs.
     fn drive(
         &self,
         queue: &Queue,
@@ -101,8 +105,9 @@ impl Ring {
         on_bus: &mut VecDeque<Ticket>,
     ) -> Result<()> {
         let (count, is_upload) = (self.size.div_ceil(SLAB), matches!(self.host, HostPtr::From(_)));
-        // Before a segment is sent, an upload must have copied that segment into its slab. A download
-        // must have copied out the slab's previous segment, which is `SLABS` segments earlier.
+        // Before a segment is sent, an upload must have copied that segment into its slab. A
+        // download must have copied out the slab's previous segment, which is `SLABS` segments
+        // earlier.
         let lag = if is_upload { 0 } else { SLABS };
         for segment in 0..count + lag {
             if let Some(earlier) = segment.checked_sub(lag) {
@@ -160,7 +165,8 @@ impl Ring {
         progress.copied[segment % SLABS] = 0;
     }
 
-    /// Copies the next piece if its segment is open and below `end`, and otherwise waits for `change`.
+    /// Copies the next piece if its segment is open and below `end`, and otherwise waits for
+    /// `change`.
     fn copy_or_wait<'a>(
         &'a self,
         mut progress: MutexGuard<'a, Progress>,
@@ -174,8 +180,9 @@ impl Ring {
         }
         progress.taken += size;
         drop(progress);
-        // SAFETY: the piece ends within the host's memory, and lies in one slab because `PIECE` divides
-        // `SLAB`. Only this thread has taken the piece, and no command uses the slab of an open segment.
+        // SAFETY: the piece ends within the host's memory, and lies in one slab because `PIECE`
+        // divides `SLAB`. Only this thread has taken the piece, and no command uses the slab of an
+        // open segment.
         unsafe {
             match self.host {
                 HostPtr::From(from) => in_slab.copy_from_nonoverlapping(from.add(offset), size),

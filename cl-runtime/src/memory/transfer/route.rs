@@ -32,7 +32,8 @@ impl HostPtr {
     ///
     /// The pointer is valid for `size` bytes until the command has ended.
     pub unsafe fn transfer(self, command: Command, place: Place, size: usize) -> Result<()> {
-        // SAFETY: the caller keeps the `size` bytes at the pointer valid until the command has ended.
+        // SAFETY: the caller keeps the `size` bytes at the pointer valid until the command has
+        // ended.
         unsafe {
             match self {
                 Self::From(from) => command.write(place, from, size),

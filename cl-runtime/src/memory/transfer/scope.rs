@@ -39,7 +39,8 @@ pub fn scope<'host, R>(work: impl FnOnce(&Scope<'host>) -> Result<R>) -> Result<
 /// Starts transfers that borrow host memory for `'host`. From [`scope`].
 pub struct Scope<'host> {
     events: Mutex<Vec<Event>>,
-    /// Makes `'host` invariant, so that it cannot be shortened to fit a variable inside the closure.
+    /// Makes `'host` invariant, so that it cannot be shortened to fit a variable inside the
+    /// closure.
     host: PhantomData<fn(&'host ()) -> &'host ()>,
 }
 
@@ -57,7 +58,8 @@ impl<'host> Scope<'host> {
         data: &'host [T],
     ) -> Result<()> {
         let bytes = to.region_mut().matching::<T>("the slice to write", data.len())?;
-        // SAFETY: `matching` has checked that `data` has as many bytes, and `data` is borrowed for `'host`.
+        // SAFETY: `matching` has checked that `data` has as many bytes, and `data` is borrowed for
+        // `'host`.
         unsafe { self.start(queue, bytes, HostPtr::From(data.as_ptr().cast())) }
     }
 
@@ -74,18 +76,19 @@ impl<'host> Scope<'host> {
         out: &'host mut [T],
     ) -> Result<()> {
         let bytes = from.region().matching::<T>("the slice to read into", out.len())?;
-        // SAFETY: `matching` has checked that `out` has as many bytes, and any bytes make a valid `T`.
-        // `out` is borrowed mutably for `'host`.
+        // SAFETY: `matching` has checked that `out` has as many bytes, and any bytes make a valid
+        // `T`. `out` is borrowed mutably for `'host`.
         unsafe { self.start(queue, bytes, HostPtr::To(out.as_mut_ptr().cast())) }
     }
 
     /// # Safety
     ///
-    /// `host` is valid for `bytes.size` bytes, which are borrowed for `'host`: mutably if the transfer writes them.
+    /// `host` is valid for `bytes.size` bytes, which are borrowed for `'host`: mutably if the
+    /// transfer writes them.
     #[track_caller]
     unsafe fn start(&self, queue: &Queue, bytes: Bytes, host: HostPtr) -> Result<()> {
-        // SAFETY: the caller's borrow lasts for `'host`, and `scope` waits for the event before `'host`
-        // can end. Users get only a reference to the `Scope`, so they cannot forget it.
+        // SAFETY: the caller's borrow lasts for `'host`, and `scope` waits for the event before
+        // `'host` can end. Users get only a reference to the `Scope`, so they cannot forget it.
         let event = unsafe { bytes.start(queue, host) }?;
         lock(&self.events).extend(event);
         Ok(())

@@ -13,7 +13,8 @@ use crate::driver::{self, Command, Flags, MapAccess};
 use crate::memory::allocation::{Bytes, Memory};
 use crate::{Context, Queue, Result};
 
-/// Transfers of 16 MiB or more are staged. Below 8 MiB, starting the threads costs more than they gain.
+/// Transfers of 16 MiB or more are staged. Below 8 MiB, starting the threads costs more than they
+/// gain.
 const THRESHOLD: usize = 16 << 20;
 
 /// What a context keeps for staging.

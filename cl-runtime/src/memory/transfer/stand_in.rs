@@ -1,11 +1,12 @@
 //! What a kernel is given in place of the whole allocation, when its argument is a slice.
 //!
-//! That is usually a sub-buffer. But NVIDIA's driver loses data or crashes if two sub-buffers of one
-//! buffer overlap in part, even when they are used one after the other, or if a sub-buffer is
+//! That is usually a sub-buffer. But NVIDIA's driver loses data or crashes if two sub-buffers of
+//! one buffer overlap in part, even when they are used one after the other, or if a sub-buffer is
 //! destroyed with its command. So on NVIDIA a buffer keeps the sub-buffers that it gets first, and
 //! a slice that overlaps one of those in part is copied for the launch.
 //!
-//! A copy also stands in for memory whose address on the device does not suit its elements' alignment.
+//! A copy also stands in for memory whose address on the device does not suit its elements'
+//! alignment.
 
 use std::sync::Arc;
 
@@ -31,7 +32,8 @@ impl StandIn {
         }
     }
 
-    /// What the launch does to a copy. It is `None` for a sub-buffer, where it touches the original.
+    /// What the launch does to a copy. It is `None` for a sub-buffer, where it touches the
+    /// original.
     pub fn touch(&self) -> Option<Touch<'_>> {
         if let Self::Copy(copy) = self { Some(copy.history.touch(Access::Write)) } else { None }
     }
@@ -40,13 +42,15 @@ impl StandIn {
     pub fn write_back(&self, queue: &Queue, original: &Allocation, span: Span) -> Result<()> {
         let Self::Copy(copy) = self else { return Ok(()) };
         let slice = original.bytes(span.start, span.end);
-        // The kernel is enqueued already, so a refusal leaves the original stale and must be recorded.
+        // The kernel is enqueued already, so a refusal leaves the original stale and must be
+        // recorded.
         queue.timeline().report(slice.copy_from(queue, copy.tail(slice.size)))
     }
 }
 
 impl Allocation {
-    /// The stand-in for `span`, whose elements are aligned to `align`. `object` is this allocation's.
+    /// The stand-in for `span`, whose elements are aligned to `align`. `object` is this
+    /// allocation's.
     pub fn stand_in(
         &self,
         queue: &Queue,
@@ -54,7 +58,8 @@ impl Allocation {
         span: Span,
         align: usize,
     ) -> Result<StandIn> {
-        // Sub-buffers of SVM may overlap on any driver, and a copy of SVM would have another address.
+        // Sub-buffers of SVM may overlap on any driver, and a copy of SVM would have another
+        // address.
         if !queue.device().quirks().avoids_sub_buffers || matches!(self.backing, Backing::Svm(_)) {
             return self.sub_buffer(object, span).map(StandIn::SubBuffer);
         }
@@ -66,7 +71,8 @@ impl Allocation {
         self.copy(queue, 0, span, align)
     }
 
-    /// New memory, aligned to `align`, that has `lead` undefined bytes and then the bytes of `span`.
+    /// New memory, aligned to `align`, that has `lead` undefined bytes and then the bytes of
+    /// `span`.
     pub fn copy(&self, queue: &Queue, lead: usize, span: Span, align: usize) -> Result<StandIn> {
         let slice = self.bytes(span.start, span.end);
         let copy = Self::temporary::<u8>(queue, lead + slice.size, align)?;

@@ -2,8 +2,8 @@
 //!
 //! OpenCL puts each command behind all earlier barriers. But two drivers break that rule on an
 //! out-of-order queue: a barrier with a wait list overtakes earlier barriers on PoCL, and a marker
-//! with a wait list does on Intel's CPU runtime. So on an out-of-order queue, every wait list that is
-//! not empty also names the latest barrier.
+//! with a wait list does on Intel's CPU runtime. So on an out-of-order queue, every wait list that
+//! is not empty also names the latest barrier.
 
 use super::{State, Timeline};
 use crate::Result;

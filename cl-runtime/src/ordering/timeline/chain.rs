@@ -14,8 +14,8 @@ use crate::sync::lock;
 const PERIOD: u64 = 1024;
 
 impl Timeline {
-    /// If the queue's next command is chosen for a cut, waits for the events in its `wait_list`, and
-    /// takes them out of the list.
+    /// If the queue's next command is chosen for a cut, waits for the events in its `wait_list`,
+    /// and takes them out of the list.
     pub(super) fn cut_chain(&self, wait_list: &mut Vec<Event>) -> Result<()> {
         if !self.common.events_keep_wait_lists
             || wait_list.is_empty()
@@ -34,8 +34,8 @@ impl Timeline {
 
 /// Whether the command with this number has its wait list cut.
 ///
-/// Choosing every 1024th command would never cut a chain of the odd-numbered commands. So the number
-/// is multiplied by the golden ratio, whose multiples fall evenly on any repeating pattern.
+/// Choosing every 1024th command would never cut a chain of the odd-numbered commands. So the
+/// number is multiplied by the golden ratio, whose multiples fall evenly on any repeating pattern.
 fn is_chosen(number: u64) -> bool {
     number.wrapping_mul(0x9E37_79B9_7F4A_7C15) > u64::MAX - u64::MAX / PERIOD
 }

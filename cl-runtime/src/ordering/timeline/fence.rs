@@ -31,7 +31,8 @@ impl Fence {
         }
     }
 
-    /// Waits for the fence's event. A failed marker ends early, so check [`Fence::is_passed`] afterwards.
+    /// Waits for the fence's event. A failed marker ends early, so check [`Fence::is_passed`]
+    /// afterwards.
     pub fn wait(&self) -> Result<()> {
         match self {
             Self::Event(event) | Self::Marker { event, .. } => event.wait(),

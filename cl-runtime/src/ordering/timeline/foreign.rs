@@ -11,8 +11,8 @@ use crate::profile::Label;
 use crate::sync::lock;
 
 impl Timeline {
-    /// As [`Timeline::hold_until`], for an event that is in no timeline's backlog. The timeline keeps
-    /// the event, since otherwise nothing would notice its failure.
+    /// As [`Timeline::hold_until`], for an event that is in no timeline's backlog. The timeline
+    /// keeps the event, since otherwise nothing would notice its failure.
     pub fn hold_until_foreign(&self, event: &Event) -> Result<()> {
         if event.has_ended()? {
             return event.wait().map_err(|error| error.during("the event to wait for has failed"));
@@ -28,7 +28,8 @@ impl Timeline {
         Ok(())
     }
 
-    /// Makes the commands that other code enqueues next wait for the commands that `touch` conflicts with.
+    /// Makes the commands that other code enqueues next wait for the commands that `touch`
+    /// conflicts with.
     pub fn start_loan(self: &Arc<Self>, label: Label, touch: Touch) -> Result<()> {
         if !self.is_tracked() {
             return self.common.failure.check();
@@ -40,13 +41,14 @@ impl Timeline {
         self.hold_until(&ready.event)
     }
 
-    /// Records a marker as the user of the `touched` allocations. The marker ends after all commands
-    /// on the queue so far, including those that other code has enqueued.
+    /// Records a marker as the user of the `touched` allocations. The marker ends after all
+    /// commands on the queue so far, including those that other code has enqueued.
     pub fn end_loan(self: &Arc<Self>, label: Label, touched: &[Touch]) -> Result<()> {
         if !self.is_tracked() {
             return Ok(());
         }
-        // A marker that has a wait list waits only for that list, so a barrier goes before the marker.
+        // A marker that has a wait list waits only for that list, so a barrier goes before the
+        // marker.
         let touched = touched.iter().map(|touch| touch.despite_maps());
         let outcome = self
             .hold_back(None)

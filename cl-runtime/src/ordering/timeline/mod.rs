@@ -30,7 +30,8 @@ pub(crate) struct Habits {
     pub in_order: bool,
     /// Whether each command must leave an event even if ordering needs none, as for profiling.
     pub wants_events: bool,
-    /// Whether the queue needs a `clFinish` before its release, even if all its commands have ended.
+    /// Whether the queue needs a `clFinish` before its release, even if all its commands have
+    /// ended.
     pub must_finish_before_release: bool,
 }
 
@@ -42,8 +43,8 @@ pub(crate) struct Timeline {
     common: Arc<Common>,
     /// Locked while a command is enqueued and recorded.
     state: Mutex<State>,
-    /// The backlog has its own lock, because other timelines look up this queue's commands while they
-    /// hold their own `state`.
+    /// The backlog has its own lock, because other timelines look up this queue's commands while
+    /// they hold their own `state`.
     backlog: Arc<Mutex<Backlog>>,
     /// Times the commands. A timeline that has a recorder is always tracked.
     recorder: Option<Recorder>,
@@ -52,8 +53,8 @@ pub(crate) struct Timeline {
 
 #[derive(Default)]
 struct State {
-    /// The events from outside any timeline, such as gates, that this queue has been told to wait for.
-    /// Each is filed under the number of the first command that it holds up.
+    /// The events from outside any timeline, such as gates, that this queue has been told to wait
+    /// for. Each is filed under the number of the first command that it holds up.
     holds: Backlog,
     /// The latest barrier of an out-of-order queue, until it is known to have ended.
     barrier: Option<Event>,
@@ -87,8 +88,9 @@ impl Timeline {
     /// Switches tracking on, and returns a marker that ends after the untracked commands.
     pub(super) fn start_tracking(&self) -> Result<Event> {
         lock(&self.backlog).reserve();
-        // The flag is set before the marker is enqueued. So a thread whose untracked command reaches the
-        // driver after the marker sees the flag in `unrecorded`, and waits for that command.
+        // The flag is set before the marker is enqueued. So a thread whose untracked command
+        // reaches the driver after the marker sees the flag in `unrecorded`, and waits for that
+        // command.
         self.tracked.store(true, Ordering::SeqCst);
         self.marker()
     }
@@ -141,15 +143,16 @@ impl Timeline {
         self.queue.flush()
     }
 
-    /// Records an error in `outcome` as a failure of the context, which every later wait, read and map
-    /// reports. Use it when data may have been lost. It fails if the context has any failure.
+    /// Records an error in `outcome` as a failure of the context, which every later wait, read and
+    /// map reports. Use it when data may have been lost. It fails if the context has any failure.
     pub fn report(&self, outcome: Result<()>) -> Result<()> {
         self.common.failure.record(outcome)
     }
 
     pub(super) fn is_idle(&self) -> bool {
         let backlog = &mut lock(&self.backlog);
-        // One command that is under way settles the answer, so any queue is swept as if it were in order.
+        // One command that is under way settles the answer, so any queue is swept as if it were in
+        // order.
         backlog.sweep(usize::MAX, true, &self.common.failure);
         backlog.len() == 0
     }
@@ -161,7 +164,8 @@ impl Timeline {
         self.collect();
     }
 
-    /// Whether the queue has a command that is running, or that will run without a gate being opened.
+    /// Whether the queue has a command that is running, or that will run without a gate being
+    /// opened.
     pub(super) fn is_active(&self) -> bool {
         let is_gated = self.common.gates.any_is_closed();
         let is_active = |event: &Event| match is_gated {
@@ -175,8 +179,8 @@ impl Timeline {
         self.recorder.as_ref()
     }
 
-    /// Collects the times of ended commands. Each wait calls this, so that a trace is complete even if
-    /// the queue is never dropped.
+    /// Collects the times of ended commands. Each wait calls this, so that a trace is complete even
+    /// if the queue is never dropped.
     fn collect(&self) {
         self.recorder.iter().for_each(Recorder::collect);
     }
@@ -189,15 +193,16 @@ impl Timeline {
     /// Passes on the outcome of enqueueing a command that left no record.
     #[inline]
     fn unrecorded<T>(&self, outcome: Result<T>) -> Result<T> {
-        // If a second queue has arrived meanwhile, this command may have come after the handover marker.
-        // Then no other queue would wait for the command, so the host does.
+        // If a second queue has arrived meanwhile, this command may have come after the handover
+        // marker. Then no other queue would wait for the command, so the host does.
         if self.is_tracked() {
             let _ = self.report(self.queue.finish());
         }
         outcome
     }
 
-    /// Enqueues a command with the wait list `after`, and returns its event. With a `label` it is timed.
+    /// Enqueues a command with the wait list `after`, and returns its event. With a `label` it is
+    /// timed.
     fn with_event<T>(
         &self,
         label: Option<Label>,
@@ -213,8 +218,8 @@ impl Timeline {
         Ok((value, event))
     }
 
-    /// Enqueues a command after its conflicts, and records it in the history of each allocation that
-    /// it touches. On a tracked queue, no step fails after the command has been enqueued.
+    /// Enqueues a command after its conflicts, and records it in the history of each allocation
+    /// that it touches. On a tracked queue, no step fails after the command has been enqueued.
     fn ordered<'a, T>(
         self: &Arc<Self>,
         label: Label,
@@ -271,8 +276,8 @@ impl Timeline {
         Ok((value, given.map(|event| Ticket { event, timeline: self.clone(), stamp })))
     }
 
-    /// Drops up to two ended events from a long backlog. If the backlog is full, it waits for the oldest
-    /// command, unless that command may be stuck behind a gate.
+    /// Drops up to two ended events from a long backlog. If the backlog is full, it waits for the
+    /// oldest command, unless that command may be stuck behind a gate.
     fn make_room(&self) -> Result<()> {
         let oldest = {
             let backlog = &mut lock(&self.backlog);
@@ -291,8 +296,8 @@ impl Timeline {
 enum Wants<'a> {
     Nothing,
     Ticket,
-    /// The command is a launch that the driver may compile on a thread of its own. With a `Turn`, the
-    /// launch also waits for its turn among the launches of its kernel.
+    /// The command is a launch that the driver may compile on a thread of its own. With a `Turn`,
+    /// the launch also waits for its turn among the launches of its kernel.
     Compiling(Option<Turn<'a>>),
 }
 

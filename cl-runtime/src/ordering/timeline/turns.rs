@@ -1,15 +1,17 @@
-//! Makes the launches of one kernel take turns, where PoCL before version 6 would abort the process.
+//! Makes the launches of one kernel take turns, where PoCL before version 6 would abort the
+//! process.
 //!
-//! That driver keeps one list of loaded machine code for the whole process. A launch that starts adds
-//! one to the count of an entry that suits its grid, and first makes a new entry if its grid is wider
-//! than any before. A launch that ends subtracts one from the kernel's *newest* entry. So if two
-//! launches of a kernel run at once with different grids, a count can go below zero, and an assertion
-//! fails. That happens even if the launches are of different contexts or different programs.
+//! That driver keeps one list of loaded machine code for the whole process. A launch that starts
+//! adds one to the count of an entry that suits its grid, and first makes a new entry if its grid
+//! is wider than any before. A launch that ends subtracts one from the kernel's *newest* entry. So
+//! if two launches of a kernel run at once with different grids, a count can go below zero, and an
+//! assertion fails. That happens even if the launches are of different contexts or different
+//! programs.
 //!
-//! So each kernel name has a [`Line`]. The launches that a line lets run together either all have one
-//! [`Shape`], or are all on one in-order queue. Any other launch is enqueued behind a user event, which
-//! the dispatcher thread sets when the launch's turn has come. The host never blocks, and a launch
-//! that meets no other launch gets no user event.
+//! So each kernel name has a [`Line`]. The launches that a line lets run together either all have
+//! one [`Shape`], or are all on one in-order queue. Any other launch is enqueued behind a user
+//! event, which the dispatcher thread sets when the launch's turn has come. The host never blocks,
+//! and a launch that meets no other launch gets no user event.
 //!
 //! A launch that may be stuck behind a gate must not hold up the others. It waits in line until
 //! the commands that it comes after have ended, and other launches overtake it meanwhile.
@@ -38,7 +40,8 @@ struct Key {
     requires_group_size: bool,
 }
 
-/// The global size of a grid, and whether it has an offset. Launches of one shape use one entry of PoCL's.
+/// The global size of a grid, and whether it has an offset. Launches of one shape use one entry of
+/// PoCL's.
 pub(crate) type Shape = ([usize; 3], bool);
 
 /// One launch's request for a turn.
@@ -108,8 +111,8 @@ pub(super) fn take<T>(
     let is_first = line.waiting.is_empty() && line.running.allows(likeness);
     let is_free = is_first && !gates.any_is_closed();
     let after = if is_free { Vec::new() } else { timeline.predecessors(barrier, wait_list)? };
-    // Cloning the launch's event fails only if the device is lost. Then the launch does not run, and
-    // the line need not know of it.
+    // Cloning the launch's event fails only if the device is lost. Then the launch does not run,
+    // and the line need not know of it.
     if is_first && line.running.covers(&after) {
         let (value, launch) = send(wait_list)?;
         launch.try_clone().into_iter().for_each(|launch| line.running.add(likeness, launch));
@@ -157,16 +160,16 @@ impl Rota {
 
     /// Calls `compile` at a moment when none of the kernels in `names` is running.
     ///
-    /// `compile` asks for a program's binary, which makes PoCL add an entry for each kernel. A launch
-    /// can mistake that entry for its own only if the kernel requires a work-group size, so only such
-    /// kernels are waited for.
+    /// `compile` asks for a program's binary, which makes PoCL add an entry for each kernel. A
+    /// launch can mistake that entry for its own only if the kernel requires a work-group size, so
+    /// only such kernels are waited for.
     pub fn between_launches<T>(names: &[String], compile: impl FnOnce() -> T) -> T {
         let start = Instant::now();
         loop {
             let mut locked = lock(&LINES);
             let lines = &mut locked.by_kernel;
-            // The dispatcher needs the lock that is held here. So blocking on a running launch is safe
-            // only while no launch waits for the dispatcher.
+            // The dispatcher needs the lock that is held here. So blocking on a running launch is
+            // safe only while no launch waits for the dispatcher.
             let can_wait = lines.values().all(|line| line.waiting.is_empty());
             let mut lines = lines
                 .iter_mut()
@@ -202,8 +205,8 @@ impl Rota {
     }
 }
 
-/// The thread that lets waiting launches go, and ends when none is left. It polls, because PoCL calls
-/// no event callback after a failure.
+/// The thread that lets waiting launches go, and ends when none is left. It polls, because PoCL
+/// calls no event callback after a failure.
 fn dispatcher() {
     let mut latest = Instant::now();
     loop {
@@ -281,8 +284,8 @@ impl Running {
 
     fn add(&mut self, likeness: Likeness, launch: Event) {
         let shared = self.shared.and(likeness);
-        // If the earlier launches have ended, the new launch need not be compared with them any more.
-        // The driver is asked about them only if they differ from the new launch in shape.
+        // If the earlier launches have ended, the new launch need not be compared with them any
+        // more. The driver is asked about them only if they differ from the new launch in shape.
         let is_alone = (self.events.is_empty() || shared.shape.is_none()) && self.is_over();
         self.shared = if is_alone { likeness } else { shared };
         if self.shared.queue.is_some() {
@@ -290,7 +293,8 @@ impl Running {
             self.events.clear();
         } else if self.events.len() == self.events.capacity() {
             self.events.retain(|event| !has_ended(event));
-            // With the capacity at least twice the length, these sweeps cost a constant time per launch.
+            // With the capacity at least twice the length, these sweeps cost a constant time per
+            // launch.
             self.events.reserve(self.events.len());
         }
         self.events.push(launch);
@@ -311,7 +315,8 @@ impl Likeness {
     }
 }
 
-/// If the driver cannot tell, it has lost its device and runs nothing any more, so the answer is yes.
+/// If the driver cannot tell, it has lost its device and runs nothing any more, so the answer is
+/// yes.
 fn has_ended(event: &Event) -> bool {
     event.has_ended().unwrap_or(true)
 }

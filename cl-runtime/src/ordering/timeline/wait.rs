@@ -21,13 +21,14 @@ pub(crate) struct Ticket {
 }
 
 impl Ticket {
-    /// Waits for the command, and fails if any command of the context has failed. After an error this
-    /// command may still be running.
+    /// Waits for the command, and fails if any command of the context has failed. After an error
+    /// this command may still be running.
     pub fn wait(&self) -> Result<()> {
         self.timeline.await_backlog(self.stamp.number).and_then(|()| self.outlast())
     }
 
-    /// Waits until the command has ended, even if others have failed, so that its host memory is free.
+    /// Waits until the command has ended, even if others have failed, so that its host memory is
+    /// free.
     pub fn outlast(&self) -> Result<()> {
         self.timeline.report(self.event.wait())?;
         self.timeline.common.reap()
@@ -46,7 +47,8 @@ impl Timeline {
         if touch.history.is_split() {
             return self.start(label, iter::once(touch), enqueue)?.1.outlast();
         }
-        // The transfer needs no stamp, because it ends before the caller's borrow of the allocation does.
+        // The transfer needs no stamp, because it ends before the caller's borrow of the allocation
+        // does.
         if !self.is_tracked() {
             return self.unrecorded(enqueue(Command::new(&self.queue, &[], None).blocking()));
         }
@@ -104,7 +106,8 @@ impl Timeline {
     }
 
     /// Waits for what holds up the command with the number `end`: the outside events that the queue
-    /// was told to wait for, and on an in-order queue all earlier commands. `u64::MAX` means the next command.
+    /// was told to wait for, and on an in-order queue all earlier commands. `u64::MAX` means the
+    /// next command.
     fn await_backlog(&self, end: u64) -> Result<()> {
         check_process()?;
         let end = end.min(lock(&self.backlog).next);
@@ -112,16 +115,16 @@ impl Timeline {
         if self.in_order {
             self.await_each(end, |visit| visit(&mut lock(&self.backlog)))?;
         }
-        // No callback tells when other code sets an adopted user event, so look now. An untracked queue
-        // can skip this, because adopting a user event switches tracking on.
+        // No callback tells when other code sets an adopted user event, so look now. An untracked
+        // queue can skip this, because adopting a user event switches tracking on.
         if self.is_tracked() {
             self.common.gates.sweep();
         }
         self.common.failure.check()
     }
 
-    /// Waits for each event numbered below `end` in the list that `with_list` locks. The list is not
-    /// locked during a wait.
+    /// Waits for each event numbered below `end` in the list that `with_list` locks. The list is
+    /// not locked during a wait.
     fn await_each(&self, end: u64, with_list: impl Fn(&mut dyn FnMut(&mut Backlog))) -> Result<()> {
         loop {
             let mut oldest = None;
