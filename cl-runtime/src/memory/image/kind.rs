@@ -1,10 +1,13 @@
 //! The kinds of [`Image`](crate::Image). Each has an alias, such as [`Image2d`](crate::Image2d).
 
+#![expect(private_interfaces, reason = "no other crate can name the sealed traits")]
+
 use std::fmt::{self, Debug};
 use std::sync::Arc;
 
 use crate::driver::{self, ImageType};
 use crate::memory::allocation::Allocation;
+use crate::memory::transfer::padded;
 
 /// One of OpenCL's six types of image. It is sealed.
 pub trait ImageKind: sealed::Storage + Send + Sync {
@@ -16,9 +19,8 @@ pub trait ImageKind: sealed::Storage + Send + Sync {
 pub trait OwningKind: ImageKind + sealed::Owner {}
 
 pub(super) mod sealed {
-    use super::{Allocation, ImageType, driver};
+    use super::{Allocation, ImageType, driver, padded};
 
-    #[expect(private_interfaces, reason = "no other crate can name this trait")]
     pub trait Storage {
         const TYPE: ImageType;
         const C_NAME: &'static str;
@@ -27,14 +29,14 @@ pub(super) mod sealed {
         fn memory(&self) -> (&Allocation, &driver::Memory);
     }
 
-    #[expect(private_interfaces, reason = "no other crate can name this trait")]
     pub trait Owner {
         fn new(allocation: Allocation) -> Self;
     }
 
     pub trait Axes {
-        /// All three axes, with `neutral` for those that it lacks.
+        /// All three axes, with `neutral` for each axis that the kind of image lacks.
         fn padded(self, neutral: usize) -> [usize; 3];
+        /// Only the axes that the kind of image has.
         fn cut(axes: [usize; 3]) -> Self;
     }
 
@@ -50,7 +52,7 @@ pub(super) mod sealed {
 
     impl<const N: usize> Axes for [usize; N] {
         fn padded(self, neutral: usize) -> [usize; 3] {
-            crate::memory::rect::padded(&self, neutral)
+            padded(&self, neutral)
         }
 
         fn cut(axes: [usize; 3]) -> Self {
@@ -76,7 +78,6 @@ macro_rules! owning_kinds {
 
         impl OwningKind for $name {}
 
-        #[expect(private_interfaces, reason = "as for the trait")]
         impl sealed::Storage for $name {
             const TYPE: ImageType = ImageType::$name;
             const C_NAME: &'static str = $c_name;
@@ -86,7 +87,6 @@ macro_rules! owning_kinds {
             }
         }
 
-        #[expect(private_interfaces, reason = "as for the trait")]
         impl sealed::Owner for $name {
             fn new(allocation: Allocation) -> Self {
                 Self(Box::new(allocation))
@@ -120,7 +120,6 @@ impl ImageKind for Dim1Buffer<'_> {
     type Size = usize;
 }
 
-#[expect(private_interfaces, reason = "as for the trait")]
 impl sealed::Storage for Dim1Buffer<'_> {
     const TYPE: ImageType = ImageType::Dim1Buffer;
     const C_NAME: &'static str = "image1d_buffer_t";
