@@ -1,6 +1,10 @@
 //! The one error type, and the form of it that gives data back.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use cl_syntax::Diagnostic;
 
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -25,6 +29,9 @@ struct Details {
     kind: ErrorKind,
     message: String,
     code: Option<i32>,
+    diagnostics: Vec<Diagnostic>,
+    /// It is only ever read, so a panic cannot leave it half changed.
+    source: Option<Arc<AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>>>,
 }
 
 /// The class of an [`Error`], for programs that handle some and not others.
@@ -67,11 +74,28 @@ impl Error {
     /// An error of your own, for a library that builds on this one.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), code: None }))
+        let (code, diagnostics, source) = Default::default();
+        Self(Box::new(Details { kind, message: message.into(), code, diagnostics, source }))
     }
 
     pub(crate) fn with_code(mut self, code: Option<i32>) -> Self {
         self.0.code = code;
+        self
+    }
+
+    /// Records the lower-level error that has led to this one.
+    pub(crate) fn caused_by(
+        mut self,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        self.0.source = Some(Arc::new(AssertUnwindSafe(Box::new(source))));
+        self
+    }
+
+    /// Keeps `diagnostics`, and shows them under the message.
+    pub(crate) fn with_diagnostics(mut self, diagnostics: Vec<Diagnostic>) -> Self {
+        self.0.message.extend(diagnostics.iter().map(|diagnostic| format!("\n{diagnostic}")));
+        self.0.diagnostics = diagnostics;
         self
     }
 
@@ -92,6 +116,21 @@ impl Error {
     pub fn code(&self) -> Option<i32> {
         self.0.code
     }
+
+    /// What the compiler has said of a source that does not build. For other errors it is empty.
+    ///
+    /// ```
+    /// use cl_runtime::{Program, Queue};
+    ///
+    /// let builder = Program::builder(Queue::best()?.context());
+    /// let error = builder.source("a.cl", "\nint f() { return nope; }").build().unwrap_err();
+    /// let first = &error.diagnostics()[0];
+    /// assert_eq!((first.file(), first.line(), first.column()), (Some("a.cl"), Some(2), Some(18)));
+    /// # Ok::<(), cl_runtime::Error>(())
+    /// ```
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0.diagnostics
+    }
 }
 
 impl fmt::Display for Error {
@@ -106,7 +145,11 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.0.source.as_ref()?.0)
+    }
+}
 
 /// The error of a call that takes data by value, together with that data. `?` makes it an [`Error`].
 ///
@@ -156,7 +199,11 @@ impl<T> fmt::Debug for Refused<T> {
     }
 }
 
-impl<T> std::error::Error for Refused<T> {}
+impl<T> std::error::Error for Refused<T> {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.error().source()
+    }
+}
 
 /// Returns an [`Error`] of the given kind, with a message as for `format!`.
 macro_rules! fail {

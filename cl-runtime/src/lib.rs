@@ -56,9 +56,14 @@ pub mod array;
 mod group_size;
 
 mod interop;
+mod measure;
+
 mod launch;
 
+mod kernel;
+
 mod memory;
+
 mod program;
 
 mod attachments;
@@ -73,6 +78,7 @@ mod driver;
 
 mod error;
 mod setting;
+mod source;
 mod sync;
 mod types;
 
@@ -82,6 +88,7 @@ pub mod __private;
 
 pub use bytemuck;
 pub use cl_macros::{ClEnum, ClStruct, cl_kernel, cl_module, launch};
+pub use cl_syntax::{Diagnostic, Severity};
 #[cfg(feature = "half")]
 pub use half;
 #[cfg(feature = "array")]
@@ -99,10 +106,10 @@ pub use driver::Addressing;
 pub use error::{Error, ErrorKind, Refused, Result};
 pub use event::{Event, EventFuture, Gate};
 pub use interop::{LentBuffer, Loan};
-pub use launch::{
-    Extent, Grid, Kernel, KernelLimits, KernelSignature, Local, MeasuredLayout, Stored,
-    TypedKernel, verify_layout,
-};
+pub use kernel::KernelLimits;
+pub use kernel::declared::{Kernel, Stored};
+pub use launch::{Extent, Grid, KernelSignature, Local, TypedKernel};
+pub use measure::{MeasuredLayout, verify_layout};
 pub use memory::image::{
     ChannelOrder, ChannelType, Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray,
     Image3d, ImageFormat, Sampler, kind as image_kind,
@@ -114,7 +121,7 @@ pub use memory::{
 pub use profile::{CommandKind, Profile, TimedCommand};
 pub use program::{DefineValue, KernelInfo, Program, ProgramBuilder};
 pub use queue::{Queue, QueueBuilder};
-pub use types::typedef::typedef;
+pub use source::typedef;
 pub use types::vector::aliases::*;
 pub use types::vector::{Lane, Vector, Xy, Xyz, Xyzw};
 pub use types::{AlignTo, Bool, ClEnum, ClType, Enum, Layout, Unaligned};

@@ -1,18 +1,21 @@
 //! What the macros' output refers to. None of it is public API, and any release may change it.
 
+pub use cl_syntax::Passing;
+
 #[cfg(feature = "array")]
 pub use crate::array::argument::{Axes, argument, argument_mut};
-pub use crate::launch::argument::Argument;
-pub use crate::launch::check::{check_parameter, check_primitive, check_types};
-pub use crate::launch::contract::{Expr, Inputs, Leaf, Operator, Outcome, Quality};
-pub use crate::launch::declaration::{
-    Declaration, Declared, Define, Describe, InScope, Signature, Source, Supplied,
+pub use crate::kernel::OPAQUE;
+pub use crate::kernel::declared::check::{check_parameter, check_primitive, check_types};
+pub use crate::kernel::declared::declaration::{
+    Declaration, Declared, DeclaredSource, Define, Describe, InScope, Signature, Supplied,
 };
-pub use crate::launch::formula::{Formula, size_in_c};
-pub use crate::launch::integers::Integers;
-pub use crate::launch::launch;
-pub use crate::launch::number::{Computable, Integer, Number, Operand};
-pub use crate::launch::parameter::{ALIASED, OPAQUE, Parameters};
+pub use crate::kernel::declared::integers::Integers;
+pub use crate::launch::argument::{Argument, Quality};
+pub use crate::launch::contract::{
+    Contract, Expr, Formula, Inputs, Leaf, Operator, Outcome, size_in_c,
+};
+pub use crate::launch::declared::launch;
+pub use crate::source::Wanted;
 pub use crate::types::align_to::{Marker, Phantom, widest};
 pub use crate::types::derived::{
     Aligned, Alignment, HasGetter, Member, SameAlignment, deny_padding, is_always_initialized,
@@ -21,4 +24,4 @@ pub use crate::types::derived::{
 pub use crate::types::layout::{Constant, Field, Name, Record, Scalar};
 pub use crate::types::literal::Width;
 pub use crate::types::namespace::Defined;
-pub use crate::types::typedef::Wanted;
+pub use crate::types::number::{Computable, Integer, Number, Operand};

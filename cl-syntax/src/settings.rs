@@ -71,7 +71,8 @@ impl Define {
         let (name, parameters) = head.split_at(head.find('(').unwrap_or(head.len()));
         let is_in_list = |c: char| c.is_ascii_alphanumeric() || "_, .".contains(c);
         let list = parameters.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-        let has_form = parameters.is_empty() || list.is_some_and(|list| list.chars().all(is_in_list));
+        let has_form =
+            parameters.is_empty() || list.is_some_and(|list| list.chars().all(is_in_list));
         if !has_form || !names::is_identifier(name) || name == "defined" {
             let forms = "write `NAME` or `NAME(a, b)`";
             return Err(Error::new(format!("{head:?} cannot name a C macro; {forms}")));

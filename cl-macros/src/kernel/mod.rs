@@ -106,7 +106,7 @@ fn items(
         supplied: &supplied,
     };
     let declaration =
-        declaration::expand(attribute, function, binding, contracts, &layouts, &source(&layouts));
+        declaration::expand(attribute, function, binding, &layouts, &source(&layouts));
     let function = function::expand(attribute, function, binding, contracts, &layouts);
     Ok(quote!(#declaration #function))
 }

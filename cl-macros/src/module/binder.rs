@@ -69,7 +69,7 @@ impl Binder<'_> {
                     let source = source();
                     quote! {
                         #[allow(dead_code, clippy::needless_update)]
-                        static __SOURCE: #krate::__private::Source = #source;
+                        static __SOURCE: #krate::__private::DeclaredSource = #source;
                     }
                 });
                 return quote!(&__SOURCE);
@@ -82,7 +82,7 @@ impl Binder<'_> {
 
                     #[allow(dead_code, nonstandard_style, clippy::needless_update)]
                     impl #parameters __Source #arguments {
-                        const SOURCE: &'static #krate::__private::Source = &#source;
+                        const SOURCE: &'static #krate::__private::DeclaredSource = &#source;
                     }
                 }
             });

@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 
 use crate::Result;
 use crate::driver::{Busy, DeviceId, UsmKind, check_process};
-use crate::error::fail;
 use crate::sync::lock;
 
 mod discover;
@@ -15,6 +14,7 @@ mod limits;
 mod platform;
 mod quirks;
 mod rank;
+mod support;
 
 pub use limits::{DeviceLimits, ImageLimits};
 pub use platform::Platform;
@@ -207,16 +207,6 @@ impl Device {
         self.0.has_out_of_order_queues && !self.quirks().hangs_out_of_order
     }
 
-    /// Fails unless it compiles this version of OpenCL C, which is 120 for 1.2.
-    pub(crate) fn check_standard(&self, standard: u32) -> Result<()> {
-        if !self.0.standards.contains(&standard) {
-            let (wanted, known) =
-                (standard_name(standard), Vec::from_iter(self.standards()).join(", "));
-            fail!(Unsupported, "it asks for `-cl-std={wanted}`, and {self} compiles only {known}");
-        }
-        Ok(())
-    }
-
     pub(crate) fn has_svm(&self, is_fine: bool) -> bool {
         self.0.svm[usize::from(is_fine)]
     }
@@ -228,14 +218,6 @@ impl Device {
     /// Whether its memory lies across a bus from the host's.
     pub(crate) fn is_discrete(&self) -> bool {
         self.kind() != DeviceKind::Cpu && !self.0.shares_host_memory
-    }
-
-    /// The limits on its images, or an error if it has none.
-    pub(crate) fn images(&self) -> Result<&ImageLimits> {
-        match &self.limits().images {
-            Some(limits) => Ok(limits),
-            None => fail!(Unsupported, "{self} has no images; use a buffer, or another device"),
-        }
     }
 }
 

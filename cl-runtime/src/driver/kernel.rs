@@ -2,34 +2,28 @@
 
 use std::ptr;
 
+use cl_syntax::Passing;
 use opencl_sys::*;
 
 use super::{Command, DeviceId, Handle, Memory, Sampler, if_told, text};
 use crate::Result;
 
-/// How a kernel takes one argument. The numbers are those in a saved program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Passing {
-    /// By value, as a sampler also is.
-    Value = 0,
-    Global = 1,
-    GlobalConst = 2,
-    Constant = 3,
-    Local = 4,
-    ReadOnly = 5,
-    WriteOnly = 6,
-    ReadWrite = 7,
-    Pipe = 8,
-}
-
-/// A kernel's parameter as the driver describes it.
+/// What `clGetKernelArgInfo` tells of one parameter.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Parameter {
+pub(crate) struct ArgInfo {
     pub passing: Passing,
     /// As the source spells it, without qualifiers. Typedefs are not resolved.
     pub type_name: String,
-    /// It may be empty.
+    /// It is empty if the driver does not tell.
     pub name: String,
+}
+
+impl ArgInfo {
+    /// A driver reports a sampler as a value, which only the name of its type sets apart.
+    pub fn new(passing: Passing, type_name: String, name: String) -> Self {
+        let is_sampler = passing == Passing::Value && type_name == "sampler_t";
+        Self { passing: if is_sampler { Passing::Sampler } else { passing }, type_name, name }
+    }
 }
 
 handle!(Kernel, clReleaseKernel);
@@ -41,7 +35,7 @@ impl Kernel {
     }
 
     /// A driver need only tell if the program was built from source, with `-cl-kernel-arg-info`.
-    pub fn parameter(&self, index: u32) -> Result<Parameter> {
+    pub fn arg_info(&self, index: u32) -> Result<ArgInfo> {
         let text = |name| {
             // SAFETY: it checks the index, and only fills the room that it is given.
             unsafe { list!(clGetKernelArgInfo(self.0, index, name)) }.map(|bytes| text(&bytes))
@@ -65,11 +59,8 @@ impl Kernel {
             (_, CL_KERNEL_ARG_ADDRESS_LOCAL) => Passing::Local,
             _ => Passing::Value,
         };
-        Ok(Parameter {
-            passing,
-            type_name: text(CL_KERNEL_ARG_TYPE_NAME)?,
-            name: if_told(text(CL_KERNEL_ARG_NAME))?.unwrap_or_default(),
-        })
+        let name = if_told(text(CL_KERNEL_ARG_NAME))?.unwrap_or_default();
+        Ok(ArgInfo::new(passing, text(CL_KERNEL_ARG_TYPE_NAME)?, name))
     }
 
     fn of_parameter<T: bytemuck::Pod>(&self, index: u32, name: u32) -> Result<T> {

@@ -1,14 +1,13 @@
 //! Finds the OpenCL library, and keeps its table of entry points.
 
 use std::env;
-use std::error::Error;
+use std::error::Error as _;
 use std::sync::OnceLock;
 
 use libloading::Library;
 
 use super::entry_points::EntryPoints;
-use crate::Result;
-use crate::error::fail;
+use crate::{Error, ErrorKind, Result};
 
 pub(super) const HOW_TO_INSTALL: &str = if cfg!(target_os = "linux") {
     "install your GPU vendor's OpenCL driver, or PoCL to run on the CPU \
@@ -36,7 +35,7 @@ pub(super) fn is_loaded() -> bool {
 fn load() -> Result<&'static EntryPoints> {
     let named = env::var(VARIABLE).ok().filter(|paths| !paths.is_empty());
     let paths = named.clone().or_else(preloaded_oclgrind).unwrap_or_else(|| usual_name().into());
-    let mut reasons = Vec::new();
+    let mut errors = Vec::new();
     for path in paths.split(';').filter(|path| !path.is_empty()) {
         // SAFETY: a library of that name is OpenCL's, or the user has said that it is.
         match unsafe { Library::new(path).map(|library| EntryPoints::of(library)) } {
@@ -46,19 +45,17 @@ fn load() -> Result<&'static EntryPoints> {
                     entry_points
                 }));
             }
-            // Only its source has the system's reason.
-            Err(why) => reasons.push(why.source().unwrap_or(&why).to_string()),
+            Err(error) => errors.push(error),
         }
     }
-    let why = reasons.join("; ");
-    match named {
-        Some(paths) => {
-            fail!(NoLibrary, "{VARIABLE} is `{paths}`, which could not be loaded ({why})")
-        }
-        None => {
-            fail!(NoLibrary, "the OpenCL library could not be loaded ({why}); {HOW_TO_INSTALL}")
-        }
-    }
+    // The system's reason is in the source of libloading's error, and not in its own text.
+    let reasons = errors.iter().map(|error| error.source().unwrap_or(error).to_string());
+    let why = Vec::from_iter(reasons).join("; ");
+    let message = match named {
+        Some(paths) => format!("{VARIABLE} is `{paths}`, which could not be loaded ({why})"),
+        None => format!("the OpenCL library could not be loaded ({why}); {HOW_TO_INSTALL}"),
+    };
+    Err(errors.into_iter().fold(Error::new(ErrorKind::NoLibrary, message), Error::caused_by))
 }
 
 /// `oclgrind ./program` preloads its library, and the usual one beside that mixes up two drivers' objects.

@@ -112,7 +112,7 @@ pub(crate) use fork::{check_process, is_forked};
 pub(crate) use gates::Gates;
 pub use image::Addressing;
 pub(crate) use image::{Format, ImageType, Sampler, Window};
-pub(crate) use kernel::{Kernel, Parameter, Passing};
+pub(crate) use kernel::{ArgInfo, Kernel};
 use library::{HOW_TO_INSTALL, api};
 pub(crate) use memory::{Flags, MapAccess, Memory, Place};
 pub(crate) use poll::{pause, poll_until};

@@ -24,7 +24,7 @@ static TRACE: LazyLock<Result<Option<Mutex<Output>>>> = LazyLock::new(|| {
     let Setting::Path(path) = Setting::of(VARIABLE) else { return Ok(None) };
     Output::create(&path).map(|output| Some(Mutex::new(output))).map_err(|error| {
         let message = format!("{VARIABLE}: cannot write a trace to {}: {error}", path.display());
-        Error::new(ErrorKind::InvalidInput, message)
+        Error::new(ErrorKind::InvalidInput, message).caused_by(error)
     })
 });
 

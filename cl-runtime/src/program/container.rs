@@ -1,17 +1,23 @@
 //! The format of a saved program and of a cache entry, which `docs/saved-programs.md` describes.
 
+use cl_syntax::Passing;
 use twox_hash::XxHash64;
 
-use super::KernelInfo;
-use crate::driver::{Parameter, Passing};
+use super::kernels::KernelInfo;
+use crate::driver::ArgInfo;
 use crate::error::fail;
 use crate::{Device, Result};
 
-/// A transfer in text mode changes it.
+/// The first bytes of a container. They hold line endings, so a copy in text mode changes them.
 const MAGIC: &[u8; 8] = b"\x89CLP\r\n\x1a\n";
 pub(super) const VERSION: u32 = 1;
 /// The magic, the version and the length of the whole.
 const HEADER: usize = 20;
+/// A way of passing is stored as its index here. A sampler is stored as a value.
+const PASSINGS: [Passing; 9] = {
+    use Passing::*;
+    [Value, Global, GlobalConst, Constant, Local, ReadOnly, WriteOnly, ReadWrite, Pipe]
+};
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Container {
@@ -48,7 +54,7 @@ impl Target {
         )
     }
 
-    /// It in words, with the versions that `other` has otherwise.
+    /// Describes this target. The versions of OpenCL are added if only they set it apart from `other`.
     pub fn beside(&self, other: &Self) -> String {
         let [platform, platform_version, device, version, driver] = &self.0;
         let mut text = format!("{device} ({platform}) with driver {driver}");
@@ -60,7 +66,7 @@ impl Target {
 }
 
 impl Entry {
-    /// One for `device`, with nothing in it.
+    /// An entry for `device` without kernels or a binary.
     pub fn of(device: &Device) -> Self {
         Self { target: Target::of(device), kernels: Vec::new(), binary: Vec::new() }
     }
@@ -78,7 +84,8 @@ impl Container {
                 out.bytes(&kernel.name);
                 out.number(kernel.parameter_count.into());
                 out.list(&kernel.parameters, |out, parameter| {
-                    out.number(parameter.passing as u64);
+                    let index = PASSINGS.iter().position(|&known| known == parameter.passing);
+                    out.number(index.unwrap_or(0) as u64);
                     out.bytes(&parameter.type_name);
                     out.bytes(&parameter.name);
                 });
@@ -186,14 +193,9 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn parameter(&mut self) -> Option<Parameter> {
-        use Passing::*;
-        let (all, number) = (
-            [Value, Global, GlobalConst, Constant, Local, ReadOnly, WriteOnly, ReadWrite, Pipe],
-            self.number()?,
-        );
-        let passing = all.into_iter().find(|&passing| passing as u64 == number)?;
-        Some(Parameter { passing, type_name: self.text()?, name: self.text()? })
+    fn parameter(&mut self) -> Option<ArgInfo> {
+        let passing = *PASSINGS.get(usize::try_from(self.number()?).ok()?)?;
+        Some(ArgInfo::new(passing, self.text()?, self.text()?))
     }
 
     fn number(&mut self) -> Option<u64> {
@@ -221,8 +223,7 @@ mod tests {
 
     #[test]
     fn mutated_containers_are_refused_or_read_as_they_are() {
-        let parameter =
-            Parameter { passing: Passing::Global, type_name: "float*".into(), name: "x".into() };
+        let parameter = ArgInfo::new(Passing::Global, "float*".into(), "x".into());
         let kernels =
             vec![KernelInfo { name: "k".into(), parameter_count: 1, parameters: vec![parameter] }];
         let entries =

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::pocl;
-use crate::driver::{self, Parameter, Passing};
+use crate::driver::{self, ArgInfo};
 use crate::{Device, Result};
 
 /// A kernel of a [`Program`](crate::Program). It prints as its C signature, as far as that is known.
@@ -12,7 +12,7 @@ pub struct KernelInfo {
     pub(super) name: String,
     pub(super) parameter_count: u32,
     /// It is empty if the driver does not tell.
-    pub(super) parameters: Vec<Parameter>,
+    pub(super) parameters: Vec<ArgInfo>,
 }
 
 impl KernelInfo {
@@ -26,12 +26,12 @@ impl KernelInfo {
         self.parameter_count as usize
     }
 
-    pub(crate) fn parameters(&self) -> Option<&[Parameter]> {
+    pub(crate) fn parameters(&self) -> Option<&[ArgInfo]> {
         Some(&*self.parameters).filter(|known| known.len() == self.parameter_count())
     }
 }
 
-/// The kernels by name, since drivers differ in their order.
+/// The kernels of `program`, sorted by name because drivers differ in their order.
 pub(super) fn list(program: &driver::Program, device: &Device) -> Result<Vec<KernelInfo>> {
     let mut kernels = Vec::new();
     for name in program.kernel_names()? {
@@ -45,7 +45,7 @@ pub(super) fn list(program: &driver::Program, device: &Device) -> Result<Vec<Ker
         })?;
         let parameter_count = kernel.parameter_count()?;
         let parameters =
-            driver::if_told((0..parameter_count).map(|index| kernel.parameter(index)).collect())?;
+            driver::if_told((0..parameter_count).map(|index| kernel.arg_info(index)).collect())?;
         let name = name
             .strip_prefix(pocl::PREFIX)
             .filter(|_| device.quirks().renames_built_ins)
@@ -61,7 +61,7 @@ pub(super) fn list(program: &driver::Program, device: &Device) -> Result<Vec<Ker
     Ok(kernels)
 }
 
-/// A new object for the kernel that the source calls `name`.
+/// A new object for the kernel that the source calls `name`, even if PoCL has renamed that kernel.
 pub(super) fn create(program: &driver::Program, name: &str) -> Result<driver::Kernel> {
     program.kernel(name).or_else(|error| {
         driver::if_told(program.kernel(&format!("{}{name}", pocl::PREFIX)))?.ok_or(error)
@@ -71,31 +71,21 @@ pub(super) fn create(program: &driver::Program, name: &str) -> Result<driver::Ke
 impl fmt::Display for KernelInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parameters = match self.parameters() {
-            Some(known) => known.iter().map(Parameter::to_string).collect(),
+            Some(known) => known.iter().map(ArgInfo::to_string).collect(),
             None => vec![String::from("?"); self.parameter_count()],
         };
         write!(f, "{}({})", self.name, parameters.join(", "))
     }
 }
 
-impl fmt::Display for Parameter {
+impl fmt::Display for ArgInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let qualifiers = match self.passing {
-            Passing::Value => "",
-            Passing::Global => "global ",
-            Passing::GlobalConst => "global const ",
-            Passing::Constant => "constant ",
-            Passing::Local => "local ",
-            Passing::ReadOnly => "read_only ",
-            Passing::WriteOnly => "write_only ",
-            Passing::ReadWrite => "read_write ",
-            Passing::Pipe => "pipe ",
-        };
+        let qualifiers = self.passing.qualifiers();
         f.write_str(format!("{qualifiers}{} {}", self.plain_type(), self.name).trim_end())
     }
 }
 
-impl Parameter {
+impl ArgInfo {
     /// Its type without the address space that clang leaves on a pointer to an array.
     pub fn plain_type(&self) -> &str {
         let spaces = ["const ", "__global ", "__constant ", "__local ", "const "];

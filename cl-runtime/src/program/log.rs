@@ -1,18 +1,16 @@
-//! Puts a compiler's log in terms of the user's files, in one form for all drivers.
+//! Turns a compiler's log into diagnostics about the user's files, alike for all drivers.
 //!
 //! PoCL writes `error: place: text` and shows no source. The others write `place: error: text`, as
-//! clang does, and then the line of the whole program. Each has its own name for that program.
+//! clang does, and then an excerpt. A place is a line of the whole text that the driver was given,
+//! and each driver has its own file name for that text.
 
 use std::collections::HashSet;
-use std::fmt::Write;
 use std::fs;
 
-use super::listing::{Listing, has_includes};
-use super::pocl;
+use cl_syntax::{Diagnostic, Severity};
 
-const SEVERITIES: [&str; 4] = ["error", "fatal error", "warning", "note"];
-/// How many characters of a long line are shown on each side of the caret.
-const REACH: usize = 100;
+use super::pocl;
+use crate::source::{DriverText, has_includes};
 
 /// The start and the end of each line that says nothing about the user's source.
 const BOILERPLATE: &[(&str, &str)] = &[
@@ -32,6 +30,7 @@ const BOILERPLATE: &[(&str, &str)] = &[
     ("", "so overriding noinline attribute. The function may be inlined when called."),
 ];
 
+/// A place in the driver's terms.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Place<'a> {
     file: &'a str,
@@ -39,11 +38,12 @@ struct Place<'a> {
     column: usize,
 }
 
+/// A line of the log that has a place and a severity.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Diagnostic<'a> {
+struct Message<'a> {
     place: Place<'a>,
-    severity: &'a str,
-    message: &'a str,
+    severity: Severity,
+    text: &'a str,
     /// Where the macro is defined whose text is at fault, if PoCL says.
     spelling: Option<Place<'a>>,
 }
@@ -56,63 +56,71 @@ impl<'a> Place<'a> {
     }
 }
 
-impl<'a> Diagnostic<'a> {
+impl<'a> Message<'a> {
     fn parse(line: &'a str) -> Option<Self> {
         // A path can hold `: ` too, so each is tried.
         let splits =
             |text: &'a str| text.match_indices(": ").map(|(at, _)| (&text[..at], &text[at + 2..]));
-        let graded =
-            |text: &'a str| text.split_once(": ").filter(|(word, _)| SEVERITIES.contains(word));
-        if let Some((severity, rest)) = graded(line) {
-            return splits(rest).find_map(|(places, message)| {
+        if let Some((severity, rest)) = split_severity(line) {
+            return splits(rest).find_map(|(places, text)| {
                 let (place, spelling) = places.split_once(" <Spelling=").unwrap_or((places, ""));
                 let spelling = spelling.strip_suffix('>').and_then(Place::parse);
-                Some(Self { place: Place::parse(place)?, severity, message, spelling })
+                Some(Self { place: Place::parse(place)?, severity, text, spelling })
             });
         }
         splits(line).find_map(|(place, rest)| {
-            let (severity, message) = graded(rest)?;
-            Some(Self { place: Place::parse(place)?, severity, message, spelling: None })
+            let (severity, text) = split_severity(rest)?;
+            Some(Self { place: Place::parse(place)?, severity, text, spelling: None })
         })
     }
 }
 
-pub(super) fn has_warnings(log: &str) -> bool {
-    log.lines().filter_map(Diagnostic::parse).any(|found| found.severity == "warning")
+/// The severity that `text` starts with, and the rest of `text`.
+fn split_severity(text: &str) -> Option<(Severity, &str)> {
+    match text.split_once(": ")? {
+        ("error" | "fatal error", rest) => Some((Severity::Error, rest)),
+        ("warning", rest) => Some((Severity::Warning, rest)),
+        ("note", rest) => Some((Severity::Note, rest)),
+        _ => None,
+    }
 }
 
-pub(super) fn first_error_line(log: &str) -> Option<usize> {
-    let mut diagnostics = log.lines().filter_map(Diagnostic::parse);
-    diagnostics.find(|found| found.severity.ends_with("error")).map(|error| error.place.line)
+/// The line of the driver's text that the log's first message of this severity is about.
+pub(super) fn first_line(log: &str, severity: Severity) -> Option<usize> {
+    let mut messages = log.lines().filter_map(Message::parse);
+    messages.find(|message| message.severity == severity).map(|message| message.place.line)
 }
 
-/// The log of compiling `text`, which starts with the text of `listing`. It is empty if nothing is left.
-pub(crate) fn explain(log: &str, text: &str, listing: &Listing) -> String {
-    let mut writer = Writer {
-        listing,
-        source: text.lines().collect(),
-        has_includes: has_includes(text),
-        out: String::new(),
+/// What the `log` of compiling `text` says, without the driver's boilerplate.
+pub(super) fn diagnostics(log: &str, text: &DriverText) -> Vec<Diagnostic> {
+    let mut translator = Translator {
+        text,
+        lines: text.text().lines().collect(),
+        has_includes: has_includes(text.text()),
+        diagnostics: Vec::new(),
     };
     let (lines, mut seen) = (Vec::from_iter(log.lines().map(str::trim_end)), HashSet::new());
     let mut rest = &lines[..];
     while let [line, tail @ ..] = rest {
         rest = tail;
-        if let Some(diagnostic) = Diagnostic::parse(line) {
+        let is_boilerplate =
+            |&(start, end): &(&str, &str)| line.starts_with(start) && line.ends_with(end);
+        if let Some(message) = Message::parse(line) {
             rest = after_excerpt(rest);
             // PoCL repeats what its preprocessor has said.
-            if diagnostic.severity == "note" || seen.insert(diagnostic) {
-                writer.diagnostic(diagnostic);
+            if message.severity == Severity::Note || seen.insert(message) {
+                translator.add(message);
             }
-        } else if !line.is_empty()
-            && !BOILERPLATE
-                .iter()
-                .any(|(start, end)| line.starts_with(start) && line.ends_with(end))
-        {
-            let _ = writeln!(writer.out, "{line}");
+        } else if !line.is_empty() && !BOILERPLATE.iter().any(is_boilerplate) {
+            translator.diagnostics.push(Diagnostic::new(Severity::Unknown, *line));
         }
     }
-    writer.out.trim_end().into()
+    translator.diagnostics
+}
+
+/// The same as text, which is empty if the log says nothing.
+pub(super) fn render(log: &str, text: &DriverText) -> String {
+    Vec::from_iter(diagnostics(log, text).iter().map(Diagnostic::to_string)).join("\n")
 }
 
 /// Skips the source line, the caret and the suggestion that clang puts under a diagnostic.
@@ -127,42 +135,38 @@ fn after_excerpt<'a, 'b>(lines: &'a [&'b str]) -> &'a [&'b str] {
     &lines[skipped + indented..]
 }
 
-struct Writer<'a> {
-    listing: &'a Listing<'a>,
-    source: Vec<&'a str>,
+/// Puts messages in terms of the user's files.
+struct Translator<'a> {
+    text: &'a DriverText,
+    lines: Vec<&'a str>,
+    /// Whether the driver has opened headers itself, so that a place can be in one of those.
     has_includes: bool,
-    out: String,
+    diagnostics: Vec<Diagnostic>,
 }
 
-impl Writer<'_> {
-    fn diagnostic(&mut self, Diagnostic { place, severity, message, spelling }: Diagnostic) {
+impl Translator<'_> {
+    fn add(&mut self, Message { place, severity, text, spelling }: Message) {
         let Place { file, line, column } = place;
         let is_program = self.is_program(file);
         // The driver's own header has dozens of candidates for each built-in function.
-        if severity == "note" && !is_program && (!self.has_includes || file.contains("opencl-c")) {
+        let is_in_builtins = !is_program && (!self.has_includes || file.contains("opencl-c"));
+        if severity == Severity::Note && is_in_builtins {
             return;
         }
         let header = if is_program { None } else { read_header(file) };
         let index = line.wrapping_sub(1);
-        let ((file, line), text) = match is_program {
+        let ((file, line), excerpt) = match is_program {
             true => (
-                self.listing.origin(line).unwrap_or(("(generated)", line)),
-                self.source.get(index).copied(),
+                self.text.origin(line).unwrap_or(("(generated)", line)),
+                self.lines.get(index).copied(),
             ),
             false => ((file, line), header.as_ref().and_then(|header| header.lines().nth(index))),
         };
-        let renamed = message.replace(&format!("'{}", pocl::PREFIX), "'");
-        let _ = writeln!(self.out, "{file}:{line}:{column}: {severity}: {renamed}");
-        if let Some(text) = text {
-            excerpt(&mut self.out, line, text, column);
-        }
+        let text = text.replace(&format!("'{}", pocl::PREFIX), "'");
+        self.diagnostics.push(Diagnostic::new(severity, text).at(file, line, column, excerpt));
         if let Some(place) = spelling.filter(|spelling| !spelling.file.starts_with("<scratch")) {
-            self.diagnostic(Diagnostic {
-                place,
-                severity: "note",
-                message: "expanded from this macro",
-                spelling: None,
-            });
+            let text = "expanded from this macro";
+            self.add(Message { place, severity: Severity::Note, text, spelling: None });
         }
     }
 
@@ -183,31 +187,14 @@ fn read_header(path: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&fs::read(path).ok()?).into())
 }
 
-/// `column` counts bytes, from 1.
-fn excerpt(out: &mut String, number: usize, line: &str, column: usize) {
-    let (before, after) = line.split_at(line.floor_char_boundary(column.saturating_sub(1)));
-    let before = match before.char_indices().nth_back(REACH) {
-        Some((at, _)) => format!("…{}", &before[at..]),
-        None => before.into(),
-    };
-    let after = match after.char_indices().nth(REACH) {
-        Some((at, _)) => format!("{}…", &after[..at]),
-        None => after.trim_end().into(),
-    };
-    let indent = String::from_iter(before.chars().map(|c| if c == '\t' { c } else { ' ' }));
-    let width = number.to_string().len().max(4);
-    let _ = writeln!(out, "{number:width$} | {before}{after}\n{:width$} | {indent}^", "");
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn explained(log: &str) -> String {
-        let mut listing = Listing::default();
-        listing.generate("#define N nope\n");
-        listing.push("\tint é = N;", Some(("a.cl", 7)));
-        explain(log, listing.text(), &listing)
+        let mut text = DriverText::generated("#define N nope\n");
+        text.push("\tint é = N;", Some(("a.cl", 7)));
+        render(log, &text)
     }
 
     #[test]
@@ -253,7 +240,8 @@ mod tests {
             let log = String::from_utf8_lossy(bytes);
             let text = explained(&log);
             assert!(text.len() <= 100 * (log.len() + 1));
-            (has_warnings(&log) || first_error_line(&log).is_some()) && text.contains("a.cl:7")
+            let has = |severity| first_line(&log, severity).is_some();
+            (has(Severity::Warning) || has(Severity::Error)) && text.contains("a.cl:7")
         });
         assert!(placed > 100, "{placed}");
     }

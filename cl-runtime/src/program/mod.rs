@@ -1,161 +1,37 @@
 //! Programs: building them, explaining the compiler's log, saving them, and the disk cache.
-
-use std::fmt;
-use std::sync::Arc;
-
-use crate::{Context, Result};
+//!
+//! Each file imports only from those before it:
+//!
+//! 1. [`pocl`], [`report`], [`log`], [`recipe`], [`kernels`], [`container`] and [`cache`] describe a
+//!    build, its log and its stored form.
+//! 2. [`built`] wraps the driver's program. [`compile`] runs the compiler, [`build`] looks in the
+//!    caches first, and [`unsaved`] writes new programs to the disk.
+//! 3. [`handle`] has the public `Program`, which [`builder`], [`saved`] and [`spirv`] make.
 
 mod build;
 mod builder;
+mod built;
 mod cache;
+mod compile;
 mod container;
 mod define;
+mod handle;
+mod includes;
 mod kernels;
-mod listing;
 mod log;
-
+mod needs;
+mod options;
 mod pocl;
+mod recipe;
 mod report;
 mod saved;
 mod spirv;
-mod variant;
-mod workarounds;
+mod unsaved;
 
-pub(crate) use build::{Built, Recipe, Rejection};
 pub use builder::ProgramBuilder;
+pub(crate) use built::Built;
 pub use define::DefineValue;
-pub(crate) use define::one_line;
+pub use handle::Program;
 pub use kernels::KernelInfo;
 pub(crate) use kernels::built_in;
-pub(crate) use listing::Listing;
-pub(crate) use log::explain;
-pub(crate) use variant::inlined;
-
-/// Kernels that are known only at run time, built for each device of a context. Cheap to clone.
-///
-/// Where the source is known at compile time, [`#[cl_kernel]`](crate::cl_kernel) checks more, and earlier.
-///
-/// ```
-/// use cl_runtime::{Program, prelude::*};
-///
-/// let queue = Queue::best()?;
-/// let program = Program::builder(queue.context())
-///     .define("STEP(x)", "x * x + offset")
-///     .source("map.cl", "kernel void map(global float *v, float offset) {
-///         v[get_global_id(0)] = STEP(v[get_global_id(0)]);
-///     }")
-///     .build()?;
-/// let map = program.kernel::<(&mut [f32], f32)>("map")?;
-/// let mut numbers = Buffer::from_slice(&queue, &[2.0, 3.0])?;
-/// // SAFETY: there is one work-item for each element.
-/// unsafe { map.launch(&queue, 2, (&mut numbers, 0.5)) }?;
-/// assert_eq!(numbers.to_vec(&queue)?, [4.5, 9.5]);
-/// # Ok::<(), cl_runtime::Error>(())
-/// ```
-#[derive(Clone)]
-pub struct Program(Arc<Shared>);
-
-struct Shared {
-    /// One for each device of the context.
-    builds: Vec<Arc<Built>>,
-    options: String,
-    /// It is empty unless the program was built from OpenCL C.
-    source: String,
-    origin: Origin,
-    context: Context,
-}
-
-enum Origin {
-    Source(ProgramBuilder),
-    Spirv,
-    Binaries,
-}
-
-impl Program {
-    /// Builds OpenCL C for each device of the context. Errors in it are reported at `<source>:line`.
-    ///
-    /// # Errors
-    ///
-    /// As for [`ProgramBuilder::build`].
-    pub fn from_source(context: &Context, text: impl AsRef<str>) -> Result<Self> {
-        Self::builder(context).source("<source>", text).build()
-    }
-
-    /// Starts on a program with macros, typedefs, options or several sources.
-    pub fn builder(context: &Context) -> ProgramBuilder {
-        ProgramBuilder::new(context)
-    }
-
-    fn new(
-        context: &Context,
-        builds: Vec<Arc<Built>>,
-        options: String,
-        source: String,
-        origin: Origin,
-    ) -> Self {
-        Self(Arc::new(Shared { builds, options, source, origin, context: context.clone() }))
-    }
-
-    /// Its kernels in the order of their names, as the context's first device has built them.
-    pub fn kernels(&self) -> &[KernelInfo] {
-        &self.0.builds[0].kernels
-    }
-
-    /// The compiler's warnings on its source, each with its line. It is empty if there are none, and for a loaded program.
-    ///
-    /// # Errors
-    ///
-    /// It is compiled again to find them, which can fail as [`ProgramBuilder::build`] does.
-    pub fn warnings(&self) -> Result<String> {
-        match &self.0.origin {
-            Origin::Source(builder) => builder.warnings(self),
-            _ => Ok(String::new()),
-        }
-    }
-
-    /// The text that the driver was given, unless the program is from SPIR-V or from a driver's binaries.
-    pub fn source(&self) -> Option<&str> {
-        Some(&*self.0.source).filter(|source| !source.is_empty())
-    }
-
-    /// The context that it belongs to.
-    pub fn context(&self) -> &Context {
-        &self.0.context
-    }
-
-    pub(crate) fn builds(&self) -> &[Arc<Built>] {
-        &self.0.builds
-    }
-
-    /// Its source, if that can be compiled again. The files that a saved one includes may be gone.
-    pub(crate) fn whole_source(&self) -> Option<&str> {
-        let is_built_here = matches!(self.0.origin, Origin::Source(_));
-        self.source().filter(|source| is_built_here || !listing::has_includes(source))
-    }
-
-    /// Its source, if that gives the same program again. A file that it includes may have changed.
-    pub(crate) fn settled_source(&self) -> Option<&str> {
-        self.source().filter(|source| !listing::has_includes(source))
-    }
-
-    /// The part of its source that Rust's types have become.
-    pub(crate) fn typedefs(&self) -> &str {
-        self.0.source.split_once(builder::END_OF_TYPEDEFS).map_or("", |(typedefs, _)| typedefs)
-    }
-
-    pub(crate) fn is_spirv(&self) -> bool {
-        matches!(self.0.origin, Origin::Spirv)
-    }
-
-    pub(crate) fn options(&self) -> &str {
-        &self.0.options
-    }
-}
-
-impl fmt::Debug for Program {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Program")
-            .field(&Vec::from_iter(self.kernels().iter().map(KernelInfo::name)))
-            .finish()
-    }
-}
+pub(crate) use recipe::{Recipe, Rejection};

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::Origin;
-use super::build::{Built, DESCRIBE};
+use super::built::Built;
 use super::container::{Container, Entry, Target};
-use super::listing::Listing;
+use super::handle::{Origin, Program};
+use super::recipe::DESCRIBE;
 use super::report::Step;
 use crate::error::fail;
-use crate::{Context, Device, ErrorKind, Program, Result};
+use crate::source::DriverText;
+use crate::{Context, Device, ErrorKind, Result};
 
 impl Program {
     /// The program with a binary for each kind of device in its context, for [`Program::from_bytes`].
@@ -37,8 +38,12 @@ impl Program {
                 entries.push(entry(built)?);
             }
         }
-        Ok(Container { options: self.0.options.clone(), source: self.0.source.clone(), entries }
-            .to_bytes())
+        Ok(Container {
+            options: self.options().into(),
+            source: self.source().unwrap_or_default().into(),
+            entries,
+        }
+        .to_bytes())
     }
 
     /// Verifies what [`Program::to_bytes`] gave, and builds it for each device of the context.
@@ -66,7 +71,8 @@ impl Program {
                     saved.join(" and ")
                 );
             };
-            // SAFETY: the checksum holds, and the caller vouches for the rest.
+            // SAFETY: the checksum holds and the entry is for this device and driver. The caller
+            // vouches that nobody has forged the bytes.
             builds.push(unsafe { load(context, index, device, entry, &options) }?);
         }
         Ok(Self::new(context, builds, options, source, Origin::Binaries))
@@ -102,7 +108,7 @@ impl Program {
         }
         for (index, (device, binary)) in devices.iter().zip(binaries).enumerate() {
             let entry = Entry { binary: binary.as_ref().into(), ..Entry::of(device) };
-            // SAFETY: the caller's promise is the same.
+            // SAFETY: the caller vouches that this binary is whole, and made for this device.
             builds.push(unsafe { load(context, index, device, &entry, DESCRIBE) }?);
         }
         Ok(Self::new(context, builds, DESCRIBE.into(), String::new(), Origin::Binaries))
@@ -126,13 +132,13 @@ unsafe fn load(
     options: &str,
 ) -> Result<Arc<Built>> {
     let step = Step::start("a binary", device);
-    // SAFETY: the caller's promise is the same.
+    // SAFETY: the caller vouches for the entry's binary.
     let built = unsafe { Built::load(context, device, entry, options) }.map_err(|rejection| {
         let what = format!(
             "device {index}, {device} with driver {}, rejects its binary",
             device.driver_version()
         );
-        rejection.explain(ErrorKind::Build, &what, "", &Listing::default())
+        rejection.explain(ErrorKind::Build, &what, &DriverText::default())
     })?;
     step.end("load");
     Ok(Arc::new(built))

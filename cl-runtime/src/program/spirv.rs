@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use super::build::{Built, DESCRIBE, Rejection};
-use super::listing::Listing;
+use super::built::Built;
+use super::handle::{Origin, Program};
+use super::recipe::{DESCRIBE, Rejection};
 use super::report::Step;
 use crate::error::fail;
-use crate::{Context, ErrorKind, Program, Result, driver};
+use crate::source::DriverText;
+use crate::{Context, ErrorKind, Result, driver};
 
 const MAGIC: u32 = 0x0723_0203;
 const HEADER_WORDS: usize = 5;
@@ -48,10 +50,10 @@ impl Program {
             step.end(if built.is_ok() { "build" } else { "failed build" });
             builds.push(Arc::new(built.map_err(|rejection| {
                 let what = format!("the SPIR-V module does not build for {device}");
-                rejection.explain(ErrorKind::Build, &what, "", &Listing::default())
+                rejection.explain(ErrorKind::Build, &what, &DriverText::default())
             })?));
         }
-        Ok(Self::new(context, builds, DESCRIBE.into(), String::new(), super::Origin::Spirv))
+        Ok(Self::new(context, builds, DESCRIBE.into(), String::new(), Origin::Spirv))
     }
 }
 

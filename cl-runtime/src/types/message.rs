@@ -122,3 +122,8 @@ pub(crate) const fn alike(a: &str, b: &str) -> bool {
         }
     }
 }
+
+/// The name that OpenCL C has for a number or a vector.
+pub(crate) fn c_name(layout: &Layout) -> String {
+    Message::new().c_type(layout).as_str().into()
+}

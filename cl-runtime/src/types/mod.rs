@@ -1,7 +1,6 @@
 //! The types that can live on a device, and their layout. Nothing here needs a device.
 
 pub(crate) mod align_to;
-pub(crate) mod assertion;
 mod checked;
 mod cl_type;
 pub(crate) mod compare;
@@ -15,9 +14,8 @@ pub(crate) mod layout;
 pub(crate) mod literal;
 pub(crate) mod message;
 pub(crate) mod namespace;
-pub(crate) mod typedef;
+pub(crate) mod number;
 mod unaligned;
-mod union_member;
 pub mod vector;
 
 pub use align_to::AlignTo;

@@ -2,12 +2,11 @@
 
 use cl_syntax::{Kernel, Type};
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::checks::checks;
-use super::contract::Contracts;
 use super::function::{bounded, duplicate_bounds};
 use super::layout::{LayoutWriter, option};
 use super::source::{list, width};
@@ -17,12 +16,11 @@ use crate::kernel::bind::forms;
 use crate::kernel::input::{Attribute, Function, LaunchArgument, MacroValue, RustParameter};
 use crate::spelling::{tidy, unqualified};
 
-/// Implements `Declared` for the kernel's type. `source` is code for the `&'static Source`.
+/// Implements `Declared` for the kernel's type. `source` is code for the `&'static DeclaredSource`.
 pub fn expand(
     attribute: &Attribute,
     function: &Function,
     binding: &Binding,
-    contracts: &Contracts,
     layouts: &LayoutWriter,
     source: &TokenStream,
 ) -> TokenStream {
@@ -32,7 +30,6 @@ pub fn expand(
     let name = ident.unraw().to_string();
     let is_covered = SourceSummary::of(&binding.loaded).covered.contains(&binding.kernel().name);
     let parameters = parameters(function, binding, layouts);
-    let values = &contracts.values;
     let arguments = function.c_arguments().into_iter().enumerate();
     let with_offset = arguments
         .filter(|(_, argument)| matches!(argument, LaunchArgument::OffsetOf(_)))
@@ -41,18 +38,11 @@ pub fn expand(
     let (kernels, signatures): (Vec<_>, Vec<_>) =
         binding.kernels().filter_map(|kernel| Some((kernel, signature(kernel, layouts)?))).unzip();
     let forms = if is_covered { Vec::new() } else { forms(binding, &kernels) };
-    let requires = contracts.requires.iter().map(|(_, expr)| expr);
     let lists = [
         list(quote!(widths), function.defines().map(|define| width(krate, define))),
-        list(quote!(values), values),
         list(quote!(with_offset), with_offset),
-        list(quote!(requires), requires),
         list(quote!(forms), forms),
     ];
-    let is_safe = function.unsafety.is_none();
-    let (least, most) =
-        attribute.dims.clone().unwrap_or(if is_safe { 1..=1 } else { 1..=3 }).into_inner();
-    let offset = attribute.offset || !is_safe;
 
     let (generics, duplicates) = (bounded(attribute, function), duplicate_bounds(function));
     let (generic_parameters, generic_arguments, bounds) = generics.split_for_impl();
@@ -71,13 +61,9 @@ pub fn expand(
             const DECLARATION: &'static #private::Declaration = &#private::Declaration {
                 name: #name,
                 source: #source,
-                parameters: #parameters,
-
+                #parameters
                 signatures: &[#(#signatures),*],
                 is_covered: #is_covered,
-
-                dims: (#least, #most),
-                offset: #offset,
                 #(#lists)*
                 ..#private::Declaration::EMPTY
             };
@@ -96,15 +82,11 @@ fn forms(binding: &Binding, kernels: &[&Kernel]) -> Vec<TokenStream> {
     entries.collect()
 }
 
-/// Code for the runtime's `Parameters`, from a row of `N` texts and a layout for each parameter.
-fn packed<const N: usize>(
-    layouts: &LayoutWriter,
-    rows: Vec<([String; N], TokenStream)>,
-) -> TokenStream {
-    let (texts, each): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-    let (krate, texts) =
-        (layouts.krate, String::from_iter(texts.iter().flatten().flat_map(|text| [text, "\0"])));
-    quote!(#krate::__private::Parameters { texts: #texts, layouts: &[#(#each),*] })
+/// The fields `texts` and `layouts`, from a row of `N` texts and a layout for each parameter.
+fn packed<const N: usize>(rows: Vec<([String; N], TokenStream)>) -> TokenStream {
+    let (texts, layouts): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+    let texts = String::from_iter(texts.iter().flatten().flat_map(|text| [text, "\0"]));
+    quote!(texts: #texts, layouts: &[#(#layouts),*],)
 }
 
 /// Describes the Rust side of each launch argument.
@@ -139,7 +121,7 @@ fn parameters(function: &Function, binding: &Binding, layouts: &LayoutWriter) ->
             _ => ([name, text], quote_spanned!(span=> <#element as #krate::ClType>::LAYOUT)),
         }
     });
-    packed(layouts, rows.collect())
+    packed(rows.collect())
 }
 
 /// Describes one form of the kernel. `None` if the form uses a type that nobody has supplied.
@@ -147,15 +129,20 @@ fn signature(kernel: &Kernel, layouts: &LayoutWriter) -> Option<TokenStream> {
     let krate = layouts.krate;
     let rows = kernel.parameters.iter().map(|c| {
         let spelling = c.element().spelling().unwrap_or_default();
-        let layout = match c.is_aliased {
-            true => quote!(#krate::__private::ALIASED),
-            false => layouts.of(c.element()).ok()?,
-        };
+        let layout = layouts.of(c.element()).ok()?;
         Some(([c.to_string(), c.place.to_string(), c.qualifiers(), spelling], layout))
     });
-    let parameters = packed(layouts, rows.collect::<Option<_>>()?);
-    let (name, place) = (&*kernel.name, kernel.place.to_string());
-    Some(
-        quote!(#krate::__private::Signature { name: #name, place: #place, parameters: #parameters }),
-    )
+    let parameters = packed(rows.collect::<Option<_>>()?);
+    let passings =
+        kernel.parameters.iter().map(|c| format_ident!("{}", format!("{:?}", c.passing())));
+    let aliased = option(kernel.parameters.iter().position(|c| c.is_aliased));
+    let (name, file, line) = (&*kernel.name, &*kernel.place.file, kernel.place.line);
+    Some(quote!(#krate::__private::Signature {
+        name: #name,
+        file: #file,
+        line: #line,
+        #parameters
+        passings: &[#(#krate::__private::Passing::#passings),*],
+        aliased: #aliased,
+    }))
 }

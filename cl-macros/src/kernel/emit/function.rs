@@ -10,6 +10,7 @@ use super::array;
 use super::checks::checks;
 use super::contract::Contracts;
 use super::layout::{LayoutWriter, option};
+use super::source::list;
 use crate::kernel::bind::binding::Binding;
 use crate::kernel::input::{Attribute, Function, LaunchArgument, ParameterKind, RustParameter};
 use crate::spelling::{prose, tidy, unfit};
@@ -35,8 +36,8 @@ pub fn expand(
     let operand_list = &contracts.operands;
     let argument_list =
         function.launch_arguments().into_iter().map(|argument| argument_code(&krate, argument));
-    let call =
-        quote!(#krate::__private::launch::<#instance>(#queue, #grid, &mut #arguments, &#operands));
+    let contract = contract(attribute, function, contracts);
+    let call = quote!(#krate::__private::launch::<#instance>(#contract, #queue, #grid, &mut #arguments, &#operands));
     // `forbid(unsafe_code)` sees the block only if its keyword and its braces are the user's.
     let keyword = attribute.unsafe_in_bounds.unwrap_or_default();
     let mut block = Group::new(Delimiter::Brace, call);
@@ -76,6 +77,28 @@ pub fn expand(
         #keyword #block
     };
     items(attribute, function, &documentation, &body)
+}
+
+/// Code for a reference to the runtime's `Contract`.
+fn contract(attribute: &Attribute, function: &Function, contracts: &Contracts) -> TokenStream {
+    let (krate, is_safe) = (attribute.krate(), function.unsafety.is_none());
+    // The author of a safe kernel vouches only for the grids that the attribute names.
+    let dims = attribute.dims.clone().or(is_safe.then_some(1..=1)).map(|dims| {
+        let (least, most) = dims.into_inner();
+        quote!(dims: (#least, #most),)
+    });
+    let offset = (is_safe && !attribute.offset).then(|| quote!(offset: false,));
+    let values = list(quote!(values), &contracts.values);
+    let requires = list(quote!(requires), contracts.requires.iter().map(|(_, expr)| expr));
+    let (ty, fields) =
+        (quote!(#krate::__private::Contract), quote!(#dims #offset #values #requires));
+    if fields.is_empty() {
+        return quote!(&#ty::NONE);
+    }
+    quote!(const {
+        #[allow(clippy::needless_update)]
+        &#ty { #fields ..#ty::NONE }
+    })
 }
 
 /// A function and a type that replace a declaration with errors, so that each launch of the kernel

@@ -1,4 +1,4 @@
-//! Describes a source, with the macros and types that Rust gives it, as the runtime's `Source`.
+//! Describes a source, with the macros and types that Rust gives it, as the runtime's `DeclaredSource`.
 
 use cl_syntax::{Definition, Foreign, Tag, Type, Unit};
 use proc_macro2::{Literal, TokenStream};
@@ -11,13 +11,17 @@ use crate::kernel::bind::binding::Binding;
 use crate::kernel::bind::supplied::SuppliedType;
 use crate::kernel::input::{Attribute, LoadedSource, MacroValue, RustParameter};
 
-/// A constant expression for the runtime's `Source`.
+/// A constant expression for the runtime's `DeclaredSource`.
 pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &LayoutWriter) -> TokenStream {
     let (krate, loaded) = (layouts.krate, &binding.loaded);
     let private = quote!(#krate::__private);
     let (options, standard) = (attribute.options.text(), u32::from(attribute.options.standard()));
-    let SourceSummary { text, origins, checks, unchecked, undefine, integers, .. } =
+    let SourceSummary { text, checks, unchecked, undefine, integers, .. } =
         &*SourceSummary::of(loaded);
+    let origins = loaded.parsed.analysis.source.origins().iter().map(|origin| {
+        let (offset, file, line) = (origin.offset, &*origin.place.file, origin.place.line);
+        quote!((#offset, #file, #line))
+    });
     let integers = integers.as_ref().map(|(width, rows, slots)| {
         let slots = Literal::byte_string(slots);
         quote!(integers: #private::Integers { width: #width, rows: #rows, slots: #slots },)
@@ -40,9 +44,9 @@ pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &LayoutWriter) 
         list(quote!(defined), defined),
     ];
     quote! {
-        #private::Source {
+        #private::DeclaredSource {
             text: #text,
-            origins: #origins,
+            origins: &[#(#origins),*],
             options: #options,
             standard: #standard,
             undefine: #undefine,
@@ -50,7 +54,7 @@ pub fn expand(attribute: &Attribute, binding: &Binding, layouts: &LayoutWriter) 
             #integers
             #type_arguments
             #(#lists)*
-            ..#private::Source::EMPTY
+            ..#private::DeclaredSource::EMPTY
         }
     }
 }

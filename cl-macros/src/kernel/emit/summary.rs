@@ -15,8 +15,6 @@ use crate::kernel::input::{LoadedSource, ParsedSource, obstacle};
 /// What every declaration of one source emits about that source.
 pub struct SourceSummary {
     pub text: LongString,
-    /// The file and the line that each stretch of `text` came from.
-    pub origins: LongString,
     /// The names of the kernels for which [`is_covered`] holds.
     pub covered: HashSet<Rc<str>>,
     /// C text that makes the driver's compiler check the `covered` kernels.
@@ -53,10 +51,6 @@ impl SourceSummary {
         let kernels = readings[0].unit.kernels.iter();
         let covered: Vec<&Kernel> = kernels.filter(|kernel| is_covered(loaded, kernel)).collect();
         let source = &loaded.parsed.analysis.source;
-        let origins = source
-            .origins()
-            .iter()
-            .map(|one| format!("{} {} {}\0", one.line, one.place.line, one.place.file));
         let mut named = HashSet::new();
         let parameters = covered.iter().flat_map(|kernel| &*kernel.parameters);
         let unchecked = parameters.filter_map(|c| match c.element().innermost() {
@@ -74,7 +68,6 @@ impl SourceSummary {
             unchecked: unchecked.collect(),
             covered: covered.iter().map(|kernel| kernel.name.clone()).collect(),
             text: LongString::new(source.text()),
-            origins: LongString::new(&String::from_iter(origins)),
             checks: LongString::new(&cl_syntax::assertions(covered)),
             undefine: LongString::new(&String::from_iter(
                 macros.into_iter().flat_map(|name| ["#undef ", name, "\n"]),

@@ -1,6 +1,6 @@
 //! The declaration under `#[cl_kernel]`.
 
-use cl_syntax::{Access, Space};
+use cl_syntax::Passing;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -71,17 +71,16 @@ pub enum ParameterKind {
 impl ParameterKind {
     /// The kind that the C parameter `c` calls for. The result is never `optional`.
     pub fn of_c(c: &cl_syntax::Parameter) -> Self {
-        match (&c.ty.ty, c.pointee()) {
-            (cl_syntax::Type::Sampler, _) => Self::Sampler,
-            (cl_syntax::Type::Image(name), _) if let Some(image) = Image::named(name) => {
-                Self::Image { image, mutable: c.ty.access.unwrap_or_default() != Access::ReadOnly }
+        match (c.passing(), &c.ty.ty) {
+            (Passing::Sampler, _) => Self::Sampler,
+            (passing, cl_syntax::Type::Image(name)) if let Some(image) = Image::named(name) => {
+                Self::Image { image, mutable: passing != Passing::ReadOnly }
             }
-            (_, None) => Self::Value,
-            (_, Some(to)) if to.space == Some(Space::Local) => Self::Local,
-            (_, Some(to)) => {
-                let mutable = to.space == Some(Space::Global) && !to.is_const;
-                Self::Memory { mutable, optional: false }
+            (Passing::Local, _) => Self::Local,
+            (passing, _) if passing.is_pointer() => {
+                Self::Memory { mutable: passing == Passing::Global, optional: false }
             }
+            _ => Self::Value,
         }
     }
 

@@ -6,9 +6,10 @@ use crate::{Device, Error, KernelLimits, Result};
 
 /// NVIDIA's driver silently runs too few work-groups when their number nears 2^32.
 const MAX_GROUPS: usize = i32::MAX as usize;
-/// With this many work-items, each has 16 KiB of a stack of 8 MiB.
-const POCL_GROUP: usize = 512;
-/// No limit is near if each of three sizes is at most this.
+/// The largest work-group that is chosen to run on one thread. It leaves each work-item 16 KiB of an
+/// 8 MiB stack.
+const THREAD_GROUP: usize = 512;
+/// If each of a grid's three sizes is at most this, their product cannot overflow a `usize`.
 const SURELY_SMALL: usize = 1 << (usize::BITS / 3);
 
 impl Grid {
@@ -151,13 +152,13 @@ impl Grid {
         Ok(())
     }
 
-    /// The same work-items in a form that PoCL survives.
+    /// The same work-items, in work-groups that a driver can run on one thread each.
     ///
-    /// It keeps a whole work-group's private memory on one thread's stack, does not tell how much
+    /// PoCL keeps a whole work-group's private memory on one thread's stack, does not tell how much
     /// that is, and picks groups of up to 4,096. It also counts all groups in 32 bits.
-    pub(in crate::launch) fn for_pocl(mut self, kernel: &KernelLimits) -> Result<Self> {
+    pub(in crate::launch) fn for_threads(mut self, kernel: &KernelLimits) -> Result<Self> {
         let (items, mut room) =
-            (self.global.iter().product::<usize>(), POCL_GROUP.min(kernel.max_group_size));
+            (self.global.iter().product::<usize>(), THREAD_GROUP.min(kernel.max_group_size));
         if self.local.is_none() && items > room {
             self.local = Some(self.global.map(|global| {
                 let size = largest_divisor(global, room);
@@ -176,7 +177,7 @@ impl Grid {
         Ok(self)
     }
 
-    /// Adds the work-group size to a refusal that it may have caused. The status does not tell.
+    /// Names the work-group size in a refusal that it may have caused. The driver's status does not say.
     #[cold]
     pub(in crate::launch) fn blame(&self, error: Error, kernel: &KernelLimits) -> Error {
         let sure = kernel.max_group_size;

@@ -208,8 +208,9 @@ impl Grid {
     ///
     /// As for [`Command::launch`].
     #[inline]
-    pub(super) unsafe fn launch(&self, command: Command, kernel: &driver::Kernel) -> Result<()> {
-        // SAFETY: the caller's promise is the same, and every `Extent` has 1 to 3 dimensions.
+    pub(crate) unsafe fn launch(&self, command: Command, kernel: &driver::Kernel) -> Result<()> {
+        // SAFETY: the caller vouches for the kernel's arguments on this grid. `dims` comes from an
+        // `Extent`, and every `Extent` has 1 to 3 dimensions.
         unsafe {
             command.launch(
                 kernel,

@@ -112,7 +112,7 @@ impl Timeline {
     }
 
     /// As [`Timeline::submit`], for a launch on PoCL, whose queues are always tracked.
-    pub fn submit_to_pocl<'a>(
+    pub fn submit_compiling<'a>(
         self: &Arc<Self>,
         label: Label,
         touched: impl Iterator<Item = Touch<'a>> + Clone,

@@ -6,8 +6,8 @@ use std::hash::Hasher;
 use twox_hash::XxHash64;
 
 use crate::Device;
-use crate::program::build::Recipe;
 use crate::program::container::{self, Target};
+use crate::program::recipe::Recipe;
 
 /// PoCL and Oclgrind add these variables to the options of each build.
 const ADDED_OPTIONS: [&str; 2] = ["POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS"];

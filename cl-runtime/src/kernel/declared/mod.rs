@@ -1,0 +1,22 @@
+//! Kernels that `#[cl_kernel]` and `#[cl_module]` have declared.
+//!
+//! - [`declaration`] and [`integers`] have the constant data that the macros write.
+//! - [`check`] and [`enums`] compare its two sides during constant evaluation.
+//! - [`text`] writes what the driver compiles, and [`prepare`] builds that and makes a kernel object.
+//! - [`table`] keeps each queue's kernel objects, and [`handle`] has the public `Kernel`.
+
+pub(crate) mod check;
+pub(crate) mod declaration;
+mod enums;
+mod handle;
+pub(crate) mod integers;
+mod macro_value;
+mod prepare;
+mod table;
+mod text;
+
+pub use declaration::Stored;
+pub(crate) use declaration::{Declaration, Declared};
+pub use handle::Kernel;
+pub(crate) use macro_value::MacroValue;
+pub(crate) use table::KernelTable;

@@ -1,0 +1,129 @@
+//! Makes a declared kernel ready for one queue: built, and confirmed by the device.
+
+use std::sync::Arc;
+
+use super::declaration::{CTexts, Declaration, Signature};
+use super::macro_value::MacroValue;
+use super::text::{self, KernelText};
+use crate::kernel::adapt::Original;
+use crate::kernel::object::KernelObject;
+use crate::kernel::parameter::{Parameter, check_support};
+use crate::program::{Built, Recipe, Rejection};
+use crate::source::DriverText;
+use crate::{Error, ErrorKind, Queue, Result};
+
+/// `values` are those of the `#[cl(define)]` parameters.
+#[cold]
+pub(super) fn object(
+    declaration: &'static Declaration,
+    queue: &Queue,
+    values: &[MacroValue],
+) -> Result<KernelObject> {
+    let device = queue.device();
+    let text =
+        KernelText::new(declaration, text::macros(declaration, values).collect::<Result<_>>()?);
+    device.check_standard(declaration.source.standard)?;
+    check_support(&parameters(declaration, &declaration.signatures[0], &text), device)?;
+    let (program, compiled, signature) = build(declaration, &text, queue)?;
+
+    let name = &text.close(signature.name);
+    let kernel = program.kernel(name).map_err(|error| {
+        if error.is_shortage() {
+            return error;
+        }
+        let message = format!(
+            "{device} finds no kernel `{name}` in the source; is it under an `#if`, or does it call a function that has no body? ({error})"
+        );
+        Error::new(ErrorKind::Mismatch, message).with_code(error.code()).caused_by(error)
+    })?;
+    queue.context().cache(&program);
+    let (parameters, recipe) =
+        (&parameters(declaration, signature, &text), Some(recipe(declaration, &compiled)));
+    KernelObject::new(
+        queue.context(),
+        Original { name, parameters, program: &program, kernel, recipe },
+    )
+}
+
+/// The compiler's warnings on a kernel that builds.
+pub(super) fn warnings(
+    declaration: &'static Declaration,
+    queue: &Queue,
+    values: &[MacroValue],
+) -> Result<String> {
+    let text =
+        KernelText::new(declaration, text::macros(declaration, values).collect::<Result<_>>()?);
+    let (_, compiled, _) = build(declaration, &text, queue)?;
+    queue.context().warnings(
+        queue.device(),
+        declaration.name,
+        &compiled,
+        declaration.source.options,
+    )
+}
+
+/// The kernel's parameters, from Rust's side of the declaration and one of the signatures in C.
+fn parameters(
+    declaration: &Declaration,
+    signature: &Signature,
+    text: &KernelText,
+) -> Vec<Parameter> {
+    let parameters = signature.passings.iter().enumerate().map(|(index, &passing)| {
+        let [name, rust_type] = declaration.name_and_type(index).map(String::from);
+        let CTexts { declaration: in_c, place, spelling, .. } = signature.texts_of(index);
+        Parameter {
+            name,
+            passing,
+            layout: declaration.layouts[index],
+            rust_type,
+            c_type: text.close(spelling),
+            alias: (signature.aliased == Some(index)).then(|| format!("`{in_c}` at {place}")),
+            has_offset: declaration.with_offset.contains(&index),
+        }
+    });
+    parameters.collect()
+}
+
+/// How `text` is built for the kernel. In a trace, the build has the name of the kernel's file.
+fn recipe<'a>(declaration: &Declaration, text: &'a DriverText) -> Recipe<'a> {
+    let (name, options) = (declaration.signatures[0].file, declaration.source.options);
+    Recipe { name, text: text.text(), options }
+}
+
+/// Builds the source together with checks that compile only if the device agrees with Rust.
+///
+/// It gives the program, its text, and the signature that the checks have confirmed.
+fn build(
+    declaration: &Declaration,
+    text: &KernelText,
+    queue: &Queue,
+) -> Result<(Arc<Built>, DriverText, &'static Signature)> {
+    let device = queue.device();
+    let compile = |text: &DriverText| queue.context().program(device, recipe(declaration, text));
+    let unbuildable = |rejection: Rejection, text: &DriverText| {
+        let what = format!("its source does not build for {device}");
+        rejection.explain(ErrorKind::Build, &what, text)
+    };
+
+    let mut refused = None;
+    for (candidate, signature) in text.candidates() {
+        match compile(&candidate) {
+            Ok(program) => return Ok((program, candidate, signature)),
+            Err(rejection) if !rejection.is_final() => {
+                return Err(unbuildable(rejection, &candidate));
+            }
+            Err(rejection) => refused = Some((rejection, candidate)),
+        }
+        // If the source fails without the checks too, the fault is its own and no mismatch.
+        compile(&text.unchecked).map_err(|rejection| unbuildable(rejection, &text.unchecked))?;
+    }
+    let declared =
+        (0..declaration.layouts.len()).map(|index| declaration.name_and_type(index).join(": "));
+    let (declared, Signature { file, line, .. }) =
+        (Vec::from_iter(declared).join(", "), &declaration.signatures[0]);
+    let what = format!("on {device}, the kernel at {file}:{line} does not take `({declared})`");
+    Err(match refused {
+        Some((rejection, candidate)) => rejection.explain(ErrorKind::Mismatch, &what, &candidate),
+        None => Error::new(ErrorKind::Mismatch, what),
+    })
+}

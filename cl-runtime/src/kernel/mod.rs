@@ -1,0 +1,28 @@
+//! Kernels: one description of a kernel's parameters, and the way from it to an object that is ready
+//! to launch.
+//!
+//! A kernel is either [`declared`] with `#[cl_kernel]`, or found by name in a program at
+//! [`run_time`]. Both ways have the device confirm the signature, and end in a list of
+//! [`Parameter`]s. From there on they are alike: [`adapt`] rebuilds the kernel if its driver would
+//! mishandle that list, and a [`KernelObject`] holds what each launch needs.
+
+mod adapt;
+pub(crate) mod declared;
+mod lock;
+mod object;
+mod parameter;
+pub(crate) mod run_time;
+
+pub(crate) use adapt::LoneImage;
+pub(crate) use lock::Lock;
+pub use object::KernelLimits;
+pub(crate) use object::KernelObject;
+pub use parameter::{OPAQUE, Parameter};
+
+use crate::Error;
+
+/// Puts a kernel's name in front of an error.
+#[cold]
+pub(crate) fn blame(name: &str, error: Error) -> Error {
+    error.during(format_args!("kernel `{name}`"))
+}

@@ -1,0 +1,74 @@
+//! One parameter of a kernel, whether the kernel was declared or found at run time.
+
+use cl_syntax::Passing;
+
+use crate::error::fail;
+use crate::{Device, Error, Layout, Result};
+
+/// What stands in for the layout of an image, a sampler or a macro's text, which have none.
+pub const OPAQUE: &Layout = &Layout::unknown("");
+
+/// A parameter on which Rust and the kernel agree, or are to agree.
+#[derive(Clone)]
+pub struct Parameter {
+    /// What messages call it.
+    pub(crate) name: String,
+    pub(crate) passing: Passing,
+    /// Rust's type of the value, or of the elements behind a pointer.
+    pub(crate) layout: &'static Layout,
+    /// Its whole type in Rust, for messages: `&mut [f32]`.
+    pub(crate) rust_type: String,
+    /// The C type of a value, an image or a sampler, without qualifiers. A pointer's is not used.
+    pub(crate) c_type: String,
+    /// If it is an image or a sampler whose type the source names through a typedef: its declaration
+    /// there, for the message that refuses it.
+    pub(crate) alias: Option<String>,
+    /// Whether the next parameter carries this pointer's offset, so that the kernel is given the
+    /// whole allocation and no sub-buffer.
+    pub(crate) has_offset: bool,
+}
+
+impl Parameter {
+    /// A parameter of which only Rust's side is known so far.
+    pub(crate) fn new(passing: Passing, layout: &'static Layout, rust_type: String) -> Self {
+        let (name, c_type, alias, has_offset) = Default::default();
+        Self { name, passing, layout, rust_type, c_type, alias, has_offset }
+    }
+
+    /// Puts the parameter's name in front of an error.
+    #[cold]
+    pub(crate) fn blame(&self, error: Error) -> Error {
+        error.during(format_args!("argument `{}`", self.name))
+    }
+
+    /// Fails if the driver would damage this parameter because its type is behind a typedef.
+    pub(super) fn check_alias(&self, device: &Device) -> Result<()> {
+        match &self.alias {
+            Some(declaration) if device.quirks().damages_aliased_images => fail!(
+                Unsupported,
+                "{declaration} is declared through a typedef, which PoCL passes wrongly; \
+                 write `{}` there, or make the typedef a macro",
+                self.c_type
+            ),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Fails if `device` lacks something that these parameters need.
+pub(super) fn check_support(parameters: &[Parameter], device: &Device) -> Result<()> {
+    let mut bytes = 0;
+    for Parameter { name, passing, layout, rust_type, .. } in parameters {
+        if passing.is_opaque() {
+            device.images()?;
+        }
+        let by_value = *passing == Passing::Value;
+        device.check_numbers(
+            layout,
+            by_value,
+            format_args!("the argument `{name}: {rust_type}`"),
+        )?;
+        bytes += if by_value { layout.size } else { size_of::<usize>() };
+    }
+    device.check_argument_bytes(bytes)
+}

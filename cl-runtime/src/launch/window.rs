@@ -1,0 +1,190 @@
+//! The second step of enqueueing: works out what a pointer gets if that is not its whole allocation.
+//!
+//! OpenCL passes a kernel whole memory objects. So a slice needs a sub-buffer, or a copy on a driver
+//! whose sub-buffers cannot be trusted. This is the only step before the launch that can enqueue a
+//! command, which is that copy.
+
+use std::cell::Cell;
+
+use cl_syntax::Passing;
+
+use super::argument::Argument;
+use crate::error::fail;
+use crate::kernel::Parameter;
+use crate::memory::{Bytes, StandIn, slice_step};
+use crate::ordering::{Access, Span, Touch};
+use crate::{Layout, Queue, Result};
+
+/// The part of an allocation that one pointer of a launch can reach.
+pub(super) struct Window {
+    /// The index of the argument.
+    index: usize,
+    /// The address of the `Allocation`, which tells it from others.
+    allocation: usize,
+    /// The byte of the allocation that the kernel's pointer stands for.
+    pub start: usize,
+    /// The bytes that the kernel can touch.
+    span: Span,
+    /// The sub-buffer or the copy that the kernel gets, if it does not get the allocation itself.
+    pub stand_in: Option<StandIn>,
+}
+
+/// The windows of one launch. A pointer that has none gets its whole allocation.
+///
+/// A kernel object does not retain its arguments, so these must live until the launch is enqueued.
+pub(super) struct Windows(Vec<Window>);
+
+thread_local! {
+    /// The empty list of this thread's last launch that had windows, so that a launch allocates nothing.
+    static UNUSED_LIST: Cell<Vec<Window>> = const { Cell::new(Vec::new()) };
+}
+
+impl Windows {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn open(parameters: &[Parameter], arguments: &[Argument], queue: &Queue) -> Result<Self> {
+        let mut windows = Self(Vec::new());
+        for (index, argument) in arguments.iter().enumerate() {
+            let Some((region, _)) = argument.memory() else { continue };
+            let parameter @ Parameter { passing, layout, .. } = &parameters[index];
+            let bytes = region.bytes_of(layout.size);
+            let is_plainly_whole = bytes.size == bytes.allocation.size
+                && *passing != Passing::Constant
+                && !bytes.allocation.is_misplaced(queue.device(), layout.align);
+            if !is_plainly_whole {
+                windows
+                    .add(index, parameter, bytes, queue)
+                    .map_err(|error| parameter.blame(error))?;
+            }
+        }
+        if !windows.0.is_empty() {
+            windows.check_overlaps(parameters, arguments)?;
+        }
+        Ok(windows)
+    }
+
+    /// The window of the argument at `index`.
+    #[inline]
+    pub fn of(&self, index: usize) -> Option<&Window> {
+        self.0.iter().find(|window| window.index == index)
+    }
+
+    /// What a launch does through the argument at `index`, which would do `whole` without a window.
+    #[inline]
+    pub fn touch<'a>(&'a self, index: usize, whole: Touch<'a>) -> Touch<'a> {
+        let Some(window) = self.of(index) else { return whole };
+        window.stand_in.as_ref().and_then(StandIn::touch).unwrap_or(whole.within(window.span))
+    }
+
+    /// After the launch, enqueues a copy back to the allocation for each copy that the kernel may write.
+    #[inline]
+    pub fn write_back(&self, arguments: &[Argument], queue: &Queue) -> Result<()> {
+        for Window { index, span, stand_in, .. } in &self.0 {
+            if let (Some(stand_in), Some((region, Access::Write))) =
+                (stand_in, arguments[*index].memory())
+            {
+                stand_in.write_back(queue, region.allocation, *span)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a window for the pointer at `index`, unless its whole allocation will do after all.
+    fn add(
+        &mut self,
+        index: usize,
+        parameter: &Parameter,
+        bytes: Bytes,
+        queue: &Queue,
+    ) -> Result<()> {
+        let (allocation, device) = (bytes.allocation, queue.device());
+        let (&Layout { size: each, align, .. }, has_offset) =
+            (parameter.layout, parameter.has_offset);
+        // An empty slice gets the first element, since OpenCL has no empty sub-buffers.
+        let start = if has_offset || bytes.size == 0 { 0 } else { bytes.offset };
+        let end =
+            if bytes.size == 0 { each.min(allocation.size) } else { bytes.offset + bytes.size };
+        let (alignment, limit) =
+            (device.limits().slice_alignment, device.limits().max_constant_buffer);
+        if !start.is_multiple_of(alignment) {
+            let (first, step) = (start / each, slice_step(device, each));
+            fail!(
+                InvalidInput,
+                "the slice starts at element {first}, and {device} takes one only at a multiple of {step} \
+             elements ({alignment} bytes); start it there, or declare the parameter with `#[cl(offset)]`"
+            );
+        }
+        let (is_constant, size) = (parameter.passing == Passing::Constant, end - start);
+        if is_constant && size > limit {
+            fail!(
+                OutOfMemory,
+                "it has {size} bytes, and {device} allows {limit} behind a `constant` pointer; make it `global const`"
+            );
+        }
+
+        // A slice at the start of its buffer could do with the buffer itself. But if other commands or
+        // arguments can use the rest at the same time, a window keeps the kernel out of their way.
+        let is_shared = allocation.history.is_split() || queue.context().schedule().is_concurrent();
+        let is_part = start > 0
+            || is_constant && allocation.size > limit
+            || is_shared && !has_offset && size < allocation.size;
+        let is_misplaced = bytes.size > 0 && allocation.is_misplaced(device, align);
+        if !is_part && !is_misplaced {
+            return Ok(());
+        }
+        let span = Span { start: if is_misplaced { bytes.offset } else { start }, end };
+        let address = std::ptr::from_ref(allocation).addr();
+        // Two arguments that are the same slice must not get a copy each.
+        let is_same =
+            |other: &&Window| (other.allocation, other.span, other.start) == (address, span, start);
+        let stand_in = match (self.0.iter().find(is_same), allocation.object()) {
+            (Some(same), _) => same.stand_in.clone(),
+            _ if is_misplaced => Some(allocation.copy(queue, span.start - start, span, align)?),
+            (_, Some(object)) if start > 0 || !device.quirks().avoids_sub_buffers => {
+                Some(allocation.stand_in(queue, object, span, align)?)
+            }
+            _ => None,
+        };
+        if self.0.capacity() == 0 {
+            self.0 = UNUSED_LIST.try_with(Cell::take).unwrap_or_default();
+        }
+        self.0.push(Window { index, allocation: address, start, span, stand_in });
+        Ok(())
+    }
+
+    /// Refuses a buffer beside a sub-buffer of it, unless both are only read. OpenCL leaves that undefined.
+    #[cold]
+    fn check_overlaps(&self, parameters: &[Parameter], arguments: &[Argument]) -> Result<()> {
+        let objects = arguments.iter().enumerate().filter_map(|(index, argument)| {
+            let (region, access) = argument.memory()?;
+            let is_split = region.len > 0 && region.allocation.history.is_split();
+            let span = self.of(index).map_or(Span::WHOLE, |window| window.span);
+            Some((index, region.allocation.object().filter(|_| is_split)?, access, span))
+        });
+        for (a, object, _, span) in
+            objects.clone().filter(|(.., access, _)| *access == Access::Write)
+        {
+            let clashes = |(_, other, _, theirs): &(_, &_, _, Span)| {
+                std::ptr::eq(*other, object) && *theirs != span && theirs.overlaps(span)
+            };
+            if let Some((b, ..)) = objects.clone().find(clashes) {
+                let [a, b] = [a, b].map(|index| &parameters[index].name);
+                fail!(
+                    InvalidInput,
+                    "`{a}` and `{b}` are parts of one buffer, so both or neither must be `#[cl(offset)]`"
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Windows {
+    #[inline]
+    fn drop(&mut self) {
+        if self.0.capacity() > 0 {
+            self.0.clear();
+            // While the thread ends there is no later launch, and the list is freed.
+            let _ = UNUSED_LIST.try_with(|unused| unused.set(std::mem::take(&mut self.0)));
+        }
+    }
+}
