@@ -26,7 +26,10 @@ unsafe fn by_value(phase: Enum<Phase>);
     kernel void in_a_field(local Cell *cells) {}")]
 unsafe fn in_a_field(cells: Local<Cell>);
 
-#[cl_kernel(source = "#define Phase_Solid 4\nkernel void supplied() {}\n#undef Phase_Solid", types(Phase))]
+#[cl_kernel(
+    source = "#define Phase_Solid 4\nkernel void supplied() {}\n#undef Phase_Solid",
+    types(Phase)
+)]
 unsafe fn supplied();
 
 #[cl_kernel(source = "kernel void in_a_body(uchar phase) {\nenum { Phase_Solid = 5 }; }")]
