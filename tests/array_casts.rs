@@ -8,10 +8,7 @@ use cl_runtime::array::{Array, Cast};
 use cl_runtime::half::f16;
 use cl_runtime::ndarray::aview1;
 use cl_runtime::{ClType, Queue, Result};
-
-#[path = "support/doubles.rs"]
-mod doubles;
-use doubles::needs_doubles;
+use support::doubles::needs_doubles;
 
 /// Each power of two with its neighbours and the ties of each float beside it, in both signs.
 fn edges() -> Vec<f64> {

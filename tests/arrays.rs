@@ -4,8 +4,6 @@ use cl_runtime::array::{Array, Array0, Array1, Array2, ArrayD, ArrayView, INFER}
 use cl_runtime::ndarray::{self as nd, Ix2, Ix3, Ix6, Order, ShapeBuilder, array, s};
 use cl_runtime::prelude::*;
 use cl_runtime::{BufferOptions, ErrorKind, HostAccess, Memory, Readable, Result, algo};
-
-mod support;
 use support::assert_refused;
 
 const INVALID: ErrorKind = ErrorKind::InvalidInput;

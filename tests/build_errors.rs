@@ -4,8 +4,6 @@ use std::fs;
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Program, Result};
-
-mod support;
 use support::assert_refused;
 
 #[derive(Clone, Copy, ClStruct)]

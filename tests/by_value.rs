@@ -5,8 +5,6 @@ use std::mem::offset_of;
 
 use cl_runtime::prelude::*;
 use cl_runtime::{AlignTo, ErrorKind, Program, Result, Unaligned};
-
-mod support;
 use support::assert_refused;
 
 include!(concat!(env!("OUT_DIR"), "/signatures.rs"));

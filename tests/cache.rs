@@ -8,11 +8,7 @@ use std::{env, fs};
 
 use cl_runtime::prelude::*;
 use cl_runtime::{Program, Result};
-
-#[path = "support/child.rs"]
-mod child;
-#[path = "support/container.rs"]
-mod container;
+use support::{child, container};
 
 #[cl_kernel(source = "kernel void add(global int *x) { *x += AMOUNT; }")]
 unsafe fn add(x: &mut [i32], #[cl(define, name = "AMOUNT")] amount: i32);

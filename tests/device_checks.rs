@@ -2,12 +2,8 @@
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Result};
-
-#[path = "support/doubles.rs"]
-mod doubles;
-mod support;
-use doubles::needs_doubles;
 use support::assert_refused;
+use support::doubles::needs_doubles;
 
 const BINS: usize = 2;
 

@@ -4,8 +4,6 @@ use std::process::Command;
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Result};
-
-mod support;
 use support::assert_refused;
 
 #[test]

@@ -3,8 +3,6 @@
 
 use cl_runtime::prelude::*;
 use cl_runtime::{Enum, ErrorKind, Program, Result};
-
-mod support;
 use support::assert_refused;
 
 #[derive(Clone, Copy, ClEnum, Debug, PartialEq)]

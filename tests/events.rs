@@ -9,12 +9,8 @@ use std::{mem, panic, task};
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Gate, Memory, Result};
-
-#[path = "support/memory.rs"]
-mod memory;
-use memory::kernels::*;
-mod support;
 use support::assert_refused;
+use support::memory::kernels::*;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 

@@ -5,15 +5,9 @@ use std::fmt::Debug;
 use cl_runtime::algo::{self, Number, Operator};
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Result};
-
-#[path = "support/doubles.rs"]
-mod doubles;
-#[path = "support/primitives.rs"]
-mod primitives;
-mod support;
-use doubles::needs_doubles;
-use primitives::{assert_same, lengths, long, on_each_path};
 use support::assert_refused;
+use support::doubles::needs_doubles;
+use support::primitives::{assert_same, lengths, long, on_each_path};
 
 /// The exclusive scan, and then the total.
 fn prefixes<T: Copy>(x: &[T], identity: T, combine: impl Fn(T, T) -> T) -> Vec<T> {

@@ -5,10 +5,7 @@ use std::mem::offset_of;
 use cl_runtime::half::f16;
 use cl_runtime::prelude::*;
 use cl_runtime::{Result, Unaligned, verify_layout};
-
-#[path = "support/doubles.rs"]
-mod doubles;
-use doubles::{needs_doubles, source_needs_doubles};
+use support::doubles::{needs_doubles, source_needs_doubles};
 
 include!(concat!(env!("OUT_DIR"), "/structs.rs"));
 

@@ -2,12 +2,8 @@
 
 use cl_runtime::prelude::*;
 use cl_runtime::{Enum, ErrorKind, Lane, Result};
-
-#[path = "support/doubles.rs"]
-mod doubles;
-mod support;
-use doubles::needs_doubles;
 use support::assert_refused;
+use support::doubles::needs_doubles;
 
 // SAFETY: work-item `i` reads element `i`, and writes the `N` that start at `N * i`.
 #[cl_kernel(

@@ -2,8 +2,6 @@
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Result};
-
-mod support;
 use support::assert_refused;
 
 // SAFETY: the index is below the product of the grid's sizes, and no size is above its end.

@@ -6,8 +6,6 @@ use cl_runtime::{
     Addressing, ChannelOrder, ChannelType, ErrorKind, Image, Image1dBuffer, Image2d, Image3d,
     ImageFormat, Program, Result, Sampler,
 };
-
-mod support;
 use support::assert_refused;
 
 const BYTES: ImageFormat = ImageFormat::new(ChannelOrder::Rgba, ChannelType::U8);

@@ -14,12 +14,8 @@ use opencl3::command_queue::{
 };
 use opencl3::event::{CL_COMPLETE, create_user_event, set_user_event_status};
 use opencl3::memory::{self as flags, ClMem};
-
-#[path = "support/memory.rs"]
-mod memory;
-use memory::kernels::*;
-mod support;
 use support::assert_refused;
+use support::memory::kernels::*;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 

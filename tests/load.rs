@@ -7,14 +7,9 @@ use cl_runtime::prelude::*;
 use cl_runtime::{DeviceKind, Memory, Result, algo};
 use faulty_driver::Disguise;
 use stress::heap::live_bytes;
-
-#[path = "support/faulty.rs"]
-mod faulty;
-#[path = "support/memory.rs"]
-mod memory;
-
-use faulty::{driver, in_front, settle};
-use memory::kernels::bump;
+use support::child;
+use support::faulty::{driver, in_front, settle};
+use support::memory::kernels::bump;
 
 /// Runs `tenth` ten times. After each there may be `objects`, and the heap does not grow.
 fn assert_flat(objects: usize, mut tenth: impl FnMut() -> Result<()>) -> Result<()> {
@@ -39,7 +34,7 @@ fn thirty_two_threads_discover_build_and_launch_from_a_cold_start() {
         let (start, shared) = (Barrier::new(32), OnceLock::new());
         let work = |id: u32| {
             start.wait();
-            let context = Context::new(&faulty::child::device()?)?;
+            let context = Context::new(&child::device()?)?;
             // A quarter keep their own context, and the others share one.
             let queue = Queue::new(if id.is_multiple_of(4) {
                 &context

@@ -4,8 +4,6 @@ use std::mem;
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Mapped, Result};
-
-mod support;
 use support::assert_refused;
 
 #[cl_kernel(

@@ -7,12 +7,8 @@ use cl_runtime::{
     BufferOptions, DeviceKind, ErrorKind, Gate, HostAccess, KernelAccess, Memory, Rect, Refused,
     Result,
 };
-
-#[path = "support/memory.rs"]
-mod memory;
-use memory::kernels::*;
-mod support;
 use support::assert_refused;
+use support::memory::kernels::*;
 
 /// The kinds that the context has. Each of the others must be refused by name.
 fn kinds(queue: &Queue) -> Vec<Memory> {

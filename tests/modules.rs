@@ -4,10 +4,7 @@
 
 use cl_runtime::prelude::*;
 use cl_runtime::{Enum, Result};
-
-#[path = "support/doubles.rs"]
-mod doubles;
-use doubles::needs_doubles;
+use support::doubles::needs_doubles;
 
 #[cl_module("tests/kernels/layouts.cl")]
 mod layouts {}

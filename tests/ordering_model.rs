@@ -2,11 +2,7 @@
 
 use cl_runtime::prelude::*;
 use cl_runtime::{Memory, Result};
-
-#[path = "support/memory.rs"]
-mod memory;
-#[path = "support/model.rs"]
-mod model;
+use support::model;
 
 #[test]
 fn on_one_queue() -> Result<()> {

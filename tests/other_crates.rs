@@ -6,10 +6,7 @@ use cl_runtime::ndarray::{array, s};
 use cl_runtime::num_complex::{Complex32, Complex64};
 use cl_runtime::prelude::*;
 use cl_runtime::{Array, Gate, Result, verify_layout};
-
-#[path = "support/doubles.rs"]
-mod doubles;
-use doubles::needs_doubles;
+use support::doubles::needs_doubles;
 
 // SAFETY: each work-item touches only its own element.
 #[cl_kernel(

@@ -4,8 +4,6 @@ use std::sync::Arc;
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Readable, Result, Writable};
-
-mod support;
 use support::assert_refused;
 
 type Weight = f32;

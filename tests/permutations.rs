@@ -2,12 +2,8 @@
 
 use cl_runtime::prelude::*;
 use cl_runtime::{Bool, ErrorKind, Result, algo};
-
-#[path = "support/primitives.rs"]
-mod primitives;
-mod support;
-use primitives::{assert_same, lengths, long, on_each_path};
 use support::assert_refused;
+use support::primitives::{assert_same, lengths, long, on_each_path};
 
 #[test]
 fn scatter_undoes_gather_on_slices() -> Result<()> {

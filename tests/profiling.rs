@@ -4,8 +4,6 @@ use std::time::{Duration, Instant};
 
 use cl_runtime::prelude::*;
 use cl_runtime::{CommandKind, ErrorKind, Image2d, ImageFormat, Memory, Program, Rect, Result};
-
-mod support;
 use support::assert_refused;
 
 // SAFETY: each work-item touches only its own element.

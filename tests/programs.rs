@@ -4,8 +4,6 @@ use cl_runtime::prelude::*;
 use cl_runtime::{
     ErrorKind, Image2d, ImageFormat, KernelSignature, Program, Result, Sampler, TypedKernel,
 };
-
-mod support;
 use support::assert_refused;
 
 #[derive(Clone, Copy, Debug, PartialEq, ClStruct)]

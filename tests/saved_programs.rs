@@ -2,11 +2,7 @@
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Program, Result};
-
-#[path = "support/container.rs"]
-mod container;
-mod support;
-use support::assert_refused;
+use support::{assert_refused, container};
 
 const SCALE: &str = include_str!("fixtures/scale.cl");
 

@@ -2,12 +2,8 @@
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Memory, Rect, Result};
-
-#[path = "support/memory.rs"]
-mod memory;
-use memory::kernels::*;
-mod support;
 use support::assert_refused;
+use support::memory::kernels::*;
 
 #[test]
 fn chunks_cover_a_slice_and_start_where_a_kernel_takes_them() -> Result<()> {

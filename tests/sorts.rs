@@ -7,12 +7,8 @@ use cl_runtime::algo::{self, SortKey};
 use cl_runtime::bytemuck::{bytes_of, cast_slice};
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Result};
-
-#[path = "support/primitives.rs"]
-mod primitives;
-mod support;
-use primitives::{assert_same, lengths, long, on_each_path};
 use support::assert_refused;
+use support::primitives::{assert_same, lengths, long, on_each_path};
 
 fn check_sort<K: SortKey>(
     queue: &Queue,

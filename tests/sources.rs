@@ -2,8 +2,6 @@
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Result};
-
-mod support;
 use support::assert_refused;
 
 /// Runs a kernel that writes `len` elements with one work-item, and returns them.

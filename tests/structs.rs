@@ -6,10 +6,7 @@ use std::marker::PhantomData;
 use cl_runtime::half::f16;
 use cl_runtime::prelude::*;
 use cl_runtime::{Bool, Enum, Result, Unaligned, typedef, verify_layout};
-
-#[path = "support/doubles.rs"]
-mod doubles;
-use doubles::needs_doubles;
+use support::doubles::needs_doubles;
 
 const ROWS: usize = 2;
 

@@ -8,10 +8,8 @@ use std::{env, fs, mem};
 use cl_runtime::prelude::*;
 use cl_runtime::{Program, Result};
 use serde_json::Value;
+use support::child;
 use tracing::{Event, Metadata, span};
-
-#[path = "support/child.rs"]
-mod child;
 
 // SAFETY: the one work-item touches the one element.
 #[cl_kernel(source = "kernel void count(global uint *x) { ++*x; }", requires(grid.end(0) == 1, x.len() == 1), unsafe(in_bounds))]

@@ -2,13 +2,7 @@
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Memory, Program, Result};
-
-#[path = "support/memory.rs"]
-mod memory;
-#[path = "support/model.rs"]
-mod model;
-mod support;
-use support::assert_refused;
+use support::{assert_refused, model};
 
 /// A queue on each.
 fn queues() -> Result<[Queue; 2]> {

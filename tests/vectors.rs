@@ -2,10 +2,7 @@
 
 use cl_runtime::prelude::*;
 use cl_runtime::{Result, verify_layout};
-
-#[path = "support/doubles.rs"]
-mod doubles;
-use doubles::needs_doubles;
+use support::doubles::needs_doubles;
 
 macro_rules! every_vector {
     ($name:ident: $($scalar:ident)+) => {

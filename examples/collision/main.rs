@@ -58,12 +58,9 @@ fn main() -> Result<()> {
 }
 
 #[cfg(test)]
-#[path = "../../tests/support/doubles.rs"]
-mod doubles;
-
-#[cfg(test)]
 mod tests {
-    use super::doubles::needs_doubles;
+    use support::doubles::needs_doubles;
+
     use super::*;
 
     fn brute_force(spheres: &[([f32; 3], f32)]) -> Vec<[u32; 2]> {

@@ -3,8 +3,7 @@
 use cl_runtime::Device;
 use faulty_driver::Platform;
 use opencl3::device::CL_DEVICE_TYPE_ACCELERATOR;
-
-use crate::faulty::{self, driver};
+use support::faulty::{self, driver};
 
 const AMD: &str = "AMD Accelerated Parallel Processing";
 const POCL: &str = "Portable Computing Language";

@@ -4,8 +4,8 @@ use std::thread;
 
 use cl_runtime::Result;
 use cl_runtime::prelude::*;
-
-use crate::faulty::{self, child, driver};
+use support::child;
+use support::faulty::{self, driver};
 
 // SAFETY: the one work-item writes the first element.
 #[cl_kernel(

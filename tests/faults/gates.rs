@@ -7,8 +7,8 @@ use cl_runtime::prelude::*;
 use cl_runtime::{Event, Gate, Image2d, ImageFormat, Memory, Program, Result};
 use faulty_driver::Disguise;
 use opencl3::event::{create_user_event, release_event, set_user_event_status};
+use support::faulty::{driver, in_front};
 
-use crate::faulty::{driver, in_front};
 use crate::workload::bump;
 
 /// How many objects that `call` has made are live.

@@ -7,21 +7,17 @@ use std::time::Duration;
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Gate, Result};
 use faulty_driver::{Disguise, FAILURE, Fault, Plan};
+use support::faulty::{self, driver, in_front, leftovers};
+use support::{assert_refused, child};
 
 mod best_device;
 mod cache_key;
-#[path = "../support/faulty.rs"]
-mod faulty;
 mod gates;
 mod own_kernels;
 mod poor_devices;
-#[path = "../support/mod.rs"]
-mod support;
 mod tuned_kernels;
 mod workload;
 
-use faulty::{driver, in_front, leftovers};
-use support::assert_refused;
 use workload::{PARTS, Part};
 
 const GPU: Disguise = Disguise { is_gpu: true, ..Disguise::NONE };
@@ -33,7 +29,7 @@ const AMD: Disguise = Disguise { is_amd: true, ..GPU };
 /// The best device. Under AMD's name NVIDIA's driver would get sub-buffers that crash it, so then
 /// PoCL stands in for it.
 fn device() -> Result<Device> {
-    let best = faulty::child::device()?;
+    let best = child::device()?;
     let is_unsafe = driver().disguise.is_amd && best.vendor().contains("NVIDIA");
     if is_unsafe { Device::select("portable") } else { Ok(best) }
 }
@@ -151,7 +147,7 @@ fn any_call_of_the_discovery_can_be_refused() {
 #[test]
 fn a_release_that_fails_changes_nothing() {
     in_front(Disguise::NONE, || {
-        let device = faulty::child::device()?;
+        let device = child::device()?;
         for after in 0.. {
             driver().plan = Some(Plan { fault: Fault::Refusal, calls: "clRelease", after });
             workload::saved_programs(&device)?;

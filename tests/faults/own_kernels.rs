@@ -5,8 +5,7 @@ use cl_runtime::ndarray::{Array2, s};
 use cl_runtime::prelude::*;
 use cl_runtime::{Array, Result};
 use faulty_driver::Disguise;
-
-use crate::faulty::in_front;
+use support::faulty::in_front;
 
 /// A CPU has two spans of this many elements, and a GPU has more.
 const LEN: usize = 17_003;

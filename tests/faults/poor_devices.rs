@@ -6,9 +6,9 @@ use cl_runtime::ndarray::array;
 use cl_runtime::prelude::*;
 use cl_runtime::{Array, ErrorKind, Image2d, ImageFormat, Memory, Program, algo};
 use faulty_driver::Disguise;
+use support::assert_refused;
+use support::faulty::{self, driver, in_front};
 
-use crate::faulty::{self, driver, in_front};
-use crate::support::assert_refused;
 use crate::workload::{self, PARTS, bump};
 
 const MIB: usize = 1 << 20;

@@ -3,10 +3,10 @@
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, algo};
 use faulty_driver::{Disguise, FAILURE, Fault, Plan};
+use support::assert_refused;
+use support::faulty::{driver, in_front};
 
-use crate::faulty::{driver, in_front};
 use crate::own_kernels::{folds, sort};
-use crate::support::assert_refused;
 
 /// No tuned kernel gets as far as its arguments, so a null buffer would be a portable kernel's.
 const WITHOUT_PTX: Disguise =

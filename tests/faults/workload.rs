@@ -8,9 +8,7 @@ use cl_runtime::{
     Array, Event, Gate, Image2d, ImageFormat, Memory, Program, Rect, Refused, Result, Sampler, algo,
 };
 
-#[path = "../support/memory.rs"]
-mod memory;
-pub use memory::kernels::bump;
+pub use support::memory::kernels::bump;
 
 pub type Part = (&'static str, fn(&Device) -> Result<()>);
 

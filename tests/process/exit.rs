@@ -6,9 +6,8 @@ use std::{env, process, thread};
 
 use cl_runtime::prelude::*;
 use cl_runtime::{Gate, Result};
-
-use crate::child;
-use crate::memory::kernels::bump;
+use support::child;
+use support::memory::kernels::bump;
 
 /// It is set in the process that is to end, to the milliseconds from the start of the work to the exit.
 const DELAY: &str = "EXIT_DELAY";

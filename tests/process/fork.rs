@@ -5,10 +5,8 @@ use std::{env, thread};
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Gate, Program, Result};
-
-use crate::child;
-use crate::memory::kernels::bump;
-use crate::support::assert_refused;
+use support::memory::kernels::bump;
+use support::{assert_refused, child};
 
 // SAFETY: POSIX gives them these signatures.
 unsafe extern "C" {

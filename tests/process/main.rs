@@ -5,11 +5,3 @@ mod exit;
 #[cfg(unix)]
 mod fork;
 mod many_cores;
-
-#[path = "../support/child.rs"]
-mod child;
-#[path = "../support/memory.rs"]
-mod memory;
-#[path = "../support/mod.rs"]
-#[cfg(unix)]
-mod support;

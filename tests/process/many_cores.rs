@@ -8,8 +8,7 @@ use std::{env, thread};
 
 use cl_runtime::prelude::*;
 use cl_runtime::{Gate, Program, Result, algo};
-
-use crate::child;
+use support::child;
 
 const SOURCE: &str = "
     kernel __attribute__((reqd_work_group_size(8, 1, 1))) void churn(global uint *x, uint rounds) {

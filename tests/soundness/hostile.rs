@@ -7,10 +7,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cl_runtime::prelude::*;
 use cl_runtime::{BufferOptions, ErrorKind, Memory, Result};
+use support::assert_refused;
+use support::child::device;
 
-use crate::child::device;
 use crate::mark;
-use crate::support::assert_refused;
 
 /// It is the first value when it is first looked at, and the second ever after.
 struct Fickle<T>([T; 2], Cell<usize>);

@@ -4,12 +4,12 @@ use cl_runtime::prelude::*;
 use cl_runtime::{
     ChannelOrder, ChannelType, Enum, ErrorKind, Image2d, ImageFormat, Result, Sampler,
 };
+use support::assert_refused;
 
-use crate::support::assert_refused;
 use crate::{Pair, Shape, corner, flatten, last, look_up, mark, swap};
 
 fn queue() -> Result<Queue> {
-    Queue::new(&Context::new(&crate::child::device()?)?)
+    Queue::new(&Context::new(&support::child::device()?)?)
 }
 
 #[test]

@@ -12,13 +12,6 @@ mod launches;
 #[forbid(unsafe_code)]
 mod ownership;
 
-#[path = "../support/child.rs"]
-mod child;
-#[path = "../support/memory.rs"]
-mod memory;
-#[path = "../support/mod.rs"]
-mod support;
-
 // SAFETY: each work-item writes its own element, and ids end within the buffer.
 #[cl_kernel(source = "kernel void mark(global uint *x) { x[get_global_id(0)] = 1; }", offset, requires(grid.end(0) <= x.len()), unsafe(in_bounds))]
 fn mark(x: &mut [u32]);

@@ -6,10 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Memory, Result};
-
-use crate::child::device;
-use crate::memory::kernels::bump;
-use crate::support::assert_refused;
+use support::assert_refused;
+use support::child::device;
+use support::memory::kernels::bump;
 
 fn queue() -> Result<Queue> {
     Queue::new(&Context::new(&device()?)?)

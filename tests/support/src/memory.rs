@@ -1,11 +1,10 @@
 //! The kernels that the tests of memory and ordering share.
 
-#![allow(dead_code, reason = "each test uses some")]
-
 use cl_runtime::prelude::*;
 
 // SAFETY, for each: work-item `i` touches only element `i`, and the grid is within each argument.
-#[cl_module("tests/kernels/memory.cl")]
+/// The kernels of `tests/kernels/memory.cl`.
+#[cl_module("../kernels/memory.cl")]
 pub mod kernels {
     #[cl_kernel(requires(grid.end(0) <= to.len().min(from.len())), unsafe(in_bounds))]
     pub fn stir(to: &mut [u32], from: &[u32], salt: u32);

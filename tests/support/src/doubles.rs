@@ -1,7 +1,5 @@
 //! For tests that use `double`, which a device may lack. There they assert the refusal.
 
-#![allow(dead_code, reason = "each test uses some")]
-
 use cl_runtime::{ErrorKind, Queue, Result};
 
 /// Takes the outcome of work on an argument or an element that holds a `double`.

@@ -9,8 +9,7 @@ use std::{process, thread};
 
 use faulty_driver::{Disguise, Driver};
 
-#[path = "child.rs"]
-pub mod child;
+use crate::child;
 
 /// It is set in that process, to a word from its parent.
 const ROLE: &str = "FAULTY_DRIVER_ROLE";
@@ -24,6 +23,7 @@ pub fn library() -> PathBuf {
     ))
 }
 
+/// The state of the faulty driver, in a process from [`spawn`].
 pub fn driver() -> MutexGuard<'static, Driver> {
     // SAFETY: `spawn` has named this build's library, or a copy.
     static DRIVER: LazyLock<&Mutex<Driver>> = LazyLock::new(|| unsafe {

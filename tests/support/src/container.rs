@@ -28,7 +28,6 @@ pub fn with_junk(bytes: &[u8]) -> Vec<u8> {
 }
 
 /// The name that release 0.1.0 gave to this entry of the cache, while no driver's variable was set.
-#[allow(dead_code, reason = "only the tests of the cache use it")]
 pub fn first_release_name(bytes: &[u8]) -> String {
     let text = |rest: &mut &[u8]| {
         let length = u64::from_le_bytes(rest.split_off(..8).unwrap().try_into().unwrap());

@@ -1,7 +1,5 @@
 //! Runs a test in a process of its own, for what a process reads from its environment.
 
-#![allow(dead_code, reason = "each test uses some")]
-
 use std::env;
 use std::ffi::OsString;
 use std::process::{Child, Command, Stdio};
@@ -18,7 +16,7 @@ pub fn device() -> Result<Device> {
     Device::best()
 }
 
-/// The command for one test of this file.
+/// The command for one test of this binary. `name` includes its modules, as in `cache::a_test`.
 pub fn test(name: &str) -> Command {
     let mut command = Command::new(env::current_exe().unwrap());
     command.args(["--exact", name, "--nocapture"]).stdout(Stdio::piped()).stderr(Stdio::piped());

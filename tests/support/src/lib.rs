@@ -1,4 +1,12 @@
-//! What the tests of errors share.
+//! What the test binaries share. It is a crate so that it is compiled once for all of them.
+
+pub mod child;
+pub mod container;
+pub mod doubles;
+pub mod faulty;
+pub mod memory;
+pub mod model;
+pub mod primitives;
 
 use std::fmt::Debug;
 
