@@ -1,4 +1,6 @@
 //! What waiting and reading cost the process. Each test measures all of it, so they take turns.
+//!
+//! This is a binary of its own because any other test would add to the CPU time and the memory.
 
 #![cfg(target_os = "linux")]
 

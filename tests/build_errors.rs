@@ -1,4 +1,7 @@
 //! What a driver's compiler says, and when it is asked.
+//!
+//! This is a binary of its own because one test holds up the driver's compiler while it launches a
+//! kernel. PoCL has one compiler for the process, so another test's first launch could block that one.
 
 use std::fs;
 

@@ -1,4 +1,6 @@
 //! One context over two devices, which PoCL makes of one CPU.
+//!
+//! This is a binary of its own because it sets `POCL_DEVICES`, which must happen before a driver loads.
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Memory, Program, Result};

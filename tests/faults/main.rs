@@ -1,4 +1,7 @@
 //! A driver that fails. Each run ends in the right answer or in an error that names the cause.
+//!
+//! This is a binary of its own because its tests run again in child processes, on the faulty driver.
+//! Outside a child, each test must get its device from `child::device`.
 
 use std::panic::catch_unwind;
 use std::thread;

@@ -1,5 +1,5 @@
-//! Writes into `$OUT_DIR`: seeded random structs for `tests/generated_layouts.rs`, seeded random
-//! signatures for `tests/by_value.rs`, and a kernel.
+//! Writes into `$OUT_DIR`: seeded random structs for `tests/macros/generated_layouts.rs`, seeded
+//! random signatures for `tests/macros/by_value.rs`, and a kernel.
 
 use std::fmt::Write;
 use std::path::PathBuf;

@@ -56,7 +56,7 @@ fn the_best_device_opens() {
 /// What [`the_best_device_opens`] prints in a process of its own, since discovery happens once.
 fn outcome_with(variable: &str, value: impl AsRef<std::ffi::OsStr>) -> String {
     let mut child = Command::new(std::env::current_exe().unwrap());
-    child.args(["--exact", "the_best_device_opens", "--nocapture"]).env(CHILD, "1");
+    child.args(["--exact", "devices::the_best_device_opens", "--nocapture"]).env(CHILD, "1");
     child.env_remove("OPENCL_DYLIB_PATH").env_remove("OCL_ICD_FILENAMES").env(variable, value);
     String::from_utf8(child.output().unwrap().stdout).unwrap()
 }

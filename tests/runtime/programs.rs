@@ -348,7 +348,7 @@ fn what_cannot_be_built_is_refused_before_the_driver_sees_it() -> Result<()> {
 
 #[test]
 fn spirv_runs_where_the_device_takes_it_and_is_refused_elsewhere() -> Result<()> {
-    let (queue, module) = (Queue::best()?, include_bytes!("fixtures/scale.spv"));
+    let (queue, module) = (Queue::best()?, include_bytes!("../fixtures/scale.spv"));
     // SAFETY: the module is from a compiler. What is changed below is refused before a driver sees it.
     let load = |bytes: &[u8]| unsafe { Program::from_spirv(queue.context(), bytes) };
     assert_refused(load(b"kernel void k() {}"), ErrorKind::InvalidInput, &["not SPIR-V"]);

@@ -35,7 +35,7 @@ fn a_program_that_knows_nothing_of_a_trace_runs() -> Result<()> {
 }
 
 fn traced(path: &Path) -> Result<String, String> {
-    let mut command = child::test("a_program_that_knows_nothing_of_a_trace_runs");
+    let mut command = child::test("trace::a_program_that_knows_nothing_of_a_trace_runs");
     child::outcome(
         command.env("CL_RUNTIME_TRACE", path).env("CL_RUNTIME_CACHE", "off").spawn().unwrap(),
     )
@@ -152,8 +152,9 @@ fn a_build_goes_to_tracing() -> Result<()> {
 fn a_cache_hit_goes_to_tracing() {
     let cache = tempfile::tempdir().unwrap();
     for action in ["build", "cache hit"] {
-        let child =
-            child::test("a_build_goes_to_tracing").env("CL_RUNTIME_CACHE", cache.path()).spawn();
+        let child = child::test("trace::a_build_goes_to_tracing")
+            .env("CL_RUNTIME_CACHE", cache.path())
+            .spawn();
         let printed = child::outcome(child.unwrap()).unwrap();
         assert!(printed.contains(&format!("message={action} program=\"good.cl\"")), "{printed}");
     }

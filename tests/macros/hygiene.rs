@@ -9,7 +9,7 @@ mod renamed {
 #[no_implicit_prelude]
 #[allow(dead_code, non_camel_case_types, reason = "the shadows are only there to be in the way")]
 mod hostile {
-    use crate::renamed::opencl;
+    use super::renamed::opencl;
 
     struct Option;
     struct Some;

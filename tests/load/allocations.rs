@@ -2,6 +2,7 @@
 
 use cl_runtime::Result;
 use cl_runtime::prelude::*;
+use support::child;
 
 #[cl_kernel(
     source = "kernel void add(global const uint *from, global uint *to, local uint *tile, uint amount, uint n) {
@@ -21,7 +22,7 @@ fn add(
 
 #[test]
 fn a_launch_allocates_nothing() -> Result<()> {
-    let queue = Queue::best()?;
+    let queue = Queue::new(&Context::new(&child::device()?)?)?;
     let (mut a, mut b) = (Buffer::zeroed(&queue, 4)?, Buffer::zeroed(&queue, 4)?);
     let mut allocations_in = |rounds: u32| -> Result<usize> {
         let before = stress::heap::allocations();

@@ -5,8 +5,6 @@
 
 #[test]
 fn mistakes_do_not_compile() {
-    // trybuild compiles the cases in a package of its own, so their paths start with a variable.
-    // SAFETY: this is the only test of its process, so no other thread reads the environment.
-    unsafe { std::env::set_var("UI", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/ui")) };
+    crate::set_environment();
     trybuild::TestCases::new().compile_fail("tests/ui/*/*.rs");
 }

@@ -4,7 +4,7 @@ use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Program, Result};
 use support::{assert_refused, container};
 
-const SCALE: &str = include_str!("fixtures/scale.cl");
+const SCALE: &str = include_str!("../fixtures/scale.cl");
 
 fn load(queue: &Queue, bytes: &[u8]) -> Result<Program> {
     // SAFETY: each binary here is a driver's own, or one that drivers are known to reject.
@@ -63,7 +63,7 @@ fn typedefs_are_checked_in_a_saved_program_and_trusted_on_request_in_a_raw_binar
 
 #[test]
 fn no_cut_and_no_flipped_bit_reaches_the_driver() -> Result<()> {
-    let (queue, bytes) = (Queue::best()?, include_bytes!("fixtures/scale-v1.clp"));
+    let (queue, bytes) = (Queue::best()?, include_bytes!("../fixtures/scale-v1.clp"));
     for index in 0..bytes.len() {
         assert_refused(load(&queue, &bytes[..index]), ErrorKind::InvalidInput, &["cut short"]);
         let mut flipped = bytes.to_vec();
@@ -114,7 +114,7 @@ fn a_refusal_says_what_is_wrong_and_for_which_device() -> Result<()> {
 #[test]
 fn a_file_of_format_version_1_opens() -> Result<()> {
     let queue = Queue::best()?;
-    let loaded = load(&queue, include_bytes!("fixtures/scale-v1.clp"));
+    let loaded = load(&queue, include_bytes!("../fixtures/scale-v1.clp"));
     if queue.device().driver_version() != "Oclgrind 21.10" {
         let saved_for = "only for Oclgrind Simulator (Oclgrind) with driver Oclgrind 21.10";
         assert_refused(loaded, ErrorKind::Unsupported, &[saved_for]);

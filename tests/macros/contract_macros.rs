@@ -105,7 +105,7 @@ mod tiles {
 #[cl_kernel(
     "tests/kernels/tiles.cl",
     name = "fill",
-    requires(grid.end(0) == 1, out.len() * out.len() >= crate::tiles::AREA),
+    requires(grid.end(0) == 1, out.len() * out.len() >= crate::contract_macros::tiles::AREA),
     unsafe(in_bounds)
 )]
 fn beside_the_module(out: &mut [u32], #[cl(define)] tile: u32);

@@ -12,6 +12,7 @@ struct Package(TempDir);
 
 impl Package {
     fn new(name: &str) -> Self {
+        crate::set_environment();
         let package = Self(tempfile::Builder::new().prefix("a folder é").tempdir().unwrap());
         let runtime = Path::new(ROOT).join("cl-runtime");
         let manifest = format!(
@@ -19,7 +20,7 @@ impl Package {
              [dependencies]\ncl-runtime = {{ path = {runtime:?} }}\n"
         );
         package.write("Cargo.toml", &manifest);
-        package.write("Cargo.lock", include_str!("../Cargo.lock"));
+        package.write("Cargo.lock", include_str!("../../Cargo.lock"));
         package
     }
 
@@ -73,7 +74,7 @@ fn editing_a_header_two_includes_deep_rebuilds_the_crate() {
 fn the_readme_shows_a_program_that_runs_and_the_error_that_its_mistake_gives() {
     let block = |language: &str| {
         let (_, rest) =
-            include_str!("../README.md").split_once(&format!("```{language}\n")).unwrap();
+            include_str!("../../README.md").split_once(&format!("```{language}\n")).unwrap();
         rest.split_once("```").unwrap().0
     };
     let package = Package::new("readme");

@@ -45,7 +45,7 @@ fn a_declared_kernel_and_a_program_run() -> Result<()> {
 }
 
 fn process(cache: impl AsRef<Path>) -> Command {
-    let mut command = child::test("a_declared_kernel_and_a_program_run");
+    let mut command = child::test("cache::a_declared_kernel_and_a_program_run");
     command.env("CL_RUNTIME_CACHE", cache.as_ref());
     command
 }

@@ -1,4 +1,7 @@
 //! Many threads, launches and contexts. Our heap and the number of the driver's objects stay flat.
+//!
+//! This is a binary of its own because `stress` replaces the global allocator with one that counts.
+//! Its tests start child processes, so outside a child each gets its device from `child::device`.
 
 use std::sync::{Barrier, OnceLock};
 use std::thread;
@@ -10,6 +13,8 @@ use stress::heap::live_bytes;
 use support::child;
 use support::faulty::{driver, in_front, settle};
 use support::memory::kernels::bump;
+
+mod allocations;
 
 /// Runs `tenth` ten times. After each there may be `objects`, and the heap does not grow.
 fn assert_flat(objects: usize, mut tenth: impl FnMut() -> Result<()>) -> Result<()> {

@@ -1,0 +1,8 @@
+//! Buffers of every kind, their slices and maps, and images.
+
+mod buffers;
+mod images;
+mod maps;
+mod memory_kinds;
+mod placement;
+mod slices;
