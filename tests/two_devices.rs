@@ -1,14 +1,10 @@
 //! One context over two devices, which PoCL makes of one CPU.
+//!
+//! This is a binary of its own because it sets `POCL_DEVICES`, which must happen before a driver loads.
 
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Memory, Program, Result};
-
-#[path = "support/memory.rs"]
-mod memory;
-#[path = "support/model.rs"]
-mod model;
-mod support;
-use support::assert_refused;
+use support::{assert_refused, model};
 
 /// A queue on each.
 fn queues() -> Result<[Queue; 2]> {

@@ -6,9 +6,9 @@ use cl_runtime::ndarray::array;
 use cl_runtime::prelude::*;
 use cl_runtime::{Array, ErrorKind, Image2d, ImageFormat, Memory, Program, algo};
 use faulty_driver::Disguise;
+use support::assert_refused;
+use support::faulty::{self, driver, in_front};
 
-use crate::faulty::{self, driver, in_front};
-use crate::support::assert_refused;
 use crate::workload::{self, PARTS, bump};
 
 const MIB: usize = 1 << 20;
@@ -136,6 +136,22 @@ fn a_device_without_doubles_refuses_them_by_name_and_does_all_else() {
             &["cl_khr_fp64"],
         );
         kernel!(either::third).build(&queue)?;
+
+        let program = || cl_runtime::Program::builder(queue.context());
+        for program in [
+            program().source("a.cl", "kernel void half_of(global double *x) { *x /= 2; }"),
+            program()
+                .define_type::<f64>("T")
+                .source("a.cl", "kernel void half_of(global T *x) { *x /= 2; }"),
+        ] {
+            let kernel =
+                program.build().and_then(|program| program.kernel::<&mut [f64]>("half_of"));
+            assert_refused(
+                kernel,
+                ErrorKind::Unsupported,
+                &["needs `double`", "lacks `cl_khr_fp64`"],
+            );
+        }
 
         let mut doubles = Array::from_ndarray(&queue, &array![2.0f64, -1.0])?;
         assert_refused(algo::sum(&queue, &doubles), ErrorKind::Unsupported, &["cl_khr_fp64"]);

@@ -1,0 +1,11 @@
+//! Devices, grids, programs that are made at run time, and profiling.
+
+mod api;
+mod build_errors;
+mod devices;
+mod driver_text;
+mod grids;
+mod includes;
+mod profiling;
+mod programs;
+mod saved_programs;
