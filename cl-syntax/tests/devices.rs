@@ -70,7 +70,7 @@ fn an_error_on_the_usual_device_is_kept_beside_the_other_readings() {
     let text = "#ifndef cl_khr_fp16\n#error needs halves\n#endif\nkernel void k(half h) {}";
     let analysis = read(text, &Settings::default()).unwrap();
     assert_eq!(readings(&analysis), ["k(half h)"]);
-    assert!(analysis.usual_error.unwrap().to_string().starts_with("a.cl:2: #error needs halves"));
+    assert!(analysis.usual_error.unwrap().to_string().starts_with("a.cl:2:1: #error needs halves"));
 }
 
 #[test]

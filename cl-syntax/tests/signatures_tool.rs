@@ -74,7 +74,10 @@ fn options_give_folders_and_macros_and_device_macros_are_undefined() {
 #[test]
 fn an_error_prints_no_kernel_and_fails() {
     let errors = complaint("kernel void k() {}\n#error stop", &["a.cl"]);
-    assert!(errors.ends_with("error: a.cl:2: #error stop\n  | #error stop\n  | ^\n"), "{errors}");
+    assert!(
+        errors.ends_with("error: a.cl:2:1: #error stop\n   2 | #error stop\n     | ^\n"),
+        "{errors}"
+    );
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Finds out whether a run-time program has failed to build because the device lacks something.
 
-use cl_syntax::{Input, Passing, Settings};
+use cl_syntax::{Input, Passing, Scalar, Settings, Target, Type};
 
-use crate::{Device, Error, ErrorKind, Layout, Result};
+use crate::{ClType, Device, Error, ErrorKind, Layout, Result};
 
 /// An error that names what `device` lacks, or else `error`, which is the compiler's refusal of `text`.
 ///
@@ -20,19 +20,32 @@ fn check(device: &Device, error: &Error, text: &str, layouts: &[&Layout]) -> Res
     for layout in layouts {
         device.check_numbers(layout, false, format_args!("the type `{layout:?}`"))?;
     }
-    if error.diagnostics().iter().any(|diagnostic| diagnostic.message().contains("cl_khr_fp64")) {
-        device.check_numbers(<f64 as crate::ClType>::LAYOUT, false, format_args!("the program"))?;
+    // No driver describes the kernels of a program that it has refused, so the front end reads them.
+    let settings = Settings { target: Target::BareDevice, ..Settings::default() };
+    if let Ok(analysis) = cl_syntax::analyze(&[Input::text("", text)], &settings) {
+        for kernel in &analysis.readings[0].unit.kernels {
+            check_parameters(device, &kernel.parameters)
+                .map_err(|error| error.during(format_args!("kernel `{}`", kernel.name)))?;
+        }
     }
-    // NVIDIA's assembler refuses too many bytes of arguments, before a driver can describe them.
-    let Ok(analysis) = cl_syntax::analyze(&[Input::text("", text)], &Settings::default()) else {
-        return Ok(());
-    };
-    analysis.readings[0].unit.kernels.iter().try_for_each(|kernel| {
-        let sizes = kernel.parameters.iter().map(|c| match (c.passing(), c.ty.ty.layout()) {
+    if error.diagnostics().iter().any(|diagnostic| diagnostic.message().contains("cl_khr_fp64")) {
+        device.check_numbers(f64::LAYOUT, false, format_args!("the program"))?;
+    }
+    Ok(())
+}
+
+fn check_parameters(device: &Device, parameters: &[cl_syntax::Parameter]) -> Result<()> {
+    let mut is_double =
+        |ty: &Type| matches!(ty, Type::Scalar(Scalar::Double) | Type::Vector(Scalar::Double, _));
+    let mut bytes = 0usize;
+    for c in parameters {
+        if c.element().any(&mut is_double) {
+            device.check_numbers(f64::LAYOUT, false, format_args!("the argument `{c}`"))?;
+        }
+        bytes = bytes.saturating_add(match (c.passing(), c.ty.ty.layout()) {
             (Passing::Value, Some(layout)) => layout.size as usize,
             _ => size_of::<usize>(),
         });
-        let outcome = device.check_argument_bytes(sizes.fold(0, usize::saturating_add));
-        outcome.map_err(|error| error.during(format_args!("kernel `{}`", kernel.name)))
-    })
+    }
+    device.check_argument_bytes(bytes)
 }

@@ -2,8 +2,7 @@
 //!
 //! Nothing here fails. Whatever goes wrong, the program is built from source.
 
-use std::env;
-use std::path::PathBuf;
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
 use super::container::{Container, Entry, Target};
 use super::recipe::Recipe;
@@ -40,7 +39,10 @@ impl Slot {
             Setting::Off => return None,
             Setting::Path(path) => (std::path::absolute(path).ok()?, true),
             Setting::Unset if device.quirks().prefers_source => return None,
-            Setting::Unset => (users_cache_folder()?.join("cl-runtime"), false),
+            Setting::Unset => {
+                let folder = choose_native_strategy().ok()?.cache_dir().join("cl-runtime");
+                (folder.is_absolute().then_some(folder)?, false)
+            }
         };
         if options.contains(" -I") || has_includes(text) {
             return None;
@@ -78,15 +80,5 @@ impl Slot {
 
     pub fn is_same(&self, other: &Self) -> bool {
         self.key.hash == other.key.hash
-    }
-}
-
-fn users_cache_folder() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let home = || env::home_dir().filter(|path| path.is_absolute());
-    match env::consts::OS {
-        "windows" => variable("LOCALAPPDATA"),
-        "macos" => Some(home()?.join("Library/Caches")),
-        _ => variable("XDG_CACHE_HOME").or_else(|| Some(home()?.join(".cache"))),
     }
 }
