@@ -3,44 +3,51 @@
 use cl_syntax::Passing;
 
 use super::argument::{Argument, Payload};
+use super::window;
 use crate::error::fail;
 use crate::kernel::{KernelObject, LoneImage};
 use crate::memory::Usage;
 use crate::{Queue, Result};
 
-/// Checks each argument. `runs` says whether the grid has any work-items.
+/// Checks each argument, and says whether some pointer [may need a window](window::may_be_needed).
+///
+/// `runs` says whether the grid has any work-items.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn all(
     kernel: &KernelObject,
     arguments: &[Argument],
     queue: &Queue,
     runs: bool,
-) -> Result<()> {
-    let mut local_memory = kernel.limits.local_memory as u128;
-    for (index, Argument(payload)) in arguments.iter().enumerate() {
-        let parameter = || &kernel.parameters[index];
+) -> Result<bool> {
+    let (mut local_memory, mut needs_windows) = (kernel.limits.local_memory as u128, false);
+    for (Argument(payload), parameter) in
+        arguments.iter().zip(&kernel.parameters[..arguments.len()])
+    {
         let outcome = match payload {
-            Payload::Memory(region, access) => region.admit(queue, Usage::of_kernel(*access)),
+            Payload::Memory(region, access) => {
+                needs_windows |= window::may_be_needed(parameter, *region, queue);
+                region.admit(queue, Usage::of_kernel(*access))
+            }
             Payload::Image(pixels, access) => pixels
                 .admit_to_kernel(queue, *access, runs)
-                .and_then(|()| match parameter().passing {
+                .and_then(|()| match parameter.passing {
                     Passing::ReadWrite => pixels.check_read_write(queue),
                     _ => Ok(()),
                 }),
             Payload::Local(len) => {
-                let layout = parameter().layout;
+                let layout = parameter.layout;
                 let bytes = (*len).max(1) as u128 * layout.size as u128;
                 local_memory = local_memory.next_multiple_of(layout.align as u128) + bytes;
                 check_local(queue, *len, bytes, local_memory)
             }
             _ => Ok(()),
         };
-        outcome.map_err(|error| parameter().blame(error))?;
+        outcome.map_err(|error| parameter.blame(error))?;
     }
-    match kernel.lone_image {
-        LoneImage::Refused if runs => check_image_is_accompanied(arguments),
-        _ => Ok(()),
+    if runs && matches!(kernel.lone_image, LoneImage::Refused) {
+        check_image_is_accompanied(arguments)?;
     }
+    Ok(needs_windows)
 }
 
 /// Refuses more local memory than the device has, since PoCL would abort or run on without it.

@@ -26,6 +26,7 @@ pub enum Quality {
 /// One argument, with its type erased. The kernel's parameter has the type.
 pub struct Argument<'a>(pub(super) Payload<'a>);
 
+#[repr(u64)] // A tag of its own is quicker to test than one that is hidden in `Number`'s.
 pub(super) enum Payload<'a> {
     /// It is a pointer and no slice of bytes, because a value's padding is uninitialized.
     Value(*const u8, PhantomData<&'a u8>),

@@ -12,8 +12,9 @@ use super::admit;
 use super::argument::{Argument, Payload};
 use super::grid::Grid;
 use super::window::{Window, Windows};
-use crate::driver::{Command, Place};
+use crate::driver::{self, Command, Place};
 use crate::kernel::KernelObject;
+use crate::memory::Region;
 use crate::ordering::Turn;
 use crate::profile::Label;
 use crate::{Queue, Result};
@@ -32,17 +33,55 @@ pub(super) unsafe fn enqueue(
     grid: &Grid,
     arguments: &[Argument],
 ) -> Result<()> {
-    admit::all(kernel, arguments, queue, !grid.is_empty())?;
+    let needs_windows = admit::all(kernel, arguments, queue, !grid.is_empty())?;
+    // SAFETY: the caller vouches for the arguments, the grid and the kernel. The arguments have been
+    // admitted, and go without windows only if none may need one.
+    unsafe {
+        match needs_windows {
+            true => with_windows(kernel, label, queue, grid, arguments),
+            false => set_and_submit(kernel, label, queue, grid, arguments, None),
+        }
+    }
+}
+
+/// The steps after the first. It is not inlined, which keeps the code of a usual launch short.
+///
+/// # Safety
+///
+/// As for [`enqueue`], and the arguments have been admitted.
+unsafe fn with_windows(
+    kernel: &mut KernelObject,
+    label: Label,
+    queue: &Queue,
+    grid: &Grid,
+    arguments: &[Argument],
+) -> Result<()> {
     let windows = Windows::open(&kernel.parameters, arguments, queue)?;
+    // SAFETY: these are the arguments' windows, and the caller vouches for the rest.
+    unsafe { set_and_submit(kernel, label, queue, grid, arguments, Some(&windows)) }?;
+    if grid.is_empty() { Ok(()) } else { windows.write_back(arguments, queue) }
+}
+
+/// # Safety
+///
+/// As for [`with_windows`], and `windows` has each window that the arguments need.
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn set_and_submit(
+    kernel: &mut KernelObject,
+    label: Label,
+    queue: &Queue,
+    grid: &Grid,
+    arguments: &[Argument],
+    windows: Option<&Windows>,
+) -> Result<()> {
     // SAFETY: the caller vouches that the arguments fit the parameters. The arguments and the
-    // windows both outlive the call to `submit`.
-    unsafe { set_arguments(kernel, arguments, &windows, queue) }?;
+    // windows are borrowed until `submit` has returned.
+    unsafe { set_arguments(kernel, arguments, windows, queue) }?;
     if grid.is_empty() {
         return Ok(());
     }
     // SAFETY: all arguments have just been set, and the caller vouches for the kernel on this grid.
-    unsafe { submit(kernel, label, queue, grid, arguments, &windows) }?;
-    windows.write_back(arguments, queue)
+    unsafe { submit(kernel, label, queue, grid, arguments, windows) }
 }
 
 /// # Safety
@@ -53,43 +92,81 @@ pub(super) unsafe fn enqueue(
 unsafe fn set_arguments(
     KernelObject { raw, parameters, .. }: &mut KernelObject,
     arguments: &[Argument],
-    windows: &Windows,
+    windows: Option<&Windows>,
     queue: &Queue,
 ) -> Result<()> {
-    for (index, Argument(payload)) in arguments.iter().enumerate() {
-        let (parameter, slot) = (&parameters[index], index as u32);
-        let size = parameter.layout.size;
+    let pairs = arguments.iter().zip(&parameters[..arguments.len()]);
+    for (index, (Argument(payload), parameter)) in pairs.enumerate() {
+        let (slot, size) = (index as u32, parameter.layout.size);
         // SAFETY: each payload goes to the setter for its kind, which is the parameter's kind. A
         // value has the parameter's type, and so `size` bytes. Memory is borrowed or held by a
-        // window until the launch is enqueued, and a sampler lives as long as its context.
+        // window until the launch is enqueued.
         let outcome = unsafe {
             match payload {
                 Payload::Value(value, _) => raw.set_value(slot, *value, size),
-                Payload::Number(_, bytes) => raw.set_value(slot, bytes.as_ptr(), size),
-                Payload::Null => raw.set_memory(slot, None),
                 Payload::Memory(region, _) => {
-                    match (windows.of(index), region.allocation.place()) {
-                        (Some(Window { stand_in: Some(stand_in), .. }), _) => {
-                            raw.set_memory(slot, stand_in.object())
-                        }
-                        (_, Place::Object(whole, _)) => raw.set_memory(slot, Some(whole)),
-                        (window, Place::Usm(usm, _)) => {
-                            raw.set_usm(slot, usm, window.map_or(0, |window| window.start))
-                        }
-                    }
+                    set_pointer(raw, slot, region, windows.and_then(|windows| windows.of(index)))
                 }
-                Payload::Image(pixels, _) => raw.set_memory(slot, Some(pixels.raw)),
-                Payload::Sampler(sampler) => {
-                    sampler.object(queue.context()).and_then(|object| raw.set_sampler(slot, object))
-                }
-                // OpenCL refuses a size of 0. `admit` has seen to it that the product fits.
-                Payload::Local(len) => raw.set_local(slot, (*len).max(1) * size),
-                Payload::Text(_) => unreachable!("a macro is no argument of the kernel"),
+                _ => set_other(raw, slot, payload, size, queue),
             }
         };
         outcome.map_err(|error| parameter.blame(error))?;
     }
     Ok(())
+}
+
+/// # Safety
+///
+/// The parameter at `slot` is a `global` or `constant` pointer. The region's allocation and the
+/// window live until the launch is enqueued.
+#[inline]
+unsafe fn set_pointer(
+    raw: &mut driver::Kernel,
+    slot: u32,
+    region: &Region,
+    window: Option<&Window>,
+) -> Result<()> {
+    // SAFETY: the caller vouches for the parameter, and keeps alive whichever memory is set.
+    unsafe {
+        match (window, region.allocation.place()) {
+            (Some(Window { stand_in: Some(stand_in), .. }), _) => {
+                raw.set_memory(slot, stand_in.object())
+            }
+            (_, Place::Object(whole, _)) => raw.set_memory(slot, Some(whole)),
+            (_, Place::Usm(usm, _)) => {
+                raw.set_usm(slot, usm, window.map_or(0, |window| window.start))
+            }
+        }
+    }
+}
+
+/// Sets an argument of one of the less usual kinds. `size` is that of a number or of a local element.
+///
+/// # Safety
+///
+/// The payload has the kind and the type of the parameter at `slot`, and lives until the launch is enqueued.
+unsafe fn set_other(
+    raw: &mut driver::Kernel,
+    slot: u32,
+    payload: &Payload,
+    size: usize,
+    queue: &Queue,
+) -> Result<()> {
+    // SAFETY: each payload goes to the setter for its kind, which is the parameter's kind. A number
+    // has been converted to the parameter's type, and a sampler lives as long as its context.
+    unsafe {
+        match payload {
+            Payload::Number(_, bytes) => raw.set_value(slot, bytes.as_ptr(), size),
+            Payload::Null => raw.set_memory(slot, None),
+            Payload::Image(pixels, _) => raw.set_memory(slot, Some(pixels.raw)),
+            Payload::Sampler(sampler) => raw.set_sampler(slot, sampler.object(queue.context())?),
+            // OpenCL refuses a size of 0. `admit` has seen to it that the product fits.
+            Payload::Local(len) => raw.set_local(slot, (*len).max(1) * size),
+            Payload::Value(..) | Payload::Memory(..) | Payload::Text(_) => {
+                unreachable!("the caller sets values and pointers, and a macro is no argument")
+            }
+        }
+    }
 }
 
 /// # Safety
@@ -103,7 +180,7 @@ unsafe fn submit(
     queue: &Queue,
     grid: &Grid,
     arguments: &[Argument],
-    windows: &Windows,
+    windows: Option<&Windows>,
 ) -> Result<()> {
     let (quirks, limits) = (queue.device().quirks(), &kernel.limits);
     let smaller_groups;
@@ -114,8 +191,10 @@ unsafe fn submit(
         grid
     };
     let touched = arguments.iter().enumerate();
-    let touched =
-        touched.filter_map(|(index, argument)| Some(windows.touch(index, argument.touch()?)));
+    let touched = touched.filter_map(|(index, argument)| {
+        let whole = argument.touch()?;
+        Some(windows.map_or(whole, |windows| windows.touch(index, whole)))
+    });
     let launch = |command: Command| {
         // SAFETY: the caller vouches for the arguments and the grid. `for_threads` chooses
         // work-groups only where the grid has left them open.

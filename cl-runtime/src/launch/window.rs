@@ -1,8 +1,8 @@
 //! The second step of enqueueing: works out what a pointer gets if that is not its whole allocation.
 //!
 //! OpenCL passes a kernel whole memory objects. So a slice needs a sub-buffer, or a copy on a driver
-//! whose sub-buffers cannot be trusted. This is the only step before the launch that can enqueue a
-//! command, which is that copy.
+//! whose sub-buffers cannot be trusted. That copy is enqueued before the launch, and the copy back
+//! after it.
 
 use std::cell::Cell;
 
@@ -11,7 +11,7 @@ use cl_syntax::Passing;
 use super::argument::Argument;
 use crate::error::fail;
 use crate::kernel::Parameter;
-use crate::memory::{Bytes, StandIn, slice_step};
+use crate::memory::{Bytes, Region, StandIn, slice_step};
 use crate::ordering::{Access, Span, Touch};
 use crate::{Layout, Queue, Result};
 
@@ -39,18 +39,23 @@ thread_local! {
     static UNUSED_LIST: Cell<Vec<Window>> = const { Cell::new(Vec::new()) };
 }
 
+/// False for the usual argument: a whole, aligned buffer behind a `global` pointer.
+#[inline]
+pub(super) fn may_be_needed(parameter: &Parameter, region: Region, queue: &Queue) -> bool {
+    let (&Layout { size, align, .. }, allocation) = (parameter.layout, region.allocation);
+    region.len * size != allocation.size
+        || parameter.passing == Passing::Constant
+        || allocation.is_misplaced(queue.device(), align)
+}
+
 impl Windows {
-    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn open(parameters: &[Parameter], arguments: &[Argument], queue: &Queue) -> Result<Self> {
-        let mut windows = Self(Vec::new());
-        for (index, argument) in arguments.iter().enumerate() {
-            let Some((region, _)) = argument.memory() else { continue };
-            let parameter @ Parameter { passing, layout, .. } = &parameters[index];
-            let bytes = region.bytes_of(layout.size);
-            let is_plainly_whole = bytes.size == bytes.allocation.size
-                && *passing != Passing::Constant
-                && !bytes.allocation.is_misplaced(queue.device(), layout.align);
-            if !is_plainly_whole {
+        let mut windows = Self(UNUSED_LIST.try_with(Cell::take).unwrap_or_default());
+        for (index, (argument, parameter)) in arguments.iter().zip(parameters).enumerate() {
+            if let Some((region, _)) = argument.memory()
+                && may_be_needed(parameter, region, queue)
+            {
+                let bytes = region.bytes_of(parameter.layout.size);
                 windows
                     .add(index, parameter, bytes, queue)
                     .map_err(|error| parameter.blame(error))?;
@@ -76,7 +81,6 @@ impl Windows {
     }
 
     /// After the launch, enqueues a copy back to the allocation for each copy that the kernel may write.
-    #[inline]
     pub fn write_back(&self, arguments: &[Argument], queue: &Queue) -> Result<()> {
         for Window { index, span, stand_in, .. } in &self.0 {
             if let (Some(stand_in), Some((region, Access::Write))) =
@@ -144,15 +148,11 @@ impl Windows {
             }
             _ => None,
         };
-        if self.0.capacity() == 0 {
-            self.0 = UNUSED_LIST.try_with(Cell::take).unwrap_or_default();
-        }
         self.0.push(Window { index, allocation: address, start, span, stand_in });
         Ok(())
     }
 
     /// Refuses a buffer beside a sub-buffer of it, unless both are only read. OpenCL leaves that undefined.
-    #[cold]
     fn check_overlaps(&self, parameters: &[Parameter], arguments: &[Argument]) -> Result<()> {
         let objects = arguments.iter().enumerate().filter_map(|(index, argument)| {
             let (region, access) = argument.memory()?;
@@ -179,12 +179,9 @@ impl Windows {
 }
 
 impl Drop for Windows {
-    #[inline]
     fn drop(&mut self) {
-        if self.0.capacity() > 0 {
-            self.0.clear();
-            // While the thread ends there is no later launch, and the list is freed.
-            let _ = UNUSED_LIST.try_with(|unused| unused.set(std::mem::take(&mut self.0)));
-        }
+        self.0.clear();
+        // While the thread ends there is no later launch, and the list is freed.
+        let _ = UNUSED_LIST.try_with(|unused| unused.set(std::mem::take(&mut self.0)));
     }
 }
