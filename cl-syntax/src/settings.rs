@@ -113,12 +113,16 @@ fn one_line(text: &str) -> Result<String, &'static str> {
     }
     let mut symbols = Symbols::new();
     let tokens = lex::synthesize(&text, &mut symbols).ok_or("it leaves a comment open")?;
-    if tokens.iter().any(|token| token.kind == Kind::Unclosed) {
+    // Joining lines can put a new trigraph together, which the driver would then replace.
+    let line = symbols.spell(&tokens);
+    if line.contains("??/") || line.contains("??'") {
+        return Err("it has a trigraph");
+    } else if tokens.iter().any(|token| token.kind == Kind::Unclosed) {
         return Err("it leaves a quote open");
     } else if tokens.iter().any(|token| token.is(b'\\')) {
         return Err("it has a backslash, or the trigraph for one, outside quotes");
     }
-    Ok(symbols.spell(&tokens))
+    Ok(line)
 }
 
 /// The devices that a source is read for.

@@ -153,6 +153,13 @@ fn a_device_without_doubles_refuses_them_by_name_and_does_all_else() {
             );
         }
 
+        // These two do not compute with doubles.
+        let bytes = program().source("a.cl", "kernel void idle(global void *x) {}").build()?;
+        bytes.kernel::<&mut [f64]>("idle")?;
+        let typo =
+            program().define_type::<f64>("UNUSED").source("a.cl", "int f() { return nope; }");
+        assert_refused(typo.build(), ErrorKind::Build, &["'nope'"]);
+
         let mut doubles = Array::from_ndarray(&queue, &array![2.0f64, -1.0])?;
         assert_refused(algo::sum(&queue, &doubles), ErrorKind::Unsupported, &["cl_khr_fp64"]);
         assert_refused(doubles.cast::<f32>(), ErrorKind::Unsupported, &["has no `f64`"]);

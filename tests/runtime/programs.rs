@@ -321,6 +321,7 @@ fn a_macros_text_reaches_no_other_macro_and_no_option() -> Result<()> {
         ("0 \\", "backslash"),
         ("0 \\ \n", "backslash"),
         ("0 ??/", "trigraph"),
+        ("0 ??\\ \n/", "trigraph"),
         ("\"a\nb\"", "quote"),
         ("\0", "NUL"),
     ] {

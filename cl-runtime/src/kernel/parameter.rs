@@ -18,7 +18,8 @@ pub struct Parameter {
     pub(crate) layout: &'static Layout,
     /// Its whole type in Rust, for messages: `&mut [f32]`.
     pub(crate) rust_type: String,
-    /// The C type of a value, an image or a sampler, without qualifiers. A pointer's is not used.
+    /// The C type of the value, the elements, the image or the sampler, without qualifiers. It is
+    /// empty if a driver does not tell.
     pub(crate) c_type: String,
     /// If it is an image or a sampler whose type the source names through a typedef: its declaration
     /// there, for the message that refuses it.
@@ -56,18 +57,26 @@ impl Parameter {
 }
 
 /// Fails if `device` lacks something that these parameters need.
-pub(super) fn check_support(parameters: &[Parameter], device: &Device) -> Result<()> {
+///
+/// With `is_built`, the compiler has accepted the kernel. Then any Rust type may stand behind a
+/// pointer that is `void`, or whose type is not known, since the device will only move its bytes.
+pub(super) fn check_support(
+    parameters: &[Parameter],
+    device: &Device,
+    is_built: bool,
+) -> Result<()> {
     let mut bytes = 0;
-    for Parameter { name, passing, layout, rust_type, .. } in parameters {
+    for Parameter { name, passing, layout, rust_type, c_type, .. } in parameters {
+        let by_value = *passing == Passing::Value;
         if passing.is_opaque() {
             device.images()?;
+        } else if !(is_built && matches!(&**c_type, "void" | "")) {
+            device.check_numbers(
+                layout,
+                by_value,
+                format_args!("the argument `{name}: {rust_type}`"),
+            )?;
         }
-        let by_value = *passing == Passing::Value;
-        device.check_numbers(
-            layout,
-            by_value,
-            format_args!("the argument `{name}: {rust_type}`"),
-        )?;
         bytes += if by_value { layout.size } else { size_of::<usize>() };
     }
     device.check_argument_bytes(bytes)

@@ -116,11 +116,13 @@ impl ProgramBuilder {
             return compile(&as_written, &options);
         }
 
-        // Ours is the error of the inlined text. `is_whole` says that no header was missing from it.
-        let (ours, is_whole) =
+        // If the inlined text fails, `is_whole` says whether it had all its headers.
+        let (failure, is_whole) =
             match includes::inline(&self.sources, &self.include_dirs, defines, standard) {
                 Ok(source) => match compile(&Joined::inlined(&source), &options) {
-                    Err(error) if error.kind() == ErrorKind::Build => {
+                    Err(error)
+                        if matches!(error.kind(), ErrorKind::Build | ErrorKind::Unsupported) =>
+                    {
                         let missing = error
                             .diagnostics()
                             .iter()
@@ -133,11 +135,13 @@ impl ProgramBuilder {
             };
         // A driver can find a header that we cannot, such as one of its own, or one whose name
         // depends on the device's macros. So it gets to try the text as it was written.
-        let Some(folders) = includes::driver_options(&self.include_dirs) else { return Err(ours) };
-        compile(&as_written, &(options + &folders)).map_err(|theirs| {
+        let Some(folders) = includes::driver_options(&self.include_dirs) else {
+            return Err(failure);
+        };
+        compile(&as_written, &(options + &folders)).map_err(|drivers| {
             let lacks_header =
-                theirs.diagnostics().iter().any(|one| one.message().ends_with("file not found"));
-            if is_whole || lacks_header { ours } else { theirs }
+                drivers.diagnostics().iter().any(|one| one.message().ends_with("file not found"));
+            if is_whole || lacks_header { failure } else { drivers }
         })
     }
 

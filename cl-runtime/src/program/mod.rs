@@ -6,7 +6,8 @@
 //!    build, its log and its stored form.
 //! 2. [`built`] wraps the driver's program. [`compile`] runs the compiler, [`build`] looks in the
 //!    caches first, and [`unsaved`] writes new programs to the disk.
-//! 3. [`handle`] has the public `Program`, which [`builder`], [`saved`] and [`spirv`] make.
+//! 3. [`define`], [`options`], [`includes`] and [`needs`] each check one part of a run-time program.
+//! 4. [`handle`] has the public `Program`, which [`builder`], [`saved`] and [`spirv`] make.
 
 mod build;
 mod builder;

@@ -43,6 +43,12 @@ impl Assertions {
         self.subjects.push(Some(subject.into()));
     }
 
+    /// Claims the value of a macro, an enum constant or a `constant` variable.
+    pub fn value(&mut self, name: &str, value: &str, subject: &str) {
+        // NVIDIA's compiler takes a variable for a constant only behind this built-in function.
+        self.holds(&format!("__builtin_constant_p(1) ? ({name}) == {value} : 0"), subject);
+    }
+
     /// Claims the size of a type.
     pub fn size(&mut self, ty: &str, bytes: impl Display, subject: &str) {
         self.holds(&format!("sizeof({ty}) == {bytes}"), subject);

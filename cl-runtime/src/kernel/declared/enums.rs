@@ -84,7 +84,7 @@ pub(super) fn assertions(declaration: &Declaration, assembler: &mut Assembler) -
                     "`{name}` at {place} is not {ours}, as `{layout:?}::{variant}` is in Rust"
                 );
                 out.line(&format!("#if {guard}"));
-                out.holds(&format!("({theirs}) == {}", integer_literal(ours)), &message);
+                out.value(&theirs, &integer_literal(ours), &message);
                 out.line("#endif");
             }
         }

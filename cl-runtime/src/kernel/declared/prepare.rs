@@ -23,7 +23,7 @@ pub(super) fn object(
     let text =
         KernelText::new(declaration, text::macros(declaration, values).collect::<Result<_>>()?);
     device.check_standard(declaration.source.standard)?;
-    check_support(&parameters(declaration, &declaration.signatures[0], &text), device)?;
+    check_support(&parameters(declaration, &declaration.signatures[0], &text), device, false)?;
     let (program, compiled, signature) = build(declaration, &text, queue)?;
 
     let name = &text.close(signature.name);

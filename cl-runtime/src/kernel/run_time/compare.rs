@@ -87,11 +87,12 @@ fn complete(parameter: &mut Parameter, c: &ArgInfo) {
     if !c.name.is_empty() {
         parameter.name.clone_from(&c.name);
     }
-    match parameter.passing {
-        Passing::Value => parameter.c_type = c.plain_type().into(),
-        // Behind a typedef, the driver reports a sampler as a value.
-        Passing::Sampler => {}
-        _ => parameter.passing = c.passing,
+    if !parameter.passing.is_opaque() {
+        parameter.c_type = c.plain_type().trim_end_matches(['*', ' ']).into();
+    }
+    // Behind a typedef, the driver reports a sampler as a value.
+    if parameter.passing != Passing::Sampler {
+        parameter.passing = c.passing;
     }
 }
 

@@ -16,6 +16,14 @@ use crate::{Program, Result};
 /// How many questions are sure to be answered by a run with errors, as clang stops at the 20th.
 const ANSWERED: usize = 16;
 
+/// Whether a name in the source has Rust's value.
+struct Question<'a> {
+    name: &'a str,
+    value: i128,
+    /// The message if it has another.
+    failure: String,
+}
+
 pub(super) fn check(program: &Program, built: &Built, parameters: &[Parameter]) -> Result<()> {
     let enums = enums_in(parameters.iter().map(|parameter| parameter.layout), &[]);
     let Some(source) = program.whole_source().filter(|_| !enums.is_empty()) else { return Ok(()) };
@@ -41,26 +49,20 @@ pub(super) fn check(program: &Program, built: &Built, parameters: &[Parameter]) 
                 "`{name}` is not {value}, as `{layout:?}::{}` is in Rust",
                 constant.variant
             );
-            questions.push((format!("({name}) == {}", integer_literal(value)), failure));
+            questions.push(Question { name, value, failure });
         }
     }
     ask(program, built, source, &questions)
 }
 
-/// Each question is a condition, and what it means if that is false.
-fn ask(
-    program: &Program,
-    built: &Built,
-    source: &str,
-    questions: &[(String, String)],
-) -> Result<()> {
+fn ask(program: &Program, built: &Built, source: &str, questions: &[Question]) -> Result<()> {
     if questions.is_empty() {
         return Ok(());
     }
     // The message is in two pieces, since a log can also quote the line of another error.
     let mut claims = Assertions::new(|number| format!("\"__cl_\" \"differs_{number}_\""));
-    for (number, (condition, _)) in questions.iter().enumerate() {
-        claims.holds(condition, &number.to_string());
+    for (number, question) in questions.iter().enumerate() {
+        claims.value(question.name, &integer_literal(question.value), &number.to_string());
     }
     let text = format!("{source}\n{}", claims.text());
     let (device, options) = (&built.device, &format!("{} -w", program.options()));
@@ -71,7 +73,7 @@ fn ask(
     }
     let has_failed = |number: &usize| rejection.log.contains(&format!("__cl_differs_{number}_"));
     match (0..questions.len()).find(has_failed) {
-        Some(number) => fail!(Mismatch, "on {device}, {}", questions[number].1),
+        Some(number) => fail!(Mismatch, "on {device}, {}", questions[number].failure),
         None => ask(program, built, source, questions.get(ANSWERED..).unwrap_or_default()),
     }
 }

@@ -27,7 +27,7 @@ pub(crate) fn find(
             fail!(Mismatch, "on {device} the program has no such kernel, only {names:?}");
         };
         let parameters = &compare::confirm(program, built, info, in_rust, trusts)?;
-        check_support(parameters, &built.device)?;
+        check_support(parameters, &built.device, true)?;
         enums::check(program, built, parameters)?;
         // A rewrite of the kernel needs the C types of its parameters.
         let text = program.whole_source().filter(|_| info.parameters().is_some());
