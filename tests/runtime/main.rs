@@ -9,3 +9,4 @@ mod includes;
 mod profiling;
 mod programs;
 mod saved_programs;
+mod spirv;

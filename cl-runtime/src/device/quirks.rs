@@ -17,6 +17,7 @@ pub(crate) struct Quirks {
     /// It reports half of its compute units.
     pub counts_units_in_pairs: bool,
     /// Its compiler takes inline PTX, which the tuned kernels of `algo` are written in.
+    #[cfg_attr(not(feature = "algo"), expect(dead_code))]
     pub takes_ptx: bool,
 
     // Queues and events.
@@ -49,6 +50,7 @@ pub(crate) struct Quirks {
     pub runs_groups_on_threads: bool,
     /// It runs a load past a loop's last turn if the address is the same for all work-items, which
     /// can crash a kernel whose work-groups have one work-item.
+    #[cfg_attr(not(feature = "algo"), expect(dead_code))]
     pub loads_past_loops: bool,
 
     // Arguments.
