@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use super::argument::Argument;
 use super::contract::Contract;
-use super::enqueue::enqueue;
+use super::enqueue::Launch;
 use super::grid::Grid;
 use crate::kernel::blame;
 use crate::kernel::declared::{Declaration, Declared, KernelTable};
@@ -66,7 +66,8 @@ unsafe fn run(
     grid.fit(queue.device(), &kernel.limits)?;
     contract.compute(declaration, in_c.clone(), &grid, arguments, operands)?;
     contract.require(&grid, arguments, operands)?;
+    let label = Label::kernel(declaration.name);
     // SAFETY: the arguments have the declared types, which the device has matched with the kernel's.
     // The grid has passed its checks and the contract holds, and for that case the caller vouches.
-    unsafe { enqueue(kernel, Label::kernel(declaration.name), queue, &grid, &arguments[in_c]) }
+    unsafe { Launch { label, queue, grid: &grid, arguments: &arguments[in_c] }.enqueue(kernel) }
 }

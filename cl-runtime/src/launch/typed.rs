@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::enqueue::enqueue;
+use super::enqueue::Launch;
 use super::grid::Grid;
 use super::signature::KernelSignature;
 use crate::error::fail;
@@ -91,7 +91,7 @@ impl<S: KernelSignature> TypedKernel<S> {
             grid.fit(queue.device(), &object.limits)?;
             // SAFETY: `collect` has made the arguments for the parameters of `S`, which the kernel
             // takes. The grid has passed its checks, and the caller vouches for the kernel's body.
-            unsafe { enqueue(&mut object, label, queue, &grid, &list) }
+            unsafe { Launch { label, queue, grid: &grid, arguments: &list }.enqueue(&mut object) }
         });
         outcome.map_err(|error| blame(&self.name, error))
     }

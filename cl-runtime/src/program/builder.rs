@@ -117,22 +117,19 @@ impl ProgramBuilder {
         }
 
         // If the inlined text fails, `is_whole` says whether it had all its headers.
-        let (failure, is_whole) =
-            match includes::inline(&self.sources, &self.include_dirs, defines, standard) {
-                Ok(source) => match compile(&Joined::inlined(&source), &options) {
-                    Err(error)
-                        if matches!(error.kind(), ErrorKind::Build | ErrorKind::Unsupported) =>
-                    {
-                        let missing = error
-                            .diagnostics()
-                            .iter()
-                            .find_map(|at| source.missing_include(at.file()?, at.line()?));
-                        missing.map_or((error, true), |why| (unreadable(why), false))
-                    }
-                    outcome => return outcome,
-                },
-                Err(why) => (unreadable(&why), false),
-            };
+        let inlined = includes::inline(&self.sources, &self.include_dirs, defines, standard);
+        let (failure, is_whole) = match &inlined {
+            Ok(source) => match compile(&Joined::inlined(source), &options) {
+                Err(error) if matches!(error.kind(), ErrorKind::Build | ErrorKind::Unsupported) => {
+                    let mut places = error.diagnostics().iter();
+                    let missing =
+                        places.find_map(|at| source.missing_include(at.file()?, at.line()?));
+                    missing.map_or((error, true), |why| (unreadable(why), false))
+                }
+                outcome => return outcome,
+            },
+            Err(why) => (unreadable(why), false),
+        };
         // A driver can find a header that we cannot, such as one of its own, or one whose name
         // depends on the device's macros. So it gets to try the text as it was written.
         let Some(folders) = includes::driver_options(&self.include_dirs) else {

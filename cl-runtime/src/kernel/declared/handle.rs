@@ -7,7 +7,7 @@ use super::declaration::{Declaration, Declared};
 use super::macro_value::MacroValue;
 use super::prepare;
 use super::table::KernelTable;
-use super::text::{self, KernelText};
+use super::text::KernelText;
 use crate::error::fail;
 use crate::kernel::{KernelLimits, blame};
 use crate::types::number::{Integer, Operand};
@@ -95,14 +95,12 @@ impl Kernel {
     /// As for [`Kernel::build`].
     pub fn warnings(&self, queue: &Queue) -> Result<String> {
         self.build(queue)?;
-        prepare::warnings(self.declaration, queue, &self.values)
+        prepare::warnings(&KernelText::new(self.declaration, &self.values)?, queue)
     }
 
     /// The text that the driver is given: typedefs, macros, the source with its includes, and checks.
     pub fn source(&self) -> String {
-        // A macro whose value is missing or malformed stays undefined.
-        let macros = text::macros(self.declaration, &self.values).flatten();
-        let text = KernelText::new(self.declaration, macros.collect());
+        let (text, _) = KernelText::lenient(self.declaration, &self.values);
         let first = text.candidates().next().map(|(checked, _)| checked);
         first.as_ref().unwrap_or(&text.unchecked).text().into()
     }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::declaration::{CTexts, Declaration, Signature};
-use super::macro_value::MacroValue;
-use super::text::{self, KernelText};
+use super::text::KernelText;
 use crate::kernel::adapt::Original;
 use crate::kernel::object::KernelObject;
 use crate::kernel::parameter::{Parameter, check_support};
@@ -12,19 +11,13 @@ use crate::program::{Built, Recipe, Rejection};
 use crate::source::DriverText;
 use crate::{Error, ErrorKind, Queue, Result};
 
-/// `values` are those of the `#[cl(define)]` parameters.
+/// The object for the kernel that `text` was written for.
 #[cold]
-pub(super) fn object(
-    declaration: &'static Declaration,
-    queue: &Queue,
-    values: &[MacroValue],
-) -> Result<KernelObject> {
-    let device = queue.device();
-    let text =
-        KernelText::new(declaration, text::macros(declaration, values).collect::<Result<_>>()?);
+pub(super) fn object(text: &KernelText, queue: &Queue) -> Result<KernelObject> {
+    let (declaration, device) = (text.declaration, queue.device());
     device.check_standard(declaration.source.standard)?;
-    check_support(&parameters(declaration, &declaration.signatures[0], &text), device, false)?;
-    let (program, compiled, signature) = build(declaration, &text, queue)?;
+    check_support(&parameters(text, &declaration.signatures[0]), device, false)?;
+    let (program, compiled, signature) = build(text, queue)?;
 
     let name = &text.close(signature.name);
     let kernel = program.kernel(name).map_err(|error| {
@@ -37,37 +30,21 @@ pub(super) fn object(
         Error::new(ErrorKind::Mismatch, message).with_code(error.code()).caused_by(error)
     })?;
     queue.context().cache(&program);
-    let (parameters, recipe) =
-        (&parameters(declaration, signature, &text), Some(recipe(declaration, &compiled)));
-    KernelObject::new(
-        queue.context(),
-        Original { name, parameters, program: &program, kernel, recipe },
-    )
+    let (parameters, recipe) = (&parameters(text, signature), Some(recipe(declaration, &compiled)));
+    let original = Original { name, parameters, program: &program, kernel, recipe };
+    KernelObject::new(queue.context(), original)
 }
 
 /// The compiler's warnings on a kernel that builds.
-pub(super) fn warnings(
-    declaration: &'static Declaration,
-    queue: &Queue,
-    values: &[MacroValue],
-) -> Result<String> {
-    let text =
-        KernelText::new(declaration, text::macros(declaration, values).collect::<Result<_>>()?);
-    let (_, compiled, _) = build(declaration, &text, queue)?;
-    queue.context().warnings(
-        queue.device(),
-        declaration.name,
-        &compiled,
-        declaration.source.options,
-    )
+pub(super) fn warnings(text: &KernelText, queue: &Queue) -> Result<String> {
+    let (Declaration { name, source, .. }, (_, compiled, _)) =
+        (text.declaration, build(text, queue)?);
+    queue.context().warnings(queue.device(), name, &compiled, source.options)
 }
 
 /// The kernel's parameters, from Rust's side of the declaration and one of the signatures in C.
-fn parameters(
-    declaration: &Declaration,
-    signature: &Signature,
-    text: &KernelText,
-) -> Vec<Parameter> {
+fn parameters(text: &KernelText, signature: &Signature) -> Vec<Parameter> {
+    let declaration = text.declaration;
     let parameters = signature.passings.iter().enumerate().map(|(index, &passing)| {
         let [name, rust_type] = declaration.name_and_type(index).map(String::from);
         let CTexts { declaration: in_c, place, spelling, .. } = signature.texts_of(index);
@@ -93,12 +70,8 @@ fn recipe<'a>(declaration: &Declaration, text: &'a DriverText) -> Recipe<'a> {
 /// Builds the source together with checks that compile only if the device agrees with Rust.
 ///
 /// It gives the program, its text, and the signature that the checks have confirmed.
-fn build(
-    declaration: &Declaration,
-    text: &KernelText,
-    queue: &Queue,
-) -> Result<(Arc<Built>, DriverText, &'static Signature)> {
-    let device = queue.device();
+fn build(text: &KernelText, queue: &Queue) -> Result<(Arc<Built>, DriverText, &'static Signature)> {
+    let (declaration, device) = (text.declaration, queue.device());
     let compile = |text: &DriverText| queue.context().program(device, recipe(declaration, text));
     let unbuildable = |rejection: Rejection, text: &DriverText| {
         let what = format!("its source does not build for {device}");

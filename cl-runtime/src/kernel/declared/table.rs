@@ -11,6 +11,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 use super::declaration::Declaration;
 use super::macro_value::MacroValue;
 use super::prepare;
+use super::text::KernelText;
 use crate::kernel::lock::{Guard, Lock};
 use crate::kernel::object::KernelObject;
 use crate::{Queue, Result};
@@ -65,7 +66,7 @@ impl KernelTable {
         queue: &Queue,
         values: Vec<MacroValue<'static>>,
     ) -> Result<(Guard<'_, Table>, usize)> {
-        let built = prepare::object(declaration, queue, &values)?;
+        let built = prepare::object(&KernelText::new(declaration, &values)?, queue)?;
         let mut table = self.0.lock();
         let Table { objects, builds } = &mut *table;
         let builds = builds.entry(id).or_default();

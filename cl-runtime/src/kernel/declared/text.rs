@@ -10,7 +10,7 @@ use crate::Result;
 use crate::source::{Assembler, DriverText, Typedefs, UserText, assertions};
 
 pub(super) struct KernelText {
-    declaration: &'static Declaration,
+    pub declaration: &'static Declaration,
     assembler: Assembler,
     /// The source with Rust's types and macros, and without any checks.
     pub unchecked: DriverText,
@@ -21,20 +21,15 @@ pub(super) struct KernelText {
     common_checks: Assertions,
 }
 
-/// The name and the body of each macro for which `values` has the value of a `#[cl(define)]` parameter.
-pub(super) fn macros<'a>(
-    declaration: &'static Declaration,
-    values: &'a [MacroValue],
-) -> impl Iterator<Item = Result<(&'static str, String)>> + use<'a> {
-    declaration.macros().zip(values).zip(declaration.widths).map(|((index, value), width)| {
-        let [name, _] = declaration.name_and_type(index);
-        Ok((name, value.body(name, *width)?))
-    })
-}
-
 impl KernelText {
-    /// `macros` are those of the `#[cl(define)]` parameters.
-    pub fn new(declaration: &'static Declaration, macros: Vec<(&str, String)>) -> Self {
+    /// `values` are those of the `#[cl(define)]` parameters. It fails if one is malformed text.
+    pub fn new(declaration: &'static Declaration, values: &[MacroValue]) -> Result<Self> {
+        let (text, malformed) = Self::lenient(declaration, values);
+        malformed.map(|()| text)
+    }
+
+    /// As [`KernelText::new`], but the macro of a malformed value stays undefined.
+    pub fn lenient(declaration: &'static Declaration, values: &[MacroValue]) -> (Self, Result<()>) {
         let source = declaration.source;
         let (type_names, type_arguments) = source.type_arguments;
         let mut typedefs = Typedefs::new(source.defined, type_arguments, true);
@@ -59,7 +54,12 @@ impl KernelText {
                 Define::Type(layout) => assembler.define_type(head, layout),
             }
         }
-        macros.into_iter().for_each(|(name, body)| assembler.define(name, body));
+        let mut outcome = Ok(());
+        for ((index, value), width) in declaration.macros().zip(values).zip(declaration.widths) {
+            let [name, _] = declaration.name_and_type(index);
+            outcome =
+                outcome.and(value.body(name, *width).map(|body| assembler.define(name, body)));
+        }
 
         let mut common_checks = assertions::new();
         let markers = assembler.close(&refuse_other_forms(declaration, &mut common_checks));
@@ -68,7 +68,7 @@ impl KernelText {
         }
         let user = UserText { text: source.text, origins: source.origins };
         let unchecked = assembler.assemble("", &markers, user);
-        Self { declaration, assembler, unchecked, enum_checks, common_checks }
+        (Self { declaration, assembler, unchecked, enum_checks, common_checks }, outcome)
     }
 
     /// `text` with each open macro replaced by its body.
