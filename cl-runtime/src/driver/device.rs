@@ -173,16 +173,9 @@ impl Context {
     pub fn new(devices: &[DeviceId]) -> Result<Self> {
         let properties = [CL_CONTEXT_PLATFORM, devices[0].platform()?.0 as isize, 0];
         let ids: Vec<cl_device_id> = devices.iter().map(|device| device.0).collect();
+        let (properties, count, ids) = (properties.as_ptr(), ids.len() as u32, ids.as_ptr());
         // SAFETY: the properties end in 0, and `ids` has the length that is given.
-        unsafe {
-            create!(clCreateContext(
-                properties.as_ptr(),
-                ids.len() as u32,
-                ids.as_ptr(),
-                None,
-                ptr::null_mut()
-            ))
-        }
-        .map(|handle| Self(handle, Arc::default()))
+        unsafe { create!(clCreateContext(properties, count, ids, None, ptr::null_mut())) }
+            .map(|handle| Self(handle, Arc::default()))
     }
 }

@@ -41,17 +41,9 @@ impl Context {
 
     fn formats_for(&self, ty: ImageType, flags: u64) -> Result<Vec<Format>> {
         entries([0; 2], |room, formats, count| {
+            let (ty, formats) = (ty as u32, formats.cast());
             // SAFETY: `formats` is null or has that much room, and a `Format` is laid out as C's.
-            unsafe {
-                run!(clGetSupportedImageFormats(
-                    self.0,
-                    flags,
-                    ty as u32,
-                    room,
-                    formats.cast(),
-                    count
-                ))
-            }
+            unsafe { run!(clGetSupportedImageFormats(self.0, flags, ty, room, formats, count)) }
         })
     }
 }
@@ -103,14 +95,8 @@ impl Command<'_> {
     ) -> Result<()> {
         let blocks = self.blocks.into();
         let (origin, size, to) = (origin.as_ptr(), size.as_ptr(), to.cast());
-        self.enqueue(|queue, count, after, event| {
-            // SAFETY: the caller vouches for `to`, and the driver checks the window.
-            unsafe {
-                run!(clEnqueueReadImage(
-                    queue, image.0, blocks, origin, size, 0, 0, to, count, after, event
-                ))
-            }
-        })
+        // SAFETY: the caller vouches for `to`, and the driver checks the window.
+        unsafe { enqueue!(self, clEnqueueReadImage(image.0, blocks, origin, size, 0, 0, to)) }
     }
 
     /// # Safety
@@ -124,39 +110,23 @@ impl Command<'_> {
     ) -> Result<()> {
         let blocks = self.blocks.into();
         let (origin, size, from) = (origin.as_ptr(), size.as_ptr(), from.cast());
-        self.enqueue(|queue, count, after, event| {
-            // SAFETY: the caller vouches for `from`, and the driver checks the window.
-            unsafe {
-                run!(clEnqueueWriteImage(
-                    queue, image.0, blocks, origin, size, 0, 0, from, count, after, event
-                ))
-            }
-        })
+        // SAFETY: the caller vouches for `from`, and the driver checks the window.
+        unsafe { enqueue!(self, clEnqueueWriteImage(image.0, blocks, origin, size, 0, 0, from)) }
     }
 
     pub fn zero_image(self, image: &Memory, size: [usize; 3]) -> Result<()> {
         // These bits are 0 as floats too.
         let (color, origin) = ([0u32; 4], [0; 3]);
         let (color, origin, size) = (color.as_ptr().cast(), origin.as_ptr(), size.as_ptr());
-        self.enqueue(|queue, count, after, event| {
-            // SAFETY: the color has four channels, the others three numbers, and the size is checked.
-            unsafe {
-                run!(clEnqueueFillImage(queue, image.0, color, origin, size, count, after, event))
-            }
-        })
+        // SAFETY: the color has four channels, the others three numbers, and the size is checked.
+        unsafe { enqueue!(self, clEnqueueFillImage(image.0, color, origin, size)) }
     }
 
     pub fn copy_image(self, from: &Memory, to: &Memory, size: [usize; 3]) -> Result<()> {
         let origin = [0; 3];
         let (origin, size) = (origin.as_ptr(), size.as_ptr());
-        self.enqueue(|queue, count, after, event| {
-            // SAFETY: the call reads three numbers from each pointer, and checks the size.
-            unsafe {
-                run!(clEnqueueCopyImage(
-                    queue, from.0, to.0, origin, origin, size, count, after, event
-                ))
-            }
-        })
+        // SAFETY: the call reads three numbers from each pointer, and checks the size.
+        unsafe { enqueue!(self, clEnqueueCopyImage(from.0, to.0, origin, origin, size)) }
     }
 }
 

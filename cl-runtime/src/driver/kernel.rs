@@ -43,10 +43,8 @@ impl Kernel {
         let number = |name| self.of_parameter::<u32>(index, name);
         let qualifiers: u64 = self.of_parameter(index, CL_KERNEL_ARG_TYPE_QUALIFIER)?;
         let has = |qualifier| qualifiers & u64::from(qualifier) != 0;
-        let passing = match (
-            number(CL_KERNEL_ARG_ACCESS_QUALIFIER)?,
-            number(CL_KERNEL_ARG_ADDRESS_QUALIFIER)?,
-        ) {
+        let access = number(CL_KERNEL_ARG_ACCESS_QUALIFIER)?;
+        let passing = match (access, number(CL_KERNEL_ARG_ADDRESS_QUALIFIER)?) {
             _ if has(CL_KERNEL_ARG_TYPE_PIPE) => Passing::Pipe,
             (CL_KERNEL_ARG_ACCESS_READ_ONLY, _) => Passing::ReadOnly,
             (CL_KERNEL_ARG_ACCESS_WRITE_ONLY, _) => Passing::WriteOnly,
@@ -97,7 +95,8 @@ impl Kernel {
 
     /// # Safety
     ///
-    /// `value` is valid for reading `size` bytes, and the parameter is passed by value and has that size.
+    /// `value` is valid for reading `size` bytes. The parameter is passed by value and has that size,
+    /// or else the bytes are a handle that suits the parameter.
     #[inline]
     pub unsafe fn set_value(&mut self, index: u32, value: *const u8, size: usize) -> Result<()> {
         // SAFETY: the caller vouches for the value, and `&mut` keeps other threads out.
@@ -112,9 +111,7 @@ impl Kernel {
     pub unsafe fn set_memory(&mut self, index: u32, memory: Option<&Memory>) -> Result<()> {
         let handle = memory.map_or(ptr::null_mut(), |memory| memory.0);
         // SAFETY: the caller vouches for the parameter, whose value is the handle.
-        unsafe {
-            run!(clSetKernelArg(self.0, index, size_of::<Handle>(), (&raw const handle).cast()))
-        }
+        unsafe { self.set_value(index, (&raw const handle).cast(), size_of::<Handle>()) }
     }
 
     /// # Safety
@@ -122,9 +119,7 @@ impl Kernel {
     /// The parameter is a `sampler_t`, and `sampler` lives until the launch is enqueued.
     pub unsafe fn set_sampler(&mut self, index: u32, sampler: &Sampler) -> Result<()> {
         // SAFETY: the caller vouches for the parameter, whose value is the handle.
-        unsafe {
-            run!(clSetKernelArg(self.0, index, size_of::<Handle>(), (&raw const sampler.0).cast()))
-        }
+        unsafe { self.set_value(index, (&raw const sampler.0).cast(), size_of::<Handle>()) }
     }
 
     /// # Safety
@@ -155,21 +150,8 @@ impl Command<'_> {
     ) -> Result<()> {
         let [offset, local] =
             [offset, local].map(|extent| extent.map_or(ptr::null(), |extent| extent.as_ptr()));
-        self.enqueue(|queue, count, after, event| {
-            // SAFETY: the caller vouches for the launch, and each extent has `dims` entries or more.
-            unsafe {
-                run!(clEnqueueNDRangeKernel(
-                    queue,
-                    kernel.0,
-                    dims as u32,
-                    offset,
-                    global.as_ptr(),
-                    local,
-                    count,
-                    after,
-                    event
-                ))
-            }
-        })
+        let (dims, global) = (dims as u32, global.as_ptr());
+        // SAFETY: the caller vouches for the launch, and each extent has `dims` entries or more.
+        unsafe { enqueue!(self, clEnqueueNDRangeKernel(kernel.0, dims, offset, global, local)) }
     }
 }

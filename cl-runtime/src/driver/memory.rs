@@ -78,11 +78,10 @@ impl Memory {
         bytes: *mut u8,
         size: usize,
     ) -> Result<Self> {
+        let flags = flags.0 | CL_MEM_USE_HOST_PTR;
         // SAFETY: the caller vouches for the bytes.
-        unsafe {
-            create!(clCreateBuffer(context.0, flags.0 | CL_MEM_USE_HOST_PTR, size, bytes.cast()))
-        }
-        .map(|handle| Self(handle, context.1.clone()))
+        let handle = unsafe { create!(clCreateBuffer(context.0, flags, size, bytes.cast())) }?;
+        Ok(Self(handle, context.1.clone()))
     }
 
     /// Keeps `owner` until the driver destroys the buffer. It may be dropped on the driver's thread.
@@ -141,22 +140,10 @@ impl Command<'_> {
     pub unsafe fn read(self, from: Place, to: *mut u8, size: usize) -> Result<()> {
         let blocks = self.blocks.into();
         match from {
-            Place::Object(memory, offset) => self.enqueue(|queue, count, after, event| {
-                // SAFETY: the caller vouches for the host's side, and the driver checks the buffer's.
-                unsafe {
-                    run!(clEnqueueReadBuffer(
-                        queue,
-                        memory.0,
-                        blocks,
-                        offset,
-                        size,
-                        to.cast(),
-                        count,
-                        after,
-                        event
-                    ))
-                }
-            }),
+            // SAFETY: the caller vouches for the host's side, and the driver checks the buffer's.
+            Place::Object(memory, offset) => unsafe {
+                enqueue!(self, clEnqueueReadBuffer(memory.0, blocks, offset, size, to.cast()))
+            },
             // SAFETY: the caller vouches for the host's side.
             Place::Usm(usm, offset) => unsafe {
                 self.copy_usm(usm, usm.at(offset, size), to, size)
@@ -171,22 +158,10 @@ impl Command<'_> {
     pub unsafe fn write(self, to: Place, from: *const u8, size: usize) -> Result<()> {
         let blocks = self.blocks.into();
         match to {
-            Place::Object(memory, offset) => self.enqueue(|queue, count, after, event| {
-                // SAFETY: the caller vouches for the host's side, and the driver checks the buffer's.
-                unsafe {
-                    run!(clEnqueueWriteBuffer(
-                        queue,
-                        memory.0,
-                        blocks,
-                        offset,
-                        size,
-                        from.cast(),
-                        count,
-                        after,
-                        event
-                    ))
-                }
-            }),
+            // SAFETY: the caller vouches for the host's side, and the driver checks the buffer's.
+            Place::Object(memory, offset) => unsafe {
+                enqueue!(self, clEnqueueWriteBuffer(memory.0, blocks, offset, size, from.cast()))
+            },
             // SAFETY: the caller vouches for the host's side.
             Place::Usm(usm, offset) => unsafe {
                 self.copy_usm(usm, from, usm.at(offset, size), size)
@@ -197,15 +172,13 @@ impl Command<'_> {
     /// Repeats `pattern`, whose size is a power of two up to 128 that divides the offset and `size`.
     pub fn fill<T: Copy>(self, to: Place, size: usize, pattern: &[T]) -> Result<()> {
         match to {
-            Place::Object(memory, offset) => self.enqueue(|queue, count, after, event| {
+            Place::Object(memory, offset) => {
                 let (pattern, period) = (pattern.as_ptr().cast(), size_of_val(pattern));
                 // SAFETY: the pattern is copied at once, and the driver checks the range.
                 unsafe {
-                    run!(clEnqueueFillBuffer(
-                        queue, memory.0, pattern, period, offset, size, count, after, event
-                    ))
+                    enqueue!(self, clEnqueueFillBuffer(memory.0, pattern, period, offset, size))
                 }
-            }),
+            }
             Place::Usm(usm, offset) => self.fill_usm(usm, offset, size, pattern),
         }
     }
@@ -216,14 +189,8 @@ impl Command<'_> {
     pub unsafe fn copy(self, from: Place, to: Place, size: usize) -> Result<()> {
         match (from, to) {
             (Place::Object(from, source), Place::Object(to, target)) => {
-                self.enqueue(|queue, count, after, event| {
-                    // SAFETY: the driver checks both ranges, and that they do not overlap.
-                    unsafe {
-                        run!(clEnqueueCopyBuffer(
-                            queue, from.0, to.0, source, target, size, count, after, event
-                        ))
-                    }
-                })
+                // SAFETY: the driver checks both ranges, and that they do not overlap.
+                unsafe { enqueue!(self, clEnqueueCopyBuffer(from.0, to.0, source, target, size)) }
             }
             // SAFETY: the caller vouches for these bytes, and USM is freed only after its commands.
             (_, Place::Usm(usm, offset)) => unsafe { self.read(from, usm.at(offset, size), size) },
@@ -236,26 +203,16 @@ impl Command<'_> {
     pub fn copy_box(self, from: Strided, to: Strided, size: [usize; 3]) -> Result<()> {
         let ((from, source, [from_row, from_slice]), (to, target, [to_row, to_slice])) = (from, to);
         let (source, target) = ([source, 0, 0], [target, 0, 0]);
-        self.enqueue(|queue, count, after, event| {
-            // SAFETY: the call reads three numbers from each pointer, and checks both boxes.
-            unsafe {
-                run!(clEnqueueCopyBufferRect(
-                    queue,
-                    from.0,
-                    to.0,
-                    source.as_ptr(),
-                    target.as_ptr(),
-                    size.as_ptr(),
-                    from_row,
-                    from_slice,
-                    to_row,
-                    to_slice,
-                    count,
-                    after,
-                    event
-                ))
-            }
-        })
+        let (source, target, size) = (source.as_ptr(), target.as_ptr(), size.as_ptr());
+        // SAFETY: the call reads three numbers from each pointer, and checks both boxes.
+        unsafe {
+            enqueue!(
+                self,
+                clEnqueueCopyBufferRect(
+                    from.0, to.0, source, target, size, from_row, from_slice, to_row, to_slice
+                )
+            )
+        }
     }
 
     /// Maps. The pointer may be misaligned.
@@ -287,11 +244,7 @@ impl Command<'_> {
     ///
     /// `pointer` came from mapping `memory`, and is not used again.
     pub unsafe fn unmap(self, memory: &Memory, pointer: *mut u8) -> Result<()> {
-        self.enqueue(|queue, count, after, event| {
-            // SAFETY: the caller vouches for the pointer.
-            unsafe {
-                run!(clEnqueueUnmapMemObject(queue, memory.0, pointer.cast(), count, after, event))
-            }
-        })
+        // SAFETY: the caller vouches for the pointer.
+        unsafe { enqueue!(self, clEnqueueUnmapMemObject(memory.0, pointer.cast())) }
     }
 }

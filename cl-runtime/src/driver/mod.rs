@@ -44,6 +44,16 @@ macro_rules! create {
     }};
 }
 
+/// Carries out a [`Command`] with a `clEnqueue…` that returns a status. The command supplies the
+/// queue before the given arguments, and the wait list and the event after them.
+macro_rules! enqueue {
+    ($command:expr, $function:ident($($argument:expr),* $(,)?)) => {
+        $command.enqueue(|queue, count, after, event| {
+            run!($function(queue, $($argument,)* count, after, event))
+        })
+    };
+}
+
 /// Calls a query that fills one value of a fixed size.
 macro_rules! info {
     ($function:ident($($argument:expr),+ $(,)?)) => {

@@ -15,28 +15,20 @@ impl Program {
     pub fn from_source(context: &Context, source: &str) -> Result<Self> {
         // Some drivers ignore the length, and look for a NUL.
         let source = c_string(source)?;
+        let (strings, lengths) = (&mut source.as_ptr(), ptr::null());
         // SAFETY: it is one string, which ends in a NUL and is copied.
-        unsafe {
-            create!(clCreateProgramWithSource(context.0, 1, &mut source.as_ptr(), ptr::null()))
-        }
-        .map(|handle| Self(handle, context.1.clone()))
+        unsafe { create!(clCreateProgramWithSource(context.0, 1, strings, lengths)) }
+            .map(|handle| Self(handle, context.1.clone()))
     }
 
     /// # Safety
     ///
     /// A driver made `binary`, and it is undamaged. Drivers do not check.
     pub unsafe fn from_binary(context: &Context, device: DeviceId, binary: &[u8]) -> Result<Self> {
-        let (size, bytes) = (&binary.len(), &mut binary.as_ptr());
+        let (size, bytes, statuses) = (&binary.len(), &mut binary.as_ptr(), ptr::null_mut());
         // SAFETY: the caller vouches for the binary, and each list has one entry.
         unsafe {
-            create!(clCreateProgramWithBinary(
-                context.0,
-                1,
-                &device.0,
-                size,
-                bytes,
-                ptr::null_mut()
-            ))
+            create!(clCreateProgramWithBinary(context.0, 1, &device.0, size, bytes, statuses))
         }
         .map(|handle| Self(handle, context.1.clone()))
     }
@@ -45,11 +37,10 @@ impl Program {
     ///
     /// The module is valid, and some device of the context takes SPIR-V.
     pub unsafe fn from_spirv(context: &Context, words: &[u32]) -> Result<Self> {
+        let (module, size) = (words.as_ptr().cast(), size_of_val(words));
         // SAFETY: the caller vouches for the module, which is copied.
-        unsafe {
-            create!(clCreateProgramWithIL(context.0, words.as_ptr().cast(), size_of_val(words)))
-        }
-        .map(|handle| Self(handle, context.1.clone()))
+        unsafe { create!(clCreateProgramWithIL(context.0, module, size)) }
+            .map(|handle| Self(handle, context.1.clone()))
     }
 
     pub fn build(&mut self, device: DeviceId, options: &str) -> Result<()> {
@@ -77,11 +68,9 @@ impl Program {
         // A program from source belongs to each device of the context.
         let (devices, sizes) = (numbers(CL_PROGRAM_DEVICES)?, numbers(CL_PROGRAM_BINARY_SIZES)?);
         let mut binaries = Vec::from_iter(sizes.iter().map(|&size| vec![0u8; size]));
-        let mut places =
-            Vec::from_iter(binaries.iter_mut().map(|binary| match binary.is_empty() {
-                true => ptr::null_mut(),
-                false => binary.as_mut_ptr(),
-            }));
+        let place =
+            |one: &mut Vec<u8>| if one.is_empty() { ptr::null_mut() } else { one.as_mut_ptr() };
+        let mut places = Vec::from_iter(binaries.iter_mut().map(place));
         let (size, places) = (size_of_val(&*places), places.as_mut_ptr().cast());
         // SAFETY: each place is null, which is skipped, or has the size that the driver asked for.
         unsafe {
@@ -89,10 +78,8 @@ impl Program {
         }?;
         // PoCL 3.1 lists all devices, but a binary only for the one that it has built.
         let index = devices.iter().position(|&id| sizes.len() == 1 || id == device.0.addr());
-        match index
-            .and_then(|index| binaries.into_iter().nth(index))
-            .filter(|binary| !binary.is_empty())
-        {
+        let binary = index.and_then(|index| binaries.into_iter().nth(index));
+        match binary.filter(|binary| !binary.is_empty()) {
             Some(binary) => Ok(binary),
             None => fail!(Unsupported, "the driver gives no binary"),
         }
@@ -119,10 +106,7 @@ impl Program {
 }
 
 fn c_string(text: &str) -> Result<CString> {
-    match CString::new(text) {
-        Ok(text) => Ok(text),
-        Err(error) => {
-            fail!(InvalidInput, "text for the driver holds a NUL at byte {}", error.nul_position())
-        }
-    }
+    CString::new(text).or_else(|error| {
+        fail!(InvalidInput, "text for the driver holds a NUL at byte {}", error.nul_position())
+    })
 }

@@ -167,17 +167,13 @@ impl<'a> Command<'a> {
 
     /// Does nothing, once the listed events have ended, or all earlier commands if none is listed.
     pub fn marker(self) -> Result<()> {
-        self.enqueue(|queue, count, after, event| {
-            // SAFETY: it takes nothing else.
-            unsafe { run!(clEnqueueMarkerWithWaitList(queue, count, after, event)) }
-        })
+        // SAFETY: it takes nothing else.
+        unsafe { enqueue!(self, clEnqueueMarkerWithWaitList()) }
     }
 
     /// Holds back later commands until the listed events end, or all earlier commands if none is listed.
     pub fn barrier(self) -> Result<()> {
-        self.enqueue(|queue, count, after, event| {
-            // SAFETY: it takes nothing else.
-            unsafe { run!(clEnqueueBarrierWithWaitList(queue, count, after, event)) }
-        })
+        // SAFETY: it takes nothing else.
+        unsafe { enqueue!(self, clEnqueueBarrierWithWaitList()) }
     }
 }

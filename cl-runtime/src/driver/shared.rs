@@ -145,25 +145,22 @@ impl Usm {
     ) -> Result<Self> {
         let room = size + (align - 1);
         let (extension, context, mut status) = (Extension::of(device)?, context.try_clone()?, 0);
+        let Extension { on_host, on_device, on_both, .. } = extension;
         // SAFETY: the handles are live. There are no properties, and 0 is the default alignment.
         let bytes = unsafe {
             match kind {
-                UsmKind::Host => (extension.on_host)(context.0, ptr::null(), room, 0, &mut status),
+                UsmKind::Host => on_host(context.0, ptr::null(), room, 0, &mut status),
                 UsmKind::Device => {
-                    (extension.on_device)(context.0, device.0, ptr::null(), room, 0, &mut status)
+                    on_device(context.0, device.0, ptr::null(), room, 0, &mut status)
                 }
-                UsmKind::Shared => {
-                    (extension.on_both)(context.0, device.0, ptr::null(), room, 0, &mut status)
-                }
+                UsmKind::Shared => on_both(context.0, device.0, ptr::null(), room, 0, &mut status),
             }
         };
         check("the USM allocator", status)?;
-        match NonNull::new(bytes) {
-            Some(allocated) => {
-                Ok(Self { bytes: aligned(allocated, align), allocated, size, extension, context })
-            }
-            None => fail!(OutOfMemory, "the USM allocator returned null"),
-        }
+        let Some(allocated) = NonNull::new(bytes) else {
+            fail!(OutOfMemory, "the USM allocator returned null")
+        };
+        Ok(Self { bytes: aligned(allocated, align), allocated, size, extension, context })
     }
 
     /// The address of the `size` bytes at `offset`. No driver checks the bounds of these.
