@@ -71,12 +71,8 @@ const fn fields<'a>(
     while index < a.fields.len() || index < b.fields.len() {
         let (c_name, rust_name) = (name_at(a, index), name_at(b, index));
         if !matches!((c_name, rust_name), (Some(c), Some(rust)) if names_agree(c, rust)) {
-            return Some(Mismatch {
-                c,
-                rust,
-                within: None,
-                difference: Difference::Name(index, c_name, rust_name),
-            });
+            let difference = Difference::Name(index, c_name, rust_name);
+            return Some(Mismatch { c, rust, within: None, difference });
         }
         let (theirs, ours) = (&a.fields[index], &b.fields[index]);
         if let Some(mut mismatch) = compare(theirs.layout, ours.layout) {
@@ -137,13 +133,8 @@ impl Mismatch<'_> {
         }
         match self.difference {
             Difference::Type => {
-                message
-                    .text(" is `")
-                    .c_type(self.c)
-                    .text("` in C, but `")
-                    .rust_type(self.rust)
-                    .text("` in Rust");
-                self.suggest(message)
+                message.text(" is `").c_type(self.c).text("` in C, but `");
+                self.suggest(message.rust_type(self.rust).text("` in Rust"))
             }
             Difference::Name(index, c, rust) => {
                 field_name(message.text(" has as its field ").number(index + 1).text(" "), c)
@@ -153,13 +144,8 @@ impl Mismatch<'_> {
                 message.text("and `#[cl(name = \"…\")]` renames one")
             }
             Difference::Number(what, c, rust) => {
-                message
-                    .text(" has ")
-                    .text(what)
-                    .text(" ")
-                    .number(c)
-                    .text(" in C, but ")
-                    .number(rust);
+                message.text(" has ").text(what).text(" ");
+                message.number(c).text(" in C, but ").number(rust);
                 message.text(" in Rust; check `packed` and `align` on both sides")
             }
             Difference::Constant(name, c, rust) => {

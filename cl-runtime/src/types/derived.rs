@@ -26,11 +26,9 @@ pub const fn verified<T>(layout: Layout, rust_offsets: &[usize]) -> Layout {
         });
     }
     if layout.size != size_of::<T>() {
-        differs(
-            Message::new().text("`").rust_type(&layout).text("` has size "),
-            size_of::<T>(),
-            layout.size,
-        );
+        let mut message = Message::new();
+        message.text("`").rust_type(&layout).text("` has size ");
+        differs(&mut message, size_of::<T>(), layout.size);
     }
     Namespace::new(&[], &[]).add_parts_of(&layout);
     layout
@@ -39,9 +37,8 @@ pub const fn verified<T>(layout: Layout, rust_offsets: &[usize]) -> Layout {
 #[track_caller]
 const fn differs(message: &mut Message, rust: usize, c: usize) -> ! {
     message.number(rust).text(" in Rust, but ").number(c).text(" in OpenCL C; ");
-    message
-        .text("add fields in place of the padding, or `#[repr(align(…))]`, so that both agree")
-        .fail()
+    message.text("add fields in place of the padding, or `#[repr(align(…))]`, so that both agree");
+    message.fail()
 }
 
 /// Stops the compilation if the type has padding.
@@ -49,16 +46,9 @@ const fn differs(message: &mut Message, rust: usize, c: usize) -> ! {
 pub const fn deny_padding(layout: &Layout) {
     if layout.initialized != layout.size {
         let mut message = Message::new();
-        message
-            .text("`")
-            .rust_type(layout)
-            .text("` cannot be `Pod`: byte ")
-            .number(layout.initialized);
-        message
-            .text(" of its ")
-            .number(layout.size)
-            .text(" is padding; fill the gap with a field, or remove `#[cl(pod)]`")
-            .fail();
+        message.text("`").rust_type(layout).text("` cannot be `Pod`: byte ");
+        message.number(layout.initialized).text(" of its ").number(layout.size);
+        message.text(" is padding; fill the gap with a field, or remove `#[cl(pod)]`").fail();
     }
 }
 

@@ -187,11 +187,9 @@ impl Layout {
     #[track_caller]
     pub const fn vector(element: &Self, lanes: usize) -> Self {
         let Kind::Scalar(scalar) = element.bare().kind else {
-            Message::new()
-                .text("the C source makes a vector of `")
-                .rust_type(element)
-                .text("`, which is not a scalar")
-                .fail()
+            let mut message = Message::new();
+            message.text("the C source makes a vector of `").rust_type(element);
+            message.text("`, which is not a scalar").fail()
         };
         let size = element.size * lanes.next_power_of_two();
         Self {
@@ -212,15 +210,11 @@ impl Layout {
             Some(count) => count,
             None => 1,
         };
-        let size = element.size * count;
+        let (size, is_padded) = (element.size * count, element.initialized != element.size);
         Self {
             kind: Kind::Array(element, length),
             size,
-            initialized: if element.initialized == element.size {
-                size
-            } else {
-                element.initialized
-            },
+            initialized: if is_padded { element.initialized } else { size },
             exact: element.exact && length.is_some(),
             fingerprint: mix(mix(3, element.fingerprint), count as u64),
             ..*element

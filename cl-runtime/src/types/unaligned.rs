@@ -1,7 +1,6 @@
 //! A value without its alignment.
 
 use std::fmt;
-use std::hash::{Hash, Hasher};
 
 use bytemuck::{Pod, Zeroable};
 
@@ -21,7 +20,7 @@ use super::{ClType, Layout};
 /// let vertex = Vertex { id: 7, position: Float3::new(1.0, 2.0, 3.0).into() };
 /// assert_eq!((size_of::<Vertex>(), vertex.position.get().y), (17, 2.0));
 /// ```
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[repr(C, packed)]
 pub struct Unaligned<T: Copy>(T);
 
@@ -45,20 +44,6 @@ impl<T: Copy> Unaligned<T> {
 impl<T: Copy> From<T> for Unaligned<T> {
     fn from(value: T) -> Self {
         Self(value)
-    }
-}
-
-impl<T: Copy + PartialEq> PartialEq for Unaligned<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.get() == other.get()
-    }
-}
-
-impl<T: Copy + Eq> Eq for Unaligned<T> {}
-
-impl<T: Copy + Hash> Hash for Unaligned<T> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.get().hash(state);
     }
 }
 
