@@ -62,7 +62,9 @@ fn count_and_keep<T: ClType, F: Flag>(
     }
     let spans = spans.fit(queue, || kernel!(keep_flagged::<T, F>))?;
     let Spans { group, run, len, .. } = spans;
-    // SAFETY: the totals are those of these flags and spans, and `out` has room for the last.
+    // SAFETY: `values` is as long as `flags`. `totals` holds the running count of these flags over
+    // these spans, so each work-group writes a part of `out` of its own, and the check above has
+    // shown that `out` has room for all parts.
     unsafe {
         launch!(
             queue,

@@ -48,7 +48,8 @@ pub(super) fn check_fits<I: Index>(position: usize) -> Result<()> {
 #[cl_kernel("src/algo/indices.cl", define(K = u32), unsafe(in_bounds))]
 pub(super) fn count_up<I: Index>(#[cl(offset)] out: &mut [I], #[cl(value = out.len())] n: u64);
 
-// SAFETY: a search stays below `n`, and each work-item below `count` writes its own element.
+// SAFETY: the binary search reads `keys` only below `n`, which is their length. Each work-item
+// writes only its own element of `offsets`, and only if that is below their length, `count`.
 #[cl_kernel("src/algo/indices.cl", unsafe(in_bounds))]
 fn find_keys<K: Index, I: Index>(
     #[cl(offset)] keys: &[K],

@@ -50,7 +50,8 @@ fn checked_gather<T: ClType, I: Index>(
     same_length(("indices", indices.len()), ("out", out.len()))?;
     check_range(queue, indices, ("values", values.len()))?;
     let grid = covering(queue, &kernel!(gather_values::<T, I>), out.len())?;
-    // SAFETY: both have been checked.
+    // SAFETY: `out` is as long as `indices`, and `check_range` has shown that each index is within
+    // `values`. Each work-item writes only its own element of `out`.
     unsafe { launch!(queue, grid, gather_values(values, indices, out)) }
 }
 
@@ -92,14 +93,18 @@ fn checked_scatter<T: ClType, I: Index>(
         let grid = |kernel| covering(queue, &kernel, values.len());
         if size_of::<T>() == 4 {
             let grid = grid(kernel!(scatter_words::<T, I>))?;
-            // SAFETY: each index is in range of `out`, and a value is a word at a multiple of 4 bytes.
+            // SAFETY: `check_range` has shown that each index is within `out`, and `values` is as
+            // long as `indices`. A `T` has 4 bytes and lies at a multiple of 4, so the kernel
+            // can write it with one atomic, even where an index is repeated.
             unsafe { launch!(queue, grid, scatter_words(&values, &indices, out)) }?;
             continue;
         }
         let mut owners = scratch.keys.take(queue, out.len())?;
         let claims = grid(kernel!(claim_places::<T, I>))?;
         let writes = grid(kernel!(scatter_values::<T, I>))?;
-        // SAFETY: each index is in range of `out` and of `owners`, and only its owner writes an element.
+        // SAFETY: each index is within `out`, `owners` is as long as `out`, and `values` as
+        // `indices`. The first kernel leaves one work-item as the owner of each index, and in the
+        // second only that owner writes the element of `out`.
         unsafe {
             launch!(queue, claims, claim_places::<T, I>(&indices, &mut owners))?;
             launch!(queue, writes, scatter_values(&values, &indices, out, &owners))?;

@@ -18,10 +18,8 @@ pub fn release_scratch(queue: &Queue) {
 pub fn scratch_bytes(queue: &Queue) -> usize {
     let Scratch { keys, values, unsorted, counts, folding } = &*Scratch::of(queue);
     let FoldScratch { given, totals, result, look_back } = folding;
-    [keys, values, unsorted, counts, given, totals, result, &look_back.buffer]
-        .map(ScratchBuffer::bytes)
-        .iter()
-        .sum()
+    let buffers = [keys, values, unsorted, counts, given, totals, result, &look_back.buffer];
+    buffers.into_iter().map(ScratchBuffer::bytes).sum()
 }
 
 #[derive(Default)]
@@ -72,7 +70,8 @@ impl ScratchBuffer {
                 }
             }
         };
-        // SAFETY: the host reads an element of scratch only after it was written as that type.
+        // SAFETY: the bytes may hold padding of an earlier call's type. But the primitives read an
+        // element of scratch on the host only after a command has written it as a `T`.
         unsafe { self.0.insert(buffer).slice_mut(..bytes).transmute() }
     }
 

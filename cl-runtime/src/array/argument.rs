@@ -1,5 +1,7 @@
 //! An array as a kernel's argument: whole, or as a plain buffer if it is contiguous.
 
+use std::array::from_fn;
+
 use ndarray::Dimension;
 
 use super::{ArrayBase, Data, DataMut, Geometry};
@@ -26,10 +28,8 @@ impl<const N: usize> Axes<N> {
             rank: shape.len() as u64,
             len: geometry.len() as u64,
             first: (offset - geometry.span().start) as u64,
-            shape: std::array::from_fn(|axis| shape.get(axis).map_or(1, |&len| len as u64)),
-            strides: std::array::from_fn(|axis| {
-                strides.get(axis).map_or(0, |&stride| stride as i64)
-            }),
+            shape: from_fn(|axis| shape.get(axis).map_or(1, |&len| len as u64)),
+            strides: from_fn(|axis| strides.get(axis).map_or(0, |&stride| stride as i64)),
         }
     }
 }
@@ -51,17 +51,12 @@ pub fn argument_mut<S: DataMut, D, const N: usize>(
 /// The part of its storage that stands for an array. It has as many elements, so that a contract
 /// does not fail first.
 fn plain<'a, T>(storage: Region<'a>, geometry: &Geometry) -> Region<'a> {
-    match geometry.is_standard() {
-        true => {
-            Region { start: storage.start + geometry.span().start, len: geometry.len(), ..storage }
-        }
-        false => Region {
-            start: 0,
-            len: geometry.len().min(isize::MAX as usize / size_of::<T>()),
-            is_strided: true,
-            ..storage
-        },
+    if geometry.is_standard() {
+        let start = storage.start + geometry.span().start;
+        return Region { start, len: geometry.len(), ..storage };
     }
+    let len = geometry.len().min(isize::MAX as usize / size_of::<T>());
+    Region { start: 0, len, is_strided: true, ..storage }
 }
 
 /// Whether `elements` stand for an array that is not contiguous, and so are not all there.

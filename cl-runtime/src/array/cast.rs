@@ -142,7 +142,7 @@ pub(super) fn convert<T: Cast<U>, U: ClType>(
     to: WriteSide<U>,
 ) -> Result<()> {
     if TypeId::of::<T>() == TypeId::of::<U>() {
-        // SAFETY: it is the same type.
+        // SAFETY: `T` and `U` are one type, so no padding can be read as data.
         let elements = unsafe { from.elements.transmute() }?;
         return copy::same(queue, Side { elements, geometry: from.geometry }, to);
     }
@@ -151,7 +151,8 @@ pub(super) fn convert<T: Cast<U>, U: ClType>(
     if (is_double(given) || is_double(wanted)) && !device.has_extension("cl_khr_fp64") {
         fail!(Unsupported, "{device} has no `f64`, and so cannot cast from or to it");
     }
-    // SAFETY: numbers have no padding, and the conversion is defined for each value.
+    // SAFETY: `Cast` holds only between numbers, and neither they nor the types that they are
+    // stored as have padding. `conversion` gives C that is defined for each value of `x`.
     unsafe {
         let from =
             Side { elements: from.elements.transmute::<T::Given>()?, geometry: from.geometry };

@@ -51,7 +51,8 @@ impl<T: ClType, D: Dimension> Array<T, D> {
     /// As for [`Array::zeros`].
     #[track_caller]
     pub fn from_elem(queue: &Queue, shape: impl ShapeBuilder<Dim = D>, value: T) -> Result<Self> {
-        // SAFETY: it is returned only once it is filled.
+        // SAFETY: `fill` writes each element of `array` and reads none. If it fails, `array` is
+        // dropped, so nothing can read an element that was not written.
         let mut array = unsafe { Self::uninit(queue, packed(shape)?, Memory::Device) }?;
         array.fill(value).map(|()| array)
     }
@@ -62,7 +63,8 @@ impl<T: ClType, D: Dimension> Array<T, D> {
     ///
     /// As for [`Buffer::uninit_in`].
     pub(super) unsafe fn uninit(queue: &Queue, geometry: Geometry, memory: Memory) -> Result<Self> {
-        // SAFETY: the caller's promise is the same.
+        // SAFETY: the caller promises that nothing reads an element before it has been written,
+        // which is all that `uninit_in` asks.
         Ok(Self::new(queue, unsafe { Buffer::uninit_in(queue, geometry.len(), memory) }?, geometry))
     }
 }

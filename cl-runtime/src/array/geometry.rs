@@ -65,12 +65,9 @@ impl Geometry {
         strides: &[isize],
         offset: usize,
     ) -> Result<Self> {
-        if strides.len() != shape.len() {
-            fail!(
-                InvalidInput,
-                "the shape {shape:?} needs {} strides, not {strides:?}",
-                shape.len()
-            );
+        let rank = shape.len();
+        if strides.len() != rank {
+            fail!(InvalidInput, "the shape {shape:?} needs {rank} strides, not {strides:?}");
         }
         let (geometry, is_empty) =
             (Self { shape, strides: PerAxis::new(strides)?, offset }, count(&shape)? == 0);
@@ -191,20 +188,18 @@ impl Geometry {
                         (end.saturating_sub(start).max(0) as usize).div_ceil(step.unsigned_abs());
                     sliced.push((count, if count > 1 { stride.wrapping_mul(step) } else { 0 }));
                     let first = if step < 0 { end.saturating_sub(1) } else { start };
-                    (
-                        if count > 0 { first } else { 0 },
-                        (0..=len).contains(&start) && (0..=len).contains(&end),
-                    )
+                    let is_in_range = (0..=len).contains(&start) && (0..=len).contains(&end);
+                    (if count > 0 { first } else { 0 }, is_in_range)
                 }
                 SliceInfoElem::Index(index) => {
                     (from_start(index), (0..len).contains(&from_start(index)))
                 }
                 SliceInfoElem::NewAxis => unreachable!("it takes no axis"),
             };
+            let shape = &self.shape;
             assert!(
                 is_in_range,
-                "`{entry}` is out of range for axis {axis} of the shape {:?}",
-                self.shape
+                "`{entry}` is out of range for axis {axis} of the shape {shape:?}"
             );
             if self.len() > 0 {
                 sliced.offset = sliced.offset.wrapping_add_signed(first * stride);
@@ -224,23 +219,16 @@ impl Geometry {
         let Some(added) = added.filter(fits) else {
             fail!(InvalidInput, "the shape {:?} cannot be broadcast to {shape:?}", self.shape);
         };
-        let kept = self
-            .axes()
-            .zip(&shape[added..])
-            .map(|((own, stride), &len)| if own == len { stride } else { 0 });
+        let pairs = self.axes().zip(&shape[added..]);
+        let kept = pairs.map(|((own, stride), &len)| if own == len { stride } else { 0 });
         Ok(Self { shape, strides: PerAxis::of((0..added).map(|_| 0).chain(kept)), ..*self })
     }
 
     /// The position of an element.
     pub fn position(&self, index: &[usize]) -> Result<usize> {
-        if index.len() != self.shape.len()
-            || index.iter().zip(&*self.shape).any(|(index, len)| index >= len)
-        {
-            fail!(
-                InvalidInput,
-                "the index {index:?} is out of range for the shape {:?}",
-                self.shape
-            );
+        let shape = &*self.shape;
+        if index.len() != shape.len() || index.iter().zip(shape).any(|(index, len)| index >= len) {
+            fail!(InvalidInput, "the index {index:?} is out of range for the shape {shape:?}");
         }
         let steps =
             index.iter().zip(&*self.strides).map(|(&index, stride)| index as isize * stride);

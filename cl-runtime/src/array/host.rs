@@ -110,12 +110,12 @@ impl<S: Data, D: Dimension> ArrayBase<S, D> {
     #[track_caller]
     pub fn map(&self) -> Result<ArrayMap<'_, S::Elem, D>> {
         let map = self.data.elements().slice(self.geometry.span()).map(&self.queue)?;
-        // SAFETY: the elements do not move with their guard, which outlives each use of the view.
+        // SAFETY: the pointer and the length are those of the slice that `map` derefs to, which
+        // stays in place when `map` moves. The `ArrayMap` owns `map`, and lends out the view only
+        // while it is borrowed itself, so the elements are mapped during each use of the view.
         let elements = unsafe { slice::from_raw_parts(map.as_ptr(), map.len()) };
-        Ok(ArrayMap {
-            view: ndarray::ArrayView::from_shape(self.stride_shape(), elements).map_err(refusal)?,
-            map,
-        })
+        let view = ndarray::ArrayView::from_shape(self.stride_shape(), elements);
+        Ok(ArrayMap { view: view.map_err(refusal)?, map })
     }
 
     fn position(&self, index: impl IntoDimension) -> Result<usize> {
@@ -153,12 +153,12 @@ impl<S: DataMut, D: Dimension> ArrayBase<S, D> {
         let shape = self.stride_shape();
         let mut map =
             self.data.elements_mut().slice_mut(self.geometry.span()).into_map_mut(&self.queue)?;
-        // SAFETY: as in `map`, and the guard does not reach them by itself again.
+        // SAFETY: the pointer and the length are those of the slice that `map` derefs to, which
+        // stays in place when `map` moves. The `ArrayMapMut` owns `map` and never derefs it again,
+        // so the view is the only way to the elements, and is lent out only while they are mapped.
         let elements = unsafe { slice::from_raw_parts_mut(map.as_mut_ptr(), map.len()) };
-        Ok(ArrayMapMut {
-            view: ndarray::ArrayViewMut::from_shape(shape, elements).map_err(refusal)?,
-            map,
-        })
+        let view = ndarray::ArrayViewMut::from_shape(shape, elements);
+        Ok(ArrayMapMut { view: view.map_err(refusal)?, map })
     }
 }
 

@@ -30,16 +30,11 @@ impl<S: Data, D: Dimension> ArrayBase<S, D> {
     #[track_caller]
     pub fn to_shape<E: ShapeArg>(&self, shape: E) -> Result<CowArray<'_, S::Elem, E::Dim>> {
         let (shape, order) = self.resolve(shape)?;
-        Ok(match reshaped(&self.geometry, shape, order)? {
-            Some(geometry) => {
-                ArrayBase::new(&self.queue, Cow::Borrowed(self.view().data), geometry)
-            }
-            None => ArrayBase::new(
-                &self.queue,
-                Cow::Owned(self.to_order(order)?.data),
-                Geometry::packed(shape, order)?,
-            ),
-        })
+        let (data, geometry) = match reshaped(&self.geometry, shape, order)? {
+            Some(geometry) => (Cow::Borrowed(self.view().data), geometry),
+            None => (Cow::Owned(self.to_order(order)?.data), Geometry::packed(shape, order)?),
+        };
+        Ok(ArrayBase::new(&self.queue, data, geometry))
     }
 
     /// As [`ArrayBase::to_shape`], but it keeps its storage and never copies.
@@ -78,9 +73,8 @@ impl<S: Data, D: Dimension> ArrayBase<S, D> {
                 self.shape()
             ),
             (1, product @ 1..) if len.is_multiple_of(product) => {
-                shape = PerAxis::of(
-                    shape.iter().map(|&given| if given == INFER { len / product } else { given }),
-                );
+                let inferred = |&given| if given == INFER { len / product } else { given };
+                shape = PerAxis::of(shape.iter().map(inferred));
             }
             (1, _) => fail!(
                 InvalidInput,

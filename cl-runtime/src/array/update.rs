@@ -65,10 +65,8 @@ impl<S: DataMut, D: Dimension> ArrayBase<S, D> {
                 "the arrays are of different contexts: the target is on {ours}, and the source on {theirs}; move one with `to_queue`"
             );
         }
-        let from = Side {
-            elements: other.data.elements().slice(..),
-            geometry: other.geometry.broadcast(self.shape())?,
-        };
+        let geometry = other.geometry.broadcast(self.shape())?;
+        let from = Side { elements: other.data.elements().slice(..), geometry };
         let to = Side { elements: self.data.elements_mut().slice_mut(..), geometry: self.geometry };
         Ok((&self.queue, from, to))
     }
@@ -98,7 +96,8 @@ impl<S: Data, D: Dimension> ArrayBase<S, D> {
 
     #[track_caller]
     fn copy(&self, queue: &Queue, packed: Geometry, memory: Memory) -> Result<Array<S::Elem, D>> {
-        // SAFETY: it is returned only once each element has been assigned.
+        // SAFETY: `assign` writes each element of `copy` and reads none. If it fails, `copy` is
+        // dropped, so nothing can read an element that was not written.
         let mut copy = unsafe { Array::uninit(queue, packed, memory) }?;
         copy.assign(self).map(|()| copy)
     }
@@ -113,7 +112,8 @@ impl<S: Data, D: Dimension> ArrayBase<S, D> {
     where
         S::Elem: Cast<U>,
     {
-        // SAFETY: it is returned only once each element has been assigned.
+        // SAFETY: `assign_cast` writes each element of `copy` and reads none. If it fails, `copy`
+        // is dropped, so nothing can read an element that was not written.
         let mut copy =
             unsafe { Array::uninit(&self.queue, self.geometry.repacked(), self.memory()) }?;
         copy.assign_cast(self).map(|()| copy)

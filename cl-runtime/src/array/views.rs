@@ -92,12 +92,8 @@ impl<S: Data, D: Dimension> ArrayBase<S, D> {
     /// If that is past its last, or it has [`MAX_RANK`](super::MAX_RANK) axes.
     #[track_caller]
     pub fn insert_axis(self, Axis(axis): Axis) -> ArrayBase<S, D::Larger> {
-        assert!(
-            axis <= self.ndim(),
-            "the shape {:?} has no place for an axis {axis}",
-            self.shape()
-        );
-        let old = self.geometry;
+        let old @ Geometry { shape, .. } = self.geometry;
+        assert!(axis <= shape.len(), "the shape {shape:?} has no place for an axis {axis}");
         self.with(old.with_axes(old.axes().take(axis).chain([(1, 0)]).chain(old.axes().skip(axis))))
     }
 

@@ -85,10 +85,9 @@ fn extreme<T: Number, Total: ClType>(
     fold: &Fold<Total>,
 ) -> Result<Option<Total>> {
     if x.is_empty() {
-        Ok(None)
-    } else {
-        reduce(queue, &x.cast::<T::Compared>()?, lift, fold).map(Some)
+        return Ok(None);
     }
+    reduce(queue, &x.cast::<T::Compared>()?, lift, fold).map(Some)
 }
 
 impl<T: ClType> Operator<T> {
@@ -148,7 +147,9 @@ fn reduce_tuned<T: ClType, Total: ClType>(
     let tiles = (x.len() * size_of::<T>()).div_ceil(16 * loads * group);
     let groups = tiles.clamp(1, per_unit * queue.device().limits().compute_units);
     let (mut look_back, epoch) = look_back.take(queue, groups * LookBack::LINE)?;
-    // SAFETY: `T` divides a packet, and `look_back` has a line for each work-group.
+    // SAFETY: the size of `T` divides the 16 bytes that the kernel loads at once, and the kernel
+    // reads only within `x`. `look_back` has a line of notes for each work-group, none with this
+    // `epoch`, and `result` has one element. The texts of a `Fold` have no undefined behaviour.
     unsafe {
         launch!(
             queue,
@@ -175,7 +176,9 @@ pub(super) fn fold_spans<T: ClType, Total: ClType>(
         kernel.with_text(&**combine).with_text(&**identity).with_defines([commutes])
     })?;
     let Spans { group, run, len, .. } = spans;
-    // SAFETY: the kernel reads no further than `x` goes, and the texts are a fold's.
+    // SAFETY: the kernel reads only within `x`, and its contract checks that `totals` has an entry
+    // for each work-group. `given` has the one element that the identity may be read from. Neither
+    // the texts of a `Fold` nor this module's `lift`s have undefined behaviour.
     unsafe {
         launch!(
             queue,

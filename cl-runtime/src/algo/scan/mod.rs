@@ -90,9 +90,8 @@ impl<T: ClType> Operator<T> {
         x: &dyn Readable<T>,
         y: &mut dyn Writable<T>,
     ) -> Result<()> {
-        Scan::Exclusive
-            .alone(queue, Some(x), y, &self.fold())
-            .map_err(within("Operator::exclusive_scan"))
+        let outcome = Scan::Exclusive.alone(queue, Some(x), y, &self.fold());
+        outcome.map_err(within("Operator::exclusive_scan"))
     }
 
     /// Sets `y[i]` to all of `x[..=i]` combined.
@@ -107,9 +106,8 @@ impl<T: ClType> Operator<T> {
         x: &dyn Readable<T>,
         y: &mut dyn Writable<T>,
     ) -> Result<()> {
-        Scan::Inclusive
-            .alone(queue, Some(x), y, &self.fold())
-            .map_err(within("Operator::inclusive_scan"))
+        let outcome = Scan::Inclusive.alone(queue, Some(x), y, &self.fold());
+        outcome.map_err(within("Operator::inclusive_scan"))
     }
 
     /// As [`Operator::exclusive_scan`], from and to `x`.
@@ -119,9 +117,8 @@ impl<T: ClType> Operator<T> {
     /// As for [`Operator::exclusive_scan`].
     #[track_caller]
     pub fn exclusive_scan_in_place(&self, queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
-        Scan::Exclusive
-            .alone(queue, None, x, &self.fold())
-            .map_err(within("Operator::exclusive_scan_in_place"))
+        let outcome = Scan::Exclusive.alone(queue, None, x, &self.fold());
+        outcome.map_err(within("Operator::exclusive_scan_in_place"))
     }
 
     /// As [`Operator::inclusive_scan`], from and to `x`.
@@ -131,9 +128,8 @@ impl<T: ClType> Operator<T> {
     /// As for [`Operator::exclusive_scan`].
     #[track_caller]
     pub fn inclusive_scan_in_place(&self, queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
-        Scan::Inclusive
-            .alone(queue, None, x, &self.fold())
-            .map_err(within("Operator::inclusive_scan_in_place"))
+        let outcome = Scan::Inclusive.alone(queue, None, x, &self.fold());
+        outcome.map_err(within("Operator::inclusive_scan_in_place"))
     }
 }
 
@@ -210,7 +206,9 @@ impl Scan {
         let (Fold { combine, identity, .. }, given) = (fold, fold.given.and(Some(given)));
         let tiles = (y.len() * size_of::<T>()).div_ceil(16 * loads * group);
         let (mut look_back, epoch) = look_back.take(queue, tiles * LookBack::LINE)?;
-        // SAFETY: `T` divides a packet, the tiles cover both buffers, and `look_back` has a line for each.
+        // SAFETY: the size of `T` divides the 16 bytes that the kernel loads at once, `x` is as long
+        // as `y`, and the grid has a work-group for each tile of them. `look_back` has a line of
+        // notes for each tile, none with this `epoch`. A `Fold`'s texts have no undefined behaviour.
         unsafe {
             launch!(
                 queue,
@@ -250,7 +248,9 @@ impl Scan {
         let (Spans { group, run, len, .. }, is_in_place) = (spans, u32::from(x.is_none()));
         // `given` stands in for the buffers that the kernel will not read.
         let (x, totals) = (x.unwrap_or(given), totals.unwrap_or(given));
-        // SAFETY: the buffers are as described above, and the texts are a fold's.
+        // SAFETY: `x` is as long as `y`, or else the scan is in place and does not read it. `totals`
+        // has an entry for each span, or else there is one span and it is not read. Each work-group
+        // writes only its own span of `y`. A `Fold`'s texts have no undefined behaviour.
         unsafe {
             launch!(
                 queue,

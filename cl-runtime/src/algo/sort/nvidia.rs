@@ -29,26 +29,17 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
     let items = item_bytes / slot;
     let tiles = n.div_ceil(group * items);
 
-    let mut histograms = histograms.take(queue, passes * BINS)?;
+    let histograms = &mut histograms.take(queue, passes * BINS)?;
     histograms.fill(queue, 0)?;
-    let grid = Grid::of_groups(
-        tiles.min(COUNTERS_PER_UNIT * queue.device().limits().compute_units),
-        group,
-    );
-    // SAFETY: there is a histogram for each byte of a key.
+    let counters = tiles.min(COUNTERS_PER_UNIT * queue.device().limits().compute_units);
+    let (grid, keys) = (Grid::of_groups(counters, group), &sides[0].keys);
+    // SAFETY: the kernel reads only within `keys`, and `histograms` has `BINS` counters for each
+    // byte of a key.
     unsafe {
         launch!(
             queue,
             grid,
-            count_digits::<K, V>(
-                &sides[0].keys,
-                &mut histograms,
-                order,
-                value_bytes,
-                slot,
-                group,
-                items
-            )
+            count_digits::<K, V>(keys, histograms, order, value_bytes, slot, group, items)
         )
     }?;
     for pass in 0..passes as u32 {
@@ -56,8 +47,9 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
         let ((keys, values), (keys_out, values_out)) = (from.source(), to.target());
         let (mut look_back, epoch) = look_back.take(queue, tiles * BINS)?;
         let grid = Grid::of_groups(tiles, group);
-        // SAFETY: the buffers are equally long, the tiles cover them, the histograms are of these
-        // keys, and `look_back` has a note for each tile and digit.
+        // SAFETY: the keys and any values are equally long on both sides, and the grid has a
+        // work-group for each tile of them. The histograms count these keys, and so give each key a
+        // place of its own. `look_back` has a note for each tile and digit, none with this `epoch`.
         unsafe {
             launch!(
                 queue,
@@ -68,7 +60,7 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
                     values,
                     values_out,
                     pass,
-                    &histograms,
+                    histograms,
                     &mut look_back,
                     epoch,
                     order,

@@ -25,29 +25,23 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
     };
     let counting = fit(|| kernel!(count_digits::<K, V>))?;
     let moving = fit(|| kernel!(distribute::<K, V>))?;
-    let mut counts = counts.take::<u64>(queue, spans.count << bits)?;
+    let counts = &mut counts.take::<u64>(queue, spans.count << bits)?;
     for shift in (0..8 * size_of::<K>() as u32).step_by(bits) {
         let [from, to] = &mut sides;
         let ((keys, values), (keys_out, values_out)) = (from.source(), to.target());
-        // SAFETY: there is a count for each digit and span.
+        let (grid, group) = (counting.grid(), counting.group);
+        // SAFETY: the kernel reads only within `keys`. The grid has a work-group for each span, and
+        // `counts` has an entry for each span and each of the `1 << bits` digits.
         unsafe {
             launch!(
                 queue,
-                counting.grid(),
+                grid,
                 count_digits::<K, V>(
-                    keys,
-                    span,
-                    shift,
-                    &mut counts,
-                    order,
-                    has_values,
-                    bits,
-                    counting.group,
-                    run
+                    keys, span, shift, counts, order, has_values, bits, group, run
                 )
             )
         }?;
-        Scan::Exclusive.run(queue, None, &mut counts, &Fold::sum(), folding)?;
+        Scan::Exclusive.run(queue, None, counts, &Fold::sum(), folding)?;
         // Without values, two elements of scratch that are idle now stand in for null buffers.
         let (unread, mut unwritten);
         let (values, values_out): (&dyn Readable<V>, &mut dyn Writable<V>) =
@@ -59,25 +53,16 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
                     (&unread, &mut unwritten)
                 }
             };
+        let (grid, group) = (moving.grid(), moving.group);
         // SAFETY: the keys and any values are equally long on both sides, and the counts of these
         // keys give each a place of its own.
         unsafe {
             launch!(
                 queue,
-                moving.grid(),
+                grid,
                 distribute(
-                    keys,
-                    keys_out,
-                    values,
-                    values_out,
-                    span,
-                    shift,
-                    &counts,
-                    order,
-                    has_values,
-                    bits,
-                    moving.group,
-                    run
+                    keys, keys_out, values, values_out, span, shift, counts, order, has_values,
+                    bits, group, run
                 )
             )
         }?;

@@ -48,7 +48,8 @@ fn as_words<T: ClType, W: ClType>(
         return Ok(());
     }
     let walk = Walk::new(&from.geometry, &to.geometry, size_of::<T>() / size_of::<W>());
-    // SAFETY: only the device sees the words, and it puts each where it was in its element.
+    // SAFETY: the host reads none of these words. The device copies each word to the same place
+    // in another `T`, so a byte of padding only ever lands in padding.
     let (from, mut to) =
         unsafe { (from.elements.transmute::<W>()?, to.elements.transmute::<W>()?) };
     if walk.is_run() {
@@ -109,7 +110,8 @@ unsafe fn run<T: ClType, U: ClType>(
         let packets = walk.len() / per_packet;
         let (from, mut to) = (from.slice(walk.from as usize..), to.slice_mut(walk.to as usize..));
         let grid = covering(kernel!(copy_packets::<T, U>), packets.div_ceil(PACKETS))?;
-        // SAFETY: both sides have that many packets, from a whole one on.
+        // SAFETY: the walk is one run, so both slices start with `packets` whole packets, and both
+        // starts were checked to be multiples of a packet. The caller vouches for `convert`.
         unsafe {
             launch!(
                 queue,
@@ -133,7 +135,8 @@ unsafe fn run<T: ClType, U: ClType>(
         let lens = walk.axes().iter().map(|axis| axis.len as usize).enumerate();
         let squares: usize =
             lens.map(|(axis, len)| if axis < 2 { len.div_ceil(side) } else { len }).product();
-        // SAFETY: there is a work-group for each square.
+        // SAFETY: the grid has exactly one work-group for each square of the walk, of the size
+        // that the kernel is built for. The caller vouches for `walk` and for `convert`.
         return unsafe {
             launch!(
                 queue,
@@ -147,7 +150,9 @@ unsafe fn run<T: ClType, U: ClType>(
     let (apart, rows) =
         (len.div_ceil(EACH as u64).next_multiple_of(32).min(len), walk.len() as u64 / len);
     let grid = covering(kernel!(copy_rows::<T, U>), (apart * rows) as usize)?;
-    // SAFETY: `apart` work-items cover a row.
+    // SAFETY: the kernel skips each row from `rows` on and each element past the end of a row, so
+    // it stays on the walk. The `apart` work-items of a row take different elements of it. The
+    // caller vouches for `walk` and for `convert`.
     unsafe {
         launch!(
             queue,

@@ -32,20 +32,12 @@ impl Walk {
     /// It has at least one axis.
     pub fn new(from: &Geometry, to: &Geometry, words: usize) -> Self {
         let scaled = |elements: isize| elements as i64 * words as i64;
-        let (first, axes) = (Axis { len: words as u64, from: 1, to: 1 }, [Axis::default(); ROOM]);
-        let mut walk = Self {
-            from: scaled(from.offset as isize),
-            to: scaled(to.offset as isize),
-            rank: 1,
-            axes,
-        };
-        walk.axes[0] = first;
+        let [first_from, first_to] = [from, to].map(|side| scaled(side.offset as isize));
+        let mut walk = Self { from: first_from, to: first_to, rank: 1, axes: Default::default() };
+        walk.axes[0] = Axis { len: words as u64, from: 1, to: 1 };
         for &axis in to.outermost_first().iter().rev().filter(|&&axis| to.shape[axis] > 1) {
-            walk.push(Axis {
-                len: to.shape[axis] as u64,
-                from: scaled(from.strides[axis]),
-                to: scaled(to.strides[axis]),
-            });
+            let len = to.shape[axis] as u64;
+            walk.push(Axis { len, from: scaled(from.strides[axis]), to: scaled(to.strides[axis]) });
         }
         walk
     }
