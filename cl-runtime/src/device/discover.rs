@@ -30,36 +30,26 @@ impl Device {
             return Ok(None);
         }
         let version = id.version()?;
-        let standards = match version_number(&version) {
-            300.. => id
-                .all_language_versions()?
-                .into_iter()
-                .map(|(major, minor)| 100 * major + 10 * minor)
-                .collect(),
-            _ => {
-                let latest = version_number(&id.language_version()?);
-                [100, 110, 120, 200].into_iter().filter(|&standard| standard <= latest).collect()
-            }
-        };
-        let svm =
-            if version_number(&version) >= 200 { id.svm().unwrap_or_default() } else { [false; 2] };
-        let extensions = id.extensions()?;
-        let usm = if extensions.contains("cl_intel_unified_shared_memory") {
-            id.usm()
+        let opencl = version_number(&version);
+        let standards = if opencl >= 300 {
+            let versions = id.all_language_versions()?;
+            versions.into_iter().map(|(major, minor)| 100 * major + 10 * minor).collect()
         } else {
-            [false; 3]
+            let latest = version_number(&id.language_version()?);
+            [100, 110, 120, 200].into_iter().filter(|&standard| standard <= latest).collect()
         };
-        let languages = match version_number(&version) {
+        let svm = if opencl >= 200 { id.svm().unwrap_or_default() } else { [false; 2] };
+        let extensions = id.extensions()?;
+        let has_usm = extensions.contains("cl_intel_unified_shared_memory");
+        let usm = if has_usm { id.usm() } else { [false; 3] };
+        let languages = match opencl {
             210.. => id.intermediate_languages().unwrap_or_default(),
             _ => String::new(),
         };
         let spirv =
             languages.split_ascii_whitespace().filter_map(|name| name.strip_prefix("SPIR-V_"));
-        let mut spirv_versions = Vec::from_iter(
-            spirv
-                .map(version_number)
-                .map(|number| ((number / 100) as u8, (number / 10 % 10) as u8)),
-        );
+        let major_and_minor = |number| ((number / 100) as u8, (number / 10 % 10) as u8);
+        let mut spirv_versions = Vec::from_iter(spirv.map(version_number).map(major_and_minor));
         spirv_versions.sort_unstable();
         let (name, driver_version) = (id.name()?, id.driver_version()?);
         let kind = match id.kinds()? {

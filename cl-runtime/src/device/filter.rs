@@ -31,11 +31,8 @@ pub(super) fn select(filter: &str, devices: &[Device]) -> Result<Device> {
         None => matching.min_by_key(|device| Rank::of(device)),
     };
     let Some(chosen) = chosen else {
-        let list: String = devices
-            .iter()
-            .enumerate()
-            .map(|(index, device)| format!("\n  {index}: {device}"))
-            .collect();
+        let line = |(index, device)| format!("\n  {index}: {device}");
+        let list: String = devices.iter().enumerate().map(line).collect();
         fail!(NoDevice, "no OpenCL device matches `{filter}`; there are:{list}");
     };
     Ok(chosen.clone())
@@ -44,9 +41,8 @@ pub(super) fn select(filter: &str, devices: &[Device]) -> Result<Device> {
 /// A filter that selects `device` among `devices`.
 pub(super) fn of(device: &Device, devices: &[Device]) -> String {
     let platform = device.platform().name().to_lowercase();
-    let word = platform
-        .split(|c: char| !c.is_alphanumeric())
-        .find(|word| matches(device, word) && !word.is_empty());
+    let mut words = platform.split(|c: char| !c.is_alphanumeric());
+    let word = words.find(|word| matches(device, word) && !word.is_empty());
     let terms = Vec::from_iter(word.into_iter().chain([term(device.kind())]));
     let matching = devices.iter().filter(|other| terms.iter().all(|term| matches(other, term)));
     format!("{}:{}", terms.join(":"), matching.take_while(|other| *other != device).count())

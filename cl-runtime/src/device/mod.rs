@@ -108,13 +108,9 @@ impl Device {
     /// As for [`Device::select`].
     pub fn best() -> Result<Self> {
         let filter = std::env::var_os(DEVICE_VARIABLE).unwrap_or_default();
-        let devices = Self::all()?;
-        filter::select(&filter.to_string_lossy(), &devices).map_err(|error| {
-            match filter.is_empty() {
-                true => error,
-                false => error.during(DEVICE_VARIABLE),
-            }
-        })
+        let chosen = filter::select(&filter.to_string_lossy(), &Self::all()?);
+        chosen
+            .map_err(|error| if filter.is_empty() { error } else { error.during(DEVICE_VARIABLE) })
     }
 
     /// The device that a filter such as `"gpu"`, `"pocl"` or `"nvidia:gpu:1"` describes.

@@ -46,15 +46,6 @@ enum Origin {
     User(Arc<driver::Event>, Once),
 }
 
-impl Origin {
-    fn raw(&self) -> &driver::Event {
-        match self {
-            Self::Command(Ticket { event, .. }) | Self::Foreign(event) => event,
-            Self::User(event, _) => event,
-        }
-    }
-}
-
 impl Event {
     pub(crate) fn new(queue: &Queue, ticket: Ticket) -> Self {
         Self { origin: Arc::new(Origin::Command(ticket)), context: queue.context().clone() }
@@ -87,7 +78,7 @@ impl Event {
     pub fn wait(&self) -> Result<()> {
         match &*self.origin {
             Origin::Command(ticket) => ticket.wait(),
-            origin => origin.raw().wait().and_then(|()| self.context.schedule().reap()),
+            _ => self.raw().wait().and_then(|()| self.context.schedule().reap()),
         }
     }
 
@@ -106,14 +97,17 @@ impl Event {
     ///
     /// As for [`Event::wait`].
     pub fn is_complete(&self) -> Result<bool> {
-        match self.origin.raw().has_ended()? {
+        match self.raw().has_ended()? {
             true => self.wait().map(|()| true),
             false => self.context.schedule().check().map(|()| false),
         }
     }
 
     fn raw(&self) -> &driver::Event {
-        self.origin.raw()
+        match &*self.origin {
+            Origin::Command(Ticket { event, .. }) | Origin::Foreign(event) => event,
+            Origin::User(event, _) => event,
+        }
     }
 
     /// Waits until its command has ended, even if another has failed.
@@ -126,7 +120,7 @@ impl Event {
 
     /// Drops `memory`, which has `bytes`, some time after it has happened.
     pub(crate) fn retire(&self, bytes: usize, memory: Box<dyn Send>) {
-        self.context.schedule().retire_after(self.origin.raw(), bytes, memory);
+        self.context.schedule().retire_after(self.raw(), bytes, memory);
     }
 }
 
@@ -202,7 +196,7 @@ impl Future for EventFuture {
             return Poll::Ready(Ok(()));
         }
         // This calls off the watch for an earlier waker.
-        self.watch = Some(watcher::watch(self.event.origin.raw(), context.waker())?);
+        self.watch = Some(watcher::watch(self.event.raw(), context.waker())?);
         Poll::Pending
     }
 }

@@ -60,12 +60,8 @@ impl Touch<'_> {
     pub(super) fn conflicts(self, visit: impl FnMut(&Stamp) -> Result<()>) -> Result<()> {
         let uses = lock(&self.history.uses);
         let readers = if self.access == Access::Write { &uses.readers[..] } else { &[] };
-        uses.writers
-            .iter()
-            .chain(readers)
-            .filter(|one| one.span.overlaps(self.span))
-            .map(|one| &one.stamp)
-            .try_for_each(visit)
+        let earlier = uses.writers.iter().chain(readers);
+        earlier.filter(|one| one.span.overlaps(self.span)).map(|one| &one.stamp).try_for_each(visit)
     }
 
     /// Records the command, which has been ordered after its conflicts.

@@ -43,6 +43,7 @@ fn row(group: &[&TimedCommand], whole: Duration) -> [String; 9] {
     let durations = || group.iter().map(|command| command.duration());
     let time = |time: Option<Duration>| format!("{:.1?}", time.unwrap_or_default());
     let bytes: u128 = group.iter().map(|command| command.bytes as u128).sum();
+    let rate = bytes as f64 / total.as_nanos() as f64;
     let only_if = |holds: bool, cell: String| if holds { cell } else { String::new() };
     [
         // A kernel can be called `fill` too.
@@ -57,10 +58,7 @@ fn row(group: &[&TimedCommand], whole: Duration) -> [String; 9] {
         time(durations().min()),
         time(durations().max()),
         only_if(bytes > 0, bytes.to_string()),
-        only_if(
-            bytes > 0 && !total.is_zero(),
-            format!("{:.2}", bytes as f64 / total.as_nanos() as f64),
-        ),
+        only_if(bytes > 0 && !total.is_zero(), format!("{rate:.2}")),
     ]
 }
 

@@ -180,14 +180,9 @@ impl Pixels<'_> {
     pub(super) fn copy_from(self, queue: &Queue, source: Pixels) -> Result<()> {
         let (to, from) = (self.description, source.description);
         if (to.size, to.format) != (from.size, from.format) {
-            fail!(
-                InvalidInput,
-                "the image has {:?} pixels of {}, but the source has {:?} of {}",
-                to.size,
-                to.format,
-                from.size,
-                from.format
-            );
+            let ours = format!("{:?} pixels of {}", to.size, to.format);
+            let theirs = format!("{:?} of {}", from.size, from.format);
+            fail!(InvalidInput, "the image has {ours}, but the source has {theirs}");
         }
         self.admit(queue, Usage::CopyTo)?;
         source.admit(queue, Usage::CopyFrom)?;

@@ -85,11 +85,8 @@ impl Bytes<'_> {
                 || !queue.device().quirks().overflows_in_long_fills)
         {
             let fill = |command: Command| command.fill(place, self.size, pattern);
-            return queue.timeline().submit(
-                Label::new(CommandKind::Fill, self.size),
-                touched,
-                fill,
-            );
+            let label = Label::new(CommandKind::Fill, self.size);
+            return queue.timeline().submit(label, touched, fill);
         }
         let seed = pattern.repeat((SEED_BYTES.min(self.size) / period).max(1));
         let mut filled = size_of_val(&*seed);
