@@ -1,6 +1,6 @@
 //! What is known about one piece of the driver's memory, and whether a command may use it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use super::backing::Backing;
 use super::maps::{Mapping, Maps};
@@ -8,7 +8,7 @@ use super::options::{BufferOptions, Memory, Usage};
 use super::sub_buffers::SubBuffers;
 use crate::driver::{self, Place};
 use crate::error::fail;
-use crate::ordering::{History, Span};
+use crate::ordering::History;
 use crate::{Context, Device, Queue, Result};
 
 /// What a buffer and all its slices share. OpenCL's rules on mapping hold per allocation.
@@ -40,12 +40,6 @@ impl Allocation {
     /// The driver's buffer or image object. USM has none.
     pub fn object(&self) -> Option<&driver::Memory> {
         if let Place::Object(object, _) = self.place() { Some(object) } else { None }
-    }
-
-    /// The sub-buffer for `span` of `object`, which is this allocation's. Hold it until its command
-    /// is enqueued.
-    pub fn sub_buffer(&self, object: &driver::Memory, span: Span) -> Result<Arc<driver::Memory>> {
-        self.sub_buffers.get(&self.context, &self.history, object, span)
     }
 
     /// Whether the address on `device` may not suit elements that are aligned to `align`.

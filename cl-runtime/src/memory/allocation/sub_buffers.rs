@@ -7,10 +7,11 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use super::state::Allocation;
+use crate::Result;
 use crate::driver::Memory;
-use crate::ordering::{History, Span};
+use crate::ordering::Span;
 use crate::sync::lock;
-use crate::{Context, Result};
 
 /// A buffer that has 512 sub-buffers waits for its commands and releases them before it gets
 /// another.
@@ -21,31 +22,26 @@ type BySpan = HashMap<Span, Arc<Memory>>;
 #[derive(Default)]
 pub(in crate::memory) struct SubBuffers(Mutex<BySpan>);
 
-impl SubBuffers {
-    /// The sub-buffer for `span` of `buffer`. Hold it until its command is enqueued.
-    ///
-    /// `buffer` is the object of the allocation that has these sub-buffers and this `history`.
-    pub fn get(
-        &self,
-        context: &Context,
-        history: &History,
-        buffer: &Memory,
-        span: Span,
-    ) -> Result<Arc<Memory>> {
-        let mut known = lock(&self.0);
+impl Allocation {
+    /// The sub-buffer for `span` of `buffer`, which is this allocation's object. Hold it until its
+    /// command is enqueued.
+    pub fn sub_buffer(&self, buffer: &Memory, span: Span) -> Result<Arc<Memory>> {
+        let mut known = lock(&self.sub_buffers.0);
         if let Some(sub_buffer) = known.get(&span) {
             return Ok(sub_buffer.clone());
         }
         if known.len() >= LIMIT {
-            context.schedule().release_when_idle(history, || {
+            self.context.schedule().release_when_idle(&self.history, || {
                 known.retain(|_, one| Arc::strong_count(one) > 1 || one.is_in_use());
             })?;
         }
         add(&mut known, buffer, span)
     }
+}
 
-    /// As [`SubBuffers::get`], but `None` if a new sub-buffer would overlap another or pass the
-    /// limit.
+impl SubBuffers {
+    /// As [`Allocation::sub_buffer`], but `None` if a new sub-buffer would overlap another or pass
+    /// the limit.
     pub fn get_disjoint(&self, buffer: &Memory, span: Span) -> Result<Option<Arc<Memory>>> {
         let mut known = lock(&self.0);
         if let Some(sub_buffer) = known.get(&span) {
