@@ -61,17 +61,11 @@ fn count_and_keep<T: ClType, F: Flag>(
         fail!(InvalidInput, "{count} values are flagged, but `out` has room for {room}");
     }
     let spans = spans.fit(queue, || kernel!(keep_flagged::<T, F>))?;
-    let Spans { group, run, len, .. } = spans;
+    let (Spans { group, run, .. }, grid, span) = (spans, spans.grid(), spans.len as u64);
     // SAFETY: `values` is as long as `flags`. `totals` holds the running count of these flags over
     // these spans, so each work-group writes a part of `out` of its own, and the check above has
     // shown that `out` has room for all parts.
-    unsafe {
-        launch!(
-            queue,
-            spans.grid(),
-            keep_flagged(values, flags, out, len as u64, &totals, group, run)
-        )
-    }?;
+    unsafe { launch!(queue, grid, keep_flagged(values, flags, out, span, &totals, group, run)) }?;
     Ok(count)
 }
 

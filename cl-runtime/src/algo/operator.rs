@@ -60,12 +60,8 @@ impl<T: ClType> Operator<T> {
     }
 
     pub(super) fn fold(&self) -> Fold<'_, T> {
-        Fold {
-            combine: (&self.body).into(),
-            identity: "*given".into(),
-            given: Some(&self.identity),
-            commutes: false,
-        }
+        let (combine, given) = (self.body.as_str().into(), Some(&self.identity));
+        Fold { combine, identity: "*given".into(), given, commutes: false }
     }
 }
 

@@ -119,15 +119,10 @@ fn check_range<I: Index>(
     indices: &dyn Readable<I>,
     (name, len): (&str, usize),
 ) -> Result<()> {
-    match max(queue, indices)?.map(I::into) {
-        Some(index) if index >= len as u64 => {
-            fail!(
-                InvalidInput,
-                "the index {index} is out of range, since `{name}` has {len} elements"
-            )
-        }
-        _ => Ok(()),
+    if let Some(index) = max(queue, indices)?.map(I::into).filter(|&index| index >= len as u64) {
+        fail!(InvalidInput, "the index {index} is out of range, since `{name}` has {len} elements");
     }
+    Ok(())
 }
 
 #[cl_kernel("src/algo/permute.cl")]

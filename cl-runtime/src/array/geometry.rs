@@ -135,10 +135,8 @@ impl Geometry {
 
     pub fn is_standard(&self) -> bool {
         let mut long = self.axes().rev().filter(|&(len, _)| len > 1);
-        self.len() == 0
-            || long
-                .try_fold(1, |next, (len, stride)| (stride == next).then(|| next * len as isize))
-                .is_some()
+        let step = |next, (len, stride)| (stride == next).then(|| next * len as isize);
+        self.len() == 0 || long.try_fold(1, step).is_some()
     }
 
     /// False if each stride steps over all that the shorter ones reach, which is `ndarray`'s test too.

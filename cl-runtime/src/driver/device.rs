@@ -23,10 +23,9 @@ unsafe impl Sync for DeviceId {}
 
 impl PlatformId {
     pub fn all() -> Result<Vec<Self>> {
-        match entries(ptr::null_mut(), |room, ids, count| {
-            // SAFETY: `ids` is null, or has that much room.
-            unsafe { run!(clGetPlatformIDs(room, ids, count)) }
-        }) {
+        // SAFETY: `ids` is null, or has that much room.
+        let get = |room, ids, count: &mut _| unsafe { run!(clGetPlatformIDs(room, ids, count)) };
+        match entries(ptr::null_mut(), get) {
             Ok(ids) if !ids.is_empty() => Ok(ids.into_iter().map(Self).collect()),
             Err(error) if error.code() != Some(CL_PLATFORM_NOT_FOUND_KHR) => Err(error),
             _ => fail!(

@@ -53,9 +53,8 @@ impl Backlog {
 
     /// Whether each command with a number below `end` has ended, in success or in failure.
     pub fn has_ended_before(&self, end: u64) -> bool {
-        self.events
-            .iter()
-            .all(|(number, event)| *number >= end || event.has_ended().unwrap_or(false))
+        let mut earlier = self.events.iter().filter(|(number, _)| *number < end);
+        earlier.all(|(_, event)| event.has_ended().unwrap_or(false))
     }
 
     /// Whether the command with this number has ended. If it has failed, `failure` records that.

@@ -175,7 +175,7 @@ pub(super) fn fold_spans<T: ClType, Total: ClType>(
         let kernel = kernel!(reduce_spans::<T, Total>).with_text(lift);
         kernel.with_text(&**combine).with_text(&**identity).with_defines([commutes])
     })?;
-    let Spans { group, run, len, .. } = spans;
+    let (Spans { group, run, .. }, span) = (spans, spans.len as u64);
     // SAFETY: the kernel reads only within `x`, and its contract checks that `totals` has an entry
     // for each work-group. `given` has the one element that the identity may be read from. Neither
     // the texts of a `Fold` nor this module's `lift`s have undefined behaviour.
@@ -183,9 +183,7 @@ pub(super) fn fold_spans<T: ClType, Total: ClType>(
         launch!(
             queue,
             spans.grid(),
-            reduce_spans(
-                x, len as u64, given, totals, lift, combine, identity, commutes, group, run
-            )
+            reduce_spans(x, span, given, totals, lift, combine, identity, commutes, group, run)
         )
     }
 }

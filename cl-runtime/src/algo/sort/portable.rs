@@ -54,8 +54,9 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
                 }
             };
         let (grid, group) = (moving.grid(), moving.group);
-        // SAFETY: the keys and any values are equally long on both sides, and the counts of these
-        // keys give each a place of its own.
+        // SAFETY: the keys and any values are equally long on both sides, and without values the
+        // kernel does not touch their stand-ins. `counts` is the scan of these keys' digits over
+        // these spans, and so gives each key a place of its own within `keys_out`.
         unsafe {
             launch!(
                 queue,

@@ -151,14 +151,8 @@ impl<K: ImageKind> Image<K> {
         }
         let writable = queue.context().raw().image_formats(K::TYPE, true)?;
         let is_writable = writable.contains(&format.to_driver());
-        Ok(Description {
-            size: size.padded(1),
-            format,
-            ty: K::TYPE,
-            is_writable,
-            is_read_write: OnceLock::new(),
-            is_shared: false,
-        })
+        let (size, ty, is_read_write) = (size.padded(1), K::TYPE, OnceLock::new());
+        Ok(Description { size, format, ty, is_writable, is_read_write, is_shared: false })
     }
 
     fn object(

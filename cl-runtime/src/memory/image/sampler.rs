@@ -52,12 +52,10 @@ impl Sampler {
         let rule = match outside {
             Addressing::ClampToEdge => 0,
             Addressing::Border => 1,
-            _ if !is_normalized => {
-                fail!(
-                    InvalidInput,
-                    "`Addressing::{outside:?}` needs a sampler that is `.normalized()`"
-                )
-            }
+            _ if !is_normalized => fail!(
+                InvalidInput,
+                "`Addressing::{outside:?}` needs a sampler that is `.normalized()`"
+            ),
             Addressing::Repeat => 2,
             Addressing::MirroredRepeat => 3,
         };

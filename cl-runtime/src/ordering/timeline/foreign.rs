@@ -50,10 +50,8 @@ impl Timeline {
         // A marker that has a wait list waits only for that list, so a barrier goes before the
         // marker.
         let touched = touched.iter().map(|touch| touch.despite_maps());
-        let outcome = self
-            .hold_back(None)
-            .and_then(|()| self.submit(label, touched, |command| command.marker()));
-        self.report(outcome)
+        let mark = |()| self.submit(label, touched, |command| command.marker());
+        self.report(self.hold_back(None).and_then(mark))
     }
 
     pub fn handle(&self) -> driver::Handle {

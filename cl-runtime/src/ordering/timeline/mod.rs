@@ -237,9 +237,8 @@ impl Timeline {
         let State { barrier, wait_list, .. } = &mut *lock(&self.state);
         let (is_tracked, wants_ticket) = (self.is_tracked(), matches!(wants, Wants::Ticket));
         if !is_tracked && !wants_ticket {
-            return self
-                .unrecorded(enqueue(Command::new(&self.queue, &[], None)))
-                .map(|value| (value, None));
+            let outcome = self.unrecorded(enqueue(Command::new(&self.queue, &[], None)));
+            return outcome.map(|value| (value, None));
         }
 
         wait_list.clear();

@@ -174,13 +174,9 @@ impl Rota {
             let mut lines = lines
                 .iter_mut()
                 .filter(|(key, _)| key.requires_group_size && names.contains(&key.name));
-            if lines.all(|(_, line)| {
-                line.running
-                    .events
-                    .iter()
-                    .filter(|_| can_wait)
-                    .for_each(|event| drop(event.wait()));
-                line.running.is_over()
+            if lines.all(|(_, Line { running, .. })| {
+                running.events.iter().filter(|_| can_wait).for_each(|event| drop(event.wait()));
+                running.is_over()
             }) {
                 return compile();
             }
