@@ -23,10 +23,9 @@ unsafe impl Sync for DeviceId {}
 
 impl PlatformId {
     pub fn all() -> Result<Vec<Self>> {
-        match entries(ptr::null_mut(), |room, ids, count| {
-            // SAFETY: `ids` is null, or has that much room.
-            unsafe { run!(clGetPlatformIDs(room, ids, count)) }
-        }) {
+        // SAFETY: `ids` is null, or has that much room.
+        let get = |room, ids, count: &mut _| unsafe { run!(clGetPlatformIDs(room, ids, count)) };
+        match entries(ptr::null_mut(), get) {
             Ok(ids) if !ids.is_empty() => Ok(ids.into_iter().map(Self).collect()),
             Err(error) if error.code() != Some(CL_PLATFORM_NOT_FOUND_KHR) => Err(error),
             _ => fail!(
@@ -173,16 +172,9 @@ impl Context {
     pub fn new(devices: &[DeviceId]) -> Result<Self> {
         let properties = [CL_CONTEXT_PLATFORM, devices[0].platform()?.0 as isize, 0];
         let ids: Vec<cl_device_id> = devices.iter().map(|device| device.0).collect();
+        let (properties, count, ids) = (properties.as_ptr(), ids.len() as u32, ids.as_ptr());
         // SAFETY: the properties end in 0, and `ids` has the length that is given.
-        unsafe {
-            create!(clCreateContext(
-                properties.as_ptr(),
-                ids.len() as u32,
-                ids.as_ptr(),
-                None,
-                ptr::null_mut()
-            ))
-        }
-        .map(|handle| Self(handle, Arc::default()))
+        unsafe { create!(clCreateContext(properties, count, ids, None, ptr::null_mut())) }
+            .map(|handle| Self(handle, Arc::default()))
     }
 }
