@@ -29,7 +29,10 @@ impl Errors {
     }
 }
 
-/// An error at `tokens`.
-pub fn fail<T>(tokens: impl ToTokens, message: impl Display) -> syn::Result<T> {
-    Err(syn::Error::new_spanned(tokens, message))
+/// Returns an error at `tokens`, with a message as for `format!`.
+macro_rules! fail {
+    ($tokens:expr, $($message:tt)+) => {
+        return Err(syn::Error::new_spanned($tokens, format!($($message)+)))
+    };
 }
+pub(crate) use fail;

@@ -25,7 +25,7 @@ impl Parse for Launch {
         };
         match ungrouped(&call) {
             Expr::Call(call) => Ok(Self { queue, grid, call: call.clone() }),
-            other => fail(other, USAGE),
+            other => fail!(other, "{USAGE}"),
         }
     }
 }

@@ -75,10 +75,7 @@ pub fn unfit(ty: &Type) -> Option<&'static str> {
 pub fn c_identifier(literal: &LitStr) -> syn::Result<String> {
     match literal.value() {
         name if names::is_identifier(&name) => Ok(name),
-        name => fail(
-            literal,
-            format!("{name:?} is not a C identifier: use ASCII letters, digits and `_`"),
-        ),
+        name => fail!(literal, "{name:?} is not a C identifier: use ASCII letters, digits and `_`"),
     }
 }
 

@@ -40,11 +40,9 @@ impl<'a> Record<'a> {
                 let remedy = format!(
                     "derive `ClEnum` instead, and store `cl_runtime::Enum<{ident}>`, which checks the number"
                 );
-                return fail(
+                fail!(
                     ident,
-                    format!(
-                        "a kernel can write any bits, and most are no variant of an enum; {remedy}"
-                    ),
+                    "a kernel can write any bits, and most are no variant of an enum; {remedy}"
                 );
             }
         };
@@ -92,7 +90,7 @@ impl<'a> Record<'a> {
         }
         errors.finish()?;
         if let Some(lifetime) = input.generics.lifetimes().next() {
-            return fail(lifetime, "what lives on a device cannot borrow; remove the lifetime");
+            fail!(lifetime, "what lives on a device cannot borrow; remove the lifetime");
         }
         Ok(Self { input, krate: options.krate(), c_name, repr, pod: options.pod, fields, markers })
     }
@@ -127,15 +125,13 @@ impl<'a> Field<'a> {
     fn parse(index: usize, field: &'a syn::Field, repr: &Repr) -> syn::Result<Self> {
         let options = Options::parse(&field.attrs, &["name", "anonymous"])?;
         if let Some(why) = unfit(&field.ty) {
-            return fail(&field.ty, why);
+            fail!(&field.ty, "{why}");
         }
         let c_name = match &field.ident {
-            _ if options.anonymous && repr.packed > Some(1) => {
-                return fail(
-                    field,
-                    "C cannot realign an anonymous member; use `packed` without a number, or a named field",
-                );
-            }
+            _ if options.anonymous && repr.packed > Some(1) => fail!(
+                field,
+                "C cannot realign an anonymous member; use `packed` without a number, or a named field"
+            ),
             // The field of a transparent struct does not appear in C.
             _ if options.anonymous || repr.transparent => String::new(),
             Some(ident) => options.c_name_of(ident)?,

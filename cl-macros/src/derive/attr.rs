@@ -91,11 +91,9 @@ impl Options {
             _ if names::is_keyword(&name) || names::is_builtin_type(&name) => "is reserved",
             _ => return Ok(name),
         };
-        fail(
+        fail!(
             tokens,
-            format!(
-                "`{name}` {problem} in OpenCL C; rename it, or give it a C name with `#[cl(name = \"…\")]`"
-            ),
+            "`{name}` {problem} in OpenCL C; rename it, or give it a C name with `#[cl(name = \"…\")]`"
         )
     }
 

@@ -13,7 +13,7 @@ use crate::spelling::key;
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let ident = &input.ident;
     let Data::Enum(data) = &input.data else {
-        return fail(ident, "`ClEnum` is for enums; a struct or a union derives `ClStruct`");
+        fail!(ident, "`ClEnum` is for enums; a struct or a union derives `ClStruct`");
     };
     let options = Options::parse(&input.attrs, &["name", "crate"])?;
     let (krate, c_name) = (options.krate(), options.c_name_of(ident)?);

@@ -55,10 +55,7 @@ fn checked(
     module: Option<&EnclosingModule>,
 ) -> syn::Result<TokenStream> {
     if let Some(parameter) = attribute.generics.params.first() {
-        return fail(
-            parameter,
-            "`generic(…)` is for a module; a kernel has its generics after its name",
-        );
+        fail!(parameter, "`generic(…)` is for a module; a kernel has its generics after its name");
     }
     let mut errors = Errors::default();
     errors.keep(function.check_vouching(attribute));

@@ -37,7 +37,7 @@ impl Binder<'_> {
                 "what it takes at {place} depends on the value of `{name}`, which a macro cannot see; \
                  declare the kernel inside the module"
             );
-            return fail(ident, why);
+            fail!(ident, "{why}");
         }
         let mut attribute = self.attribute.clone();
         for instance in &mut attribute.instances {

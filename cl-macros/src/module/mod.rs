@@ -44,7 +44,7 @@ use crate::spelling::{identifiers, parameter_name};
 pub fn expand(attribute: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let mut module: ItemMod = syn::parse2(item)?;
     let Some((_, items)) = &mut module.content else {
-        return fail(&module.ident, "the module needs braces, which can be empty: `mod name {}`");
+        fail!(&module.ident, "the module needs braces, which can be empty: `mod name {{}}`");
     };
     let attribute: syn::Result<Attribute> = syn::parse2(from_inside(attribute));
     let settings = attribute.clone().unwrap_or_default();
@@ -106,7 +106,7 @@ fn load(attribute: &Attribute) -> syn::Result<LoadedSource> {
         return Err(syn::Error::new(Span::call_site(), message));
     }
     if let Some(lifetime) = attribute.generics.lifetimes().next() {
-        return fail(lifetime, "a module is generic over types and constants");
+        fail!(lifetime, "a module is generic over types and constants");
     }
     let loaded = Loader::new(attribute)?.load(fixed_macros(attribute, &attribute.generics)?)?;
     let analysis = &loaded.parsed.analysis;

@@ -90,14 +90,14 @@ pub fn bind(
     loaded: LoadedSource,
 ) -> syn::Result<Binding> {
     let (source, analysis) = (&loaded.parsed, &loaded.parsed.analysis);
-    let candidates = candidates(source, &name).or_else(|why| fail(&written, why))?;
+    let candidates = candidates(source, &name).or_else(|why| fail!(&written, "{why}"))?;
     // If the kernel is missing only because of an error, that error is the thing to report.
     if candidates.is_empty() {
         let message = analysis
             .usual_error
             .as_ref()
             .map_or_else(|| not_found(&name, &analysis.readings), ToString::to_string);
-        return fail(written, message);
+        fail!(written, "{message}");
     }
     check_defines_leave_signature(function, &loaded, &candidates)?;
     find_samplers(function, source.kernel(candidates[0]));
@@ -166,7 +166,7 @@ fn check_defines_leave_signature(
             {
                 let what = format!("the signature or a layout of the kernel at {}", kernel.place);
                 let remedy = "make it a const generic, or fix it with `define(…)`";
-                return fail(&parameter.ident, format!("`{name}` changes {what}; {remedy}"));
+                fail!(&parameter.ident, "`{name}` changes {what}; {remedy}");
             }
         }
     }

@@ -44,23 +44,23 @@ fn compare_arrays(function: &Function, kernel: &Kernel) -> syn::Result<()> {
         let spelled = find("_axes").and_then(|axes| axes.ty.ty.spelling());
         let in_c = spelled.as_deref().and_then(|name| name.strip_prefix("array_axes_"));
         let (name, place, ty) = (&pointer.name, &pointer.place, tidy(&rust.ty));
-        errors.keep(match (rust.rank.map(Rank::in_c), in_c) {
+        let is_axes = |other: &RustParameter| other.c_name == format!("{name}_axes");
+        let message = match (rust.rank.map(Rank::in_c), in_c) {
             (Some(rank), Some(in_c)) if rank != in_c => {
-                fail(&rust.ty, format!("the array `{name}` has rank {in_c} at {place}, but is `{ty}` in Rust"))
+                format!("the array `{name}` has rank {in_c} at {place}, but is `{ty}` in Rust")
             }
-            (Some(rank), None) => fail(
-                &rust.ty,
-                format!(
-                    "the parameter `{name}` is `{pointer}` at {place}, but `{ty}` in Rust; declare it as `&[T]` or \
+            (Some(rank), None) => format!(
+                "the parameter `{name}` is `{pointer}` at {place}, but `{ty}` in Rust; declare it as `&[T]` or \
                      `&mut [T]`, or in C as `ARRAY(T, {rank}, {name})` from <cl_runtime/array.h>"
-                ),
             ),
-            (None, Some(rank)) if !function.parameters.iter().any(|other| other.c_name == format!("{name}_axes")) => {
+            (None, Some(rank)) if !function.parameters.iter().any(is_axes) => {
                 let alias = format!("Array{}<T>", if rank == "DYN" { "D" } else { rank });
-                fail(&rust.ty, format!("`{name}` is an array at {place}, but `{ty}` in Rust; declare it as `&{alias}` or `&mut {alias}`"))
+                let remedy = format!("declare it as `&{alias}` or `&mut {alias}`");
+                format!("`{name}` is an array at {place}, but `{ty}` in Rust; {remedy}")
             }
-            _ => Ok(()),
-        });
+            _ => continue,
+        };
+        errors.at(&rust.ty, message);
     }
     errors.finish()
 }
@@ -127,7 +127,7 @@ fn compare_names(
     let (rust, c) = (arguments[position].parameter(), &kernel.parameters[position]);
     let in_c = format!("parameter {} is `{c}` at {}", position + 1, c.place);
     let remedy = "put the parameters in the kernel's order";
-    fail(&rust.ident, format!("{in_c}, but {} in Rust; {remedy}{signature}", declared(rust)))
+    fail!(&rust.ident, "{in_c}, but {} in Rust; {remedy}{signature}", declared(rust))
 }
 
 /// Advice for the user if `argument` is the wrong kind for the C parameter `c`. `None` if it fits.

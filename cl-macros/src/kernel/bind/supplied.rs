@@ -63,13 +63,11 @@ pub fn supplied(
                 unclaimed.retain(|&other| other != index);
                 Origin::Attribute(attribute.types[index].ty.clone())
             }
-            Found::Ambiguous(..) => {
-                let message = format!(
-                    "`{0}` at {place} could be two of these types; choose with `types({0} = …)`",
-                    foreign.name
-                );
-                return fail(&attribute.types[0].ty, message);
-            }
+            Found::Ambiguous(..) => fail!(
+                &attribute.types[0].ty,
+                "`{0}` at {place} could be two of these types; choose with `types({0} = …)`",
+                foreign.name
+            ),
             Found::Nothing => match by_position(function, binding, foreign) {
                 Some(origin) => origin,
                 None => in_scope(function, foreign, place)?,
@@ -122,8 +120,7 @@ fn in_scope(function: &Function, foreign: &Foreign, place: &Place) -> syn::Resul
     let name = &*foreign.name;
     let Ok(mut ident) = syn::parse_str::<syn::Ident>(name) else {
         let remedy = format!("supply it with `types({name} = …)` or `define({name} = …)`");
-        let message = format!("the type `{name}` at {place} is not defined; {remedy}");
-        return fail(&function.ident, message);
+        fail!(&function.ident, "the type `{name}` at {place} is not defined; {remedy}");
     };
     ident.set_span(Span::call_site());
     Ok(Origin::InScope(ident))
@@ -154,7 +151,7 @@ fn check_lengths(function: &Function, binding: &Binding) -> syn::Result<()> {
         });
         if let Some(name) = undefined {
             let cause = format!("`{c}` at {} depends on `{name}`, which is not defined", c.place);
-            return fail(&function.ident, format!("{cause}; add `define({name} = …)`"));
+            fail!(&function.ident, "{cause}; add `define({name} = …)`");
         }
     }
     Ok(())

@@ -177,20 +177,20 @@ impl Function {
     /// Checks that exactly one of `unsafe fn` and `unsafe(in_bounds)` says who answers for safety.
     pub fn check_vouching(&self, attribute: &Attribute) -> syn::Result<()> {
         match (self.unsafety, attribute.unsafe_in_bounds) {
-            (None, None) => fail(
+            (None, None) => fail!(
                 &self.ident,
                 "OpenCL C can index anywhere, so somebody has to vouch for this kernel. Either\n\
                  - declare it `unsafe fn`, which leaves that to each caller, or\n\
                  - add `unsafe(in_bounds)` to the attribute, to promise that on every accepted grid, whenever \
-                 `requires(…)` holds, it stays inside its arguments and has no undefined behaviour",
+                 `requires(…)` holds, it stays inside its arguments and has no undefined behaviour"
             ),
-            (Some(keyword), Some(_)) => fail(
+            (Some(keyword), Some(_)) => fail!(
                 keyword,
-                "`unsafe(in_bounds)` makes the function safe; keep only one of the two",
+                "`unsafe(in_bounds)` makes the function safe; keep only one of the two"
             ),
-            (None, Some(_)) if let Some(text) = self.defines().find(|one| one.is_text()) => fail(
+            (None, Some(_)) if let Some(text) = self.defines().find(|one| one.is_text()) => fail!(
                 &text.ty,
-                "a caller's C text can do anything, so nobody else can vouch for it; declare the kernel `unsafe fn`",
+                "a caller's C text can do anything, so nobody else can vouch for it; declare the kernel `unsafe fn`"
             ),
             _ => Ok(()),
         }
@@ -249,10 +249,10 @@ impl RustParameter {
 
     fn parse(input: FnArg, errors: &mut Errors) -> syn::Result<Self> {
         let FnArg::Typed(typed) = input else {
-            return fail(input, "a kernel is a free function; it has no `self`");
+            fail!(input, "a kernel is a free function; it has no `self`");
         };
         let Pat::Ident(pattern) = *typed.pat else {
-            return fail(typed.pat, "a parameter needs a name, which is matched with the one in C");
+            fail!(typed.pat, "a parameter needs a name, which is matched with the one in C");
         };
         let (kind, element) = kind(&typed.ty);
         let (c_name, element) = (pattern.ident.unraw().to_string(), element.clone());
@@ -271,7 +271,7 @@ impl RustParameter {
 
     fn read_attribute(&mut self, attribute: &syn::Attribute) -> syn::Result<()> {
         if !attribute.path().is_ident("cl") {
-            return fail(attribute, "a kernel's parameter takes no attribute but `#[cl(…)]`");
+            fail!(attribute, "a kernel's parameter takes no attribute but `#[cl(…)]`");
         }
         attribute.parse_nested_meta(|meta| {
             match (meta.path.require_ident()?.to_string().as_str(), self.kind) {
@@ -307,9 +307,9 @@ impl RustParameter {
             (_, Type::Reference(reference), _)
                 if last_segment(&reference.elem).is_some_and(|(name, _)| name == "Queue") =>
             {
-                fail(
+                fail!(
                     &self.ty,
-                    "a declaration has only the kernel's parameters; remove the queue and the grid, which are added for you",
+                    "a declaration has only the kernel's parameters; remove the queue and the grid, which are added for you"
                 )
             }
             (ParameterKind::Value, Type::Reference(_) | Type::Ptr(_), _)
@@ -317,12 +317,12 @@ impl RustParameter {
                 ParameterKind::Value,
                 _,
                 Some("Option" | "Buffer" | "Vec" | "ArrayView" | "ArrayViewMut"),
-            ) => fail(
+            ) => fail!(
                 &self.ty,
                 "a pointer is declared as `&[T]`, `&mut [T]`, an `Option` of one, or `Local<T>`; the caller then passes a buffer. \
-                 An image is declared as `&Image2d`, `&mut Image3d` and so on, and an array as `&Array2<T>`, `&mut ArrayD<T>` and so on",
+                 An image is declared as `&Image2d`, `&mut Image3d` and so on, and an array as `&Array2<T>`, `&mut ArrayD<T>` and so on"
             ),
-            _ => unfit(&self.element).map_or(Ok(()), |why| fail(&self.element, why)),
+            _ => unfit(&self.element).map_or(Ok(()), |why| fail!(&self.element, "{why}")),
         }
     }
 }

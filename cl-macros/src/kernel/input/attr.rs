@@ -100,7 +100,7 @@ impl Attribute {
             "offset" => self.offset = true,
             "unsafe" => {
                 if items::<Ident>(input)? != ["in_bounds"] {
-                    return fail(key, "expected `unsafe(in_bounds)`");
+                    fail!(key, "expected `unsafe(in_bounds)`");
                 }
                 self.unsafe_in_bounds = Some(Token![unsafe](key.span()));
             }
@@ -114,7 +114,7 @@ impl Attribute {
             "options" => list(input, |input| self.options.add(&input.parse()?))?,
             "define" => list(input, |input| self.define(input))?,
             "types" => list(input, |input| self.type_entry(input))?,
-            _ => return fail(key, EXPECTED),
+            _ => fail!(key, "{EXPECTED}"),
         }
         Ok(())
     }
@@ -140,7 +140,7 @@ impl Attribute {
             DefineValue::Type(input.parse()?)
         };
         if self.defines.iter().any(|(earlier, _)| *earlier == name) {
-            return fail(&name, format!("`{name}` is defined twice"));
+            fail!(&name, "`{name}` is defined twice");
         }
         self.defines.push((name, value));
         Ok(())
@@ -193,7 +193,7 @@ fn assigned<T>(input: ParseStream, value: fn(ParseStream) -> syn::Result<T>) -> 
 
 fn once<T>(setting: &mut Option<T>, value: T, key: &Ident) -> syn::Result<()> {
     match setting.replace(value) {
-        Some(_) => fail(key, format!("`{key}` is given twice")),
+        Some(_) => fail!(key, "`{key}` is given twice"),
         None => Ok(()),
     }
 }
@@ -204,7 +204,7 @@ fn dims(input: ParseStream) -> syn::Result<RangeInclusive<usize>> {
     let most = if is_range { input.parse()? } else { least.clone() };
     match (least.base10_parse()?, most.base10_parse()?) {
         (from @ 1..=3, to @ 1..=3) if from <= to => Ok(from..=to),
-        _ => fail(quote!(#least #most), "a grid has 1, 2 or 3 dimensions"),
+        _ => fail!(quote!(#least #most), "a grid has 1, 2 or 3 dimensions"),
     }
 }
 
@@ -215,7 +215,7 @@ fn c_literal(literal: &Lit) -> syn::Result<String> {
         Lit::Bool(truth) => return Ok(u8::from(truth.value).to_string()),
         Lit::Int(int) => (int.base10_digits(), int.suffix(), false),
         Lit::Float(float) => (float.base10_digits(), float.suffix(), true),
-        _ => return fail(literal, "expected a number, `true`, `false`, or C text in quotes"),
+        _ => fail!(literal, "expected a number, `true`, `false`, or C text in quotes"),
     };
     let point = if is_float { "" } else { ".0" };
     let number = match suffix {

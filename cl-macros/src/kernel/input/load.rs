@@ -173,8 +173,7 @@ impl Loader {
                 SourcePart::File(literal) => match loader.resolve(literal)? {
                     Directory { path, name } if path.exists() => Input::File { path, name },
                     Directory { path, name } => {
-                        let message = format!("cannot find `{name}`; tried {}", path.display());
-                        return fail(literal, message);
+                        fail!(literal, "cannot find `{name}`; tried {}", path.display())
                     }
                 },
             };
@@ -183,8 +182,7 @@ impl Loader {
         for literal in &attribute.include_dirs {
             let Directory { path, name } = loader.resolve(literal)?;
             if !path.is_dir() {
-                let message = format!("cannot find the folder `{name}`; tried {}", path.display());
-                return fail(literal, message);
+                fail!(literal, "cannot find the folder `{name}`; tried {}", path.display());
             }
             loader.settings.include_dirs.push(Directory { path, name });
         }
@@ -237,8 +235,7 @@ impl Loader {
             } else {
                 ""
             };
-            let message = format!("the environment variable `{variable}` is not set{hint}");
-            return fail(literal, message);
+            fail!(literal, "the environment variable `{variable}` is not set{hint}");
         };
         self.variables.push(variable.into());
         let mut path = package_root().join(start);

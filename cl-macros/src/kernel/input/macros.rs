@@ -91,13 +91,11 @@ pub fn add_arguments(
         let (ident, wanted) = (&parameter.ident, &parameter.c_name);
         match find(wanted, identifiers) {
             Found::One(index) => add(macros, ident, identifiers[index], MacroValue::Argument)?,
-            Found::Nothing => {
-                return fail(ident, format!("the source does not use a macro `{wanted}`"));
-            }
+            Found::Nothing => fail!(ident, "the source does not use a macro `{wanted}`"),
             Found::Ambiguous(a, b) => {
                 let (a, b) = (identifiers[a], identifiers[b]);
                 let remedy = "choose with `#[cl(name = \"…\")]`";
-                return fail(ident, format!("`{wanted}` could be `{a}` or `{b}`; {remedy}"));
+                fail!(ident, "`{wanted}` could be `{a}` or `{b}`; {remedy}");
             }
         }
     }
@@ -107,7 +105,7 @@ pub fn add_arguments(
 fn add(macros: &mut Vec<Macro>, ident: &Ident, name: &str, value: MacroValue) -> syn::Result<()> {
     let name = c_identifier(&syn::LitStr::new(name, ident.span()))?;
     if macros.iter().any(|earlier| earlier.name == name) {
-        return fail(ident, format!("the macro `{name}` is defined twice"));
+        fail!(ident, "the macro `{name}` is defined twice");
     }
     macros.push(Macro { name, value });
     Ok(())

@@ -27,15 +27,13 @@ impl Options {
             if let Some(name) = word.strip_prefix("-cl-std=") {
                 match STANDARDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
                     Some(&standard) => self.standard = standard,
-                    None => {
-                        return fail(
-                            literal,
-                            format!("`{word}` is not one of CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0"),
-                        );
-                    }
+                    None => fail!(
+                        literal,
+                        "`{word}` is not one of CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0"
+                    ),
                 }
             } else if let Some(why) = refusal(word) {
-                return fail(literal, format!("the option `{word}` {why}"));
+                fail!(literal, "the option `{word}` {why}");
             } else {
                 self.words.push(word.into());
             }

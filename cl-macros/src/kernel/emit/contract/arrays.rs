@@ -25,13 +25,12 @@ impl<'a> Compiler<'a> {
                 let rank = rank.unwrap_or(MAX_RANK);
                 match (&*list, tidy(&index.index).parse()) {
                     ("shape" | "strides", Ok(axis)) if axis < rank => self.axis(array, &list, axis),
-                    ("shape" | "strides", _) => {
-                        return fail(
-                            &index.index,
-                            format!("an axis of `{}` is a literal below {rank}", array.ident),
-                        );
-                    }
-                    _ => return fail(expr, GRAMMAR),
+                    ("shape" | "strides", _) => fail!(
+                        &index.index,
+                        "an axis of `{}` is a literal below {rank}",
+                        array.ident
+                    ),
+                    _ => fail!(expr, "{GRAMMAR}"),
                 }
             }
             Expr::Binary(binary)
@@ -41,9 +40,7 @@ impl<'a> Compiler<'a> {
                     && right.2 == "shape" =>
             {
                 let axes = match (left.1, right.1) {
-                    (Rank(Some(a)), Rank(Some(b))) if a != b => {
-                        return fail(expr, "their ranks differ");
-                    }
+                    (Rank(Some(a)), Rank(Some(b))) if a != b => fail!(expr, "their ranks differ"),
                     (Rank(a), Rank(b)) => a.or(b).unwrap_or(MAX_RANK),
                 };
                 let mut all = self.integer(1);
@@ -70,7 +67,7 @@ impl<'a> Compiler<'a> {
                         let len = self.field(array, "len", "len");
                         self.binary("Eq", len, self.integer(0)).shown_as(tidy(expr))
                     }
-                    _ => return fail(expr, GRAMMAR),
+                    _ => fail!(expr, "{GRAMMAR}"),
                 },
             },
         }))

@@ -44,9 +44,9 @@ impl<'a> Compiler<'a> {
     pub fn check_ready(&self, index: usize, expr: &Expr) -> syn::Result<()> {
         match self.ready[index] {
             true => Ok(()),
-            false => fail(
+            false => fail!(
                 expr,
-                "this parameter has not been computed yet; write its expression out here",
+                "this parameter has not been computed yet; write its expression out here"
             ),
         }
     }

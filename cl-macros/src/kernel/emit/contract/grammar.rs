@@ -32,7 +32,7 @@ impl<'a> Compiler<'a> {
                 Ok(self.operand(tidy(expr), expr.span(), converted))
             }
             _ => self.number(expr).and_then(|_| {
-                fail(expr, "this is a number, not a condition; compare it with something")
+                fail!(expr, "this is a number, not a condition; compare it with something")
             }),
         }
     }
@@ -59,7 +59,7 @@ impl<'a> Compiler<'a> {
                 })
             }
             Expr::Binary(binary) => {
-                let Some(operator) = operator(&binary.op) else { return fail(binary.op, GRAMMAR) };
+                let Some(operator) = operator(&binary.op) else { fail!(binary.op, "{GRAMMAR}") };
                 let side = if let "And" | "Or" = operator { Self::truth } else { Self::number };
                 let (left, right) = (side(self, &binary.left)?, side(self, &binary.right)?);
                 let text = format!("{} {} {}", left.text, tidy(binary.op), right.text);
@@ -80,9 +80,9 @@ impl<'a> Compiler<'a> {
                     ..inner
                 })
             }
-            Expr::Cast(cast) => fail(
+            Expr::Cast(cast) => fail!(
                 cast,
-                "integers of any width mix in a contract, and `as` could hide an overflow; remove it",
+                "integers of any width mix in a contract, and `as` could hide an overflow; remove it"
             ),
             _ if let Some((index, parameter)) =
                 self.parameter(expr).filter(|(_, parameter)| parameter.value.is_some()) =>
@@ -97,7 +97,7 @@ impl<'a> Compiler<'a> {
                 }
             }
             _ => {
-                let Some(place) = self.place(expr)? else { return fail(expr, GRAMMAR) };
+                let Some(place) = self.place(expr)? else { fail!(expr, "{GRAMMAR}") };
                 let node = self.operand(tidy(expr), expr.span(), place);
                 // Only an argument is checked for its sign. The author chose a constant's sign.
                 Ok(if self.root(expr).is_some() { self.non_negative(node) } else { node })
@@ -111,7 +111,7 @@ impl<'a> Compiler<'a> {
         match (method.as_str(), &arguments[..]) {
             ("end" | "group_size" | "groups", [dimension]) if tidy(&call.receiver) == "grid" => {
                 let Ok(dimension @ 0..3) = tidy(dimension).parse::<usize>() else {
-                    return fail(dimension, "a dimension is 0, 1 or 2");
+                    fail!(dimension, "a dimension is 0, 1 or 2");
                 };
                 let leaf = match method.as_str() {
                     "end" => "End",
@@ -126,13 +126,13 @@ impl<'a> Compiler<'a> {
                 });
                 let Some((index, parameter)) = receiver else {
                     let usage = "is for a parameter that is a buffer or a `Local`";
-                    return fail(call, format!("`{method}()` {usage}"));
+                    fail!(call, "`{method}()` {usage}");
                 };
                 let is_about_length = matches!(method.as_str(), "len" | "is_empty");
                 if !is_about_length
                     && !matches!(parameter.kind, ParameterKind::Memory { optional: true, .. })
                 {
-                    return fail(call, format!("`{}` is not an `Option`", parameter.ident));
+                    fail!(call, "`{}` is not an `Option`", parameter.ident);
                 }
                 if parameter.value.is_some() {
                     self.check_ready(index, &call.receiver)?;
@@ -158,7 +158,7 @@ impl<'a> Compiler<'a> {
                 };
                 Ok(node.shown_as(text))
             }
-            _ => fail(&call.method, GRAMMAR),
+            _ => fail!(&call.method, "{GRAMMAR}"),
         }
     }
 
@@ -168,7 +168,7 @@ impl<'a> Compiler<'a> {
             Expr::Group(group) => self.place(&group.expr)?,
             Expr::Path(_) if let Some((_, parameter)) = self.parameter(expr) => {
                 match parameter.kind {
-                    _ if parameter.rank.is_some() => return fail(expr, arrays::GRAMMAR),
+                    _ if parameter.rank.is_some() => fail!(expr, "{}", arrays::GRAMMAR),
                     ParameterKind::Value if parameter.value.is_none() => {
                         Some(parameter.ident.to_token_stream())
                     }
@@ -215,19 +215,14 @@ impl<'a> Compiler<'a> {
                 let tokens = quote!(#private::Number::Literal(#value));
                 Node { tokens, text: String::new(), signed: false }
             }
-            _ => {
-                return fail(
-                    literal,
-                    "expected an integer, a float such as `1.0`, `true` or `false`",
-                );
-            }
+            _ => fail!(literal, "expected an integer, a float such as `1.0`, `true` or `false`"),
         };
         Ok(node.shown_as(tidy(literal)))
     }
 }
 
 fn not_a_number<T>(expr: &Expr, parameter: &RustParameter) -> syn::Result<T> {
-    fail(expr, format!("`{0}` is not a number; use `{0}.len()`", parameter.ident))
+    fail!(expr, "`{0}` is not a number; use `{0}.len()`", parameter.ident)
 }
 
 fn parenthesized(node: Node) -> Node {

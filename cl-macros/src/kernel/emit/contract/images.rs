@@ -32,7 +32,7 @@ impl Compiler<'_> {
             let known = Vec::from_iter(
                 axes.iter().copied().chain(questions.iter().map(|(question, _)| *question)),
             );
-            return fail(&call.method, format!("{name} has `{}()`", known.join("()`, `")));
+            fail!(&call.method, "{name} has `{}()`", known.join("()`, `"));
         };
         let (private, quality) = (self.private.clone(), format_ident!("{quality}"));
         Ok(Some(self.leaf(tidy(call), "Is", quote!(#index, #private::Quality::#quality))))

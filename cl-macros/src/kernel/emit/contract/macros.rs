@@ -65,7 +65,7 @@ impl Compiler<'_> {
         );
         let leaf = match (leaf, is_bare) {
             (Some(leaf), true) => leaf,
-            (None, true) => return fail(expr, unknown),
+            (None, true) => fail!(expr, "{unknown}"),
             (Some(leaf), false) => {
                 let is_generated = self.is_generated(binding, path);
                 let own = self.add_operand(quote_spanned!(expr.span()=> const { #path }));

@@ -64,7 +64,7 @@ fn check_name(binding: &Binding, module: &EnclosingModule, ident: &Ident) -> syn
     {
         let remedy = "name it outside `const { … }` and `size_of`, where it has the kernel's value";
         let cause = "this kernel may see another value";
-        return fail(ident, format!("here `{name}` is the module's {ours}, and {cause}; {remedy}"));
+        fail!(ident, "here `{name}` is the module's {ours}, and {cause}; {remedy}");
     }
     let usual = &module.loaded.readings()[0].unit;
     let Some(ours) = definition(usual, &name).filter(|_| module.types.contains(&name)) else {
@@ -88,7 +88,7 @@ fn check_name(binding: &Binding, module: &EnclosingModule, ident: &Ident) -> syn
     if on_that_device.filter_map(|reading| definition(&reading.unit, &name)).any(differs) {
         let remedy = "write its size out from those macros";
         let what = "another layout than the module's type has";
-        return fail(ident, format!("this kernel's macros give `{name}` {what}; {remedy}"));
+        fail!(ident, "this kernel's macros give `{name}` {what}; {remedy}");
     }
     Ok(())
 }
