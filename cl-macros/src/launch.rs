@@ -47,14 +47,11 @@ pub fn expand(Launch { queue, grid, mut call }: Launch) -> TokenStream {
     let mut arguments: Vec<Expr> =
         [Expr::Verbatim(queue), grid].into_iter().chain(call.args).collect();
     let mut bindings = Vec::new();
-    for (index, argument) in
-        arguments.iter_mut().enumerate().take(if early > 0 { early + 2 } else { 0 })
-    {
+    let computed_first = if early > 0 { early + 2 } else { 0 };
+    for (index, argument) in arguments.iter_mut().enumerate().take(computed_first) {
         if index < 2 || !may_borrow(argument) {
-            let name = format_ident!(
-                "argument{index}",
-                span = argument.span().resolved_at(Span::mixed_site())
-            );
+            let span = argument.span().resolved_at(Span::mixed_site());
+            let name = format_ident!("argument{index}", span = span);
             bindings.push(quote!(let #name = #argument;));
             *argument = Expr::Verbatim(name.into_token_stream());
         }

@@ -22,9 +22,7 @@ pub fn ungrouped(ty: &Type) -> &Type {
 
 /// The last identifier of a path type, and its first type argument.
 pub fn last_segment(ty: &Type) -> Option<(&Ident, Option<&Type>)> {
-    let Type::Path(path) = ungrouped(ty) else {
-        return None;
-    };
+    let Type::Path(path) = ungrouped(ty) else { return None };
     let segment = path.path.segments.last().filter(|_| path.qself.is_none())?;
     let PathArguments::AngleBracketed(brackets) = &segment.arguments else {
         return Some((&segment.ident, None));
@@ -181,9 +179,8 @@ fn is_camel_case(name: &str) -> bool {
 /// The FNV-1a hash of a C name without its case and its underscores. It is never 0.
 pub fn key(name: &str) -> u32 {
     let letters = name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase());
-    letters
-        .fold(0x811c_9dc5u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
-        .max(1)
+    let mix = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    letters.fold(0x811c_9dc5, mix).max(1)
 }
 
 /// The name of a generic parameter of any kind.

@@ -37,13 +37,10 @@ impl<'a> Record<'a> {
             Data::Struct(data) => data.fields.iter().collect(),
             Data::Union(data) => data.fields.named.iter().collect(),
             Data::Enum(_) => {
-                let remedy = format!(
-                    "derive `ClEnum` instead, and store `cl_runtime::Enum<{ident}>`, which checks the number"
-                );
-                fail!(
-                    ident,
-                    "a kernel can write any bits, and most are no variant of an enum; {remedy}"
-                );
+                let cause = "a kernel can write any bits, and most are no variant of an enum";
+                let remedy =
+                    format!("derive `ClEnum` instead, and store `cl_runtime::Enum<{ident}>`");
+                fail!(ident, "{cause}; {remedy}, which checks the number");
             }
         };
         let options = Options::parse(&input.attrs, &["name", "pod", "crate"])?;
@@ -69,13 +66,10 @@ impl<'a> Record<'a> {
             if !repr.transparent {
                 field.markers = std::mem::take(&mut markers);
             }
-            if !field.c_name.is_empty()
-                && fields.iter().any(|earlier| earlier.c_name == field.c_name)
-            {
-                errors.at(
-                    &field.member,
-                    format!("two fields are both called `{}` in OpenCL C", field.c_name),
-                );
+            let name = &field.c_name;
+            if !name.is_empty() && fields.iter().any(|earlier| earlier.c_name == *name) {
+                errors
+                    .at(&field.member, format!("two fields are both called `{name}` in OpenCL C"));
             }
             fields.push(field);
         }
@@ -83,10 +77,8 @@ impl<'a> Record<'a> {
             errors.at(ident, "OpenCL C has no empty structs; add a field, such as `unused: u8`");
         }
         if let (true, [_, extra, ..]) = (repr.transparent, &fields[..]) {
-            errors.at(
-                extra.ty,
-                "a transparent struct holds one field, and beside it only `PhantomData`",
-            );
+            let message = "a transparent struct holds one field, and beside it only `PhantomData`";
+            errors.at(extra.ty, message);
         }
         errors.finish()?;
         if let Some(lifetime) = input.generics.lifetimes().next() {
@@ -128,10 +120,10 @@ impl<'a> Field<'a> {
             fail!(&field.ty, "{why}");
         }
         let c_name = match &field.ident {
-            _ if options.anonymous && repr.packed > Some(1) => fail!(
-                field,
-                "C cannot realign an anonymous member; use `packed` without a number, or a named field"
-            ),
+            _ if options.anonymous && repr.packed > Some(1) => {
+                let remedy = "use `packed` without a number, or a named field";
+                fail!(field, "C cannot realign an anonymous member; {remedy}")
+            }
             // The field of a transparent struct does not appear in C.
             _ if options.anonymous || repr.transparent => String::new(),
             Some(ident) => options.c_name_of(ident)?,

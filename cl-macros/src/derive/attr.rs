@@ -57,6 +57,7 @@ impl Options {
     /// Reads `#[cl(…)]`, of which only the options in `allowed` make sense here.
     pub fn parse(attributes: &[Attribute], allowed: &[&str]) -> syn::Result<Self> {
         let mut options = Self::default();
+        let expected = || allowed.join("`, `");
         for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("cl")) {
             attribute.parse_nested_meta(|meta| {
                 match allowed.iter().find(|word| meta.path.is_ident(word)) {
@@ -67,11 +68,7 @@ impl Options {
                     Some(&"crate") => options.krate = Some(meta.value()?.parse()?),
                     Some(&"pod") => options.pod = true,
                     Some(_) => options.anonymous = true,
-                    None => {
-                        return Err(
-                            meta.error(format!("expected one of `{}`", allowed.join("`, `")))
-                        );
-                    }
+                    None => return Err(meta.error(format!("expected one of `{}`", expected()))),
                 }
                 Ok(())
             })?;
@@ -91,10 +88,8 @@ impl Options {
             _ if names::is_keyword(&name) || names::is_builtin_type(&name) => "is reserved",
             _ => return Ok(name),
         };
-        fail!(
-            tokens,
-            "`{name}` {problem} in OpenCL C; rename it, or give it a C name with `#[cl(name = \"…\")]`"
-        )
+        let remedy = "rename it, or give it a C name with `#[cl(name = \"…\")]`";
+        fail!(tokens, "`{name}` {problem} in OpenCL C; {remedy}")
     }
 
     pub fn c_name_of(&self, ident: &Ident) -> syn::Result<String> {

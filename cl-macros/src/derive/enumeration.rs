@@ -22,28 +22,19 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let is_fixed = |repr: &syn::Ident| Scalar::ALL.iter().any(|scalar| repr == scalar.rust_name());
     let repr = Repr::parse(&input.attrs)?.other.filter(is_fixed);
     if repr.is_none() {
-        errors.at(
-            ident,
-            format!(
-                "`{ident}` needs a size that both sides know; add `#[repr(u32)]` or another integer"
-            ),
-        );
+        let remedy = "add `#[repr(u32)]` or another integer";
+        errors.at(ident, format!("`{ident}` needs a size that both sides know; {remedy}"));
     }
     let mut constants = Vec::new();
     for variant in &data.variants {
         if !matches!(variant.fields, syn::Fields::Unit) {
-            errors.at(
-                &variant.fields,
-                "a C enum has no fields; use a struct with an `Enum<…>` and a union",
-            );
+            let message = "a C enum has no fields; use a struct with an `Enum<…>` and a union";
+            errors.at(&variant.fields, message);
         }
         let (variant_ident, short) = (&variant.ident, variant.ident.unraw().to_string());
         let options = Options::parse(&variant.attrs, &["name"]);
-        let name =
-            errors
-                .keep(options.and_then(|options| {
-                    options.c_name(format!("{c_name}_{short}"), variant_ident)
-                }));
+        let usual = format!("{c_name}_{short}");
+        let name = errors.keep(options.and_then(|options| options.c_name(usual, variant_ident)));
         let keys = [name.as_deref().unwrap_or_default(), &short].map(key);
         constants.push(quote! {
             #krate::__private::Constant { name: #name, variant: #short, keys: [#(#keys),*], value: Self::#variant_ident as ::core::primitive::i128 }

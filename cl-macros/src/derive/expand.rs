@@ -78,14 +78,9 @@ fn distinguishing_types(record: &Record) -> Vec<TokenStream> {
     let parameters = || record.input.generics.type_params().map(|parameter| &parameter.ident);
     let stored = parameters()
         .filter(|parameter| record.fields.iter().any(|field| mentions(field, parameter, false)));
-    let projected = record
-        .fields
-        .iter()
-        .filter(|field| parameters().any(|parameter| mentions(field, parameter, true)));
-    stored
-        .map(Ident::to_token_stream)
-        .chain(projected.map(|field| field.ty.to_token_stream()))
-        .collect()
+    let is_projected = |field: &&Field| parameters().any(|one| mentions(field, one, true));
+    let projected = record.fields.iter().filter(is_projected).map(|one| one.ty.to_token_stream());
+    stored.map(Ident::to_token_stream).chain(projected).collect()
 }
 
 fn bounded(record: &Record) -> Generics {
@@ -93,12 +88,11 @@ fn bounded(record: &Record) -> Generics {
     let mut generics = record.input.generics.clone();
     if record.is_generic() {
         let varying = record.fields.iter().filter(|field| record.varies(field.ty));
-        let types = distinguishing_types(record)
-            .into_iter()
-            .chain(varying.map(|field| field.ty.to_token_stream()));
+        let varying = varying.map(|field| field.ty.to_token_stream());
         let predicates = &mut generics.make_where_clause().predicates;
-        predicates
-            .extend(types.map::<syn::WherePredicate, _>(|ty| parse_quote!(#ty: #krate::ClType)));
+        for ty in distinguishing_types(record).into_iter().chain(varying) {
+            predicates.push(parse_quote!(#ty: #krate::ClType));
+        }
         predicates.push(parse_quote!(Self: ::core::marker::Copy + ::core::marker::Send + ::core::marker::Sync + 'static));
     }
     generics
@@ -120,12 +114,9 @@ fn layout(record: &Record) -> TokenStream {
             values: &[#(#values as ::core::primitive::i128),*],
         }
     };
-    let alignments = |markers: &[&Type]| {
-        let each = markers
-            .iter()
-            .map(|ty| quote_spanned!(ty.span()=> <#ty as #krate::__private::Marker>::ALIGN,));
-        TokenStream::from_iter(each)
-    };
+    let alignment =
+        |ty: &&Type| quote_spanned!(ty.span()=> <#ty as #krate::__private::Marker>::ALIGN,);
+    let alignments = |markers: &[&Type]| TokenStream::from_iter(markers.iter().map(alignment));
     let own = alignments(&record.markers);
     if repr.transparent {
         let inner = layout_of(record, &record.fields[0]);
@@ -134,10 +125,8 @@ fn layout(record: &Record) -> TokenStream {
     let fields = record.fields.iter().map(|field| {
         let (c_name, layout) = (&field.c_name, layout_of(record, field));
         let markers = alignments(&field.markers);
-        match markers.is_empty() {
-            true => quote!(#krate::__private::Field::new(#c_name, #layout)),
-            false => quote!(#krate::__private::Field::new(#c_name, #layout).after(&[#markers])),
-        }
+        let after = (!markers.is_empty()).then(|| quote!(.after(&[#markers])));
+        quote!(#krate::__private::Field::new(#c_name, #layout) #after)
     });
     let is_union = record.is_union();
     let pack = repr.packed.map_or(quote!(::core::primitive::usize::MAX), |pack| quote!(#pack));
@@ -158,24 +147,15 @@ fn layout(record: &Record) -> TokenStream {
 }
 
 fn getter(record: &Record, field: &Field) -> TokenStream {
-    let (Record { krate, input: DeriveInput { ident, .. }, .. }, Field { member, ty, vis, .. }) =
-        (record, field);
+    let (krate, ident, Field { member, ty, vis, .. }) = (&record.krate, &record.input.ident, field);
     let member_layout = layout_of(record, field);
     let (bound, check) = if record.is_generic() {
-        (
-            None,
-            Some(
-                quote!(const { #krate::__private::require_getter(<Self as #krate::ClType>::LAYOUT, #member_layout) };),
-            ),
-        )
+        let check = quote!(const { #krate::__private::require_getter(<Self as #krate::ClType>::LAYOUT, #member_layout) };);
+        (None, Some(check))
     } else {
         let holds = quote!(#krate::__private::is_always_initialized(<#ident as #krate::ClType>::LAYOUT, #member_layout));
-        (
-            Some(
-                quote!(where for<'__cl> #krate::__private::Member<{ #holds }>: #krate::__private::HasGetter),
-            ),
-            None,
-        )
+        let bound = quote!(where for<'__cl> #krate::__private::Member<{ #holds }>: #krate::__private::HasGetter);
+        (Some(bound), None)
     };
     quote! {
         /// Reads this member. That is safe if every member of the union initializes its bytes.

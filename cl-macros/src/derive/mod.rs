@@ -16,9 +16,7 @@ pub fn record(mut input: DeriveInput) -> TokenStream {
     match ast::Record::parse(&input) {
         Ok(record) => expand::record(&record),
         Err(error) => {
-            let mut tokens = error.into_compile_error();
-            tokens.extend(expand::fallback(&input));
-            tokens
+            TokenStream::from_iter([error.into_compile_error(), expand::fallback(&input)])
         }
     }
 }

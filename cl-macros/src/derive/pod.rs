@@ -29,10 +29,8 @@ pub fn expand(record: &Record, mut generics: Generics) -> TokenStream {
         proof = Some(quote_spanned! {ident.span()=>
             const _: () = #krate::__private::deny_padding(<#ident as #krate::ClType>::LAYOUT);
         });
-        known_alignment = Some((
-            quote!(#krate::__private::Alignment<{ ::core::mem::align_of::<#ident>() }>),
-            None,
-        ));
+        let own = quote!(#krate::__private::Alignment<{ ::core::mem::align_of::<#ident>() }>);
+        known_alignment = Some((own, None));
     } else if record.is_union() || repr.align.is_some() || record.has_align_to() {
         let message = "`#[cl(pod)]` cannot prove that every instance of a generic union, \
                        or of a generic struct with `align`, has no padding";

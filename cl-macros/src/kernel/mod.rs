@@ -41,12 +41,10 @@ pub fn declared(
     module: Option<&EnclosingModule>,
 ) -> TokenStream {
     function.add_axes(&attribute.krate());
-    errors.finish().and_then(|()| checked(attribute, &mut function, module)).unwrap_or_else(
-        |error| {
-            let (error, stub) = (error.into_compile_error(), function::stub(attribute, &function));
-            quote!(#error #stub)
-        },
-    )
+    let expanded = errors.finish().and_then(|()| checked(attribute, &mut function, module));
+    expanded.unwrap_or_else(|error| {
+        TokenStream::from_iter([error.into_compile_error(), function::stub(attribute, &function)])
+    })
 }
 
 fn checked(
@@ -97,11 +95,8 @@ fn items(
     source: impl FnOnce(&LayoutWriter) -> TokenStream,
 ) -> syn::Result<TokenStream> {
     let supplied = supplied::supplied(attribute, function, binding)?;
-    let layouts = LayoutWriter {
-        krate: &attribute.krate(),
-        macros: &binding.loaded.macros,
-        supplied: &supplied,
-    };
+    let krate = &attribute.krate();
+    let layouts = LayoutWriter { krate, macros: &binding.loaded.macros, supplied: &supplied };
     let declaration =
         declaration::expand(attribute, function, binding, &layouts, &source(&layouts));
     let function = function::expand(attribute, function, binding, contracts, &layouts);

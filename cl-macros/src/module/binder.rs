@@ -33,11 +33,8 @@ impl Binder<'_> {
     ) -> syn::Result<TokenStream> {
         if let Some(name) = forms::deciding_macro(self.loaded, kernel) {
             let place = &kernel.place;
-            let why = format!(
-                "what it takes at {place} depends on the value of `{name}`, which a macro cannot see; \
-                 declare the kernel inside the module"
-            );
-            fail!(ident, "{why}");
+            let cause = format!("what it takes at {place} depends on the value of `{name}`");
+            fail!(ident, "{cause}, which a macro cannot see; declare the kernel inside the module");
         }
         let mut attribute = self.attribute.clone();
         for instance in &mut attribute.instances {
@@ -46,9 +43,8 @@ impl Binder<'_> {
         }
         let mut function = signature.into_function(ident.clone(), self.generics.clone());
         for (rust, c) in function.parameters.iter_mut().zip(&*kernel.parameters) {
-            rust.is_already_compared = !self
-                .compared
-                .insert((c.element().to_string(), rust.element.to_token_stream().to_string()));
+            let pair = (c.element().to_string(), rust.element.to_token_stream().to_string());
+            rust.is_already_compared = !self.compared.insert(pair);
         }
         let [name, _] = spellings(&kernel.name);
         let binding =

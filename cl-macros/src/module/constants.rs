@@ -31,9 +31,8 @@ pub fn expand(
             continue;
         }
         written.reserve(name);
-        let alias = enumeration
-            .and_then(|ty| types.of(&ty, "").ok())
-            .filter(|rust| !rust.facts.has_supplied);
+        let alias = enumeration.and_then(|ty| types.of(&ty, "").ok());
+        let alias = alias.filter(|rust| !rust.facts.has_supplied);
         let ty = alias.map_or_else(|| primitive(scalar), |rust| rust.tokens);
         let ident = names.fresh(name);
         made.insert(ident.unraw().to_string(), (name.to_owned(), value));

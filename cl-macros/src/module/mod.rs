@@ -95,12 +95,8 @@ fn from_inside(attribute: TokenStream) -> TokenStream {
 
 fn load(attribute: &Attribute) -> syn::Result<LoadedSource> {
     let Attribute { name, requires, unsafe_in_bounds, dims, offset, .. } = attribute;
-    if name.is_some()
-        || !requires.is_empty()
-        || unsafe_in_bounds.is_some()
-        || dims.is_some()
-        || *offset
-    {
+    let has_contract = !requires.is_empty() || dims.is_some() || *offset;
+    if name.is_some() || unsafe_in_bounds.is_some() || has_contract {
         let message = "`name`, `requires`, `unsafe(in_bounds)`, `dims` and `offset` are for one kernel; \
             declare it inside the braces, with `#[cl_kernel(…)]`";
         return Err(syn::Error::new(Span::call_site(), message));
@@ -134,9 +130,8 @@ fn generate(
     let kernels = name_kernels(loaded, &user_items.declarations, &mut values);
     // A kernel also takes its name as a type.
     let functions = user_items.declarations.iter().map(|one| &one.function.ident);
-    let functions = functions
-        .chain(kernels.iter().flat_map(|(_, ident)| ident))
-        .map(|ident| ident.unraw().to_string());
+    let functions = functions.chain(kernels.iter().flat_map(|(_, ident)| ident));
+    let functions = functions.map(|ident| ident.unraw().to_string());
     let foreign = readings.iter().flat_map(|reading| &reading.unit.foreign);
     let foreign = foreign.map(|(one, _)| one.name.to_string());
     functions.chain(foreign).chain(mentioned).for_each(|name| type_names.reserve(name));
@@ -146,10 +141,9 @@ fn generate(
 
     let mut types = TypeTranslator::new(attribute, loaded, type_names.clone(), user_items);
     let (mut items, constants) = constants::expand(loaded, &mut types, &mut values);
-    let signatures: Vec<_> = kernels
-        .iter()
-        .map(|(kernel, _)| GeneratedSignature::of(kernel, &mut types, &values))
-        .collect();
+    let signature =
+        |(kernel, _): &(&Kernel, _)| GeneratedSignature::of(kernel, &mut types, &values);
+    let signatures = Vec::from_iter(kernels.iter().map(signature));
     // Any body may use any macro, so each kernel has all the generics.
     let mut needed: BTreeSet<_> =
         attribute.generics.params.iter().map(|one| (parameter_name(one), 1)).collect();
@@ -160,11 +154,8 @@ fn generate(
     let module =
         EnclosingModule { ident, loaded, constants, types: types.names.since(&type_names) };
     let parameters = signatures.iter().flatten().flat_map(GeneratedSignature::names);
-    items.extend([
-        types.items,
-        source::dependencies(loaded),
-        hide(parameters, &user_items.identifiers),
-    ]);
+    let hidden = hide(parameters, &user_items.identifiers);
+    items.extend([types.items, source::dependencies(loaded), hidden]);
 
     let mut binder =
         Binder { attribute, loaded, generics: &generics, source: None, compared: HashSet::new() };

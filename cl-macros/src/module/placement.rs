@@ -5,7 +5,6 @@ use cl_syntax::{Field, Length, Record, Tag, Type};
 /// The most that `AlignTo` can ask for.
 const MAX_ALIGNMENT: u64 = 4096;
 
-#[derive(Default)]
 pub struct Placement {
     pub packed: Option<u64>,
     pub align: Option<u64>,
@@ -30,10 +29,8 @@ pub fn place(record: &Record, resists_packing: &[bool]) -> Option<Placement> {
         None => None,
     };
     let all = |test: &dyn Fn(&Field) -> bool| record.fields.iter().all(test);
-    let plain = Placement {
-        fields: vec![Adjustment::default(); record.fields.len()],
-        ..Placement::default()
-    };
+    let fields = vec![Adjustment::default(); record.fields.len()];
+    let plain = Placement { packed: None, align: None, fields };
     let is_natural = |field: &Field| {
         record.pack.is_none() && !has_attributes(field)
             || natural(field).is_some() && natural(field) == alignment(record, field)
@@ -43,11 +40,8 @@ pub fn place(record: &Record, resists_packing: &[bool]) -> Option<Placement> {
         Placement { align, ..plain }
     } else if align.is_none() && all(&is_packed) {
         let wrapped = |&unaligned| Adjustment { unaligned, align_to: None };
-        Placement {
-            packed: Some(1),
-            fields: resists_packing.iter().map(wrapped).collect(),
-            ..plain
-        }
+        let fields = resists_packing.iter().map(wrapped).collect();
+        Placement { packed: Some(1), fields, ..plain }
     } else if align.is_none()
         && !resists_packing.contains(&true)
         && all(&|field| !has_attributes(field) && !field.name.is_empty())

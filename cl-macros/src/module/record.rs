@@ -36,11 +36,8 @@ impl TypeTranslator<'_> {
             });
             let ty =
                 if how.unaligned { quote!(#krate::Unaligned<#tokens>) } else { quote!(#tokens) };
-            let option = if field.name.is_empty() {
-                Some(quote!(#[cl(anonymous)]))
-            } else {
-                legal_name(&ident)
-            };
+            let anonymous = field.name.is_empty().then(|| quote!(#[cl(anonymous)]));
+            let option = anonymous.or_else(|| legal_name(&ident));
             let documentation = format!("`{} {}`", field.ty, field.name);
             quote!(#marker #[doc = #documentation] #option pub #ident: #ty,)
         });
@@ -86,15 +83,10 @@ impl TypeTranslator<'_> {
                 }
             });
         }
-        let holds_resisting = resisting
-            .iter()
-            .zip(&placement.fields)
-            .any(|(resists, how)| *resists && !how.unaligned);
-        Ok(RustType {
-            tokens: quote!(#ident #arguments),
-            facts,
-            resists_packing: align.is_some() || holds_resisting,
-        })
+        let mut placed = resisting.iter().zip(&placement.fields);
+        let resists_packing =
+            align.is_some() || placed.any(|(resists, how)| *resists && !how.unaligned);
+        Ok(RustType { tokens: quote!(#ident #arguments), facts, resists_packing })
     }
 }
 

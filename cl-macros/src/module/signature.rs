@@ -11,6 +11,7 @@ use crate::kernel::emit::function::namesake;
 use crate::kernel::input::{Function, Image, ParameterKind, RustParameter, obstacle};
 use crate::spelling::prose;
 
+#[derive(Default)]
 pub struct GeneratedSignature {
     parameters: Vec<RustParameter>,
     /// A type parameter for each `void*`.
@@ -25,8 +26,7 @@ impl GeneratedSignature {
         types: &mut TypeTranslator,
         values: &Namespace,
     ) -> Result<Self, String> {
-        let mut signature =
-            Self { parameters: Vec::new(), elements: Vec::new(), facts: TypeFacts::default() };
+        let mut signature = Self::default();
         let mut names = Namespace::default();
         for c in &*kernel.parameters {
             let blame = |why| format!("`{c}` at {} cannot be passed from a host: {why}", c.place);
@@ -82,9 +82,8 @@ impl GeneratedSignature {
 
     /// `generics` are the module's.
     pub fn into_function(self, ident: Ident, mut generics: Generics) -> Function {
-        generics
-            .params
-            .extend(self.elements.into_iter().map(|ident| syn::GenericParam::Type(ident.into())));
+        let elements = self.elements.into_iter().map(|ident| syn::GenericParam::Type(ident.into()));
+        generics.params.extend(elements);
         Function {
             attributes: vec![
                 parse_quote!(#[allow(dead_code, private_interfaces, clippy::many_single_char_names, clippy::similar_names, clippy::large_types_passed_by_value, clippy::used_underscore_binding)]),

@@ -74,10 +74,9 @@ impl<'a> TypeTranslator<'a> {
     ) -> Self {
         let mut aliases: HashMap<_, Vec<_>> = HashMap::new();
         for definition in &loaded.readings()[0].unit.definitions {
-            if let Some(first) =
-                first_name(&definition.ty).filter(|first| **first != *definition.name.name)
-            {
-                aliases.entry(first).or_default().push(&*definition.name.name);
+            let name = &*definition.name.name;
+            if let Some(first) = first_name(&definition.ty).filter(|&first| first != name) {
+                aliases.entry(first).or_default().push(name);
             }
         }
         Self {
@@ -123,9 +122,8 @@ impl<'a> TypeTranslator<'a> {
                 self.once(ty, record.place.to_string(), |types| types.record(record, hint))
             }
             Type::Enum(definition) => {
-                self.once(ty, definition.name().unwrap_or_default().into(), |types| {
-                    types.enumeration(definition)
-                })
+                let name = definition.name().unwrap_or_default();
+                self.once(ty, name.into(), |types| types.enumeration(definition))
             }
             Type::Foreign(foreign) => match self.listed(&foreign.name, ty) {
                 Some(listed) => Ok(listed),
@@ -162,11 +160,10 @@ impl<'a> TypeTranslator<'a> {
                 continue;
             }
             if let GenericParam::Type(parameter) = &mut parameter {
-                let lanes = lanes.filter(|&lanes| lanes > 1).map(Literal::usize_unsuffixed);
                 parameter.bounds.push(parse_quote!(#krate::ClType));
-                parameter.bounds.extend(
-                    lanes.map::<syn::TypeParamBound, _>(|n| parse_quote!(#krate::Lane<#n>)),
-                );
+                for lanes in lanes.filter(|&lanes| lanes > 1).map(Literal::usize_unsuffixed) {
+                    parameter.bounds.push(parse_quote!(#krate::Lane<#lanes>));
+                }
             }
             generics.params.push(parameter);
         }
@@ -180,9 +177,8 @@ impl<'a> TypeTranslator<'a> {
         key: String,
         define: impl FnOnce(&mut Self) -> Translation,
     ) -> Translation {
-        if let Some((_, outcome)) =
-            self.known.get(&key).into_iter().flatten().find(|(known, _)| is_same(known, ty))
-        {
+        let mut known = self.known.get(&key).into_iter().flatten();
+        if let Some((_, outcome)) = known.find(|(known, _)| is_same(known, ty)) {
             return outcome.clone();
         }
         let first = first_name(ty);
@@ -197,9 +193,13 @@ impl<'a> TypeTranslator<'a> {
         outcome
     }
 
+    fn is_free(&self, name: &str) -> bool {
+        !self.names.contains(name) && names::is_identifier(name)
+    }
+
     /// Defines `name` as an alias of a type, unless the name is taken.
     fn alias(&mut self, name: &str, RustType { tokens, facts, .. }: &RustType) {
-        if !self.names.contains(name) && names::is_identifier(name) {
+        if self.is_free(name) {
             let (ident, generics) = (self.names.fresh(name), self.generics(&facts.generics));
             let documentation = format!("`{name}` in OpenCL C.");
             self.items.extend(quote! {
@@ -214,10 +214,7 @@ impl<'a> TypeTranslator<'a> {
     fn enumeration(&mut self, definition: &Enum) -> Translation {
         let mut rust =
             RustType { tokens: primitive(enum_scalar(definition)), ..RustType::default() };
-        if let Some(name) = definition
-            .name()
-            .filter(|name| !self.names.contains(name) && names::is_identifier(name))
-        {
+        if let Some(name) = definition.name().filter(|name| self.is_free(name)) {
             self.alias(name, &rust);
             let ident = Namespace::default().fresh(name);
             rust.tokens = quote!(#ident);
@@ -229,10 +226,8 @@ impl<'a> TypeTranslator<'a> {
     fn const_generic(&self, length: &Length) -> Option<&ConstParam> {
         let Length::Unknown(text) = length else { return None };
         let bare = text.trim_matches(['(', ')', ' ']);
-        self.attribute
-            .generics
-            .const_params()
-            .find(|one| bare == format!("{OPEN}{}{OPEN}", one.ident))
+        let mut parameters = self.attribute.generics.const_params();
+        parameters.find(|one| bare == format!("{OPEN}{}{OPEN}", one.ident))
     }
 
     /// What to do about a length that Rust cannot have.
@@ -256,10 +251,9 @@ impl<'a> TypeTranslator<'a> {
 
     /// Code that is an error, with the place and the remedy, for each type of `unit` that is not in scope.
     pub fn require_foreign(&self, unit: &Unit) -> TokenStream {
-        let unlisted = unit
-            .foreign
-            .iter()
-            .filter(|(one, _)| self.listed(&one.name, &Type::Foreign(one.clone())).is_none());
+        let is_listed =
+            |one: &Foreign| self.listed(&one.name, &Type::Foreign(one.clone())).is_some();
+        let unlisted = unit.foreign.iter().filter(|(one, _)| !is_listed(one));
         let checks = unlisted.map(|(Foreign { name, .. }, place)| {
             let (krate, ident) = (&self.krate, Namespace::default().fresh(name));
             let message = format!(

@@ -93,11 +93,8 @@ pub fn bind(
     let candidates = candidates(source, &name).or_else(|why| fail!(&written, "{why}"))?;
     // If the kernel is missing only because of an error, that error is the thing to report.
     if candidates.is_empty() {
-        let message = analysis
-            .usual_error
-            .as_ref()
-            .map_or_else(|| not_found(&name, &analysis.readings), ToString::to_string);
-        fail!(written, "{message}");
+        let error = analysis.usual_error.as_ref().map(ToString::to_string);
+        fail!(written, "{}", error.unwrap_or_else(|| not_found(&name, &analysis.readings)));
     }
     check_defines_leave_signature(function, &loaded, &candidates)?;
     find_samplers(function, source.kernel(candidates[0]));

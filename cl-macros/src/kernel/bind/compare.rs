@@ -75,7 +75,7 @@ fn compare_names(
     let found: Vec<Found> =
         arguments.iter().map(|argument| names::find(&argument.c_name(), &c_names)).collect();
     let is_claimed = |index: usize| found.contains(&Found::One(index));
-    let signature = format!("\nthe kernel is `{kernel}`");
+    let (place, signature) = (&kernel.place, format!("\nthe kernel is `{kernel}`"));
     let mut errors = Errors::default();
 
     for (position, (argument, outcome)) in arguments.iter().zip(&found).enumerate() {
@@ -83,39 +83,30 @@ fn compare_names(
             (&argument.parameter().ident, declared(argument.parameter()), argument.c_name());
         let message = match (outcome, argument, kernel.parameters.get(position)) {
             (&Found::One(index), ..) if found[..position].contains(outcome) => {
-                format!(
-                    "{rust} and an earlier parameter both stand for `{}` at {}",
-                    kernel.parameters[index], kernel.place
-                )
+                let c = &kernel.parameters[index];
+                format!("{rust} and an earlier parameter both stand for `{c}` at {place}")
             }
             (Found::One(_), ..) => continue,
             (&Found::Ambiguous(a, b), ..) => {
-                format!(
-                    "`{name}` could be `{}` or `{}` at {}; choose with `#[cl(name = \"…\")]`",
-                    c_names[a], c_names[b], kernel.place
-                )
+                let (a, b, remedy) = (c_names[a], c_names[b], "choose with `#[cl(name = \"…\")]`");
+                format!("`{name}` could be `{a}` or `{b}` at {place}; {remedy}")
             }
-            (_, LaunchArgument::OffsetOf(_), _) => format!(
-                "`#[cl(offset)]` needs an integer `{name}` after the pointer, at {}",
-                kernel.place
-            ),
+            (_, LaunchArgument::OffsetOf(_), _) => {
+                format!("`#[cl(offset)]` needs an integer `{name}` after the pointer, at {place}")
+            }
             (_, _, Some(c)) if arguments.len() == c_names.len() && !is_claimed(position) => {
-                format!(
-                    "parameter {} is `{c}` at {}, but {rust} in Rust; use the same name, or add `#[cl(name = \"{}\")]`",
-                    position + 1,
-                    c.place,
-                    c.name
-                )
+                let in_c = format!("parameter {} is `{c}` at {}", position + 1, c.place);
+                let remedy = format!("use the same name, or add `#[cl(name = \"{}\")]`", c.name);
+                format!("{in_c}, but {rust} in Rust; {remedy}")
             }
-            _ => format!("{rust} is not a parameter of the kernel at {}{signature}", kernel.place),
+            _ => format!("{rust} is not a parameter of the kernel at {place}{signature}"),
         };
         errors.at(ident, message);
     }
-    for (index, c) in kernel.parameters.iter().enumerate().filter(|&(index, _)| !is_claimed(index))
-    {
+    for (index, c) in kernel.parameters.iter().enumerate() {
         let is_reported =
             arguments.len() == c_names.len() && !matches!(found[index], Found::One(_));
-        if !is_reported {
+        if !is_claimed(index) && !is_reported {
             let lacking = format!("`{c}`, parameter {} at {}", index + 1, c.place);
             errors.at(&function.ident, format!("the declaration lacks {lacking}{signature}"));
         }

@@ -114,10 +114,9 @@ pub fn deciding_macro<'a>(loaded: &'a LoadedSource, kernel: &Kernel) -> Option<&
         |question: &str| loaded.macros.iter().find(|one| question.contains(&one.placeholder()));
     forms.filter(|(.., other)| !are_passed_alike(kernel, other)).find_map(|(reading, ..)| {
         let theirs = answers(&readings[reading]);
-        let disputed = readings[usual]
-            .assumptions
-            .iter()
-            .filter(|(question, answer)| theirs.get(&**question) == Some(&!answer));
+        let assumed = readings[usual].assumptions.iter();
+        let disputed =
+            assumed.filter(|(question, answer)| theirs.get(&**question) == Some(&!answer));
         let macros: Option<Vec<_>> = disputed.map(|(question, _)| macro_in(question)).collect();
         Some(&*macros?.first()?.name)
     })

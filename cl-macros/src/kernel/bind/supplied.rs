@@ -63,11 +63,11 @@ pub fn supplied(
                 unclaimed.retain(|&other| other != index);
                 Origin::Attribute(attribute.types[index].ty.clone())
             }
-            Found::Ambiguous(..) => fail!(
-                &attribute.types[0].ty,
-                "`{0}` at {place} could be two of these types; choose with `types({0} = …)`",
-                foreign.name
-            ),
+            Found::Ambiguous(..) => {
+                let (name, first) = (&foreign.name, &attribute.types[0].ty);
+                let remedy = format!("choose with `types({name} = …)`");
+                fail!(first, "`{name}` at {place} could be two of these types; {remedy}");
+            }
             Found::Nothing => match by_position(function, binding, foreign) {
                 Some(origin) => origin,
                 None => in_scope(function, foreign, place)?,
@@ -102,17 +102,13 @@ pub fn entry_name(entry: &TypeEntry) -> String {
 
 /// The Rust type of the first parameter whose C type is `foreign`, or a pointer to or array of it.
 fn by_position(function: &Function, binding: &Binding, foreign: &Foreign) -> Option<Origin> {
-    function.c_arguments().into_iter().zip(&*binding.kernel().parameters).find_map(
-        |(argument, c)| {
-            let (LaunchArgument::Declared(rust), Type::Foreign(used)) =
-                (argument, c.element().innermost())
-            else {
-                return None;
-            };
-            let depth = c.element().dimensions().len();
-            (used.name == foreign.name).then(|| Origin::Parameter(rust.element.clone(), depth))
-        },
-    )
+    let mut pairs = function.c_arguments().into_iter().zip(&*binding.kernel().parameters);
+    pairs.find_map(|(argument, c)| match (argument, c.element().innermost()) {
+        (LaunchArgument::Declared(rust), Type::Foreign(used)) if used.name == foreign.name => {
+            Some(Origin::Parameter(rust.element.clone(), c.element().dimensions().len()))
+        }
+        _ => None,
+    })
 }
 
 /// Falls back on the Rust type of the same name. Rustc reports it if no such type is in scope.

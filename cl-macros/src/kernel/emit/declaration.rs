@@ -48,11 +48,7 @@ pub fn expand(
     let (generic_parameters, generic_arguments, bounds) = generics.split_for_impl();
     let instances = match function.generics.params.is_empty() {
         true => vec![quote!(#ident)],
-        false => attribute
-            .instances
-            .iter()
-            .map(|generic_arguments| quote!(#ident #generic_arguments))
-            .collect(),
+        false => attribute.instances.iter().map(|instance| quote!(#ident #instance)).collect(),
     };
     let checks = instances.iter().filter_map(|instance| checks(function, layouts, instance));
     quote! {
@@ -109,11 +105,10 @@ fn parameters(function: &Function, binding: &Binding, layouts: &LayoutWriter) ->
                 ([c.name.to_string(), c.ty.to_string()], layouts.scalar(*scalar))
             }
             _ if *is_define => {
-                let layout = match argument.parameter().is_text() {
-                    true => quote!(#krate::__private::OPAQUE),
-                    false => {
-                        quote_spanned!(span=> <#element as #krate::__private::Integer>::LAYOUT)
-                    }
+                let layout = if argument.parameter().is_text() {
+                    quote!(#krate::__private::OPAQUE)
+                } else {
+                    quote_spanned!(span=> <#element as #krate::__private::Integer>::LAYOUT)
                 };
                 ([macros.next().map_or(name, |one| one.name.clone()), text], layout)
             }

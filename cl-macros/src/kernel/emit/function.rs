@@ -54,10 +54,8 @@ pub fn expand(
         "\n\nLaunches this kernel, from {place}:\n\n```text\nkernel void {signature}\n```"
     );
     if function.is_generated {
-        let parameters = function
-            .parameters
-            .iter()
-            .map(|one| format!("    {}: {},\n", one.ident, tidy(&one.ty)));
+        let line = |one: &RustParameter| format!("    {}: {},\n", one.ident, tidy(&one.ty));
+        let parameters = function.parameters.iter().map(line);
         let parameters = String::from_iter(parameters).replace("::cl_runtime::", "cl_runtime::");
         documentation += &format!(
             "\n\nTo give it a contract, start from this inside the module:\n\n```text\npub unsafe fn {ident}(\n{parameters});\n```"
@@ -151,10 +149,7 @@ fn items(
     let generics = bounded(attribute, function);
     let (generic_parameters, _, bounds) = generics.split_for_impl();
     let [queue, grid, ..] = locals();
-    let given = function
-        .parameters
-        .iter()
-        .filter(|parameter| parameter.value.is_none() && !parameter.is_axes);
+    let given = function.parameters.iter().filter(|one| one.value.is_none() && !one.is_axes);
     let parameters = given.map(|parameter| {
         let (name, ty) = (&parameter.ident, parameter_type(&krate, parameter));
         quote!(#name: #ty)
@@ -234,17 +229,15 @@ fn parameter_type(krate: &TokenStream, parameter: &RustParameter) -> TokenStream
 /// Code for the runtime's `Argument`.
 fn argument_code(krate: &TokenStream, argument: LaunchArgument) -> TokenStream {
     let constructor = quote!(#krate::__private::Argument);
-    let LaunchArgument::Declared(RustParameter {
-        ident, ty, element, kind, value, is_define, ..
-    }) = argument
-    else {
+    let LaunchArgument::Declared(parameter) = argument else {
         return quote!(#constructor::computed::<::core::primitive::u64>());
     };
+    let RustParameter { ident, ty, element, kind, value, is_define, .. } = parameter;
     match (*kind, value) {
         (ParameterKind::Value, Some(_)) => {
             quote_spanned!(ty.span()=> #constructor::computed::<#ty>())
         }
-        (ParameterKind::Value, None) if argument.parameter().is_text() => {
+        (ParameterKind::Value, None) if parameter.is_text() => {
             quote!(#constructor::text(#ident))
         }
         (ParameterKind::Value, None) if *is_define => quote!(#constructor::define(#ident)),

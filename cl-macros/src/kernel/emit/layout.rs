@@ -202,10 +202,8 @@ impl LayoutWriter<'_> {
         let (name, place) =
             (record.name().unwrap_or_default().replace(OPEN, ""), record.place.to_string());
         let is_union = record.kind == Tag::Union;
-        let pack = record.pack.map_or(
-            quote!(::core::primitive::usize::MAX),
-            |pack| quote!(#pack as ::core::primitive::usize),
-        );
+        let usize = quote!(::core::primitive::usize);
+        let pack = record.pack.map_or(quote!(#usize::MAX), |pack| quote!(#pack as #usize));
         let aligned = self.alignment(record.aligned.as_ref());
         Ok(quote! {
             &#krate::Layout::record(#krate::__private::Record {

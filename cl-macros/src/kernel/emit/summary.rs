@@ -62,6 +62,7 @@ impl SourceSummary {
         let mut macros: Vec<_> = readings.iter().flat_map(|one| &one.unit.macros).collect();
         macros.sort_unstable();
         macros.dedup();
+        let undefine = macros.into_iter().flat_map(|name| ["#undef ", name, "\n"]);
         let integers::Table { width, rows, slots } = integers::table(readings);
         Self {
             integers: (width > 0).then(|| (width, LongString::new(&rows), slots)),
@@ -69,9 +70,7 @@ impl SourceSummary {
             covered: covered.iter().map(|kernel| kernel.name.clone()).collect(),
             text: LongString::new(source.text()),
             checks: LongString::new(&cl_syntax::assertions(covered)),
-            undefine: LongString::new(&String::from_iter(
-                macros.into_iter().flat_map(|name| ["#undef ", name, "\n"]),
-            )),
+            undefine: LongString::new(&String::from_iter(undefine)),
         }
     }
 }
@@ -96,11 +95,8 @@ impl LongString {
         // Rustc refuses the characters that turn the direction of text, unless they are escaped.
         let mut marks = ('\u{202a}'..='\u{202e}').chain('\u{2066}'..='\u{2069}');
         let is_plain = text.is_ascii() || !marks.any(|mark| text.contains(mark));
-        Self(if is_plain && !text.contains("\"###") {
-            format!("r###\"{text}\"###")
-        } else {
-            format!("{text:?}")
-        })
+        let is_raw = is_plain && !text.contains("\"###");
+        Self(if is_raw { format!("r###\"{text}\"###") } else { format!("{text:?}") })
     }
 }
 

@@ -127,26 +127,21 @@ impl Function {
         exempt_from_case_lints(&mut signature.generics);
         let mut errors = Errors::default();
         if input.parse::<Option<Token![;]>>()?.is_none() {
-            errors.at(
-                input.parse::<syn::Block>()?,
-                "the body is the OpenCL C; end the declaration with `;`",
-            );
+            let message = "the body is the OpenCL C; end the declaration with `;`";
+            errors.at(input.parse::<syn::Block>()?, message);
         }
         if let ReturnType::Type(_, ty) = &signature.output {
-            errors.at(
-                ty,
-                "a kernel returns nothing; the function will return `cl_runtime::Result<()>`",
-            );
+            let message =
+                "a kernel returns nothing; the function will return `cl_runtime::Result<()>`";
+            errors.at(ty, message);
         }
         if signature.constness.is_some() || signature.asyncness.is_some() || signature.abi.is_some()
         {
             errors.at(&signature.ident, "a kernel cannot be `const`, `async` or `extern`");
         }
         if let Some(lifetime) = signature.generics.lifetimes().next() {
-            errors.at(
-                lifetime,
-                "a launch borrows its arguments only for the call; remove the lifetime",
-            );
+            let message = "a launch borrows its arguments only for the call; remove the lifetime";
+            errors.at(lifetime, message);
         }
         let mut parameters = Vec::new();
         for input in signature.inputs {
@@ -270,6 +265,8 @@ impl RustParameter {
     }
 
     fn read_attribute(&mut self, attribute: &syn::Attribute) -> syn::Result<()> {
+        const EXPECTED: &str =
+            "expected one of `value`, `define`, `read_only`, `offset` and `name`";
         if !attribute.path().is_ident("cl") {
             fail!(attribute, "a kernel's parameter takes no attribute but `#[cl(…)]`");
         }
@@ -288,11 +285,7 @@ impl RustParameter {
                 ("define", _) => return Err(meta.error("`define` is for an integer or a `&str`")),
                 ("read_only", _) => return Err(meta.error("`read_only` is for a `&[T]`")),
                 ("offset", _) => return Err(meta.error("`offset` is for a `&[T]` or a `&mut [T]`")),
-                _ => {
-                    return Err(meta.error(
-                        "expected one of `value`, `define`, `read_only`, `offset` and `name`",
-                    ));
-                }
+                _ => return Err(meta.error(EXPECTED)),
             }
             Ok(())
         })
@@ -302,22 +295,20 @@ impl RustParameter {
         // Only a generic type counts: a plain `Vec` without `<T>` is a struct of the user's.
         let named =
             last_segment(&self.ty).and_then(|(name, inner)| inner.map(|_| name.to_string()));
-        match (self.kind, ungrouped(&self.ty), named.as_deref()) {
+        let is_container = matches!(
+            named.as_deref(),
+            Some("Option" | "Buffer" | "Vec" | "ArrayView" | "ArrayViewMut")
+        );
+        let is_pointer =
+            is_container || matches!(ungrouped(&self.ty), Type::Reference(_) | Type::Ptr(_));
+        let is_queue = |ty| last_segment(ty).is_some_and(|(name, _)| name == "Queue");
+        match ungrouped(&self.ty) {
             _ if self.is_define => Ok(()),
-            (_, Type::Reference(reference), _)
-                if last_segment(&reference.elem).is_some_and(|(name, _)| name == "Queue") =>
-            {
-                fail!(
-                    &self.ty,
-                    "a declaration has only the kernel's parameters; remove the queue and the grid, which are added for you"
-                )
-            }
-            (ParameterKind::Value, Type::Reference(_) | Type::Ptr(_), _)
-            | (
-                ParameterKind::Value,
-                _,
-                Some("Option" | "Buffer" | "Vec" | "ArrayView" | "ArrayViewMut"),
-            ) => fail!(
+            Type::Reference(reference) if is_queue(&reference.elem) => fail!(
+                &self.ty,
+                "a declaration has only the kernel's parameters; remove the queue and the grid, which are added for you"
+            ),
+            _ if self.kind == ParameterKind::Value && is_pointer => fail!(
                 &self.ty,
                 "a pointer is declared as `&[T]`, `&mut [T]`, an `Option` of one, or `Local<T>`; the caller then passes a buffer. \
                  An image is declared as `&Image2d`, `&mut Image3d` and so on, and an array as `&Array2<T>`, `&mut ArrayD<T>` and so on"

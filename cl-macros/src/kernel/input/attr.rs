@@ -87,9 +87,7 @@ impl Attribute {
         let key =
             Ident::parse_any(input).map_err(|error| syn::Error::new(error.span(), EXPECTED))?;
         match key.to_string().as_str() {
-            "source" => {
-                self.parts.push(SourcePart::Text(assigned(input, <LitStr as Parse>::parse)?))
-            }
+            "source" => self.parts.push(SourcePart::Text(assigned(input, Parse::parse)?)),
             "name" => {
                 let name = assigned(input, <LitStr as Parse>::parse)?;
                 c_identifier(&name)?;

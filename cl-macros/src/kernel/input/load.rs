@@ -150,10 +150,8 @@ impl Loader {
     pub fn new(attribute: &Attribute) -> syn::Result<Self> {
         let Some(SourcePart::File(first) | SourcePart::Text(first)) = attribute.parts.first()
         else {
-            return Err(syn::Error::new(
-                Span::call_site(),
-                "name the kernel's source: `\"path/to/file.cl\"` or `source = \"…\"`",
-            ));
+            let message = "name the kernel's source: `\"path/to/file.cl\"` or `source = \"…\"`";
+            return Err(syn::Error::new(Span::call_site(), message));
         };
         let settings = Settings {
             driver_types: attribute.driver_types.iter().map(ToString::to_string).collect(),
@@ -165,11 +163,10 @@ impl Loader {
             Self { inputs: Vec::new(), settings, variables: Vec::new(), span: first.span() };
         for part in &attribute.parts {
             let input = match part {
-                SourcePart::Text(text) => Input::Text {
-                    text: text.value(),
-                    name: "<source>".into(),
-                    directory: package_root(),
-                },
+                SourcePart::Text(text) => {
+                    let name = "<source>".into();
+                    Input::Text { text: text.value(), name, directory: package_root() }
+                }
                 SourcePart::File(literal) => match loader.resolve(literal)? {
                     Directory { path, name } if path.exists() => Input::File { path, name },
                     Directory { path, name } => {
@@ -230,12 +227,13 @@ impl Loader {
         let variable = variable.trim_matches(['{', '}']);
         let is_name = cl_syntax::names::is_identifier(variable);
         let Some(start) = is_name.then(|| env::var_os(variable)).flatten() else {
-            let hint = if variable == "OUT_DIR" {
-                "; only a package with a build script has it"
-            } else {
-                ""
-            };
-            fail!(literal, "the environment variable `{variable}` is not set{hint}");
+            let hint =
+                (variable == "OUT_DIR").then_some("; only a package with a build script has it");
+            fail!(
+                literal,
+                "the environment variable `{variable}` is not set{}",
+                hint.unwrap_or("")
+            );
         };
         self.variables.push(variable.into());
         let mut path = package_root().join(start);
@@ -245,8 +243,6 @@ impl Loader {
 }
 
 fn package_root() -> PathBuf {
-    env::var_os("CARGO_MANIFEST_DIR")
-        .map(PathBuf::from)
-        .or_else(|| env::current_dir().ok())
-        .unwrap_or_default()
+    let manifest = env::var_os("CARGO_MANIFEST_DIR");
+    manifest.map_or_else(|| env::current_dir().unwrap_or_default(), PathBuf::from)
 }

@@ -113,7 +113,6 @@ fn add(macros: &mut Vec<Macro>, ident: &Ident, name: &str, value: MacroValue) ->
 
 fn primitive(ty: &Type) -> Option<Scalar> {
     let Type::Path(path) = ungrouped(ty) else { return None };
-    Scalar::ALL
-        .into_iter()
-        .find(|scalar| path.qself.is_none() && path.path.is_ident(scalar.rust_name()))
+    let name = path.path.get_ident().filter(|_| path.qself.is_none())?;
+    Scalar::ALL.into_iter().find(|scalar| name == scalar.rust_name())
 }

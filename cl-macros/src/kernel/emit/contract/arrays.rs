@@ -58,18 +58,16 @@ impl<'a> Compiler<'a> {
                 }
                 all.shown_as(format!("{} == {}", tidy(&binary.left), tidy(&binary.right)))
             }
-            _ => match self.property(expr) {
-                None => return Ok(None),
-                Some((array, _, name)) => match &*name {
-                    "len" => self.field(array, "len", "len"),
-                    "ndim" => self.field(array, "ndim", "rank"),
-                    "is_empty" => {
-                        let len = self.field(array, "len", "len");
-                        self.binary("Eq", len, self.integer(0)).shown_as(tidy(expr))
-                    }
-                    _ => fail!(expr, "{GRAMMAR}"),
-                },
+            _ if let Some((array, _, name)) = self.property(expr) => match &*name {
+                "len" => self.field(array, "len", "len"),
+                "ndim" => self.field(array, "ndim", "rank"),
+                "is_empty" => {
+                    let len = self.field(array, "len", "len");
+                    self.is_zero(len).shown_as(tidy(expr))
+                }
+                _ => fail!(expr, "{GRAMMAR}"),
             },
+            _ => return Ok(None),
         }))
     }
 

@@ -42,13 +42,10 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn check_ready(&self, index: usize, expr: &Expr) -> syn::Result<()> {
-        match self.ready[index] {
-            true => Ok(()),
-            false => fail!(
-                expr,
-                "this parameter has not been computed yet; write its expression out here"
-            ),
+        if !self.ready[index] {
+            fail!(expr, "this parameter has not been computed yet; write its expression out here");
         }
+        Ok(())
     }
 
     /// Ends the current expression, and returns code for the runtime's `Expr`.
@@ -73,11 +70,8 @@ impl<'a> Compiler<'a> {
 
     pub fn integer(&self, value: u64) -> Node {
         let (private, wide) = (&self.private, i128::from(value));
-        Node {
-            tokens: quote!(#private::Number::Integer(#wide)),
-            text: value.to_string(),
-            signed: false,
-        }
+        let tokens = quote!(#private::Number::Integer(#wide));
+        Node { tokens, text: value.to_string(), signed: false }
     }
 
     /// A node that reads `Leaf::kind(index)`.
@@ -120,6 +114,11 @@ impl<'a> Compiler<'a> {
             _ => quote!(#a.apply(#private::Operator::#operator, #b)?),
         };
         Node { tokens, text: String::new(), signed: left.signed || right.signed }
+    }
+
+    /// The condition that `node` is 0, which is also the negation of a condition.
+    pub fn is_zero(&self, node: Node) -> Node {
+        self.binary("Eq", node, self.integer(0))
     }
 
     /// Makes a negative value of `node` an error at the launch, unless the contract asks for a

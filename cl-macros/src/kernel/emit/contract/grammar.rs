@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprMethodCall, Lit, UnOp};
+use syn::{Expr, ExprField, ExprIndex, ExprMethodCall, Lit, UnOp};
 
 use super::arrays;
 use super::compiler::Compiler;
@@ -48,15 +48,13 @@ impl<'a> Compiler<'a> {
             Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => {
                 let inner = self.truth(&unary.expr)?;
                 let text = format!("!{}", inner.text);
-                Ok(self.binary("Eq", inner, self.integer(0)).shown_as(text))
+                Ok(self.is_zero(inner).shown_as(text))
             }
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
                 let inner = self.number(&unary.expr)?;
                 let text = format!("-{}", inner.text);
-                Ok(Node {
-                    signed: true,
-                    ..self.binary("Sub", self.integer(0), inner).shown_as(text)
-                })
+                let negated = self.binary("Sub", self.integer(0), inner);
+                Ok(Node { text, signed: true, ..negated })
             }
             Expr::Binary(binary) => {
                 let Some(operator) = operator(&binary.op) else { fail!(binary.op, "{GRAMMAR}") };
@@ -74,11 +72,8 @@ impl<'a> Compiler<'a> {
                 let outer = std::mem::replace(&mut self.signed, true);
                 let inner = self.number(&call.args[0]);
                 self.signed = outer;
-                inner.map(|inner| Node {
-                    text: format!("signed({})", inner.text),
-                    signed: true,
-                    ..inner
-                })
+                let Node { tokens, text, .. } = inner?;
+                Ok(Node { tokens, text: format!("signed({text})"), signed: true })
             }
             Expr::Cast(cast) => fail!(
                 cast,
@@ -88,13 +83,11 @@ impl<'a> Compiler<'a> {
                 self.parameter(expr).filter(|(_, parameter)| parameter.value.is_some()) =>
             {
                 self.check_ready(index, expr)?;
-                match parameter.kind {
-                    ParameterKind::Value => {
-                        let node = self.leaf(tidy(expr), "Computed", index);
-                        Ok(self.non_negative(node))
-                    }
-                    _ => not_a_number(expr, parameter),
+                if parameter.kind != ParameterKind::Value {
+                    return not_a_number(expr, parameter);
                 }
+                let node = self.leaf(tidy(expr), "Computed", index);
+                Ok(self.non_negative(node))
             }
             _ => {
                 let Some(place) = self.place(expr)? else { fail!(expr, "{GRAMMAR}") };
@@ -140,11 +133,7 @@ impl<'a> Compiler<'a> {
                 let (leaf, asked) =
                     if is_about_length { ("Len", "len") } else { ("IsSome", "is_some") };
                 let node = self.leaf(format!("{}.{asked}()", parameter.ident), leaf, index);
-                Ok(if method == asked {
-                    node
-                } else {
-                    self.binary("Eq", node, self.integer(0)).shown_as(text)
-                })
+                Ok(if method == asked { node } else { self.is_zero(node).shown_as(text) })
             }
             (_, []) if let Some(node) = self.of_image(call)? => Ok(node),
             ("min" | "max" | "div_ceil" | "is_multiple_of", [argument]) => {
@@ -154,7 +143,7 @@ impl<'a> Compiler<'a> {
                     "min" => self.binary("Min", left, right),
                     "max" => self.binary("Max", left, right),
                     "div_ceil" => self.binary("DivCeil", left, right),
-                    _ => self.binary("Eq", self.binary("Rem", left, right), self.integer(0)),
+                    _ => self.is_zero(self.binary("Rem", left, right)),
                 };
                 Ok(node.shown_as(text))
             }
@@ -181,15 +170,11 @@ impl<'a> Compiler<'a> {
             Expr::Call(call) if call.args.is_empty() && tidy(&call.func).contains("size_of::<") => {
                 Some(self.rust_code(expr)?)
             }
-            Expr::Field(field) => self.place(&field.base)?.map(|base| {
-                let member = &field.member;
-                quote!(#base.#member)
-            }),
-            Expr::Index(index) if matches!(*index.index, Expr::Lit(_)) => {
-                self.place(&index.expr)?.map(|base| {
-                    let index = &index.index;
-                    quote!(#base[#index])
-                })
+            Expr::Field(ExprField { base, member, .. }) => {
+                self.place(base)?.map(|base| quote!(#base.#member))
+            }
+            Expr::Index(ExprIndex { expr, index, .. }) if matches!(**index, Expr::Lit(_)) => {
+                self.place(expr)?.map(|base| quote!(#base[#index]))
             }
             _ => None,
         })

@@ -29,9 +29,8 @@ impl Compiler<'_> {
         }
         let Some((_, quality)) = questions.iter().find(|(question, _)| call.method == question)
         else {
-            let known = Vec::from_iter(
-                axes.iter().copied().chain(questions.iter().map(|(question, _)| *question)),
-            );
+            let methods = questions.iter().map(|(question, _)| *question);
+            let known = Vec::from_iter(axes.iter().copied().chain(methods));
             fail!(&call.method, "{name} has `{}()`", known.join("()`, `"));
         };
         let (private, quality) = (self.private.clone(), format_ident!("{quality}"));

@@ -94,18 +94,15 @@ impl Compiler<'_> {
             return !is_type && given.define().head() == name;
         }
         let is_named = |unit: &cl_syntax::Unit| unit.named.iter().any(|one| *one.name == *name);
-        if loaded.macros.is_empty()
-            || !binding.loaded.readings().iter().any(|one| is_named(&one.unit))
-        {
+        if loaded.macros.is_empty() || !loaded.readings().iter().any(|one| is_named(&one.unit)) {
             return false;
         }
-        let ours = values_by_reading(&loaded.parsed.analysis, binding.kernel(), name);
+        let values = |analysis| {
+            values_by_reading(analysis, binding.kernel(), name).into_iter().map(|(_, value)| value)
+        };
         let alone = Loader::new(self.attribute).and_then(|loader| loader.load(Vec::new()));
-        let theirs = (alone.iter())
-            .flat_map(|alone| values_by_reading(&alone.parsed.analysis, binding.kernel(), name))
-            .map(|(_, value)| value);
-        let (ours, theirs) =
-            (Vec::from_iter(ours.into_iter().map(|(_, value)| value)), Vec::from_iter(theirs));
+        let ours = Vec::from_iter(values(&loaded.parsed.analysis));
+        let theirs = Vec::from_iter(alone.iter().flat_map(|alone| values(&alone.parsed.analysis)));
         match theirs[..] {
             // Without Rust's macros the source has no such kernel, and so there is nothing to compare.
             [] => ours.iter().any(Option::is_some),

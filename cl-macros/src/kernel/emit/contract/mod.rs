@@ -62,11 +62,10 @@ pub fn compile(
     let mut values = Vec::new();
     for index in (c_arguments..arguments.len()).chain(0..c_arguments) {
         let node = match arguments[index] {
-            LaunchArgument::OffsetOf(parameter) => Some(compiler.leaf(
-                format!("the offset of {}", parameter.ident),
-                "Offset",
-                index - 1,
-            )),
+            LaunchArgument::OffsetOf(parameter) => {
+                let text = format!("the offset of {}", parameter.ident);
+                Some(compiler.leaf(text, "Offset", index - 1))
+            }
             LaunchArgument::Declared(parameter) => {
                 parameter.value.as_ref().and_then(|value| errors.keep(compiler.number(value)))
             }
