@@ -5,7 +5,7 @@
 
 use crate::Scalar;
 use crate::cursor::Cursor;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::token::{Kind, Token};
 
 /// An integer with its C type.
@@ -68,15 +68,15 @@ pub(crate) trait Scope<'a> {
     fn cursor(&mut self) -> &mut Cursor<'a>;
 
     /// Reads an operand that starts with an identifier.
-    fn named(&mut self) -> Result<Value, Fault>;
+    fn named(&mut self) -> Result<Value>;
 
     /// Reads a cast and its operand, if one is next.
-    fn cast(&mut self, _evaluated: bool) -> Result<Option<Value>, Fault> {
+    fn cast(&mut self, _evaluated: bool) -> Result<Option<Value>> {
         Ok(None)
     }
 }
 
-pub(crate) fn evaluate<'a>(scope: &mut impl Scope<'a>) -> Result<Value, Fault> {
+pub(crate) fn evaluate<'a>(scope: &mut impl Scope<'a>) -> Result<Value> {
     conditional(scope, true)
 }
 
@@ -89,7 +89,7 @@ fn is_true(value: Value) -> Option<bool> {
 }
 
 /// `evaluated` is false on the side that `&&`, `||` or `?:` may skip, where 1/0 is no error.
-fn conditional<'a, S: Scope<'a>>(scope: &mut S, evaluated: bool) -> Result<Value, Fault> {
+fn conditional<'a, S: Scope<'a>>(scope: &mut S, evaluated: bool) -> Result<Value> {
     let test = binary(scope, 1, evaluated)?;
     if !scope.cursor().eat(b'?') {
         return Ok(test);
@@ -123,7 +123,7 @@ pub(crate) fn precedence(operator: &str) -> u8 {
     }
 }
 
-fn binary<'a, S: Scope<'a>>(scope: &mut S, weakest: u8, evaluated: bool) -> Result<Value, Fault> {
+fn binary<'a, S: Scope<'a>>(scope: &mut S, weakest: u8, evaluated: bool) -> Result<Value> {
     let mut left = unary(scope, evaluated)?;
     loop {
         let operator = scope.cursor().word();
@@ -184,7 +184,7 @@ fn apply<'a, S: Scope<'a>>(operator: &str, left: Int, right: Int) -> Int {
     }
 }
 
-pub(crate) fn unary<'a, S: Scope<'a>>(scope: &mut S, evaluated: bool) -> Result<Value, Fault> {
+pub(crate) fn unary<'a, S: Scope<'a>>(scope: &mut S, evaluated: bool) -> Result<Value> {
     scope.cursor().descend()?;
     let (token, word) = (scope.cursor().peek(), scope.cursor().word());
     let value = if token.is_identifier() {
@@ -213,7 +213,7 @@ pub(crate) fn unary<'a, S: Scope<'a>>(scope: &mut S, evaluated: bool) -> Result<
     Ok(value)
 }
 
-fn literal<'a, S: Scope<'a>>(token: Token, text: &str) -> Result<Value, Fault> {
+fn literal<'a, S: Scope<'a>>(token: Token, text: &str) -> Result<Value> {
     if text.contains(crate::OPEN) && token.kind == Kind::Number {
         return Ok(None);
     }

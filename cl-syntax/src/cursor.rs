@@ -1,6 +1,6 @@
 //! A position in a run of tokens.
 
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::limits;
 use crate::token::{Kind, Symbols, Token};
 
@@ -53,14 +53,14 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    pub fn expect(&mut self, punctuator: u8) -> Result<(), Fault> {
+    pub fn expect(&mut self, punctuator: u8) -> Result<()> {
         match self.eat(punctuator) {
             true => Ok(()),
             false => self.expected(&format!("`{}`", punctuator as char)),
         }
     }
 
-    pub fn expected<T>(&self, what: &str) -> Result<T, Fault> {
+    pub fn expected<T>(&self, what: &str) -> Result<T> {
         let message = match self.is_at_end() {
             true => format!("expected {what} after this"),
             false => format!("expected {what}, found `{}`", self.word()),
@@ -69,7 +69,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Counts one level of recursion, which [`Cursor::ascend`] ends.
-    pub fn descend(&mut self) -> Result<(), Fault> {
+    pub fn descend(&mut self) -> Result<()> {
         self.depth += 1;
         match self.depth > limits::NESTING {
             true => self.too_deep(),
@@ -81,12 +81,12 @@ impl<'a> Cursor<'a> {
         self.depth -= 1;
     }
 
-    pub fn too_deep<T>(&self) -> Result<T, Fault> {
+    pub fn too_deep<T>(&self) -> Result<T> {
         Fault::at(self.peek(), limits::exceeded("nesting", limits::NESTING))
     }
 
     /// Skips one token, or everything up to its partner if it opens a bracket.
-    pub fn skip_tree(&mut self) -> Result<(), Fault> {
+    pub fn skip_tree(&mut self) -> Result<()> {
         let mut open: Vec<Token> = Vec::new();
         let tokens = self.tokens;
         while self.position < tokens.len() {
@@ -115,7 +115,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Skips to the next of `stops` that is outside brackets, and returns what was skipped.
-    pub fn skip_to(&mut self, stops: &[u8]) -> Result<&'a [Token], Fault> {
+    pub fn skip_to(&mut self, stops: &[u8]) -> Result<&'a [Token]> {
         let start = self.position;
         while !stops.iter().any(|&stop| self.peek().is(stop)) {
             if self.is_at_end() {

@@ -63,6 +63,9 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
+/// Inside the crate, most steps fail with a [`Fault`].
+pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
+
 /// An error at a token, before it is traced back to a file and a line.
 #[derive(Debug)]
 pub(crate) struct Fault {

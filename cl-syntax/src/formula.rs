@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::constant::{self, Int, Scope, Value, precedence};
 use crate::cursor::Cursor;
-use crate::error::Fault;
+use crate::error::Result;
 use crate::token::Symbols;
 use crate::{OPEN, Scalar, Type, lex};
 
@@ -167,7 +167,7 @@ impl<'a> Scope<'a> for Assumption<'a> {
         &mut self.0
     }
 
-    fn named(&mut self) -> Result<Value, Fault> {
+    fn named(&mut self) -> Result<Value> {
         self.0.advance();
         Ok(None)
     }

@@ -1,6 +1,6 @@
 //! Splits normalized text into preprocessing tokens.
 
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::token::{Kind, Symbols, Token};
 
 /// A token whose spelling has not been interned.
@@ -34,7 +34,7 @@ impl Lexer {
         Self { text, splices, next }
     }
 
-    pub fn next(&mut self) -> Result<Option<Lexeme>, Fault> {
+    pub fn next(&mut self) -> Result<Option<Lexeme>> {
         let bytes = self.text.as_bytes();
         let mut start = self.next;
         let mut starts_line = start == 0;
@@ -116,7 +116,7 @@ impl Lexer {
     }
 }
 
-pub(crate) fn tokenize(text: &str, symbols: &mut Symbols) -> Result<Vec<Token>, Fault> {
+pub(crate) fn tokenize(text: &str, symbols: &mut Symbols) -> Result<Vec<Token>> {
     let mut lexer = Lexer::new(text);
     let mut tokens = Vec::new();
     while let Some(lexeme) = lexer.next()? {

@@ -1,7 +1,7 @@
 //! The attributes that change a layout. All others are skipped.
 
 use super::Parser;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::{Length, Scalar, Space, Type};
 
 /// What a bare `aligned` means to clang.
@@ -57,7 +57,7 @@ impl Parser<'_> {
     }
 
     /// Reads any attributes that are next.
-    pub(super) fn attributes(&mut self, found: &mut Attributes) -> Result<(), Fault> {
+    pub(super) fn attributes(&mut self, found: &mut Attributes) -> Result<()> {
         while self.is_at_attribute(0) {
             let keyword = self.cursor.word();
             self.cursor.advance();
@@ -74,7 +74,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn attribute_list(&mut self, found: &mut Attributes) -> Result<(), Fault> {
+    fn attribute_list(&mut self, found: &mut Attributes) -> Result<()> {
         self.cursor.expect(b'(')?;
         self.cursor.expect(b'(')?;
         while !self.cursor.eat(b')') {
@@ -108,7 +108,7 @@ impl Parser<'_> {
         self.cursor.expect(b')')
     }
 
-    fn alignment(&mut self) -> Result<Length, Fault> {
+    fn alignment(&mut self) -> Result<Length> {
         self.cursor.expect(b'(')?;
         let token = self.cursor.peek();
         let alignment = match self.is_at_type(0) {

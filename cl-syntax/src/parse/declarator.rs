@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::specifiers::{Context, Specifiers, qualify};
 use super::{Attributes, Parser};
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::token::{Symbol, Token};
 use crate::{Length, Parameter, Qualified, Type, limits};
 
@@ -25,7 +25,7 @@ enum Step {
 }
 
 impl Parser<'_> {
-    pub(super) fn declarator(&mut self, specifiers: &Specifiers) -> Result<Declarator, Fault> {
+    pub(super) fn declarator(&mut self, specifiers: &Specifiers) -> Result<Declarator> {
         let mut attributes = specifiers.attributes.clone();
         let mut steps = Vec::new();
         let name = self.steps(&mut steps, &mut attributes)?;
@@ -56,7 +56,7 @@ impl Parser<'_> {
         &mut self,
         steps: &mut Vec<Step>,
         attributes: &mut Attributes,
-    ) -> Result<Option<Token>, Fault> {
+    ) -> Result<Option<Token>> {
         self.cursor.descend()?;
         self.attributes(attributes)?;
         while self.cursor.eat(b'*') || self.cursor.eat(b'^') {
@@ -109,7 +109,7 @@ impl Parser<'_> {
     }
 
     /// Reads parameters up to and including the `)`.
-    fn parameters(&mut self) -> Result<Rc<[Parameter]>, Fault> {
+    fn parameters(&mut self) -> Result<Rc<[Parameter]>> {
         self.cursor.descend()?;
         let old_style = self.old_style_parameters()?;
         let mut more = old_style.is_none() && !self.cursor.eat(b')');
@@ -136,7 +136,7 @@ impl Parser<'_> {
     }
 
     /// Reads the declarator of a parameter whose first token is `first`.
-    fn parameter(&mut self, specifiers: &Specifiers, first: Token) -> Result<Parameter, Fault> {
+    fn parameter(&mut self, specifiers: &Specifiers, first: Token) -> Result<Parameter> {
         let Declarator { name, mut ty, .. } = self.declarator(specifiers)?;
         if let Type::Array(element, _) = ty.ty.unaligned() {
             let pointee = Qualified { ty: Type::clone(element), ..ty };
@@ -150,7 +150,7 @@ impl Parser<'_> {
     }
 
     /// Reads `a, b) int a; float b;` up to the body, if the parameters are written that way.
-    fn old_style_parameters(&mut self) -> Result<Option<Vec<Parameter>>, Fault> {
+    fn old_style_parameters(&mut self) -> Result<Option<Vec<Parameter>>> {
         let mut names = Vec::new();
         loop {
             let next = 2 * names.len();
@@ -192,7 +192,7 @@ impl Parser<'_> {
     }
 
     /// Reads a type as it stands in a cast or in `sizeof`.
-    pub(super) fn type_name(&mut self) -> Result<Qualified, Fault> {
+    pub(super) fn type_name(&mut self) -> Result<Qualified> {
         self.cursor.descend()?;
         let specifiers = self.specifiers(Context::Parameter)?;
         let Declarator { name, ty, attributes } = self.declarator(&specifiers)?;

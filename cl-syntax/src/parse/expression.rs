@@ -4,14 +4,14 @@ use super::Parser;
 use super::operand::float;
 use crate::constant::{self, Int, Scope, Value};
 use crate::cursor::Cursor;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::formula::converted;
 use crate::token::{Kind, Token};
 use crate::{Definer, Formula, Layout, Length, Qualified, Space, Type, limits};
 
 impl Parser<'_> {
     /// Reads an expression up to the next of `stops`. One that cannot be evaluated is unknown.
-    pub(super) fn constant(&mut self, stops: &[u8]) -> Result<Value, Fault> {
+    pub(super) fn constant(&mut self, stops: &[u8]) -> Result<Value> {
         let (start, depth) = (self.cursor.position, self.cursor.depth);
         let value = constant::evaluate(self);
         let is_done =
@@ -28,7 +28,7 @@ impl Parser<'_> {
     }
 
     /// Reads a length, an alignment or a width, up to the next of `stops`.
-    pub(super) fn length(&mut self, stops: &[u8]) -> Result<Length, Fault> {
+    pub(super) fn length(&mut self, stops: &[u8]) -> Result<Length> {
         let start = self.cursor.position;
         let value = self.constant(stops)?;
         let tokens = &self.cursor.tokens[start..self.cursor.position];
@@ -45,7 +45,7 @@ impl Parser<'_> {
     }
 
     /// Reads the initializer of the variable that `token` names, if it has one.
-    pub(super) fn variable(&mut self, token: Token, mut ty: Qualified) -> Result<(), Fault> {
+    pub(super) fn variable(&mut self, token: Token, mut ty: Qualified) -> Result<()> {
         let name = self.name(token);
         ty.ty = self.complete(&ty.ty);
         if self.cursor.eat(b'=') {
@@ -71,7 +71,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn operand_layout(&mut self) -> Result<Option<Layout>, Fault> {
+    fn operand_layout(&mut self) -> Result<Option<Layout>> {
         let ty = self.operand()?.ty;
         Ok(ty.layout().filter(|_| !matches!(ty.unaligned(), Type::Array(_, Length::Missing))))
     }
@@ -110,7 +110,7 @@ impl<'a> Scope<'a> for Parser<'a> {
         &mut self.cursor
     }
 
-    fn named(&mut self) -> Result<Value, Fault> {
+    fn named(&mut self) -> Result<Value> {
         let word = self.cursor.word();
         self.cursor.advance();
         let size_t = |number: u64| Int::new(number.into(), 64, false);
@@ -136,7 +136,7 @@ impl<'a> Scope<'a> for Parser<'a> {
         })
     }
 
-    fn cast(&mut self, evaluated: bool) -> Result<Option<Value>, Fault> {
+    fn cast(&mut self, evaluated: bool) -> Result<Option<Value>> {
         let Some(ty) = self.parenthesized_type()? else {
             return Ok(None);
         };

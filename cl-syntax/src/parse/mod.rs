@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::constant::Value;
 use crate::cursor::Cursor;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::preprocess::{Expansions, Preprocessor, Snapshot};
 use crate::token::Token;
 use crate::{
@@ -126,7 +126,7 @@ impl Parser<'_> {
     }
 
     /// Skips an empty declaration, a static assertion or an `asm`, if one is next.
-    fn skip_non_declaration(&mut self) -> Result<bool, Fault> {
+    fn skip_non_declaration(&mut self) -> Result<bool> {
         if let "_Static_assert" | "static_assert" | "asm" | "__asm" | "__asm__" = self.cursor.word()
             && self.cursor.ahead(1).is(b'(')
         {
@@ -135,7 +135,7 @@ impl Parser<'_> {
         Ok(self.cursor.eat(b';'))
     }
 
-    fn declaration(&mut self) -> Result<(), Fault> {
+    fn declaration(&mut self) -> Result<()> {
         if self.skip_non_declaration()? {
             return Ok(());
         }
@@ -175,7 +175,7 @@ impl Parser<'_> {
         }
     }
 
-    fn body(&mut self) -> Result<(), Fault> {
+    fn body(&mut self) -> Result<()> {
         let start = self.expansions.site(self.cursor.peek());
         self.cursor.skip_tree()?;
         let end = self.expansions.site(self.cursor.tokens[self.cursor.position - 1]);
@@ -183,12 +183,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn typedef(
-        &mut self,
-        token: Token,
-        mut ty: Qualified,
-        aligned: Option<Length>,
-    ) -> Result<(), Fault> {
+    fn typedef(&mut self, token: Token, mut ty: Qualified, aligned: Option<Length>) -> Result<()> {
         let name = self.name(token);
         ty.ty = self.complete(&ty.ty);
         ty.lend_name(&name, aligned.is_some());
@@ -218,13 +213,13 @@ impl Parser<'_> {
         Type::Foreign(foreign)
     }
 
-    fn within_limits(&self, ty: Type) -> Result<Type, Fault> {
+    fn within_limits(&self, ty: Type) -> Result<Type> {
         match ty.complexity() {
             (depth, _) if depth > limits::NESTING => self.cursor.too_deep(),
-            (_, fields) if fields > limits::FIELDS => Fault::at(
-                self.cursor.peek(),
-                limits::exceeded("fields in one type", limits::FIELDS),
-            ),
+            (_, fields) if fields > limits::FIELDS => {
+                let message = limits::exceeded("fields in one type", limits::FIELDS);
+                Fault::at(self.cursor.peek(), message)
+            }
             _ => Ok(ty),
         }
     }

@@ -6,13 +6,13 @@
 use super::Parser;
 use crate::constant::{self, Int};
 use crate::cursor::Cursor;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::token::Kind;
 use crate::{Length, Qualified, Record, Scalar, Type, builtin};
 
 impl Parser<'_> {
     /// Reads a type in parentheses or an expression, and returns the type.
-    pub(super) fn operand(&mut self) -> Result<Qualified, Fault> {
+    pub(super) fn operand(&mut self) -> Result<Qualified> {
         match self.parenthesized_type()? {
             Some(ty) => Ok(ty),
             None => self.expression_type(),
@@ -20,7 +20,7 @@ impl Parser<'_> {
     }
 
     /// Reads `(type)`, if that is next.
-    pub(super) fn parenthesized_type(&mut self) -> Result<Option<Qualified>, Fault> {
+    pub(super) fn parenthesized_type(&mut self) -> Result<Option<Qualified>> {
         if !self.cursor.peek().is(b'(') || !self.is_at_type(1) {
             return Ok(None);
         }
@@ -30,7 +30,7 @@ impl Parser<'_> {
         Ok(Some(ty))
     }
 
-    fn expression_type(&mut self) -> Result<Qualified, Fault> {
+    fn expression_type(&mut self) -> Result<Qualified> {
         self.cursor.descend()?;
         let ty = if self.cursor.eat(b'*') {
             let pointer = self.expression_type()?;
@@ -50,7 +50,7 @@ impl Parser<'_> {
         Ok(ty)
     }
 
-    fn primary_type(&mut self) -> Result<Qualified, Fault> {
+    fn primary_type(&mut self) -> Result<Qualified> {
         let (token, word) = (self.cursor.peek(), self.cursor.word());
         if let Some(length) = self.string_length() {
             return Ok(Type::Array(Type::Scalar(Scalar::Char).into(), Length::Known(length)).into());
@@ -90,7 +90,7 @@ impl Parser<'_> {
     }
 
     /// Applies each `[…]`, `.name` and `->name` that is next.
-    fn selectors(&mut self, mut ty: Qualified) -> Result<Qualified, Fault> {
+    fn selectors(&mut self, mut ty: Qualified) -> Result<Qualified> {
         loop {
             if self.cursor.peek().is(b'[') {
                 self.cursor.skip_tree()?;
@@ -107,7 +107,7 @@ impl Parser<'_> {
         }
     }
 
-    fn element_of(&self, ty: Qualified) -> Result<Qualified, Fault> {
+    fn element_of(&self, ty: Qualified) -> Result<Qualified> {
         match ty.ty.unaligned() {
             Type::Array(element, _) => Ok(Qualified { ty: self.complete(element), ..ty }),
             Type::Pointer(pointee) => Ok(Qualified { ty: self.complete(&pointee.ty), ..**pointee }),
@@ -116,7 +116,7 @@ impl Parser<'_> {
     }
 
     /// Reads the name of a field of `ty`, and returns its type and offset.
-    fn member(&mut self, ty: &Type) -> Result<(Type, Option<u64>), Fault> {
+    fn member(&mut self, ty: &Type) -> Result<(Type, Option<u64>)> {
         if let Type::Record(record) = ty.unaligned()
             && let Some(found) = field(record, self.cursor.word())
         {
@@ -127,7 +127,7 @@ impl Parser<'_> {
     }
 
     /// Reads the parenthesized operands of `__builtin_offsetof`.
-    pub(super) fn offset_of(&mut self) -> Result<Option<u64>, Fault> {
+    pub(super) fn offset_of(&mut self) -> Result<Option<u64>> {
         self.cursor.expect(b'(')?;
         if !self.is_at_type(0) {
             return self.cursor.expected("a type");

@@ -1,7 +1,7 @@
 //! What comes before the declarators: a type, its qualifiers and a storage class, in any order.
 
 use super::{Attributes, Parser};
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::preprocess::is_device_macro;
 use crate::token::Token;
 use crate::{Access, Foreign, OPEN, Qualified, Scalar, Space, Tag, Type, builtin};
@@ -59,19 +59,8 @@ pub(super) fn qualify(ty: &mut Qualified, word: &str) -> bool {
 }
 
 fn is_arithmetic(word: &str) -> bool {
-    matches!(
-        word,
-        "signed"
-            | "__signed"
-            | "__signed__"
-            | "unsigned"
-            | "char"
-            | "short"
-            | "int"
-            | "long"
-            | "double"
-            | "__int128"
-    )
+    matches!(word, "signed" | "__signed" | "__signed__" | "unsigned")
+        || matches!(word, "char" | "short" | "int" | "long" | "double" | "__int128")
 }
 
 fn tag(word: &str) -> Option<Tag> {
@@ -111,7 +100,7 @@ impl Parser<'_> {
             || qualify(&mut Type::Void.into(), word)
     }
 
-    pub(super) fn specifiers(&mut self, context: Context) -> Result<Specifiers, Fault> {
+    pub(super) fn specifiers(&mut self, context: Context) -> Result<Specifiers> {
         self.cursor.descend()?;
         let start = self.cursor.position;
         let mut found = Specifiers {
@@ -169,7 +158,7 @@ impl Parser<'_> {
     }
 
     /// Accepts a declaration with no specifier at all only if it defines a function.
-    fn implicit_int(&mut self) -> Result<(), Fault> {
+    fn implicit_int(&mut self) -> Result<()> {
         let start = self.cursor.position;
         let (token, word) = (self.cursor.peek(), self.cursor.word());
         if !token.is_identifier() {
@@ -187,11 +176,7 @@ impl Parser<'_> {
     }
 
     /// Reads a type that starts with an identifier, unless that is the name being declared.
-    fn named_type(
-        &mut self,
-        found: &mut Specifiers,
-        context: Context,
-    ) -> Result<Option<Type>, Fault> {
+    fn named_type(&mut self, found: &mut Specifiers, context: Context) -> Result<Option<Type>> {
         let (token, word) = (self.cursor.peek(), self.cursor.word());
         if let Some(tag) = tag(word) {
             return self.tagged(tag).map(Some);
@@ -223,7 +208,7 @@ impl Parser<'_> {
         next.is_identifier() || next.is(b'*') || next.is(b'(') && after.is(b'*')
     }
 
-    fn type_of(&mut self) -> Result<Qualified, Fault> {
+    fn type_of(&mut self) -> Result<Qualified> {
         self.cursor.advance();
         if let Some(ty) = self.parenthesized_type()? {
             return Ok(ty);
@@ -237,7 +222,7 @@ impl Parser<'_> {
     }
 
     /// Expects `punctuator`. If it is missing, a name that was taken for a type is the likely cause.
-    pub(super) fn end_of(&mut self, specifiers: &Specifiers, punctuator: u8) -> Result<(), Fault> {
+    pub(super) fn end_of(&mut self, specifiers: &Specifiers, punctuator: u8) -> Result<()> {
         let next = self.cursor.peek();
         match specifiers.guessed {
             Some(token) if next.is_identifier() || next.is(b'*') => {
@@ -249,8 +234,6 @@ impl Parser<'_> {
 }
 
 fn undefined(word: &str) -> String {
-    format!(
-        "`{}` is not defined; if it is a macro, its definition or its header is missing",
-        word.replace(OPEN, "")
-    )
+    let name = word.replace(OPEN, "");
+    format!("`{name}` is not defined; if it is a macro, its definition or its header is missing")
 }

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use super::specifiers::Context;
 use super::{Attributes, Parser};
 use crate::constant::Int;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::types::{Names, combined};
 use crate::{Definer, Enum, Field, Foreign, Formula, Length, Record, Scalar, Tag, Type, layout};
 
 impl Parser<'_> {
     /// Reads a definition, or a reference to one, from its keyword on.
-    pub(super) fn tagged(&mut self, kind: Tag) -> Result<Type, Fault> {
+    pub(super) fn tagged(&mut self, kind: Tag) -> Result<Type> {
         let keyword = self.cursor.advance();
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
@@ -53,12 +53,7 @@ impl Parser<'_> {
         Ok(ty)
     }
 
-    fn record(
-        &mut self,
-        kind: Tag,
-        names: Names,
-        mut attributes: Attributes,
-    ) -> Result<Type, Fault> {
+    fn record(&mut self, kind: Tag, names: Names, mut attributes: Attributes) -> Result<Type> {
         let pack = self.packing.at(self.cursor.position);
         let opening = self.cursor.advance();
         let mut fields = Vec::new();
@@ -89,7 +84,7 @@ impl Parser<'_> {
     }
 
     /// Reads one declaration inside a struct or union.
-    fn fields(&mut self, fields: &mut Vec<Field>) -> Result<(), Fault> {
+    fn fields(&mut self, fields: &mut Vec<Field>) -> Result<()> {
         let first = self.cursor.peek();
         let specifiers = self.specifiers(Context::File)?;
         loop {
@@ -124,7 +119,7 @@ impl Parser<'_> {
         names: Names,
         fixed: Option<Scalar>,
         mut attributes: Attributes,
-    ) -> Result<Type, Fault> {
+    ) -> Result<Type> {
         self.cursor.advance();
         let mut constants = Vec::new();
         let mut next = Some(0);

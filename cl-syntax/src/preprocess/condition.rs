@@ -5,7 +5,7 @@ use super::macros::Macros;
 use super::predefined::{self, DEVICE_VERSION, DEVICE_VERSIONS};
 use crate::constant::{self, Int, Scope, Value};
 use crate::cursor::Cursor;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::token::{Symbol, Token};
 use crate::{OPEN, Target};
 
@@ -28,7 +28,7 @@ pub(crate) fn condition(
     line: &[Token],
     expander: &mut Expander,
     oracle: &mut dyn Oracle,
-) -> Result<Option<bool>, Fault> {
+) -> Result<Option<bool>> {
     let keyword = expander.symbols.spelling(line[0].symbol).clone();
     let mut tokens = line[1..].to_vec();
     match &*keyword {
@@ -65,7 +65,7 @@ struct Test<'a> {
 }
 
 impl Test<'_> {
-    fn holds(&mut self) -> Result<Option<bool>, Fault> {
+    fn holds(&mut self) -> Result<Option<bool>> {
         let question = self.question();
         let versions = if question.contains(DEVICE_VERSION) { &DEVICE_VERSIONS[..] } else { &[0] };
         let mut outcomes = Vec::new();
@@ -109,7 +109,7 @@ impl Test<'_> {
     }
 
     /// Reads a name, and says whether it is a macro.
-    fn is_defined(&mut self) -> Result<Option<bool>, Fault> {
+    fn is_defined(&mut self) -> Result<Option<bool>> {
         if !self.cursor.peek().is_identifier() {
             return self.cursor.expected("the name of a macro");
         }
@@ -133,7 +133,7 @@ impl Test<'_> {
     }
 
     /// Reads `__has_builtin(…)` or one of its kin.
-    fn has_feature(&mut self) -> Result<Option<bool>, Fault> {
+    fn has_feature(&mut self) -> Result<Option<bool>> {
         let (start, name) = (self.cursor.position, self.cursor.word());
         self.cursor.advance();
         self.cursor.expect(b'(')?;
@@ -160,7 +160,7 @@ impl<'a> Scope<'a> for Test<'a> {
         &mut self.cursor
     }
 
-    fn named(&mut self) -> Result<Value, Fault> {
+    fn named(&mut self) -> Result<Value> {
         let (token, name) = (self.cursor.peek(), self.cursor.word());
         let holds = match name {
             "defined" => {

@@ -12,7 +12,7 @@ use super::macros::{Macro, Macros};
 use super::position::Position;
 use super::predefined;
 use super::substitute::Rest;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::token::{Kind, Symbol, Symbols, Token};
 use crate::{Error, Settings, Source, Target, lex, limits};
 
@@ -156,7 +156,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Carries out a `define`, `undef` or `pragma` line, and returns the macro that it changed.
-    pub fn change_macros(&mut self, line: &[Token]) -> Result<Option<Symbol>, Fault> {
+    pub fn change_macros(&mut self, line: &[Token]) -> Result<Option<Symbol>> {
         let keyword = self.symbols.text(line[0]);
         if keyword == "pragma" {
             let &[_, action, _, name, _] = line else {
@@ -182,7 +182,7 @@ impl<'a> Expander<'a> {
     }
 
     /// The expansion of `input`, or `None` if it rests on a macro that is unknown.
-    pub fn expand_if_certain(&mut self, input: &[Token]) -> Result<Option<Vec<Token>>, Fault> {
+    pub fn expand_if_certain(&mut self, input: &[Token]) -> Result<Option<Vec<Token>>> {
         self.met_unknown = false;
         let mut output = Vec::new();
         self.expand(input, &mut output)?;
@@ -190,7 +190,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Like [`Expander::expand_if_certain`], for what follows an `#if`.
-    pub fn expand_condition(&mut self, input: &[Token]) -> Result<Option<Vec<Token>>, Fault> {
+    pub fn expand_condition(&mut self, input: &[Token]) -> Result<Option<Vec<Token>>> {
         self.in_condition = true;
         let expanded = self.expand_if_certain(input);
         self.in_condition = false;
@@ -202,7 +202,7 @@ impl<'a> Expander<'a> {
         &mut self,
         input: &[Token],
         output: &mut Vec<Token>,
-    ) -> Result<Vec<Token>, Fault> {
+    ) -> Result<Vec<Token>> {
         self.unfinished.clear();
         match self.expand(input, output) {
             Err(fault) if self.unfinished.is_empty() => Err(fault),
@@ -211,7 +211,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Appends the expansion of `input` to `output`.
-    pub fn expand(&mut self, input: &[Token], output: &mut Vec<Token>) -> Result<(), Fault> {
+    pub fn expand(&mut self, input: &[Token], output: &mut Vec<Token>) -> Result<()> {
         if self.depth == limits::NESTING {
             let token = input.first().copied().unwrap_or(Token::END);
             return Fault::at(token, limits::exceeded("nesting", limits::NESTING));
@@ -226,7 +226,7 @@ impl<'a> Expander<'a> {
         result
     }
 
-    fn drain(&mut self, stream: &mut Stream, output: &mut Vec<Token>) -> Result<(), Fault> {
+    fn drain(&mut self, stream: &mut Stream, output: &mut Vec<Token>) -> Result<()> {
         while let Some(token) = stream.read(&mut self.macros) {
             let Some(definition) = self.definition(token) else {
                 output.push(token);
@@ -266,7 +266,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Carries out a `_Pragma` that `output` ends in, if the text after it needs it done first.
-    fn macro_pragma(&mut self, output: &[Token]) -> Result<(), Fault> {
+    fn macro_pragma(&mut self, output: &[Token]) -> Result<()> {
         if let [.., operator, _, text] = *output
             && operator.symbol == Symbol::PRAGMA
             && self.depth == 1
@@ -296,7 +296,7 @@ impl<'a> Expander<'a> {
         call: Token,
         parameters: usize,
         variadic: bool,
-    ) -> Result<(Vec<Vec<Token>>, Rest), Fault> {
+    ) -> Result<(Vec<Vec<Token>>, Rest)> {
         let mut arguments = Vec::new();
         let mut current = Vec::new();
         let mut depth = 0;
@@ -343,7 +343,7 @@ impl<'a> Expander<'a> {
         Ok((arguments, rest))
     }
 
-    pub(super) fn spend(&mut self, call: Token, tokens: usize) -> Result<(), Fault> {
+    pub(super) fn spend(&mut self, call: Token, tokens: usize) -> Result<()> {
         self.spent += tokens;
         if self.spent > limits::EXPANDED_TOKENS {
             return Fault::at(call, limits::exceeded("expanded tokens", limits::EXPANDED_TOKENS));

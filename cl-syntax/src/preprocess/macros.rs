@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::cursor::Cursor;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::token::{Symbol, Symbols, Token};
 
 /// One item of a replacement list.
@@ -31,7 +31,7 @@ pub(super) enum Macro {
 
 impl Macro {
     /// Parses what follows the name in a `#define`.
-    pub fn parse(tokens: &[Token], symbols: &Symbols) -> Result<Self, Fault> {
+    pub fn parse(tokens: &[Token], symbols: &Symbols) -> Result<Self> {
         let mut cursor = Cursor::new(tokens, symbols);
         if cursor.peek().spaced || !cursor.eat(b'(') {
             return Ok(Self::Object(pieces(cursor, None, false)?));
@@ -62,7 +62,7 @@ fn pieces(
     mut cursor: Cursor,
     parameters: Option<&HashMap<Symbol, usize>>,
     variadic: bool,
-) -> Result<Vec<Piece>, Fault> {
+) -> Result<Vec<Piece>> {
     let index =
         |token: Token| parameters.filter(|_| token.is_identifier())?.get(&token.symbol).copied();
     let mut body = Vec::new();
@@ -94,7 +94,7 @@ fn pieces(
 }
 
 /// Reads past the `)` of an open parenthesis, and returns what came before it.
-fn parenthesized<'a>(cursor: &mut Cursor<'a>) -> Result<&'a [Token], Fault> {
+fn parenthesized<'a>(cursor: &mut Cursor<'a>) -> Result<&'a [Token]> {
     let (start, mut depth) = (cursor.position, 1);
     while depth > 0 {
         if cursor.is_at_end() {
@@ -169,9 +169,8 @@ impl Macros {
     /// The macros that the source or its settings define.
     pub fn own(&self) -> impl Iterator<Item = Symbol> {
         let entries = (0..).map(Symbol).zip(&self.entries);
-        entries
-            .filter(|(_, entry)| entry.definition.is_some() && !entry.predefined)
-            .map(|(name, _)| name)
+        let own = entries.filter(|(_, entry)| entry.definition.is_some() && !entry.predefined);
+        own.map(|(name, _)| name)
     }
 
     pub fn is_surely_defined(&mut self, name: Symbol) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::token::{Kind, Symbol, Token};
 use crate::{Error, Source, lex};
 
@@ -51,6 +51,7 @@ impl Oracle for Assumptions {
 }
 
 /// A conditional whose outcome was assumed.
+#[derive(Default)]
 pub(crate) struct Fork {
     /// Indices into [`Assumptions::answers`].
     pub questions: Vec<usize>,
@@ -132,7 +133,7 @@ impl<'a> Preprocessor<'a> {
         self.source.explain(fault, &self.expander.expansions, self.expander.symbols)
     }
 
-    fn lines(&mut self, tokens: &[Token]) -> Result<Vec<Token>, Fault> {
+    fn lines(&mut self, tokens: &[Token]) -> Result<Vec<Token>> {
         let mut start = 0;
         while start < tokens.len() {
             let is_directive = tokens[start].is(b'#');
@@ -167,7 +168,7 @@ impl<'a> Preprocessor<'a> {
         self.groups.last().is_none_or(|group| group.active)
     }
 
-    fn directive(&mut self, hash: Token, line: &[Token]) -> Result<(), Fault> {
+    fn directive(&mut self, hash: Token, line: &[Token]) -> Result<()> {
         let Some(&first) = line.first() else {
             return Ok(());
         };
@@ -176,18 +177,11 @@ impl<'a> Preprocessor<'a> {
         let pragma = pragma.map(|token| self.expander.symbols.spelling(token.symbol).clone());
         match (&*keyword, pragma.as_deref()) {
             ("if" | "ifdef" | "ifndef", _) => {
-                self.groups.push(Group {
-                    opening: hash,
-                    active: false,
-                    exhausted: !self.is_active(),
-                    had_else: false,
-                    fork: Fork {
-                        questions: Vec::new(),
-                        span: hash.offset..u32::MAX,
-                        has_effects: false,
-                        has_text: false,
-                    },
-                });
+                let (span, exhausted) = (hash.offset..u32::MAX, !self.is_active());
+                let fork = Fork { span, ..Fork::default() };
+                let group =
+                    Group { opening: hash, active: false, exhausted, had_else: false, fork };
+                self.groups.push(group);
                 self.next_side(line, false)
             }
             ("elif" | "elifdef" | "elifndef" | "else", _) => {
@@ -236,7 +230,7 @@ impl<'a> Preprocessor<'a> {
         self.is_active()
     }
 
-    fn next_side(&mut self, line: &[Token], is_else: bool) -> Result<(), Fault> {
+    fn next_side(&mut self, line: &[Token], is_else: bool) -> Result<()> {
         let Some(group) = self.groups.last_mut() else {
             return Fault::at(line[0], "there is no `#if` for this");
         };
@@ -254,7 +248,7 @@ impl<'a> Preprocessor<'a> {
         Ok(())
     }
 
-    fn close(&mut self, endif: Token) -> Result<(), Fault> {
+    fn close(&mut self, endif: Token) -> Result<()> {
         let Some(Group { mut fork, .. }) = self.groups.pop() else {
             return Fault::at(endif, "there is no `#if` for this");
         };
@@ -269,7 +263,7 @@ impl<'a> Preprocessor<'a> {
         Ok(())
     }
 
-    fn flush(&mut self) -> Result<(), Fault> {
+    fn flush(&mut self) -> Result<()> {
         let mut next = self.output.len();
         self.unexpanded = self.expander.expand_part(&self.unexpanded, &mut self.output)?;
 
@@ -295,11 +289,7 @@ impl<'a> Preprocessor<'a> {
         Ok(())
     }
 
-    fn pragma_operator(
-        &mut self,
-        operator: Token,
-        operand: usize,
-    ) -> Result<Option<Symbol>, Fault> {
+    fn pragma_operator(&mut self, operator: Token, operand: usize) -> Result<Option<Symbol>> {
         let text = match self.output[operand..] {
             [open, text, close, ..]
                 if open.is(b'(') && text.kind == Kind::String && close.is(b')') =>
@@ -330,7 +320,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// The expanded arguments of `#pragma pack`, parentheses included, as one spelling.
-    fn pack_arguments(&mut self, tokens: &[Token]) -> Result<Symbol, Fault> {
+    fn pack_arguments(&mut self, tokens: &[Token]) -> Result<Symbol> {
         let mut expanded = Vec::new();
         self.expander.expand(tokens, &mut expanded)?;
         let text = self.expander.symbols.spell(&expanded);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Expander;
 use super::macros::Macro;
-use crate::error::Fault;
+use crate::error::Result;
 use crate::token::{Kind, Symbol, Token};
 
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl Expander<'_> {
     }
 
     /// Carries out a `#line`. Messages ignore it, as they show the file that the user can open.
-    pub(super) fn renumber(&mut self, hash: Token, operands: &[Token]) -> Result<(), Fault> {
+    pub(super) fn renumber(&mut self, hash: Token, operands: &[Token]) -> Result<()> {
         let mut tokens = Vec::new();
         self.expand(operands, &mut tokens)?;
         let number = tokens.first().and_then(|&token| self.symbols.text(token).parse::<u32>().ok());

@@ -2,7 +2,7 @@
 
 use super::Expander;
 use super::macros::Piece;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::token::{Kind, Token};
 use crate::{lex, limits};
 
@@ -28,7 +28,7 @@ impl Expander<'_> {
         body: &[Piece],
         arguments: &[Vec<Token>],
         rest: Rest,
-    ) -> Result<Vec<Token>, Fault> {
+    ) -> Result<Vec<Token>> {
         self.spend(call, CALL_COST + body.len())?;
         let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len()];
         let mut output: Vec<Token> = Vec::with_capacity(body.len());
@@ -102,7 +102,7 @@ impl Expander<'_> {
         &mut self,
         argument: &[Token],
         slot: &'t mut Option<Vec<Token>>,
-    ) -> Result<&'t [Token], Fault> {
+    ) -> Result<&'t [Token]> {
         if let Some(tokens) = slot {
             return Ok(tokens);
         }
@@ -111,7 +111,7 @@ impl Expander<'_> {
         Ok(tokens)
     }
 
-    fn paste(&mut self, call: Token, left: Token, right: Token) -> Result<Token, Fault> {
+    fn paste(&mut self, call: Token, left: Token, right: Token) -> Result<Token> {
         let (a, b) = (self.symbols.text(left), self.symbols.text(right));
         let text = [a, b].concat();
         let (kind, length) = lex::measure(text.as_bytes());
@@ -121,7 +121,7 @@ impl Expander<'_> {
         self.respell(left, kind, &text)
     }
 
-    fn stringify(&mut self, hash: Token, argument: &[Token]) -> Result<Token, Fault> {
+    fn stringify(&mut self, hash: Token, argument: &[Token]) -> Result<Token> {
         let mut text = String::from('"');
         for (index, &token) in argument.iter().enumerate() {
             if token.spaced && index > 0 {
@@ -142,7 +142,7 @@ impl Expander<'_> {
         self.respell(hash, Kind::String, &text)
     }
 
-    fn respell(&mut self, token: Token, kind: Kind, text: &str) -> Result<Token, Fault> {
+    fn respell(&mut self, token: Token, kind: Kind, text: &str) -> Result<Token> {
         self.spelled += text.len();
         if self.spelled > limits::SPELLED_BYTES {
             return Fault::at(
