@@ -52,17 +52,13 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
     let mut queued = HashSet::new();
     let (mut effort, mut attempts, mut has_left_out) = (0, 0, false);
     for attempt in 0..limits::READINGS {
-        let Some((given, unusual)) = untried.pop_front().filter(|_| effort < EFFORT) else {
+        let Some((answers, unusual)) = untried.pop_front().filter(|_| effort < EFFORT) else {
             break;
         };
         attempts += 1;
         let expander = Expander::new(settings, &mut symbols)?;
-        let mut preprocessor = Preprocessor::new(
-            &source,
-            expander,
-            Assumptions::new(given),
-            Given::new(&settings.defines),
-        );
+        let (assumptions, given) = (Assumptions::new(answers), Given::new(&settings.defines));
+        let mut preprocessor = Preprocessor::new(&source, expander, assumptions, given);
         let unit = preprocessor.run(&tokens).and_then(|output| {
             let macros =
                 std::mem::take(&mut preprocessor.history).finish(&mut preprocessor.expander);

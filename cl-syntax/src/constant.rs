@@ -41,9 +41,8 @@ impl Int {
     /// Its type.
     pub fn scalar(self) -> Option<Scalar> {
         let wanted = (self.bits.into(), Some(self.signed));
-        Scalar::ALL
-            .into_iter()
-            .find(|scalar| (8 * scalar.size(), scalar.signed_integer()) == wanted)
+        let is_wanted = |scalar: &Scalar| (8 * scalar.size(), scalar.signed_integer()) == wanted;
+        Scalar::ALL.into_iter().find(is_wanted)
     }
 
     fn with(self, value: i128) -> Self {

@@ -73,19 +73,13 @@ impl Files {
                 .with_notes([format!("tried {}", path.display())])
         };
         let is_built_in = path == Path::new(BUILT_IN.0) && name == BUILT_IN.0;
-        let identity = if is_built_in {
-            path.into()
-        } else {
-            fs::canonicalize(path).map_err(|error| unreadable(&error))?
-        };
+        let identity = if is_built_in { Ok(path.into()) } else { fs::canonicalize(path) };
+        let identity = identity.map_err(|error| unreadable(&error))?;
         if let Some(file) = self.opened.get(&identity) {
             return Ok(file.clone());
         }
-        let bytes = if is_built_in {
-            BUILT_IN.1.into()
-        } else {
-            read(path).map_err(|error| unreadable(&error))?
-        };
+        let bytes = if is_built_in { Ok(BUILT_IN.1.into()) } else { read(path) };
+        let bytes = bytes.map_err(|error| unreadable(&error))?;
         let text = encoding::decode(&bytes).map_err(|why| unreadable(&why))?;
         self.snapshot.read.extend((!is_built_in).then(|| (path.into(), bytes)));
         let file = self.scan(text, name, symbols)?;

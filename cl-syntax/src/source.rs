@@ -73,13 +73,9 @@ impl Source {
         if text.is_empty() {
             return;
         }
-        self.origins.push(Origin {
-            line: self.line_ends.len() + 1,
-            offset: self.text.len(),
-            place,
-            included_from: included_from.clone(),
-        });
-        let start = self.text.len();
+        let (line, start) = (self.line_ends.len() + 1, self.text.len());
+        let included_from = included_from.clone();
+        self.origins.push(Origin { line, offset: start, place, included_from });
         self.text.push_str(text);
         if text.ends_with("\\\n") || !text.ends_with('\n') {
             self.text.push('\n');
@@ -91,11 +87,8 @@ impl Source {
     fn trace(&self, offset: u32) -> (Place, &[Place]) {
         let line = self.line_ends.partition_point(|&end| end < offset as usize) + 1;
         let origin = &self.origins[self.origins.partition_point(|origin| origin.line <= line) - 1];
-        let place = Place {
-            file: origin.place.file.clone(),
-            line: origin.place.line + (line - origin.line),
-        };
-        (place, &origin.included_from)
+        let line = origin.place.line + (line - origin.line);
+        (Place { file: origin.place.file.clone(), line }, &origin.included_from)
     }
 
     pub(crate) fn place(&self, offset: u32) -> Place {

@@ -11,6 +11,7 @@ pub(super) struct Branches {
 }
 
 /// One `#if` with its `#elif`s and `#else`.
+#[derive(Default)]
 struct Group {
     /// No later side can be taken.
     exhausted: bool,
@@ -30,13 +31,8 @@ impl Branches {
     }
 
     pub fn open(&mut self, guard: Option<Symbol>) {
-        self.groups.push(Group {
-            exhausted: !self.is_reachable(),
-            reachable: false,
-            doubtful: false,
-            first_change: self.changed.len(),
-            guard,
-        });
+        let (exhausted, first_change) = (!self.is_reachable(), self.changed.len());
+        self.groups.push(Group { exhausted, first_change, guard, ..Group::default() });
     }
 
     pub fn changed(&mut self, name: Symbol) {
@@ -45,9 +41,7 @@ impl Branches {
 
     /// Ends the current side, and says whether another can still be taken.
     pub fn leave_side(&mut self, macros: &mut Macros) -> bool {
-        let Some(group) = self.groups.last_mut() else {
-            return false;
-        };
+        let Some(group) = self.groups.last_mut() else { return false };
         if group.doubtful {
             for name in self.changed.split_off(group.first_change) {
                 // Taken or not, a guard leaves its macro defined, though with an unknown body.

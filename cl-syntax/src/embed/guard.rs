@@ -35,9 +35,7 @@ pub(super) fn once(file: &File, symbols: &Symbols) -> Once {
 
 /// `NAME`, if the directives start with `#ifndef NAME` and `#define NAME`.
 pub(super) fn opened_by(directives: &[Directive], symbols: &Symbols) -> Option<Symbol> {
-    let [test, define, ..] = directives else {
-        return None;
-    };
+    let [test, define, ..] = directives else { return None };
     let (["ifndef", tested]
     | ["if", "!", "defined", tested]
     | ["if", "!", "defined", "(", tested, ")"]) = words(test, symbols)[..]

@@ -81,13 +81,8 @@ impl Embedder<'_> {
             expanded.iter().any(|&token| self.expander.symbols.text(token).contains(OPEN));
         let resolved = self.resolve_has_include(visit, &expanded).filter(|_| !is_open)?;
         // Tokens from different macros must not run together when they are spelled.
-        Some(
-            resolved
-                .into_iter()
-                .zip(0..)
-                .map(|(token, i)| Token { spaced: i > 0, ..token })
-                .collect(),
-        )
+        let spaced = |(token, index)| Token { spaced: index > 0, ..token };
+        Some(resolved.into_iter().zip(0..).map(spaced).collect())
     }
 
     fn resolve_has_include(&mut self, visit: &Visit, line: &[Token]) -> Option<Vec<Token>> {
@@ -101,12 +96,8 @@ impl Embedder<'_> {
             let digit = if self.find(visit, &header, false).is_ok() { b'1' } else { b'0' };
             let tokens = resolved.get_or_insert_default();
             tokens.extend(&rest[..start]);
-            tokens.push(Token {
-                kind: Kind::Number,
-                symbol: Symbol(digit.into()),
-                spaced: true,
-                ..rest[start]
-            });
+            let symbol = Symbol(digit.into());
+            tokens.push(Token { kind: Kind::Number, symbol, spaced: true, ..rest[start] });
             rest = &rest[start + length + 1..];
         }
         resolved.map(|tokens| [&tokens, rest].concat())
@@ -121,14 +112,10 @@ impl Embedder<'_> {
             first if first.is_identifier() => self.expander.expand_if_certain(tokens).ok()??,
             _ => tokens.to_vec(),
         };
-        let length = match tokens.first()? {
-            first if first.is(b'<') => tokens.iter().position(|token| token.is(b'>'))? + 1,
-            first
-                if self.expander.symbols.text(*first).starts_with('"')
-                    && first.kind == Kind::String =>
-            {
-                1
-            }
+        let first = *tokens.first()?;
+        let length = match first.kind {
+            _ if first.is(b'<') => tokens.iter().position(|token| token.is(b'>'))? + 1,
+            Kind::String if self.expander.symbols.text(first).starts_with('"') => 1,
             _ => return None,
         };
         Some(self.expander.symbols.spell(&tokens[..length]))

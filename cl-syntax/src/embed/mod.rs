@@ -140,9 +140,7 @@ impl Embedder<'_> {
         let mut copied = 0;
         for (index, directive) in file.directives.iter().enumerate() {
             let guard = guard::opened_by(&file.directives[index..], self.expander.symbols);
-            let Some(replacement) = self.directive(visit, directive, guard)? else {
-                continue;
-            };
+            let Some(replacement) = self.directive(visit, directive, guard)? else { continue };
             let start = directive.span.start;
             self.write(visit, copied, &file.text[copied..start]);
             copied = directive.span.end;
@@ -192,9 +190,7 @@ impl Embedder<'_> {
         directive: &Directive,
         guard: Option<Symbol>,
     ) -> Result<Option<Replacement>, Error> {
-        let Some(&keyword) = directive.tokens.first() else {
-            return Ok(None);
-        };
+        let Some(&keyword) = directive.tokens.first() else { return Ok(None) };
         match self.expander.symbols.text(keyword) {
             "include" | "include_next" | "import" => {
                 return self.include(visit, directive).map(Some);

@@ -137,9 +137,7 @@ impl<'a> Scope<'a> for Parser<'a> {
     }
 
     fn cast(&mut self, evaluated: bool) -> Result<Option<Value>> {
-        let Some(ty) = self.parenthesized_type()? else {
-            return Ok(None);
-        };
+        let Some(ty) = self.parenthesized_type()? else { return Ok(None) };
         let is_number = self.cursor.peek().kind == Kind::Number;
         let value = match float(self.cursor.word()).filter(|_| is_number) {
             Some(number) => {

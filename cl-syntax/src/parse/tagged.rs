@@ -138,16 +138,14 @@ impl Parser<'_> {
                 (next, written, counted) =
                     (value.map(|int| int.value), self.formula(start, value), 0);
             }
-            let formula = match next {
-                Some(value) => Formula::known(Int::fitting(value, |_, _| true)),
-                None => (written.clone())
-                    .map(|one| Formula::Enumerator(one.binary("+", Formula::int(counted)).into())),
-            };
+            let int = next.map(|value| Int::fitting(value, |_, _| true));
+            let counted_on =
+                |one: Formula| Formula::Enumerator(one.binary("+", Formula::int(counted)).into());
+            let formula = int.map_or_else(|| written.clone().map(counted_on), Formula::known);
             self.remember(self.name(token), formula.as_ref());
             formulas.push((token, formula));
             counted += 1;
-            self.constants
-                .insert(self.name(token), next.map(|value| Int::fitting(value, |_, _| true)));
+            self.constants.insert(self.name(token), int);
             constants.push((self.name(token), next));
             next = next.map(|value| value + 1);
             if !self.cursor.peek().is(b'}') {

@@ -147,21 +147,16 @@ impl<'a> Expander<'a> {
 
     fn define(&mut self, definition: &str) -> Result<(), Error> {
         let line = lex::synthesize(&format!("define {definition}"), self.symbols);
-        match self.change_macros(&line.unwrap_or_default()) {
-            Ok(_) => Ok(()),
-            Err(fault) => {
-                Err(Error::new(format!("cannot define `{definition}`: {}", fault.message)))
-            }
-        }
+        let refuse = |why| Error::new(format!("cannot define `{definition}`: {why}"));
+        self.change_macros(&line.unwrap_or_default()).map_err(|fault| refuse(fault.message))?;
+        Ok(())
     }
 
     /// Carries out a `define`, `undef` or `pragma` line, and returns the macro that it changed.
     pub fn change_macros(&mut self, line: &[Token]) -> Result<Option<Symbol>> {
         let keyword = self.symbols.text(line[0]);
         if keyword == "pragma" {
-            let &[_, action, _, name, _] = line else {
-                return Ok(None);
-            };
+            let &[_, action, _, name, _] = line else { return Ok(None) };
             let name = self.symbols.text(name).trim_matches('"').to_owned();
             let name = self.symbols.intern(&name);
             match self.symbols.text(action) {
@@ -335,10 +330,8 @@ impl<'a> Expander<'a> {
         }
         if arguments.len() != parameters {
             let (name, given) = (self.symbols.text(call), arguments.len());
-            return Fault::at(
-                call,
-                format!("the macro `{name}` takes {parameters} arguments, not {given}"),
-            );
+            let message = format!("the macro `{name}` takes {parameters} arguments, not {given}");
+            return Fault::at(call, message);
         }
         Ok((arguments, rest))
     }

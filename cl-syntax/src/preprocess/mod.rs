@@ -169,9 +169,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn directive(&mut self, hash: Token, line: &[Token]) -> Result<()> {
-        let Some(&first) = line.first() else {
-            return Ok(());
-        };
+        let Some(&first) = line.first() else { return Ok(()) };
         let keyword = self.expander.symbols.spelling(first.symbol).clone();
         let pragma = line.get(1).filter(|_| &*keyword == "pragma");
         let pragma = pragma.map(|token| self.expander.symbols.spelling(token.symbol).clone());
@@ -299,9 +297,7 @@ impl<'a> Preprocessor<'a> {
             _ => return Fault::at(operator, "`_Pragma` takes one string in parentheses"),
         };
         let text = lex::unquote(self.expander.symbols.text(text));
-        let Some(rest) = text.trim_start().strip_prefix("pack") else {
-            return Ok(None);
-        };
+        let Some(rest) = text.trim_start().strip_prefix("pack") else { return Ok(None) };
         let tokens = lex::synthesize(rest, self.expander.symbols).unwrap_or_default();
         self.pack_arguments(&tokens).map(Some)
     }

@@ -145,10 +145,8 @@ impl Expander<'_> {
     fn respell(&mut self, token: Token, kind: Kind, text: &str) -> Result<Token> {
         self.spelled += text.len();
         if self.spelled > limits::SPELLED_BYTES {
-            return Fault::at(
-                token,
-                limits::exceeded("bytes spelled by `#` and `##`", limits::SPELLED_BYTES),
-            );
+            let message = limits::exceeded("bytes spelled by `#` and `##`", limits::SPELLED_BYTES);
+            return Fault::at(token, message);
         }
         Ok(Token { kind, symbol: self.symbols.intern(text), painted: false, ..token })
     }

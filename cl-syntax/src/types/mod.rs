@@ -111,12 +111,10 @@ impl Type {
     pub fn numbers(&self) -> Vec<&Length> {
         match self {
             Self::Array(_, number) | Self::Aligned(_, number) => vec![number],
-            Self::Record(record) => record
-                .fields
-                .iter()
-                .flat_map(|field| &field.aligned)
-                .chain(&record.aligned)
-                .collect(),
+            Self::Record(record) => {
+                let of_fields = record.fields.iter().flat_map(|field| &field.aligned);
+                of_fields.chain(&record.aligned).collect()
+            }
             Self::Enum(definition) => definition.unknown_size.iter().collect(),
             _ => Vec::new(),
         }
