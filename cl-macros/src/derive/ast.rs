@@ -68,8 +68,8 @@ impl<'a> Record<'a> {
             }
             let name = &field.c_name;
             if !name.is_empty() && fields.iter().any(|earlier| earlier.c_name == *name) {
-                errors
-                    .at(&field.member, format!("two fields are both called `{name}` in OpenCL C"));
+                let message = format!("two fields are both called `{name}` in OpenCL C");
+                errors.at(&field.member, message);
             }
             fields.push(field);
         }

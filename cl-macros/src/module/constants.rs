@@ -20,10 +20,8 @@ pub fn expand(
     names: &mut Namespace,
 ) -> (TokenStream, HashMap<String, (String, i128)>) {
     let readings = loaded.readings();
-    let all: Vec<HashMap<_, _>> = readings
-        .iter()
-        .map(|reading| constants(&reading.unit).map(|(name, value, ..)| (name, value)).collect())
-        .collect();
+    let values = |unit| constants(unit).map(|(name, value, ..)| (name, value)).collect();
+    let all: Vec<HashMap<_, _>> = readings.iter().map(|reading| values(&reading.unit)).collect();
     let mut written = Namespace::default();
     let (mut items, mut made) = (TokenStream::new(), HashMap::new());
     for (name, value, scalar, enumeration) in constants(&readings[0].unit) {

@@ -20,8 +20,7 @@ impl TypeTranslator<'_> {
     pub(super) fn listed(&self, name: &str, c: &Type) -> Option<RustType> {
         let in_c = self.generics_in(c);
         let listed: Vec<String> = self.attribute.types.iter().map(entry_name).collect();
-        let tokens = match names::find(name, &listed.iter().map(String::as_str).collect::<Vec<_>>())
-        {
+        let tokens = match names::find(name, &Vec::from_iter(listed.iter().map(String::as_str))) {
             Found::One(index) => self.attribute.types[index].ty.to_token_stream(),
             _ if self.user_types.contains(name) => self.with_arguments(name, &in_c),
             _ => return None,

@@ -237,9 +237,7 @@ fn argument_code(krate: &TokenStream, argument: LaunchArgument) -> TokenStream {
         (ParameterKind::Value, Some(_)) => {
             quote_spanned!(ty.span()=> #constructor::computed::<#ty>())
         }
-        (ParameterKind::Value, None) if parameter.is_text() => {
-            quote!(#constructor::text(#ident))
-        }
+        (ParameterKind::Value, None) if parameter.is_text() => quote!(#constructor::text(#ident)),
         (ParameterKind::Value, None) if *is_define => quote!(#constructor::define(#ident)),
         (ParameterKind::Value, None) => quote!(#constructor::value::<#ty>(&#ident)),
         (ParameterKind::Local, Some(_)) => quote!(#constructor::local::<#element>(<#ty>::new(0))),

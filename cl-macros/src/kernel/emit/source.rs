@@ -105,9 +105,8 @@ fn type_arguments(layouts: &LayoutWriter) -> Option<TokenStream> {
         _ => None,
     });
     let (names, types): (Vec<_>, Vec<_>) = parameters.unzip();
-    (!names.is_empty()).then(
-        || quote!(type_arguments: (&[#(#names),*], &[#(<#types as #krate::ClType>::LAYOUT),*]),),
-    )
+    let layouts = quote!(#(<#types as #krate::ClType>::LAYOUT),*);
+    (!names.is_empty()).then(|| quote!(type_arguments: (&[#(#names),*], &[#layouts]),))
 }
 
 /// The types that the source itself defines, for the runtime to compare with the supplied types.

@@ -293,14 +293,10 @@ impl RustParameter {
 
     fn check_type(&self) -> syn::Result<()> {
         // Only a generic type counts: a plain `Vec` without `<T>` is a struct of the user's.
-        let named =
-            last_segment(&self.ty).and_then(|(name, inner)| inner.map(|_| name.to_string()));
-        let is_container = matches!(
-            named.as_deref(),
-            Some("Option" | "Buffer" | "Vec" | "ArrayView" | "ArrayViewMut")
-        );
-        let is_pointer =
-            is_container || matches!(ungrouped(&self.ty), Type::Reference(_) | Type::Ptr(_));
+        let generic = last_segment(&self.ty).filter(|(_, inner)| inner.is_some());
+        let containers = ["Option", "Buffer", "Vec", "ArrayView", "ArrayViewMut"];
+        let is_pointer = generic.is_some_and(|(name, _)| containers.iter().any(|one| name == one))
+            || matches!(ungrouped(&self.ty), Type::Reference(_) | Type::Ptr(_));
         let is_queue = |ty| last_segment(ty).is_some_and(|(name, _)| name == "Queue");
         match ungrouped(&self.ty) {
             _ if self.is_define => Ok(()),

@@ -227,13 +227,11 @@ impl Loader {
         let variable = variable.trim_matches(['{', '}']);
         let is_name = cl_syntax::names::is_identifier(variable);
         let Some(start) = is_name.then(|| env::var_os(variable)).flatten() else {
-            let hint =
-                (variable == "OUT_DIR").then_some("; only a package with a build script has it");
-            fail!(
-                literal,
-                "the environment variable `{variable}` is not set{}",
-                hint.unwrap_or("")
-            );
+            let missing = format!("the environment variable `{variable}` is not set");
+            if variable == "OUT_DIR" {
+                fail!(literal, "{missing}; only a package with a build script has it");
+            }
+            fail!(literal, "{missing}");
         };
         self.variables.push(variable.into());
         let mut path = package_root().join(start);

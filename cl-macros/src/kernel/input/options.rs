@@ -25,9 +25,8 @@ impl Options {
     pub fn add(&mut self, literal: &LitStr) -> syn::Result<()> {
         for word in literal.value().split_whitespace() {
             if let Some(name) = word.strip_prefix("-cl-std=") {
-                let Some(&standard) =
-                    STANDARDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
-                else {
+                let known = STANDARDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+                let Some(&standard) = known else {
                     fail!(literal, "`{word}` is not one of CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0");
                 };
                 self.standard = standard;

@@ -22,15 +22,13 @@ impl<'a> Compiler<'a> {
             Expr::Index(index)
                 if let Some((array, Rank(rank), list)) = self.property(&index.expr) =>
             {
-                let rank = rank.unwrap_or(MAX_RANK);
-                match (&*list, tidy(&index.index).parse()) {
-                    ("shape" | "strides", Ok(axis)) if axis < rank => self.axis(array, &list, axis),
-                    ("shape" | "strides", _) => fail!(
-                        &index.index,
-                        "an axis of `{}` is a literal below {rank}",
-                        array.ident
-                    ),
-                    _ => fail!(expr, "{GRAMMAR}"),
+                let (name, rank) = (&array.ident, rank.unwrap_or(MAX_RANK));
+                if list != "shape" && list != "strides" {
+                    fail!(expr, "{GRAMMAR}");
+                }
+                match tidy(&index.index).parse() {
+                    Ok(axis) if axis < rank => self.axis(array, &list, axis),
+                    _ => fail!(&index.index, "an axis of `{name}` is a literal below {rank}"),
                 }
             }
             Expr::Binary(binary)

@@ -12,7 +12,7 @@ use crate::kernel::bind::binding::Binding;
 use crate::kernel::bind::supplied;
 use crate::kernel::emit::layout::{LayoutWriter, is_exact, scalar_variant};
 use crate::kernel::emit::source;
-use crate::kernel::input::{LaunchArgument, MacroValue};
+use crate::kernel::input::MacroValue;
 
 /// Writes the code for the value of one macro or constant of the source.
 pub struct FormulaWriter<'c, 'a> {
@@ -127,7 +127,7 @@ impl FormulaWriter<'_, '_> {
             // same order.
             MacroValue::Argument => {
                 let index = self.compiler.arguments.len() - (macros.len() - position);
-                let define = LaunchArgument::parameter(self.compiler.arguments[index]);
+                let define = self.compiler.arguments[index].parameter();
                 self.defines_read.push(index);
                 let width = source::width(&self.compiler.attribute.krate(), define);
                 (!define.is_text()).then(|| (quote!(#private::Leaf::Computed(#index)), width))
