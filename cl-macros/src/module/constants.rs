@@ -20,10 +20,8 @@ pub fn expand(
     names: &mut Namespace,
 ) -> (TokenStream, HashMap<String, (String, i128)>) {
     let readings = loaded.readings();
-    let all: Vec<HashMap<_, _>> = readings
-        .iter()
-        .map(|reading| constants(&reading.unit).map(|(name, value, ..)| (name, value)).collect())
-        .collect();
+    let values = |unit| constants(unit).map(|(name, value, ..)| (name, value)).collect();
+    let all: Vec<HashMap<_, _>> = readings.iter().map(|reading| values(&reading.unit)).collect();
     let mut written = Namespace::default();
     let (mut items, mut made) = (TokenStream::new(), HashMap::new());
     for (name, value, scalar, enumeration) in constants(&readings[0].unit) {
@@ -31,9 +29,8 @@ pub fn expand(
             continue;
         }
         written.reserve(name);
-        let alias = enumeration
-            .and_then(|ty| types.of(&ty, "").ok())
-            .filter(|rust| !rust.facts.has_supplied);
+        let alias = enumeration.and_then(|ty| types.of(&ty, "").ok());
+        let alias = alias.filter(|rust| !rust.facts.has_supplied);
         let ty = alias.map_or_else(|| primitive(scalar), |rust| rust.tokens);
         let ident = names.fresh(name);
         made.insert(ident.unraw().to_string(), (name.to_owned(), value));

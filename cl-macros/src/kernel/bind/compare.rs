@@ -44,23 +44,23 @@ fn compare_arrays(function: &Function, kernel: &Kernel) -> syn::Result<()> {
         let spelled = find("_axes").and_then(|axes| axes.ty.ty.spelling());
         let in_c = spelled.as_deref().and_then(|name| name.strip_prefix("array_axes_"));
         let (name, place, ty) = (&pointer.name, &pointer.place, tidy(&rust.ty));
-        errors.keep(match (rust.rank.map(Rank::in_c), in_c) {
+        let is_axes = |other: &RustParameter| other.c_name == format!("{name}_axes");
+        let message = match (rust.rank.map(Rank::in_c), in_c) {
             (Some(rank), Some(in_c)) if rank != in_c => {
-                fail(&rust.ty, format!("the array `{name}` has rank {in_c} at {place}, but is `{ty}` in Rust"))
+                format!("the array `{name}` has rank {in_c} at {place}, but is `{ty}` in Rust")
             }
-            (Some(rank), None) => fail(
-                &rust.ty,
-                format!(
-                    "the parameter `{name}` is `{pointer}` at {place}, but `{ty}` in Rust; declare it as `&[T]` or \
+            (Some(rank), None) => format!(
+                "the parameter `{name}` is `{pointer}` at {place}, but `{ty}` in Rust; declare it as `&[T]` or \
                      `&mut [T]`, or in C as `ARRAY(T, {rank}, {name})` from <cl_runtime/array.h>"
-                ),
             ),
-            (None, Some(rank)) if !function.parameters.iter().any(|other| other.c_name == format!("{name}_axes")) => {
+            (None, Some(rank)) if !function.parameters.iter().any(is_axes) => {
                 let alias = format!("Array{}<T>", if rank == "DYN" { "D" } else { rank });
-                fail(&rust.ty, format!("`{name}` is an array at {place}, but `{ty}` in Rust; declare it as `&{alias}` or `&mut {alias}`"))
+                let remedy = format!("declare it as `&{alias}` or `&mut {alias}`");
+                format!("`{name}` is an array at {place}, but `{ty}` in Rust; {remedy}")
             }
-            _ => Ok(()),
-        });
+            _ => continue,
+        };
+        errors.at(&rust.ty, message);
     }
     errors.finish()
 }
@@ -75,7 +75,7 @@ fn compare_names(
     let found: Vec<Found> =
         arguments.iter().map(|argument| names::find(&argument.c_name(), &c_names)).collect();
     let is_claimed = |index: usize| found.contains(&Found::One(index));
-    let signature = format!("\nthe kernel is `{kernel}`");
+    let (place, signature) = (&kernel.place, format!("\nthe kernel is `{kernel}`"));
     let mut errors = Errors::default();
 
     for (position, (argument, outcome)) in arguments.iter().zip(&found).enumerate() {
@@ -83,39 +83,30 @@ fn compare_names(
             (&argument.parameter().ident, declared(argument.parameter()), argument.c_name());
         let message = match (outcome, argument, kernel.parameters.get(position)) {
             (&Found::One(index), ..) if found[..position].contains(outcome) => {
-                format!(
-                    "{rust} and an earlier parameter both stand for `{}` at {}",
-                    kernel.parameters[index], kernel.place
-                )
+                let c = &kernel.parameters[index];
+                format!("{rust} and an earlier parameter both stand for `{c}` at {place}")
             }
             (Found::One(_), ..) => continue,
             (&Found::Ambiguous(a, b), ..) => {
-                format!(
-                    "`{name}` could be `{}` or `{}` at {}; choose with `#[cl(name = \"…\")]`",
-                    c_names[a], c_names[b], kernel.place
-                )
+                let (a, b, remedy) = (c_names[a], c_names[b], "choose with `#[cl(name = \"…\")]`");
+                format!("`{name}` could be `{a}` or `{b}` at {place}; {remedy}")
             }
-            (_, LaunchArgument::OffsetOf(_), _) => format!(
-                "`#[cl(offset)]` needs an integer `{name}` after the pointer, at {}",
-                kernel.place
-            ),
+            (_, LaunchArgument::OffsetOf(_), _) => {
+                format!("`#[cl(offset)]` needs an integer `{name}` after the pointer, at {place}")
+            }
             (_, _, Some(c)) if arguments.len() == c_names.len() && !is_claimed(position) => {
-                format!(
-                    "parameter {} is `{c}` at {}, but {rust} in Rust; use the same name, or add `#[cl(name = \"{}\")]`",
-                    position + 1,
-                    c.place,
-                    c.name
-                )
+                let in_c = format!("parameter {} is `{c}` at {}", position + 1, c.place);
+                let remedy = format!("use the same name, or add `#[cl(name = \"{}\")]`", c.name);
+                format!("{in_c}, but {rust} in Rust; {remedy}")
             }
-            _ => format!("{rust} is not a parameter of the kernel at {}{signature}", kernel.place),
+            _ => format!("{rust} is not a parameter of the kernel at {place}{signature}"),
         };
         errors.at(ident, message);
     }
-    for (index, c) in kernel.parameters.iter().enumerate().filter(|&(index, _)| !is_claimed(index))
-    {
+    for (index, c) in kernel.parameters.iter().enumerate() {
         let is_reported =
             arguments.len() == c_names.len() && !matches!(found[index], Found::One(_));
-        if !is_reported {
+        if !is_claimed(index) && !is_reported {
             let lacking = format!("`{c}`, parameter {} at {}", index + 1, c.place);
             errors.at(&function.ident, format!("the declaration lacks {lacking}{signature}"));
         }
@@ -127,7 +118,7 @@ fn compare_names(
     let (rust, c) = (arguments[position].parameter(), &kernel.parameters[position]);
     let in_c = format!("parameter {} is `{c}` at {}", position + 1, c.place);
     let remedy = "put the parameters in the kernel's order";
-    fail(&rust.ident, format!("{in_c}, but {} in Rust; {remedy}{signature}", declared(rust)))
+    fail!(&rust.ident, "{in_c}, but {} in Rust; {remedy}{signature}", declared(rust))
 }
 
 /// Advice for the user if `argument` is the wrong kind for the C parameter `c`. `None` if it fits.

@@ -64,11 +64,9 @@ pub fn supplied(
                 Origin::Attribute(attribute.types[index].ty.clone())
             }
             Found::Ambiguous(..) => {
-                let message = format!(
-                    "`{0}` at {place} could be two of these types; choose with `types({0} = …)`",
-                    foreign.name
-                );
-                return fail(&attribute.types[0].ty, message);
+                let (name, first) = (&foreign.name, &attribute.types[0].ty);
+                let remedy = format!("choose with `types({name} = …)`");
+                fail!(first, "`{name}` at {place} could be two of these types; {remedy}");
             }
             Found::Nothing => match by_position(function, binding, foreign) {
                 Some(origin) => origin,
@@ -104,17 +102,13 @@ pub fn entry_name(entry: &TypeEntry) -> String {
 
 /// The Rust type of the first parameter whose C type is `foreign`, or a pointer to or array of it.
 fn by_position(function: &Function, binding: &Binding, foreign: &Foreign) -> Option<Origin> {
-    function.c_arguments().into_iter().zip(&*binding.kernel().parameters).find_map(
-        |(argument, c)| {
-            let (LaunchArgument::Declared(rust), Type::Foreign(used)) =
-                (argument, c.element().innermost())
-            else {
-                return None;
-            };
-            let depth = c.element().dimensions().len();
-            (used.name == foreign.name).then(|| Origin::Parameter(rust.element.clone(), depth))
-        },
-    )
+    let mut pairs = function.c_arguments().into_iter().zip(&*binding.kernel().parameters);
+    pairs.find_map(|(argument, c)| match (argument, c.element().innermost()) {
+        (LaunchArgument::Declared(rust), Type::Foreign(used)) if used.name == foreign.name => {
+            Some(Origin::Parameter(rust.element.clone(), c.element().dimensions().len()))
+        }
+        _ => None,
+    })
 }
 
 /// Falls back on the Rust type of the same name. Rustc reports it if no such type is in scope.
@@ -122,8 +116,7 @@ fn in_scope(function: &Function, foreign: &Foreign, place: &Place) -> syn::Resul
     let name = &*foreign.name;
     let Ok(mut ident) = syn::parse_str::<syn::Ident>(name) else {
         let remedy = format!("supply it with `types({name} = …)` or `define({name} = …)`");
-        let message = format!("the type `{name}` at {place} is not defined; {remedy}");
-        return fail(&function.ident, message);
+        fail!(&function.ident, "the type `{name}` at {place} is not defined; {remedy}");
     };
     ident.set_span(Span::call_site());
     Ok(Origin::InScope(ident))
@@ -154,7 +147,7 @@ fn check_lengths(function: &Function, binding: &Binding) -> syn::Result<()> {
         });
         if let Some(name) = undefined {
             let cause = format!("`{c}` at {} depends on `{name}`, which is not defined", c.place);
-            return fail(&function.ident, format!("{cause}; add `define({name} = …)`"));
+            fail!(&function.ident, "{cause}; add `define({name} = …)`");
         }
     }
     Ok(())

@@ -127,26 +127,21 @@ impl Function {
         exempt_from_case_lints(&mut signature.generics);
         let mut errors = Errors::default();
         if input.parse::<Option<Token![;]>>()?.is_none() {
-            errors.at(
-                input.parse::<syn::Block>()?,
-                "the body is the OpenCL C; end the declaration with `;`",
-            );
+            let message = "the body is the OpenCL C; end the declaration with `;`";
+            errors.at(input.parse::<syn::Block>()?, message);
         }
         if let ReturnType::Type(_, ty) = &signature.output {
-            errors.at(
-                ty,
-                "a kernel returns nothing; the function will return `cl_runtime::Result<()>`",
-            );
+            let message =
+                "a kernel returns nothing; the function will return `cl_runtime::Result<()>`";
+            errors.at(ty, message);
         }
         if signature.constness.is_some() || signature.asyncness.is_some() || signature.abi.is_some()
         {
             errors.at(&signature.ident, "a kernel cannot be `const`, `async` or `extern`");
         }
         if let Some(lifetime) = signature.generics.lifetimes().next() {
-            errors.at(
-                lifetime,
-                "a launch borrows its arguments only for the call; remove the lifetime",
-            );
+            let message = "a launch borrows its arguments only for the call; remove the lifetime";
+            errors.at(lifetime, message);
         }
         let mut parameters = Vec::new();
         for input in signature.inputs {
@@ -177,20 +172,20 @@ impl Function {
     /// Checks that exactly one of `unsafe fn` and `unsafe(in_bounds)` says who answers for safety.
     pub fn check_vouching(&self, attribute: &Attribute) -> syn::Result<()> {
         match (self.unsafety, attribute.unsafe_in_bounds) {
-            (None, None) => fail(
+            (None, None) => fail!(
                 &self.ident,
                 "OpenCL C can index anywhere, so somebody has to vouch for this kernel. Either\n\
                  - declare it `unsafe fn`, which leaves that to each caller, or\n\
                  - add `unsafe(in_bounds)` to the attribute, to promise that on every accepted grid, whenever \
-                 `requires(…)` holds, it stays inside its arguments and has no undefined behaviour",
+                 `requires(…)` holds, it stays inside its arguments and has no undefined behaviour"
             ),
-            (Some(keyword), Some(_)) => fail(
+            (Some(keyword), Some(_)) => fail!(
                 keyword,
-                "`unsafe(in_bounds)` makes the function safe; keep only one of the two",
+                "`unsafe(in_bounds)` makes the function safe; keep only one of the two"
             ),
-            (None, Some(_)) if let Some(text) = self.defines().find(|one| one.is_text()) => fail(
+            (None, Some(_)) if let Some(text) = self.defines().find(|one| one.is_text()) => fail!(
                 &text.ty,
-                "a caller's C text can do anything, so nobody else can vouch for it; declare the kernel `unsafe fn`",
+                "a caller's C text can do anything, so nobody else can vouch for it; declare the kernel `unsafe fn`"
             ),
             _ => Ok(()),
         }
@@ -249,10 +244,10 @@ impl RustParameter {
 
     fn parse(input: FnArg, errors: &mut Errors) -> syn::Result<Self> {
         let FnArg::Typed(typed) = input else {
-            return fail(input, "a kernel is a free function; it has no `self`");
+            fail!(input, "a kernel is a free function; it has no `self`");
         };
         let Pat::Ident(pattern) = *typed.pat else {
-            return fail(typed.pat, "a parameter needs a name, which is matched with the one in C");
+            fail!(typed.pat, "a parameter needs a name, which is matched with the one in C");
         };
         let (kind, element) = kind(&typed.ty);
         let (c_name, element) = (pattern.ident.unraw().to_string(), element.clone());
@@ -270,8 +265,10 @@ impl RustParameter {
     }
 
     fn read_attribute(&mut self, attribute: &syn::Attribute) -> syn::Result<()> {
+        const EXPECTED: &str =
+            "expected one of `value`, `define`, `read_only`, `offset` and `name`";
         if !attribute.path().is_ident("cl") {
-            return fail(attribute, "a kernel's parameter takes no attribute but `#[cl(…)]`");
+            fail!(attribute, "a kernel's parameter takes no attribute but `#[cl(…)]`");
         }
         attribute.parse_nested_meta(|meta| {
             match (meta.path.require_ident()?.to_string().as_str(), self.kind) {
@@ -288,11 +285,7 @@ impl RustParameter {
                 ("define", _) => return Err(meta.error("`define` is for an integer or a `&str`")),
                 ("read_only", _) => return Err(meta.error("`read_only` is for a `&[T]`")),
                 ("offset", _) => return Err(meta.error("`offset` is for a `&[T]` or a `&mut [T]`")),
-                _ => {
-                    return Err(meta.error(
-                        "expected one of `value`, `define`, `read_only`, `offset` and `name`",
-                    ));
-                }
+                _ => return Err(meta.error(EXPECTED)),
             }
             Ok(())
         })
@@ -300,29 +293,23 @@ impl RustParameter {
 
     fn check_type(&self) -> syn::Result<()> {
         // Only a generic type counts: a plain `Vec` without `<T>` is a struct of the user's.
-        let named =
-            last_segment(&self.ty).and_then(|(name, inner)| inner.map(|_| name.to_string()));
-        match (self.kind, ungrouped(&self.ty), named.as_deref()) {
+        let generic = last_segment(&self.ty).filter(|(_, inner)| inner.is_some());
+        let containers = ["Option", "Buffer", "Vec", "ArrayView", "ArrayViewMut"];
+        let is_pointer = generic.is_some_and(|(name, _)| containers.iter().any(|one| name == one))
+            || matches!(ungrouped(&self.ty), Type::Reference(_) | Type::Ptr(_));
+        let is_queue = |ty| last_segment(ty).is_some_and(|(name, _)| name == "Queue");
+        match ungrouped(&self.ty) {
             _ if self.is_define => Ok(()),
-            (_, Type::Reference(reference), _)
-                if last_segment(&reference.elem).is_some_and(|(name, _)| name == "Queue") =>
-            {
-                fail(
-                    &self.ty,
-                    "a declaration has only the kernel's parameters; remove the queue and the grid, which are added for you",
-                )
-            }
-            (ParameterKind::Value, Type::Reference(_) | Type::Ptr(_), _)
-            | (
-                ParameterKind::Value,
-                _,
-                Some("Option" | "Buffer" | "Vec" | "ArrayView" | "ArrayViewMut"),
-            ) => fail(
+            Type::Reference(reference) if is_queue(&reference.elem) => fail!(
+                &self.ty,
+                "a declaration has only the kernel's parameters; remove the queue and the grid, which are added for you"
+            ),
+            _ if self.kind == ParameterKind::Value && is_pointer => fail!(
                 &self.ty,
                 "a pointer is declared as `&[T]`, `&mut [T]`, an `Option` of one, or `Local<T>`; the caller then passes a buffer. \
-                 An image is declared as `&Image2d`, `&mut Image3d` and so on, and an array as `&Array2<T>`, `&mut ArrayD<T>` and so on",
+                 An image is declared as `&Image2d`, `&mut Image3d` and so on, and an array as `&Array2<T>`, `&mut ArrayD<T>` and so on"
             ),
-            _ => unfit(&self.element).map_or(Ok(()), |why| fail(&self.element, why)),
+            _ => unfit(&self.element).map_or(Ok(()), |why| fail!(&self.element, "{why}")),
         }
     }
 }

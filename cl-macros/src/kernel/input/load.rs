@@ -150,10 +150,8 @@ impl Loader {
     pub fn new(attribute: &Attribute) -> syn::Result<Self> {
         let Some(SourcePart::File(first) | SourcePart::Text(first)) = attribute.parts.first()
         else {
-            return Err(syn::Error::new(
-                Span::call_site(),
-                "name the kernel's source: `\"path/to/file.cl\"` or `source = \"…\"`",
-            ));
+            let message = "name the kernel's source: `\"path/to/file.cl\"` or `source = \"…\"`";
+            return Err(syn::Error::new(Span::call_site(), message));
         };
         let settings = Settings {
             driver_types: attribute.driver_types.iter().map(ToString::to_string).collect(),
@@ -165,16 +163,14 @@ impl Loader {
             Self { inputs: Vec::new(), settings, variables: Vec::new(), span: first.span() };
         for part in &attribute.parts {
             let input = match part {
-                SourcePart::Text(text) => Input::Text {
-                    text: text.value(),
-                    name: "<source>".into(),
-                    directory: package_root(),
-                },
+                SourcePart::Text(text) => {
+                    let name = "<source>".into();
+                    Input::Text { text: text.value(), name, directory: package_root() }
+                }
                 SourcePart::File(literal) => match loader.resolve(literal)? {
                     Directory { path, name } if path.exists() => Input::File { path, name },
                     Directory { path, name } => {
-                        let message = format!("cannot find `{name}`; tried {}", path.display());
-                        return fail(literal, message);
+                        fail!(literal, "cannot find `{name}`; tried {}", path.display())
                     }
                 },
             };
@@ -183,8 +179,7 @@ impl Loader {
         for literal in &attribute.include_dirs {
             let Directory { path, name } = loader.resolve(literal)?;
             if !path.is_dir() {
-                let message = format!("cannot find the folder `{name}`; tried {}", path.display());
-                return fail(literal, message);
+                fail!(literal, "cannot find the folder `{name}`; tried {}", path.display());
             }
             loader.settings.include_dirs.push(Directory { path, name });
         }
@@ -232,13 +227,11 @@ impl Loader {
         let variable = variable.trim_matches(['{', '}']);
         let is_name = cl_syntax::names::is_identifier(variable);
         let Some(start) = is_name.then(|| env::var_os(variable)).flatten() else {
-            let hint = if variable == "OUT_DIR" {
-                "; only a package with a build script has it"
-            } else {
-                ""
-            };
-            let message = format!("the environment variable `{variable}` is not set{hint}");
-            return fail(literal, message);
+            let missing = format!("the environment variable `{variable}` is not set");
+            if variable == "OUT_DIR" {
+                fail!(literal, "{missing}; only a package with a build script has it");
+            }
+            fail!(literal, "{missing}");
         };
         self.variables.push(variable.into());
         let mut path = package_root().join(start);
@@ -248,8 +241,6 @@ impl Loader {
 }
 
 fn package_root() -> PathBuf {
-    env::var_os("CARGO_MANIFEST_DIR")
-        .map(PathBuf::from)
-        .or_else(|| env::current_dir().ok())
-        .unwrap_or_default()
+    let manifest = env::var_os("CARGO_MANIFEST_DIR");
+    manifest.map_or_else(|| env::current_dir().unwrap_or_default(), PathBuf::from)
 }

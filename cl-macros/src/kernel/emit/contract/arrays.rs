@@ -22,16 +22,13 @@ impl<'a> Compiler<'a> {
             Expr::Index(index)
                 if let Some((array, Rank(rank), list)) = self.property(&index.expr) =>
             {
-                let rank = rank.unwrap_or(MAX_RANK);
-                match (&*list, tidy(&index.index).parse()) {
-                    ("shape" | "strides", Ok(axis)) if axis < rank => self.axis(array, &list, axis),
-                    ("shape" | "strides", _) => {
-                        return fail(
-                            &index.index,
-                            format!("an axis of `{}` is a literal below {rank}", array.ident),
-                        );
-                    }
-                    _ => return fail(expr, GRAMMAR),
+                let (name, rank) = (&array.ident, rank.unwrap_or(MAX_RANK));
+                if list != "shape" && list != "strides" {
+                    fail!(expr, "{GRAMMAR}");
+                }
+                match tidy(&index.index).parse() {
+                    Ok(axis) if axis < rank => self.axis(array, &list, axis),
+                    _ => fail!(&index.index, "an axis of `{name}` is a literal below {rank}"),
                 }
             }
             Expr::Binary(binary)
@@ -41,9 +38,7 @@ impl<'a> Compiler<'a> {
                     && right.2 == "shape" =>
             {
                 let axes = match (left.1, right.1) {
-                    (Rank(Some(a)), Rank(Some(b))) if a != b => {
-                        return fail(expr, "their ranks differ");
-                    }
+                    (Rank(Some(a)), Rank(Some(b))) if a != b => fail!(expr, "their ranks differ"),
                     (Rank(a), Rank(b)) => a.or(b).unwrap_or(MAX_RANK),
                 };
                 let mut all = self.integer(1);
@@ -61,18 +56,16 @@ impl<'a> Compiler<'a> {
                 }
                 all.shown_as(format!("{} == {}", tidy(&binary.left), tidy(&binary.right)))
             }
-            _ => match self.property(expr) {
-                None => return Ok(None),
-                Some((array, _, name)) => match &*name {
-                    "len" => self.field(array, "len", "len"),
-                    "ndim" => self.field(array, "ndim", "rank"),
-                    "is_empty" => {
-                        let len = self.field(array, "len", "len");
-                        self.binary("Eq", len, self.integer(0)).shown_as(tidy(expr))
-                    }
-                    _ => return fail(expr, GRAMMAR),
-                },
+            _ if let Some((array, _, name)) = self.property(expr) => match &*name {
+                "len" => self.field(array, "len", "len"),
+                "ndim" => self.field(array, "ndim", "rank"),
+                "is_empty" => {
+                    let len = self.field(array, "len", "len");
+                    self.is_zero(len).shown_as(tidy(expr))
+                }
+                _ => fail!(expr, "{GRAMMAR}"),
             },
+            _ => return Ok(None),
         }))
     }
 

@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprMethodCall, Lit, UnOp};
+use syn::{Expr, ExprField, ExprIndex, ExprMethodCall, Lit, UnOp};
 
 use super::arrays;
 use super::compiler::Compiler;
@@ -32,7 +32,7 @@ impl<'a> Compiler<'a> {
                 Ok(self.operand(tidy(expr), expr.span(), converted))
             }
             _ => self.number(expr).and_then(|_| {
-                fail(expr, "this is a number, not a condition; compare it with something")
+                fail!(expr, "this is a number, not a condition; compare it with something")
             }),
         }
     }
@@ -48,18 +48,16 @@ impl<'a> Compiler<'a> {
             Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => {
                 let inner = self.truth(&unary.expr)?;
                 let text = format!("!{}", inner.text);
-                Ok(self.binary("Eq", inner, self.integer(0)).shown_as(text))
+                Ok(self.is_zero(inner).shown_as(text))
             }
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
                 let inner = self.number(&unary.expr)?;
                 let text = format!("-{}", inner.text);
-                Ok(Node {
-                    signed: true,
-                    ..self.binary("Sub", self.integer(0), inner).shown_as(text)
-                })
+                let negated = self.binary("Sub", self.integer(0), inner);
+                Ok(Node { text, signed: true, ..negated })
             }
             Expr::Binary(binary) => {
-                let Some(operator) = operator(&binary.op) else { return fail(binary.op, GRAMMAR) };
+                let Some(operator) = operator(&binary.op) else { fail!(binary.op, "{GRAMMAR}") };
                 let side = if let "And" | "Or" = operator { Self::truth } else { Self::number };
                 let (left, right) = (side(self, &binary.left)?, side(self, &binary.right)?);
                 let text = format!("{} {} {}", left.text, tidy(binary.op), right.text);
@@ -74,30 +72,25 @@ impl<'a> Compiler<'a> {
                 let outer = std::mem::replace(&mut self.signed, true);
                 let inner = self.number(&call.args[0]);
                 self.signed = outer;
-                inner.map(|inner| Node {
-                    text: format!("signed({})", inner.text),
-                    signed: true,
-                    ..inner
-                })
+                let Node { tokens, text, .. } = inner?;
+                Ok(Node { tokens, text: format!("signed({text})"), signed: true })
             }
-            Expr::Cast(cast) => fail(
+            Expr::Cast(cast) => fail!(
                 cast,
-                "integers of any width mix in a contract, and `as` could hide an overflow; remove it",
+                "integers of any width mix in a contract, and `as` could hide an overflow; remove it"
             ),
             _ if let Some((index, parameter)) =
                 self.parameter(expr).filter(|(_, parameter)| parameter.value.is_some()) =>
             {
                 self.check_ready(index, expr)?;
-                match parameter.kind {
-                    ParameterKind::Value => {
-                        let node = self.leaf(tidy(expr), "Computed", index);
-                        Ok(self.non_negative(node))
-                    }
-                    _ => not_a_number(expr, parameter),
+                if parameter.kind != ParameterKind::Value {
+                    return not_a_number(expr, parameter);
                 }
+                let node = self.leaf(tidy(expr), "Computed", index);
+                Ok(self.non_negative(node))
             }
             _ => {
-                let Some(place) = self.place(expr)? else { return fail(expr, GRAMMAR) };
+                let Some(place) = self.place(expr)? else { fail!(expr, "{GRAMMAR}") };
                 let node = self.operand(tidy(expr), expr.span(), place);
                 // Only an argument is checked for its sign. The author chose a constant's sign.
                 Ok(if self.root(expr).is_some() { self.non_negative(node) } else { node })
@@ -111,7 +104,7 @@ impl<'a> Compiler<'a> {
         match (method.as_str(), &arguments[..]) {
             ("end" | "group_size" | "groups", [dimension]) if tidy(&call.receiver) == "grid" => {
                 let Ok(dimension @ 0..3) = tidy(dimension).parse::<usize>() else {
-                    return fail(dimension, "a dimension is 0, 1 or 2");
+                    fail!(dimension, "a dimension is 0, 1 or 2");
                 };
                 let leaf = match method.as_str() {
                     "end" => "End",
@@ -126,13 +119,13 @@ impl<'a> Compiler<'a> {
                 });
                 let Some((index, parameter)) = receiver else {
                     let usage = "is for a parameter that is a buffer or a `Local`";
-                    return fail(call, format!("`{method}()` {usage}"));
+                    fail!(call, "`{method}()` {usage}");
                 };
                 let is_about_length = matches!(method.as_str(), "len" | "is_empty");
                 if !is_about_length
                     && !matches!(parameter.kind, ParameterKind::Memory { optional: true, .. })
                 {
-                    return fail(call, format!("`{}` is not an `Option`", parameter.ident));
+                    fail!(call, "`{}` is not an `Option`", parameter.ident);
                 }
                 if parameter.value.is_some() {
                     self.check_ready(index, &call.receiver)?;
@@ -140,11 +133,7 @@ impl<'a> Compiler<'a> {
                 let (leaf, asked) =
                     if is_about_length { ("Len", "len") } else { ("IsSome", "is_some") };
                 let node = self.leaf(format!("{}.{asked}()", parameter.ident), leaf, index);
-                Ok(if method == asked {
-                    node
-                } else {
-                    self.binary("Eq", node, self.integer(0)).shown_as(text)
-                })
+                Ok(if method == asked { node } else { self.is_zero(node).shown_as(text) })
             }
             (_, []) if let Some(node) = self.of_image(call)? => Ok(node),
             ("min" | "max" | "div_ceil" | "is_multiple_of", [argument]) => {
@@ -154,11 +143,11 @@ impl<'a> Compiler<'a> {
                     "min" => self.binary("Min", left, right),
                     "max" => self.binary("Max", left, right),
                     "div_ceil" => self.binary("DivCeil", left, right),
-                    _ => self.binary("Eq", self.binary("Rem", left, right), self.integer(0)),
+                    _ => self.is_zero(self.binary("Rem", left, right)),
                 };
                 Ok(node.shown_as(text))
             }
-            _ => fail(&call.method, GRAMMAR),
+            _ => fail!(&call.method, "{GRAMMAR}"),
         }
     }
 
@@ -168,7 +157,7 @@ impl<'a> Compiler<'a> {
             Expr::Group(group) => self.place(&group.expr)?,
             Expr::Path(_) if let Some((_, parameter)) = self.parameter(expr) => {
                 match parameter.kind {
-                    _ if parameter.rank.is_some() => return fail(expr, arrays::GRAMMAR),
+                    _ if parameter.rank.is_some() => fail!(expr, "{}", arrays::GRAMMAR),
                     ParameterKind::Value if parameter.value.is_none() => {
                         Some(parameter.ident.to_token_stream())
                     }
@@ -181,15 +170,11 @@ impl<'a> Compiler<'a> {
             Expr::Call(call) if call.args.is_empty() && tidy(&call.func).contains("size_of::<") => {
                 Some(self.rust_code(expr)?)
             }
-            Expr::Field(field) => self.place(&field.base)?.map(|base| {
-                let member = &field.member;
-                quote!(#base.#member)
-            }),
-            Expr::Index(index) if matches!(*index.index, Expr::Lit(_)) => {
-                self.place(&index.expr)?.map(|base| {
-                    let index = &index.index;
-                    quote!(#base[#index])
-                })
+            Expr::Field(ExprField { base, member, .. }) => {
+                self.place(base)?.map(|base| quote!(#base.#member))
+            }
+            Expr::Index(ExprIndex { expr, index, .. }) if matches!(**index, Expr::Lit(_)) => {
+                self.place(expr)?.map(|base| quote!(#base[#index]))
             }
             _ => None,
         })
@@ -215,19 +200,14 @@ impl<'a> Compiler<'a> {
                 let tokens = quote!(#private::Number::Literal(#value));
                 Node { tokens, text: String::new(), signed: false }
             }
-            _ => {
-                return fail(
-                    literal,
-                    "expected an integer, a float such as `1.0`, `true` or `false`",
-                );
-            }
+            _ => fail!(literal, "expected an integer, a float such as `1.0`, `true` or `false`"),
         };
         Ok(node.shown_as(tidy(literal)))
     }
 }
 
 fn not_a_number<T>(expr: &Expr, parameter: &RustParameter) -> syn::Result<T> {
-    fail(expr, format!("`{0}` is not a number; use `{0}.len()`", parameter.ident))
+    fail!(expr, "`{0}` is not a number; use `{0}.len()`", parameter.ident)
 }
 
 fn parenthesized(node: Node) -> Node {
