@@ -1,6 +1,6 @@
 //! Launches of one kernel that overlap, with different grids, on a driver that has 16 threads.
 //!
-//! Each of these aborts the process on PoCL before version 6, unless the launches take turns.
+//! Such launches can abort the process on PoCL before version 6, unless they take turns.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;

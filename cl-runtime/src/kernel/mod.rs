@@ -8,13 +8,11 @@
 
 mod adapt;
 pub(crate) mod declared;
-mod lock;
 mod object;
 mod parameter;
 pub(crate) mod run_time;
 
 pub(crate) use adapt::LoneImage;
-pub(crate) use lock::Lock;
 pub use object::KernelLimits;
 pub(crate) use object::KernelObject;
 pub use parameter::{OPAQUE, Parameter};

@@ -2,13 +2,15 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Mutex;
 
 use super::enqueue::Launch;
 use super::grid::Grid;
 use super::signature::KernelSignature;
 use crate::error::fail;
-use crate::kernel::{KernelLimits, KernelObject, Lock, blame, run_time};
+use crate::kernel::{KernelLimits, KernelObject, blame, run_time};
 use crate::profile::Label;
+use crate::sync::lock;
 use crate::{Context, Program, Queue, Result, driver};
 
 /// A kernel of a [`Program`] that takes the parameters `S`, from [`Program::kernel`].
@@ -18,7 +20,7 @@ pub struct TypedKernel<S> {
     name: String,
     parameter_count: usize,
     /// One for each device of the context.
-    objects: Vec<Lock<KernelObject>>,
+    objects: Vec<Mutex<KernelObject>>,
     context: Context,
     signature: PhantomData<fn() -> S>,
 }
@@ -58,7 +60,7 @@ impl<S: KernelSignature> TypedKernel<S> {
         Ok(Self {
             name: name.into(),
             parameter_count: parameters.len(),
-            objects: objects.into_iter().map(Lock::new).collect(),
+            objects: objects.into_iter().map(Mutex::new).collect(),
             context: program.context().clone(),
             signature: PhantomData,
         })
@@ -87,7 +89,7 @@ impl<S: KernelSignature> TypedKernel<S> {
         S::collect(&mut arguments, &mut list);
         let outcome = self.object_for(queue).and_then(|object| {
             grid.check_shape((1, 3), true)?;
-            let mut object = object.lock();
+            let mut object = lock(object);
             grid.fit(queue.device(), &object.limits)?;
             // SAFETY: `collect` has made the arguments for the parameters of `S`, which the kernel
             // takes. The grid has passed its checks, and the caller vouches for the kernel's body.
@@ -110,10 +112,10 @@ impl<S> TypedKernel<S> {
     /// If the queue is of another context.
     pub fn limits(&self, queue: &Queue) -> Result<KernelLimits> {
         let object = self.object_for(queue).map_err(|error| blame(&self.name, error))?;
-        Ok(object.lock().limits.clone())
+        Ok(lock(object).limits.clone())
     }
 
-    fn object_for(&self, queue: &Queue) -> Result<&Lock<KernelObject>> {
+    fn object_for(&self, queue: &Queue) -> Result<&Mutex<KernelObject>> {
         driver::check_process()?;
         let index = self.context.devices().iter().position(|device| device == queue.device());
         match index.filter(|_| self.context == *queue.context()) {

@@ -135,7 +135,7 @@ pub struct Signature {
     pub file: &'static str,
     /// Its line in that file.
     pub line: usize,
-    /// For each parameter, the four texts of a [`CTexts`]. Each ends in a NUL.
+    /// For each parameter, its declaration, place, qualifiers and spelling. Each ends in a NUL.
     pub texts: &'static str,
     /// How each parameter is passed.
     pub passings: &'static [Passing],

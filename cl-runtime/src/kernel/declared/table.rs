@@ -7,17 +7,18 @@ use std::any::TypeId;
 use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
+use std::sync::{Mutex, MutexGuard};
 
 use super::declaration::Declaration;
 use super::macro_value::MacroValue;
 use super::prepare;
 use super::text::KernelText;
-use crate::kernel::lock::{Guard, Lock};
 use crate::kernel::object::KernelObject;
+use crate::sync::lock;
 use crate::{Queue, Result};
 
 #[derive(Default)]
-pub(crate) struct KernelTable(Lock<Table>);
+pub(crate) struct KernelTable(Mutex<Table>);
 
 #[derive(Default)]
 pub(crate) struct Table {
@@ -45,8 +46,8 @@ impl KernelTable {
         declaration: &'static Declaration,
         queue: &Queue,
         values: impl ExactSizeIterator<Item = MacroValue<'a>> + Clone,
-    ) -> Result<(Guard<'_, Table>, usize)> {
-        let table = self.0.lock();
+    ) -> Result<(MutexGuard<'_, Table>, usize)> {
+        let table = lock(&self.0);
         if let Some(builds) = table.builds.get(&id)
             && let Ok(position) = search(builds, values.clone())
         {
@@ -65,9 +66,9 @@ impl KernelTable {
         declaration: &'static Declaration,
         queue: &Queue,
         values: Vec<MacroValue<'static>>,
-    ) -> Result<(Guard<'_, Table>, usize)> {
+    ) -> Result<(MutexGuard<'_, Table>, usize)> {
         let built = prepare::object(&KernelText::new(declaration, &values)?, queue)?;
-        let mut table = self.0.lock();
+        let mut table = lock(&self.0);
         let Table { objects, builds } = &mut *table;
         let builds = builds.entry(id).or_default();
         let position =
