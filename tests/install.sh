@@ -46,7 +46,7 @@ check renamed "opencl = { package = \"cl-runtime\", version = \"$version\" }"$'\
 
 # A repository of the files as they are now, committed or not.
 mkdir "$root/repository"
-tar -c --exclude=target Cargo.toml README.md LICENSE-* cl-macros cl-runtime docs examples tests |
+tar -c --exclude=target Cargo.toml README.md LICENSE-* cl-* docs examples tests |
     tar -x -C "$root/repository"
 git -C "$root/repository" init --quiet
 git -C "$root/repository" add --all
