@@ -1,7 +1,7 @@
 //! Reads a source once for each way in which devices can differ over it.
 
 use std::collections::{HashSet, VecDeque};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::preprocess::{Assumptions, Expander, Expansions, Fork, Given, Preprocessor};
 use crate::token::{Symbols, Token};
@@ -62,7 +62,7 @@ pub fn analyze(inputs: &[Input], settings: &Settings) -> Result<Analysis, Error>
         let unit = preprocessor.run(&tokens).and_then(|output| {
             let macros =
                 std::mem::take(&mut preprocessor.history).finish(&mut preprocessor.expander);
-            parse::parse(&output, &macros, &preprocessor, &source, settings)
+            parse::declarations(&output, &macros, &preprocessor, &source, settings)
         });
         effort += tokens.len() + preprocessor.expander.spent;
         if let (None, Some(fault)) = (&redefinition, &preprocessor.given.redefinition) {
@@ -115,7 +115,7 @@ pub fn embed(inputs: &[Input], settings: &Settings) -> Result<Source, Error> {
 /// # Errors
 ///
 /// If a file cannot be read, or one of the [`limits`] is exceeded.
-pub fn identifiers(inputs: &[Input], settings: &Settings) -> Result<Vec<Rc<str>>, Error> {
+pub fn identifiers(inputs: &[Input], settings: &Settings) -> Result<Vec<Arc<str>>, Error> {
     let mut symbols = Symbols::new();
     let (_, tokens) = tokenize(inputs, settings, &mut symbols)?;
     Ok(symbols.identifiers(&tokens))

@@ -53,6 +53,12 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        let found = self.word() == word;
+        self.position += usize::from(found);
+        found
+    }
+
     pub fn expect(&mut self, punctuator: u8) -> Result<()> {
         match self.eat(punctuator) {
             true => Ok(()),

@@ -1,7 +1,7 @@
 //! Errors that show where in the C they are.
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::token::Token;
 use crate::{Diagnostic, Severity};
@@ -10,7 +10,7 @@ use crate::{Diagnostic, Severity};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
     /// The file's name.
-    pub file: Rc<str>,
+    pub file: Arc<str>,
     /// The line, counted from 1.
     pub line: usize,
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::lex::{self, Lexer};
 use crate::token::{Symbols, Token};
@@ -41,7 +41,7 @@ impl File {
 }
 
 /// What the file system looked like.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Snapshot {
     pub read: Vec<(PathBuf, Vec<u8>)>,
     absent: HashSet<PathBuf>,
@@ -56,7 +56,7 @@ impl Snapshot {
 
 #[derive(Default)]
 pub(crate) struct Files {
-    opened: HashMap<PathBuf, Rc<File>>,
+    opened: HashMap<PathBuf, Arc<File>>,
     count: usize,
     pub snapshot: Snapshot,
 }
@@ -67,7 +67,7 @@ impl Files {
         path: &Path,
         name: &str,
         symbols: &mut Symbols,
-    ) -> Result<Rc<File>, Error> {
+    ) -> Result<Arc<File>, Error> {
         let unreadable = |why: &dyn std::fmt::Display| {
             Error::new(format!("cannot read `{name}`: {why}"))
                 .with_notes([format!("tried {}", path.display())])
@@ -93,7 +93,7 @@ impl Files {
         text: String,
         name: &str,
         symbols: &mut Symbols,
-    ) -> Result<Rc<File>, Error> {
+    ) -> Result<Arc<File>, Error> {
         self.count += 1;
         let mut file = File {
             directives: Vec::new(),
@@ -125,7 +125,7 @@ impl Files {
             }
         }
         file.enclosed &= in_directive;
-        Ok(Rc::new(file))
+        Ok(Arc::new(file))
     }
 
     /// The path and name of `header` in the first folder that has it, or the paths tried.

@@ -1,12 +1,14 @@
 //! Integer expressions whose value rests on open macros, kept so that Rust can work them out later.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use crate::constant::{self, Int, Scope, Value, precedence};
 use crate::cursor::Cursor;
 use crate::error::Result;
-use crate::token::Symbols;
-use crate::{OPEN, Scalar, Type, lex};
+use crate::grammar::Grammar;
+use crate::int::Int;
+use crate::token::{Kind, Symbols, Token};
+use crate::tree::{ExprId, ExprKind, Tree};
+use crate::{Binary, OPEN, Scalar, Type, Unary, lex, literal};
 
 /// The most operands in one formula. Enum constants that build on each other could have very many.
 const OPERANDS: usize = 128;
@@ -17,17 +19,17 @@ pub enum Formula {
     /// A value, and the type that C gives it.
     Known(i128, Scalar),
     /// The [open](crate::Define::open) macro of this name.
-    Open(Rc<str>),
+    Open(Arc<str>),
     /// The size of a type whose layout is not known.
     SizeOf(Type),
     /// A conversion to an integer type.
-    Cast(Scalar, Rc<Formula>),
+    Cast(Scalar, Arc<Formula>),
     /// An enum constant that has this value.
-    Enumerator(Rc<Formula>),
+    Enumerator(Arc<Formula>),
     /// An operator as C spells it, and its operands.
-    Binary(Rc<str>, Rc<[Formula; 2]>),
+    Binary(Arc<str>, Arc<[Formula; 2]>),
     /// The operands of `?:`.
-    Choice(Rc<[Formula; 3]>),
+    Choice(Arc<[Formula; 3]>),
 }
 
 impl Formula {
@@ -36,8 +38,37 @@ impl Formula {
     pub fn of_assumption(condition: &str) -> Option<Self> {
         let mut symbols = Symbols::new();
         let tokens = lex::synthesize(condition, &mut symbols)?;
-        let mut scope = Assumption(Cursor::new(&tokens, &symbols));
-        read(&mut scope).filter(|_| scope.0.is_at_end())
+        let mut reader = Assumption { cursor: Cursor::new(&tokens, &symbols), left: OPERANDS };
+        reader.conditional().ok().filter(|_| reader.cursor.is_at_end())
+    }
+
+    /// The formula of an expression, unless it rests on something else than open macros.
+    pub(crate) fn of(tree: &Tree, expr: ExprId) -> Option<Self> {
+        let mut left = OPERANDS;
+        Self::within(tree, expr, &mut left)
+    }
+
+    /// `left` is how many more operands the formula may have, which also bounds the recursion.
+    fn within(tree: &Tree, id: ExprId, left: &mut usize) -> Option<Self> {
+        let expr = &tree[id];
+        *left = left.checked_sub(1)?;
+        if let Some(int) = expr.int() {
+            return Self::known(int);
+        }
+        let mut of = |operand| Self::within(tree, operand, left);
+        match expr.kind {
+            ExprKind::Open(Some(ref formula)) => {
+                *left = left.checked_sub(formula.operands() - 1)?;
+                Some(Self::clone(formula))
+            }
+            // Whoever works a formula out applies C's own conversions.
+            ExprKind::Convert { operand, is_cast: false } => of(operand),
+            ExprKind::Convert { operand, .. } => of(operand)?.converted(&expr.ty.ty),
+            ExprKind::Unary(operator, operand) => Some(of(operand)?.unary(operator)),
+            ExprKind::Binary(operator, [a, b]) => Some(of(a)?.binary(operator, of(b)?)),
+            ExprKind::Choice([a, b, c]) => Some(Self::Choice(Arc::new([of(a)?, of(b)?, of(c)?]))),
+            _ => None,
+        }
     }
 
     pub(crate) fn known(int: Int) -> Option<Self> {
@@ -54,13 +85,28 @@ impl Formula {
         (!name.contains(OPEN)).then(|| Self::Open(name.into()))
     }
 
-    pub(crate) fn binary(self, operator: &str, right: Self) -> Self {
-        let truth = |value: Self| value.binary("!=", Self::int(0));
+    fn unary(self, operator: Unary) -> Self {
         match operator {
-            "&&" => Self::Choice(Rc::new([self, truth(right), Self::int(0)])),
-            "||" => Self::Choice(Rc::new([self, Self::int(1), truth(right)])),
-            _ => Self::Binary(operator.into(), Rc::new([self, right])),
+            Unary::Plus => self,
+            Unary::Negate => Self::int(0).binary(Binary::Subtract, self),
+            Unary::Complement => self.binary(Binary::BitXor, Self::int(-1)),
+            Unary::Not => self.binary(Binary::Equal, Self::int(0)),
         }
+    }
+
+    pub(crate) fn binary(self, operator: Binary, right: Self) -> Self {
+        let truth = |value: Self| value.binary(Binary::Unequal, Self::int(0));
+        match operator {
+            Binary::And => Self::Choice(Arc::new([self, truth(right), Self::int(0)])),
+            Binary::Or => Self::Choice(Arc::new([self, Self::int(1), truth(right)])),
+            _ => Self::Binary(operator.spelling().into(), Arc::new([self, right])),
+        }
+    }
+
+    /// The formula as the type `ty`, if that is an integer. A `size_t` has 64 bits, as in known values.
+    pub(crate) fn converted(self, ty: &Type) -> Option<Self> {
+        let number = ty.number().filter(|number| number.is_integer() && number.lanes == 1)?;
+        (!ty.is_bool()).then(|| Self::Cast(number.scalar, self.into()))
     }
 
     fn operands(&self) -> usize {
@@ -73,110 +119,42 @@ impl Formula {
     }
 }
 
-/// A [`Scope`] in which some operands without a value have a formula.
-pub(crate) trait Symbolic<'a>: Scope<'a> {
-    /// Reads an operand that starts with an identifier.
-    fn symbol(&mut self) -> Option<Formula>;
-
-    /// Reads the parentheses of a cast, if one is next, and gives its type.
-    fn cast_type(&mut self) -> Option<Type> {
-        None
-    }
-}
-
-/// Reads an expression. The cursor is left anywhere if it has no formula.
-pub(crate) fn read<'a>(scope: &mut impl Symbolic<'a>) -> Option<Formula> {
-    Reader { scope, left: OPERANDS }.conditional()
-}
-
-struct Reader<'s, S> {
-    scope: &'s mut S,
-    /// How many more operands may be read, which also bounds the recursion.
+/// Reads the condition of an `#if`, in which every integer has at least 64 bits.
+struct Assumption<'a> {
+    cursor: Cursor<'a>,
+    /// How many more operands may be read.
     left: usize,
 }
 
-impl<'a, S: Symbolic<'a>> Reader<'_, S> {
-    fn conditional(&mut self) -> Option<Formula> {
-        let test = self.binary(1)?;
-        if !self.scope.cursor().eat(b'?') {
-            return Some(test);
-        }
-        let then = self.conditional()?;
-        self.scope.cursor().expect(b':').ok()?;
-        Some(Formula::Choice(Rc::new([test, then, self.conditional()?])))
-    }
-
-    fn binary(&mut self, weakest: u8) -> Option<Formula> {
-        let mut left = self.unary()?;
-        loop {
-            let operator = self.scope.cursor().word();
-            if precedence(operator) < weakest {
-                return Some(left);
-            }
-            self.scope.cursor().advance();
-            left = left.binary(operator, self.binary(precedence(operator) + 1)?);
-        }
-    }
-
-    fn unary(&mut self) -> Option<Formula> {
-        self.left = self.left.checked_sub(1)?;
-        let cursor = self.scope.cursor();
-        let (start, token, word) = ((cursor.position, cursor.depth), cursor.peek(), cursor.word());
-        if let Ok(Some(int)) = constant::unary(self.scope, true) {
-            return Formula::known(int);
-        }
-        let cursor = self.scope.cursor();
-        (cursor.position, cursor.depth) = start;
-        if token.is_identifier() {
-            let symbol = self.scope.symbol()?;
-            self.left = self.left.checked_sub(symbol.operands() - 1)?;
-            return Some(symbol);
-        }
-        if let Some(ty) = self.scope.cast_type() {
-            return converted(self.unary()?, &ty);
-        }
-        self.scope.cursor().advance();
-        match word {
-            "(" => self.conditional().filter(|_| self.scope.cursor().eat(b')')),
-            "+" => self.unary(),
-            "-" => Some(Formula::int(0).binary("-", self.unary()?)),
-            "~" => Some(self.unary()?.binary("^", Formula::int(-1))),
-            "!" => Some(self.unary()?.binary("==", Formula::int(0))),
-            _ => None,
-        }
-    }
-}
-
-/// `formula` as the type `ty`, if that is an integer. A `size_t` has 64 bits, as in known values.
-pub(crate) fn converted(formula: Formula, ty: &Type) -> Option<Formula> {
-    let scalar = match ty.unaligned() {
-        Type::Scalar(scalar) if scalar.signed_integer().is_some() => *scalar,
-        Type::Unportable("size_t", _) => Scalar::Ulong,
-        _ => return None,
-    };
-    Some(Formula::Cast(scalar, formula.into()))
-}
-
-/// The condition of an `#if`, in which every integer has at least 64 bits.
-struct Assumption<'a>(Cursor<'a>);
-
-impl<'a> Scope<'a> for Assumption<'a> {
-    const INT_BITS: u32 = 64;
+impl<'a> Grammar<'a> for Assumption<'a> {
+    type Value = Formula;
 
     fn cursor(&mut self) -> &mut Cursor<'a> {
-        &mut self.0
+        &mut self.cursor
     }
 
-    fn named(&mut self) -> Result<Value> {
-        self.0.advance();
-        Ok(None)
+    fn operand(&mut self) -> Result<Formula> {
+        let (word, token) = (self.cursor.word(), self.cursor.advance());
+        let Some(left) = self.left.checked_sub(1) else { return self.cursor.too_deep() };
+        self.left = left;
+        let formula = match token.kind {
+            Kind::Number | Kind::Character => Formula::known(literal::integer(token, word, 64)?),
+            _ if token.is(b'(') => Some(self.conditional()?).filter(|_| self.cursor.eat(b')')),
+            _ => Formula::open(word)
+                .map(|open| open.binary(Binary::Add, Formula::Known(0, Scalar::Long))),
+        };
+        formula.map_or_else(|| self.cursor.expected("a number or an open macro"), Ok)
     }
-}
 
-impl<'a> Symbolic<'a> for Assumption<'a> {
-    fn symbol(&mut self) -> Option<Formula> {
-        let open = Formula::open(self.0.word())?;
-        self.0.advance();
-        Some(open.binary("+", Formula::Known(0, Scalar::Long)))
+    fn unary(&mut self, _: Token, operator: Unary, operand: Formula) -> Result<Formula> {
+        Ok(operand.unary(operator))
+    }
+
+    fn binary(&mut self, _: Token, operator: Binary, [a, b]: [Formula; 2]) -> Result<Formula> {
+        Ok(a.binary(operator, b))
+    }
+
+    fn choice(&mut self, _: Token, operands: [Formula; 3]) -> Result<Formula> {
+        Ok(Formula::Choice(operands.into()))
     }
 }

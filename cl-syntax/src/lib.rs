@@ -1,4 +1,4 @@
-//! Reads OpenCL C far enough to know each kernel's signature and each struct's layout.
+//! Reads OpenCL C: each kernel's signature, each struct's layout, and the typed tree of each body.
 //!
 //! [`analyze`] works in three steps:
 //!
@@ -7,6 +7,9 @@
 //! 2. *Preprocessing* runs C99's preprocessor over it. A condition that only a device can
 //!    decide is tried both ways, and each way is one [`Reading`].
 //! 3. *Parsing* collects a reading's top-level declarations into a [`Unit`]. Bodies are skipped.
+//!
+//! [`read`] takes an embedded source through the last two steps for one device, and gives the
+//! [`tree`] of all its bodies.
 //!
 //! ```
 //! use cl_syntax::{Input, Settings, analyze};
@@ -24,7 +27,6 @@ mod analysis;
 mod assertions;
 mod builtin;
 mod comment;
-mod constant;
 mod cursor;
 mod diagnostic;
 mod embed;
@@ -32,18 +34,27 @@ mod encoding;
 mod error;
 mod files;
 mod formula;
+mod grammar;
+mod int;
 mod layout;
 mod lex;
+mod library;
 pub mod limits;
+mod literal;
 mod named;
 pub mod names;
+mod operator;
 mod parse;
 mod passing;
 mod preprocess;
+mod read;
+mod scope;
 mod settings;
 mod source;
 mod token;
+pub mod tree;
 mod types;
+mod typing;
 mod unit;
 
 pub use analysis::{Analysis, Reading, analyze, embed, identifiers};
@@ -52,11 +63,15 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use error::{Error, Place};
 pub use formula::Formula;
 pub use layout::Layout;
+pub use library::{Builtin, Effect, Query, Run};
 pub use named::{Definer, Named};
+pub use operator::{Binary, Unary};
 pub use passing::Passing;
+pub use read::{Dialect, read, with_deep_stack};
 pub use settings::{Define, Directory, Input, OPEN, Settings, Target};
 pub use source::{Origin, Source};
 pub use types::{
-    Access, Enum, Field, Foreign, Length, Qualified, Record, Scalar, Space, Tag, Type,
+    Access, Enum, Field, Foreign, Length, Number, Qualified, Record, Scalar, Signature, Space, Tag,
+    Type,
 };
 pub use unit::{Definition, Integer, Kernel, Parameter, Unit};

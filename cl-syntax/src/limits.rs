@@ -12,6 +12,8 @@ pub const INCLUDES: usize = 20_000;
 ///
 /// A declaration inside another counts twice, for the stack that it takes.
 pub const NESTING: usize = 256;
+/// Operators on one path through an expression, as in a long sum. A conversion counts as one.
+pub const CHAIN: usize = 4096;
 /// Tokens that macros take in and give out. A very long one counts as several.
 pub const EXPANDED_TOKENS: usize = 10_000_000;
 /// Bytes that `#` and `##` spell.

@@ -1,7 +1,7 @@
 //! The names that a source gives to values: macros, enum constants and `constant` integers.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::{Enum, Formula, Kernel, Place, Unit};
 
@@ -9,7 +9,7 @@ use crate::{Enum, Formula, Kernel, Place, Unit};
 #[derive(Debug)]
 pub struct Named {
     /// The name.
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     /// What defines it.
     pub by: Definer,
     /// Its value, if that is an integer which rests on nothing unknown but open macros.
@@ -28,7 +28,7 @@ pub enum Definer {
     /// A `#define` without parameters.
     Macro,
     /// This enum, which may be inside a function.
-    Enum(Rc<Enum>),
+    Enum(Arc<Enum>),
     /// A variable that is `const` or `constant`.
     Variable,
 }

@@ -42,6 +42,33 @@ fn letters(name: &str) -> impl Iterator<Item = u8> {
     name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
 }
 
+/// The one of `candidates` that `name` most likely is a misspelling of, if any is close.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let most = name.len().div_ceil(3);
+    let close = candidates.into_iter().filter(|one| one.len().abs_diff(name.len()) <= most);
+    let scored = close.filter(|_| name.len() <= 64).map(|one| (edits(name, one), one));
+    scored.filter(|&(edits, _)| edits <= most).min().map(|(_, one)| one)
+}
+
+/// The end of a message about the unknown `name`, which offers the [`nearest`] candidate.
+pub(crate) fn hint<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(name, candidates).map(|one| format!("; did you mean `{one}`?")).unwrap_or_default()
+}
+
+/// How many letters must be added, dropped, changed or swapped to make `b` of `a`, but for case.
+fn edits(a: &str, b: &str) -> usize {
+    let (a, b) = (a.to_ascii_lowercase().into_bytes(), b.to_ascii_lowercase().into_bytes());
+    let mut table = Vec::from_iter((0..=a.len()).map(|i| Vec::from_iter(i..=i + b.len())));
+    for (i, j) in (1..=a.len()).flat_map(|i| (1..=b.len()).map(move |j| (i, j))) {
+        let changed = table[i - 1][j - 1] + usize::from(a[i - 1] != b[j - 1]);
+        table[i][j] = changed.min(table[i - 1][j] + 1).min(table[i][j - 1] + 1);
+        if i > 1 && j > 1 && (a[i - 1], a[i - 2]) == (b[j - 2], b[j - 1]) {
+            table[i][j] = table[i][j].min(table[i - 2][j - 2] + 1);
+        }
+    }
+    table[a.len()][b.len()]
+}
+
 /// Looks for `name` exactly, and failing that with case and underscores ignored.
 pub fn find(name: &str, candidates: &[&str]) -> Found {
     if let Some(index) = candidates.iter().position(|&candidate| candidate == name) {

@@ -1,12 +1,12 @@
 //! One text with every include inlined, and the way back from it to the user's files.
 
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::error::Fault;
 use crate::files::Snapshot;
 use crate::preprocess::Expansions;
-use crate::token::{Symbol, Symbols, Token};
+use crate::token::{Symbols, Token};
 use crate::{Error, Place};
 
 /// Says where a run of lines in a [`Source`] came from.
@@ -19,11 +19,11 @@ pub struct Origin {
     /// The same line in the user's file.
     pub place: Place,
     /// The `#include` lines that led there, outermost first.
-    included_from: Rc<[Place]>,
+    included_from: Arc<[Place]>,
 }
 
 /// The text that a driver is given: includes inlined, conditionals intact.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Source {
     text: String,
     line_ends: Vec<usize>,
@@ -31,7 +31,7 @@ pub struct Source {
     /// Each `#error` that stands in for an include, by offset, and the reason for it.
     pub(crate) refusals: Vec<(usize, Error)>,
     /// Reserved-looking names that are only include guards.
-    pub(crate) guards: Vec<Symbol>,
+    pub(crate) guards: Vec<Arc<str>>,
     pub(crate) snapshot: Snapshot,
 }
 
@@ -68,8 +68,33 @@ impl Source {
         self.snapshot.is_current()
     }
 
+    /// The same text with another line map, for a text whose includes were inlined earlier.
+    ///
+    /// `place_of` takes the number of a line of the text.
+    #[must_use]
+    pub fn relocated(mut self, place_of: impl Fn(usize) -> Place) -> Self {
+        let starts = [0].into_iter().chain(self.line_ends.iter().map(|end| end + 1));
+        let included_from = Arc::<[Place]>::from([]);
+        self.origins.clear();
+        for (line, offset) in (1..).zip(starts) {
+            let place = place_of(line);
+            let goes_on = |run: &Origin| {
+                run.place.file == place.file && run.place.line + (line - run.line) == place.line
+            };
+            if !self.origins.last().is_some_and(goes_on) {
+                self.origins.push(Origin {
+                    line,
+                    offset,
+                    place,
+                    included_from: included_from.clone(),
+                });
+            }
+        }
+        self
+    }
+
     /// Adds `text`, which starts at `place`, on lines of its own.
-    pub(crate) fn push(&mut self, text: &str, place: Place, included_from: &Rc<[Place]>) {
+    pub(crate) fn push(&mut self, text: &str, place: Place, included_from: &Arc<[Place]>) {
         if text.is_empty() {
             return;
         }
@@ -100,6 +125,11 @@ impl Source {
         self.trace(offset).1.as_ptr().addr()
     }
 
+    /// Shows `message` at one byte of the text.
+    pub(crate) fn point_at(&self, offset: u32, message: &str) -> Error {
+        Error::at(message, &self.place(offset), &self.text, offset as usize)
+    }
+
     /// Shows a fault where its token is spelled, with the macros and includes that led there.
     pub(crate) fn explain(
         &self,
@@ -112,12 +142,11 @@ impl Source {
         let Some(shown) = [fault.token].into_iter().chain(calls()).find(is_in_file) else {
             return Error::new(&fault.message);
         };
-        let (place, _) = self.trace(shown.offset);
         let macros = calls().filter(is_in_file).map(|call| {
             format!("in the macro `{}`, used at {}", symbols.text(call), self.place(call.offset))
         });
         let (_, included_from) = self.trace(expansions.site(fault.token));
-        Error::at(&fault.message, &place, &self.text, shown.offset as usize)
+        self.point_at(shown.offset, &fault.message)
             .with_notes(macros)
             .with_notes(include_notes(included_from))
     }

@@ -1,7 +1,7 @@
 //! Preprocessing tokens, and the table that holds their spellings.
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// An interned spelling. Those of one ASCII character are numbered by it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,10 +22,16 @@ impl Symbol {
 }
 
 pub(crate) struct Symbols {
-    spellings: Vec<Rc<str>>,
-    numbers: HashMap<Rc<str>, Symbol>,
+    spellings: Vec<Arc<str>>,
+    numbers: HashMap<Arc<str>, Symbol>,
     /// The length of the longest spelling.
     pub longest: usize,
+}
+
+impl Default for Symbols {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl Symbols {
@@ -47,22 +53,25 @@ impl Symbols {
         }
         let symbol = Symbol(self.spellings.len() as u32);
         self.longest = self.longest.max(spelling.len());
-        let spelling: Rc<str> = spelling.into();
+        let spelling: Arc<str> = spelling.into();
         self.spellings.push(spelling.clone());
         self.numbers.insert(spelling, symbol);
         symbol
     }
 
-    /// The symbol of a spelling of several characters, if it has been met.
+    /// The symbol of a spelling, if it has been met.
     pub fn find(&self, spelling: &str) -> Option<Symbol> {
-        self.numbers.get(spelling).copied()
+        match spelling.as_bytes() {
+            &[byte] => Some(Symbol(byte.into())),
+            _ => self.numbers.get(spelling).copied(),
+        }
     }
 
     pub fn len(&self) -> usize {
         self.spellings.len()
     }
 
-    pub fn spelling(&self, symbol: Symbol) -> &Rc<str> {
+    pub fn spelling(&self, symbol: Symbol) -> &Arc<str> {
         &self.spellings[symbol.0 as usize]
     }
 
@@ -71,7 +80,7 @@ impl Symbols {
     }
 
     /// The distinct identifiers among `tokens`.
-    pub fn identifiers(&self, tokens: &[Token]) -> Vec<Rc<str>> {
+    pub fn identifiers(&self, tokens: &[Token]) -> Vec<Arc<str>> {
         let mut seen = vec![false; self.len()];
         let is_new = |token: &&Token| {
             token.is_identifier() && !std::mem::replace(&mut seen[token.symbol.0 as usize], true)
@@ -101,8 +110,8 @@ pub(crate) enum Kind {
     Punctuator,
     /// A quote that is never closed, with the rest of its line. Harmless where it is skipped.
     Unclosed,
-    /// A whole `#pragma pack(…)`, on its way through macro expansion.
-    Pack,
+    /// A whole pragma, on its way through macro expansion.
+    Pragma,
     End,
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::{Access, Enum, Foreign, Length, Named, Passing, Place, Qualified, Scalar, Space, Type};
 
@@ -15,15 +15,15 @@ pub struct Unit {
     /// The typedefs and tags, in order.
     pub definitions: Vec<Definition>,
     /// The enums, named or not, in order.
-    pub enums: Vec<Rc<Enum>>,
+    pub enums: Vec<Arc<Enum>>,
     /// The variables.
-    pub variables: Vec<Rc<str>>,
+    pub variables: Vec<Arc<str>>,
     /// The types that are used outside function bodies and not defined, with their first use.
     pub foreign: Vec<(Foreign, Place)>,
     /// For each identifier, the offset of the first declaration that holds it, body included.
-    pub mentions: HashMap<Rc<str>, usize>,
+    pub mentions: HashMap<Arc<str>, usize>,
     /// The macros that are defined at the end, less the predefined ones.
-    pub macros: Vec<Rc<str>>,
+    pub macros: Vec<Arc<str>>,
     /// Those of them that stand for an integer whose value is known.
     pub integers: Vec<Integer>,
     /// Each definition of a macro, an enum constant or a constant variable, also one that has ended.
@@ -48,7 +48,7 @@ pub struct Definition {
 #[derive(Debug, PartialEq)]
 pub struct Integer {
     /// Its name.
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     /// The type that C gives the expression.
     pub ty: Scalar,
     /// The value.
@@ -59,9 +59,9 @@ pub struct Integer {
 #[derive(Debug)]
 pub struct Kernel {
     /// Its name.
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     /// Its parameters.
-    pub parameters: Rc<[Parameter]>,
+    pub parameters: Arc<[Parameter]>,
     /// Where the name is.
     pub place: Place,
     /// The offset of the declaration.
@@ -72,7 +72,7 @@ pub struct Kernel {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameter {
     /// Empty if it has none.
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     /// The type.
     pub ty: Qualified,
     /// Whether it is an image or a sampler whose type is named through a typedef.
@@ -97,10 +97,7 @@ impl fmt::Display for Kernel {
 impl Parameter {
     /// What it points to, if it is a pointer.
     pub fn pointee(&self) -> Option<&Qualified> {
-        match self.ty.ty.unaligned() {
-            Type::Pointer(pointee) => Some(pointee),
-            _ => None,
-        }
+        self.ty.ty.pointee()
     }
 
     /// The type of what the host passes: the pointee of a pointer, or else the value.

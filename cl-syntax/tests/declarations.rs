@@ -188,13 +188,23 @@ fn an_opaque_struct_is_undefined_only_if_a_kernel_takes_it() {
 }
 
 #[test]
-fn a_size_that_is_not_plain_is_not_guessed() {
+fn sizeof_knows_the_type_of_any_expression() {
+    for (variable, length, size) in [
+        ("constant int t[] = {[7] = 1};", "sizeof t", 32),
+        ("constant int t[][2] = {1, 2, 3};", "sizeof t", 16),
+        ("constant char t = 1;", "sizeof(t + t)", 4),
+        ("constant float4 t = 1;", "sizeof t.xy", 8),
+    ] {
+        let unit = unit(&format!("{variable} typedef char T[{length}];"));
+        let layout = unit.definitions.last().unwrap().ty.layout();
+        assert_eq!(layout.map(|layout| layout.size), Some(size), "{variable} {length}");
+    }
+}
+
+#[test]
+fn a_size_that_is_up_to_the_device_is_not_guessed() {
     for (variable, length) in [
-        ("constant int t[] = {[7] = 1};", "sizeof t"),
-        ("constant int t[][2] = {1, 2, 3, 4};", "sizeof t"),
         ("extern constant int t[];", "sizeof t"),
-        ("constant char t = 1;", "sizeof(t + t)"),
-        ("constant float4 t = 1;", "sizeof t.xy"),
         ("", "sizeof 1.0"),
         ("", "(char)300.0f"),
         ("typedef int V __attribute__((vector_size(32)));", "sizeof(V)"),

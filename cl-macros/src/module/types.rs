@@ -1,7 +1,7 @@
 //! The Rust type for each C type.
 
 use std::collections::{BTreeSet, HashMap};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cl_syntax::names;
 use cl_syntax::{Enum, Foreign, Length, OPEN, Scalar, Type, Unit};
@@ -338,5 +338,5 @@ fn first_name(ty: &Type) -> Option<&str> {
 /// Whether two types are equal. Within one reading, equal addresses settle that quickly. Across
 /// readings the contents are compared, since each reading has its own copy of a struct.
 fn is_same(a: &Type, b: &Type) -> bool {
-    matches!((a, b), (Type::Record(a), Type::Record(b)) if Rc::ptr_eq(a, b)) || a == b
+    matches!((a, b), (Type::Record(a), Type::Record(b)) if Arc::ptr_eq(a, b)) || a == b
 }

@@ -1,7 +1,7 @@
 //! Claims that a compiler reads a source's kernels as this crate did.
 
 use std::collections::HashSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::writer::Assertions;
 use crate::{Kernel, Length, Parameter, Record, Type};
@@ -39,7 +39,7 @@ fn abstract_declarator(parameter: &Parameter) -> String {
 /// Asserts each struct in `ty` that is not among those `asserted`.
 fn records(out: &mut Assertions, ty: &Type, asserted: &mut HashSet<*const Record>) {
     let Type::Record(record) = ty.innermost() else { return };
-    if !asserted.insert(Rc::as_ptr(record)) {
+    if !asserted.insert(Arc::as_ptr(record)) {
         return;
     }
     if let Some((name, (layout, _))) = record.spelling().zip(record.layout.as_ref()) {

@@ -1,7 +1,7 @@
 //! Works out which file an `#include` or a `__has_include` means.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Embedder, Replacement, Visit};
 use crate::files::Directive;
@@ -46,7 +46,7 @@ impl Embedder<'_> {
             }
         };
         let chain = visit.included_from.iter().cloned();
-        let chain: Rc<[Place]> = chain.chain([visit.place(directive.span.start)]).collect();
+        let chain: Arc<[Place]> = chain.chain([visit.place(directive.span.start)]).collect();
         Ok(match self.files.open(&path, &name, self.expander.symbols) {
             Ok(file) => Replacement::File(Visit::of_file(file, &path, &name, chain)),
             Err(error) => Replacement::Refusal(error.with_notes(include_notes(&chain))),

@@ -9,7 +9,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::files::{Directive, File, Files};
 use crate::preprocess::{Expander, Undecided, condition, is_switch};
@@ -43,7 +43,7 @@ pub(crate) fn inline_includes(
         let symbols = &mut *embedder.expander.symbols;
         let visit = match input {
             Input::File { path, name } => {
-                Visit::of_file(embedder.files.open(path, name, symbols)?, path, name, Rc::new([]))
+                Visit::of_file(embedder.files.open(path, name, symbols)?, path, name, Arc::new([]))
             }
             Input::Text { text, name, directory } => {
                 let text = encoding::normalize(text)
@@ -52,7 +52,7 @@ pub(crate) fn inline_includes(
                     file: embedder.files.scan(text, name, symbols)?,
                     name: name.as_str().into(),
                     directory: Directory { path: directory.clone(), name: String::new() },
-                    included_from: Rc::new([]),
+                    included_from: Arc::new([]),
                 }
             }
         };
@@ -64,14 +64,14 @@ pub(crate) fn inline_includes(
 
 /// One inclusion of a file.
 struct Visit {
-    file: Rc<File>,
-    name: Rc<str>,
+    file: Arc<File>,
+    name: Arc<str>,
     directory: Directory,
-    included_from: Rc<[Place]>,
+    included_from: Arc<[Place]>,
 }
 
 impl Visit {
-    fn of_file(file: Rc<File>, path: &Path, name: &str, included_from: Rc<[Place]>) -> Self {
+    fn of_file(file: Arc<File>, path: &Path, name: &str, included_from: Arc<[Place]>) -> Self {
         let parent = |path: &Path| path.parent().unwrap_or(path).to_owned();
         let directory =
             Directory { path: parent(path), name: parent(Path::new(name)).display().to_string() };
@@ -180,7 +180,7 @@ impl Embedder<'_> {
 
     fn claim(&mut self, guard: Symbol) {
         if self.expander.macros.claim(guard) {
-            self.source.guards.push(guard);
+            self.source.guards.push(self.expander.symbols.spelling(guard).clone());
         }
     }
 

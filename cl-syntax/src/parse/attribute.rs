@@ -1,4 +1,4 @@
-//! The attributes that change a layout. All others are skipped.
+//! The attributes that change a layout, or that a printed program keeps. All others are skipped.
 
 use super::Parser;
 use crate::error::{Fault, Result};
@@ -13,6 +13,14 @@ pub(super) struct Attributes {
     pub aligned: Option<Length>,
     /// From `opencl_global` and its kin.
     pub space: Option<Space>,
+    pub is_overloadable: bool,
+    pub is_noinline: bool,
+    /// From `reqd_work_group_size`.
+    pub group_size: Option<[u64; 3]>,
+    /// From `intel_reqd_sub_group_size`.
+    pub sub_group_size: Option<u64>,
+    /// From `opencl_unroll_hint`, with 0 for as far as possible.
+    pub unroll: Option<u32>,
     /// From `ext_vector_type`.
     lanes: Option<Length>,
     /// Some attribute makes a type that is not modelled.
@@ -97,15 +105,40 @@ impl Parser<'_> {
                 "ext_vector_type" => {
                     self.cursor.expect(b'(')?;
                     found.lanes = Some(self.length(b")")?);
-                    self.cursor.advance();
+                    self.cursor.expect(b')')?;
                 }
+                "overloadable" => found.is_overloadable = true,
+                "noinline" => found.is_noinline = true,
+                "reqd_work_group_size" if self.bodies.is_some() => {
+                    found.group_size = self.numbers()?
+                }
+                "intel_reqd_sub_group_size" if self.bodies.is_some() => {
+                    found.sub_group_size = self.numbers()?.map(|[size]| size);
+                }
+                "opencl_unroll_hint" if has_arguments && self.bodies.is_some() => {
+                    found.unroll = self.numbers()?.map(|[count]| count as u32);
+                }
+                "opencl_unroll_hint" if !has_arguments => found.unroll = Some(0),
                 _ if has_arguments => self.cursor.skip_tree()?,
                 _ => {}
             }
-            found.exotic |=
-                matches!(name, "vector_size" | "mode" | "address_space" | "matrix_type");
+            found.exotic |= matches!(
+                name,
+                "vector_size" | "mode" | "address_space" | "matrix_type" | "cleanup"
+            );
         }
         self.cursor.expect(b')')
+    }
+
+    /// Reads `N` constants in parentheses. It gives `None` if the value of one is still open.
+    fn numbers<const N: usize>(&mut self) -> Result<Option<[u64; N]>> {
+        let mut numbers = Vec::new();
+        for index in 0..N {
+            self.cursor.expect(if index == 0 { b'(' } else { b',' })?;
+            let value = self.required_constant()?;
+            numbers.extend(self.typer.tree[value].integer().map(|value| value as u64));
+        }
+        self.cursor.expect(b')').map(|()| numbers.try_into().ok())
     }
 
     fn alignment(&mut self) -> Result<Length> {

@@ -1,13 +1,13 @@
 //! Declarators: a name, and the pointers, arrays and parameter lists around it.
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::specifiers::{Context, Specifiers, qualify};
-use super::{Attributes, Parser};
+use super::{Attributes, Meaning, Parser};
 use crate::error::{Fault, Result};
 use crate::token::{Symbol, Token};
-use crate::{Length, Parameter, Qualified, Type, limits};
+use crate::{Length, Parameter, Qualified, Signature, Type, limits};
 
 pub(super) struct Declarator {
     pub name: Option<Token>,
@@ -21,7 +21,7 @@ enum Step {
     /// The qualifiers are the pointer's own.
     Pointer(Qualified),
     Array(Length),
-    Function(Rc<[Parameter]>),
+    Function(Arc<[Parameter]>),
 }
 
 impl Parser<'_> {
@@ -44,7 +44,9 @@ impl Parser<'_> {
                     Qualified { ty: Type::Pointer(ty.into()), ..qualifiers }
                 }
                 Step::Array(length) => Qualified { ty: Type::Array(ty.ty.into(), length), ..ty },
-                Step::Function(parameters) => Type::Function(parameters).into(),
+                Step::Function(parameters) => {
+                    Type::Function(Signature { result: ty.ty, parameters }.into()).into()
+                }
             };
             ty.ty = self.within_limits(ty.ty)?;
         }
@@ -91,9 +93,13 @@ impl Parser<'_> {
                     self.cursor.advance();
                 }
                 suffixes.push(Step::Array(self.length(b"]")?));
-                self.cursor.advance();
+                self.cursor.expect(b']')?;
             } else if self.cursor.eat(b'(') {
-                suffixes.push(Step::Function(self.parameters()?));
+                // A parameter hides a variable from the parameters after it.
+                let open = self.names.enter();
+                let parameters = self.parameters();
+                self.names.leave(open);
+                suffixes.push(Step::Function(parameters?));
             } else {
                 break;
             }
@@ -109,7 +115,7 @@ impl Parser<'_> {
     }
 
     /// Reads parameters up to and including the `)`.
-    fn parameters(&mut self) -> Result<Rc<[Parameter]>> {
+    fn parameters(&mut self) -> Result<Arc<[Parameter]>> {
         self.cursor.descend()?;
         let old_style = self.old_style_parameters()?;
         let mut more = old_style.is_none() && !self.cursor.eat(b')');
@@ -143,8 +149,11 @@ impl Parser<'_> {
             ty = Type::Pointer(pointee.into()).into();
         }
         let place = self.place(name.unwrap_or(first));
+        if let Some(name) = name {
+            let variable = self.typer.variable(name, self.name(name), ty.clone());
+            self.names.declare(name.symbol, Meaning::Variable(variable));
+        }
         let name = name.map(|name| self.name(name)).unwrap_or_default();
-        self.parameters.insert(name.clone(), ty.clone());
         let is_aliased = specifiers.is_aliased && matches!(ty.ty, Type::Image(_) | Type::Sampler);
         Ok(Parameter { name, ty, is_aliased, place })
     }
@@ -200,7 +209,7 @@ impl Parser<'_> {
             return Fault::at(name, "a type here takes no name");
         }
         self.cursor.ascend();
-        let ty = Qualified { ty: self.complete(&ty.ty), ..ty };
+        let ty = Qualified { ty: self.typer.complete(&ty.ty), ..ty };
         // Compilers disagree on whether such an attribute counts.
         Ok(if attributes.aligned.is_some() { Type::UNMODELLED.into() } else { ty })
     }

@@ -1,154 +1,170 @@
-//! Constant expressions in declarations: enum constants, casts and `sizeof`.
+//! Expressions, from the comma down to the postfix operators. [`Grammar`] has the levels between.
 
 use super::Parser;
-use super::operand::float;
-use crate::constant::{self, Int, Scope, Value};
 use crate::cursor::Cursor;
-use crate::error::{Fault, Result};
-use crate::formula::converted;
+use crate::error::Result;
+use crate::grammar::Grammar;
 use crate::token::{Kind, Token};
-use crate::{Definer, Formula, Layout, Length, Qualified, Space, Type, limits};
+use crate::tree::ExprId;
+use crate::{Binary, Qualified, Scalar, Type, Unary};
 
-impl Parser<'_> {
-    /// Reads an expression up to the next of `stops`. One that cannot be evaluated is unknown.
-    pub(super) fn constant(&mut self, stops: &[u8]) -> Result<Value> {
-        let (start, depth) = (self.cursor.position, self.cursor.depth);
-        let value = constant::evaluate(self);
-        let is_done =
-            stops.iter().any(|&stop| self.cursor.peek().is(stop)) || self.is_at_attribute(0);
-        match value {
-            Ok(value) if is_done => Ok(value),
-            Err(fault) if self.cursor.depth > limits::NESTING => Err(fault),
-            _ => {
-                (self.cursor.position, self.cursor.depth) = (start, depth);
-                self.cursor.skip_to(stops)?;
-                Ok(None)
-            }
-        }
-    }
-
-    /// Reads a length, an alignment or a width, up to the next of `stops`.
-    pub(super) fn length(&mut self, stops: &[u8]) -> Result<Length> {
-        let start = self.cursor.position;
-        let value = self.constant(stops)?;
-        let tokens = &self.cursor.tokens[start..self.cursor.position];
-        match value.map(|int| u64::try_from(int.value)) {
-            Some(Ok(number)) => Ok(Length::Known(number)),
-            Some(Err(_)) => Fault::at(tokens[0], "this is negative"),
-            None if tokens.is_empty() => Ok(Length::Missing),
-            None => {
-                let words: Vec<&str> =
-                    tokens.iter().map(|&token| self.cursor.symbols.text(token)).collect();
-                Ok(Length::Unknown(words.join(" ").into()))
-            }
-        }
-    }
-
-    /// Reads the initializer of the variable that `token` names, if it has one.
-    pub(super) fn variable(&mut self, token: Token, mut ty: Qualified) -> Result<()> {
-        let name = self.name(token);
-        ty.ty = self.complete(&ty.ty);
-        if self.cursor.eat(b'=') {
-            let start = self.cursor.position;
-            let value = self.constant(b";,")?;
-            if ty.is_const || ty.space == Some(Space::Constant) {
-                self.constants.insert(name.clone(), convert(value, &ty.ty));
-                if may_be_integer(&ty.ty) {
-                    let formula = match convert(value, &ty.ty) {
-                        Some(int) => Formula::known(int),
-                        None => self.formula(start, value).and_then(|one| converted(one, &ty.ty)),
-                    };
-                    self.remember(name.clone(), formula.as_ref());
-                    self.add_named(token, Definer::Variable, formula);
-                }
-            }
-            if let Type::Array(_, Length::Missing) = ty.ty {
-                self.initializers.insert(name.clone(), start);
-            }
-        }
-        self.unit.variables.push(name.clone());
-        self.variables.insert(name, ty);
-        Ok(())
-    }
-
-    fn operand_layout(&mut self) -> Result<Option<Layout>> {
-        let ty = self.operand()?.ty;
-        Ok(ty.layout().filter(|_| !matches!(ty.unaligned(), Type::Array(_, Length::Missing))))
-    }
-}
-
-fn may_be_integer(ty: &Type) -> bool {
-    match ty.unaligned() {
-        Type::Scalar(scalar) => scalar.signed_integer().is_some(),
-        Type::Enum(_) | Type::Unportable(..) | Type::Foreign(_) | Type::Unknown(_) => true,
-        _ => false,
-    }
-}
-
-/// `value` as the integer type `ty`, promoted again as C promotes every operand.
-fn convert(value: Value, ty: &Type) -> Value {
-    let (size, signed) = match ty.unaligned() {
-        Type::Scalar(scalar) => (scalar.size(), scalar.signed_integer()?),
-        Type::Enum(definition) => {
-            (definition.underlying.size(), definition.underlying.signed_integer()?)
-        }
-        Type::Unportable("size_t" | "uintptr_t", size) => (*size, false),
-        Type::Unportable("ptrdiff_t" | "intptr_t", size) => (*size, true),
-        Type::Unportable("bool" | "_Bool", _) => {
-            return Some(constant::truth::<Parser>(value?.value != 0));
-        }
-        _ => return None,
-    };
-    let narrow = Int::new(value?.value, 8 * size as u32, signed);
-    Some(if size < 4 { Int::new(narrow.value, 32, true) } else { narrow })
-}
-
-impl<'a> Scope<'a> for Parser<'a> {
-    const INT_BITS: u32 = 32;
+impl<'a> Grammar<'a> for Parser<'a> {
+    type Value = ExprId;
 
     fn cursor(&mut self) -> &mut Cursor<'a> {
         &mut self.cursor
     }
 
-    fn named(&mut self) -> Result<Value> {
-        let word = self.cursor.word();
-        self.cursor.advance();
-        let size_t = |number: u64| Int::new(number.into(), 64, false);
-        Ok(match word {
-            "sizeof" => self.operand_layout()?.map(|layout| size_t(layout.size)),
-            "_Alignof" | "__alignof" | "__alignof__" => {
-                // That of an expression also rests on where its object lies.
-                let Some(ty) = self.parenthesized_type()? else {
-                    return self.cursor.skip_tree().map(|()| None);
-                };
-                ty.ty.layout().map(|layout| size_t(layout.align))
-            }
-            "__builtin_offsetof" => self.offset_of()?.map(size_t),
-            "vec_step" => match self.operand()?.ty.unaligned() {
-                Type::Vector(_, lanes) => {
-                    Some(Int::new(lanes.next_power_of_two().into(), 32, true))
-                }
-                Type::Scalar(_) => Some(Int::new(1, 32, true)),
-                _ => None,
-            },
-            "true" | "false" => Some(constant::truth::<Self>(word == "true")),
-            _ => self.constants.get(word).copied().flatten(),
-        })
+    /// `expression = assignment ("," assignment)*`
+    fn expression(&mut self) -> Result<ExprId> {
+        let mut left = self.assignment()?;
+        while self.cursor.peek().is(b',') {
+            let (at, right) = (self.cursor.advance(), self.assignment()?);
+            left = self.typer.comma(at, [left, right])?;
+        }
+        Ok(left)
     }
 
-    fn cast(&mut self, evaluated: bool) -> Result<Option<Value>> {
-        let Some(ty) = self.parenthesized_type()? else { return Ok(None) };
-        let is_number = self.cursor.peek().kind == Kind::Number;
-        let value = match float(self.cursor.word()).filter(|_| is_number) {
-            Some(number) => {
-                self.cursor.advance();
-                // Out of range it is undefined, and a `bool` is not truncated.
-                let whole = Int::new(number as i128, 128, true);
-                let fits = |int: &Int| int.value == whole.value && matches!(ty.ty, Type::Scalar(_));
-                convert(Some(whole), &ty.ty).filter(fits)
-            }
-            None => convert(constant::unary(self, evaluated)?, &ty.ty),
+    /// `operand = ("*" | "&" | "++" | "--") prefixed | "(" type ")" cast | primary postfix*`
+    fn operand(&mut self) -> Result<ExprId> {
+        let (at, word) = (self.cursor.peek(), self.cursor.word());
+        if let "*" | "&" | "++" | "--" | "__extension__" = word {
+            self.cursor.advance();
+            let operand = self.prefixed()?;
+            return match word {
+                "*" => self.typer.dereference(at, operand),
+                "&" => self.typer.address(at, operand),
+                "__extension__" => Ok(operand),
+                _ => self.step(at, operand, false),
+            };
+        }
+        match self.parenthesized_type()? {
+            Some(ty) => self.cast(at, ty),
+            None => self.primary().and_then(|primary| self.postfixes(primary)),
+        }
+    }
+
+    fn unary(&mut self, at: Token, operator: Unary, operand: ExprId) -> Result<ExprId> {
+        self.typer.unary(at, operator, operand)
+    }
+
+    fn binary(&mut self, at: Token, operator: Binary, operands: [ExprId; 2]) -> Result<ExprId> {
+        self.typer.binary(at, operator, operands)
+    }
+
+    fn choice(&mut self, at: Token, operands: [ExprId; 3]) -> Result<ExprId> {
+        self.typer.choice(at, operands)
+    }
+}
+
+impl Parser<'_> {
+    /// Reads an expression, and gives its value even if it is a place.
+    pub(super) fn full_expression(&mut self) -> Result<ExprId> {
+        let id = self.expression()?;
+        self.typer.value(id)
+    }
+
+    /// `assignment = conditional (("=" | "+=" | …) assignment)?`
+    pub(super) fn assignment(&mut self) -> Result<ExprId> {
+        let place = self.conditional()?;
+        let at = self.cursor.peek();
+        let Some(operator) =
+            self.cursor.word().strip_suffix('=').filter(|_| at.kind == Kind::Punctuator)
+        else {
+            return Ok(place);
         };
-        Ok(Some(value))
+        self.cursor.advance();
+        self.cursor.descend()?;
+        let value = self.assignment()?;
+        self.cursor.ascend();
+        match Binary::spelled(operator) {
+            Some(operator) => self.typer.update(at, operator, [place, value], false),
+            None => self.typer.assign(at, [place, value]),
+        }
+    }
+
+    /// `arguments = "(" assignment,* ")"`
+    pub(super) fn arguments(&mut self) -> Result<Vec<ExprId>> {
+        self.cursor.expect(b'(')?;
+        let mut arguments = Vec::new();
+        while !self.cursor.eat(b')') {
+            if !arguments.is_empty() && !self.cursor.eat(b',') {
+                return self.cursor.expected("`,` or `)`");
+            }
+            arguments.push(self.assignment()?);
+        }
+        Ok(arguments)
+    }
+
+    /// Reads `(type)`, if that is next.
+    pub(super) fn parenthesized_type(&mut self) -> Result<Option<Qualified>> {
+        if !self.cursor.peek().is(b'(') || !(self.is_at_type(1) || self.is_at_undeclared_cast()) {
+            return Ok(None);
+        }
+        self.cursor.advance();
+        let ty = self.type_name()?;
+        self.cursor.expect(b')')?;
+        Ok(Some(ty))
+    }
+
+    /// `cast = initializer postfix* | arguments postfix* | prefixed`
+    ///
+    /// The first is a compound literal, and the second is a vector.
+    pub(super) fn cast(&mut self, at: Token, mut ty: Qualified) -> Result<ExprId> {
+        let next = self.cursor.peek();
+        let is_vector = matches!(ty.ty.unaligned(), Type::Vector(..)) || ty.ty.is_open();
+        let literal = if next.is(b'{') {
+            let initializer = self.initializer(&mut ty.ty)?;
+            self.typer.temporary(at, ty, initializer)?
+        } else if is_vector && next.is(b'(') && self.is_at_list()? {
+            let parts = self.arguments()?;
+            self.typer.vector(at, &ty.ty, parts)?
+        } else {
+            let operand = self.prefixed()?;
+            return self.typer.cast(at, operand, &ty.ty);
+        };
+        self.postfixes(literal)
+    }
+
+    /// Whether the parentheses that are next hold a comma of their own.
+    fn is_at_list(&mut self) -> Result<bool> {
+        let start = self.cursor.position;
+        self.cursor.advance();
+        self.cursor.skip_to(b"),")?;
+        let has_comma = self.cursor.peek().is(b',');
+        self.cursor.position = start;
+        Ok(has_comma)
+    }
+
+    /// `postfix = "[" expression "]" | "." name | "->" name | "++" | "--"`
+    fn postfixes(&mut self, mut id: ExprId) -> Result<ExprId> {
+        while let word @ ("[" | "." | "->" | "++" | "--") = self.cursor.word() {
+            let (start, at) = (self.typer.tree[id].span.token(), self.cursor.advance());
+            id = match word {
+                "[" => {
+                    let index = self.expression()?;
+                    self.cursor.expect(b']')?;
+                    self.typer.index(start, [id, index])?
+                }
+                "++" | "--" => self.step(at, id, true)?,
+                _ if !self.cursor.peek().is_identifier() => {
+                    return self.cursor.expected("the name of a field");
+                }
+                "." => self.typer.member(self.cursor.advance(), id)?,
+                _ => {
+                    let whole = self.typer.dereference(start, id)?;
+                    self.typer.member(self.cursor.advance(), whole)?
+                }
+            };
+        }
+        Ok(id)
+    }
+
+    /// Applies the `++` or the `--` that `at` is.
+    fn step(&mut self, at: Token, place: ExprId, is_postfix: bool) -> Result<ExprId> {
+        let operator =
+            if self.cursor.symbols.text(at) == "++" { Binary::Add } else { Binary::Subtract };
+        let one = self.typer.integer(at, 1, Scalar::Int);
+        self.typer.update(at, operator, [place, one], is_postfix)
     }
 }

@@ -1,67 +1,69 @@
-//! A parser of top-level declarations. It skips function bodies and initializers.
+//! A recursive-descent parser, which reads either the top-level declarations alone or everything.
+//!
+//! [`declarations`] skips function bodies, and takes an expression that it cannot read for an unknown
+//! value. So nothing in a body can keep a kernel's signature from being read. [`everything`] builds the
+//! [`Tree`], in which a mistake in one function is kept with that function.
 
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
-use crate::constant::Value;
 use crate::cursor::Cursor;
 use crate::error::{Fault, Result};
+use crate::int::Int;
 use crate::preprocess::{Expansions, Preprocessor, Snapshot};
-use crate::token::Token;
+use crate::scope::Scopes;
+use crate::token::{Symbol, Token};
+use crate::tree::{FunctionId, Tree, VariableId};
+use crate::typing::Typer;
 use crate::{
-    Definition, Error, Foreign, Formula, Kernel, Length, Place, Qualified, Record, Settings,
-    Source, Type, Unit, limits,
+    Definition, Error, Foreign, Formula, Place, Qualified, Record, Settings, Source, Type, Unit,
+    limits,
 };
 
 mod attribute;
+mod constant;
+mod declaration;
 mod declarator;
 mod expression;
+mod function;
+mod initializer;
 mod named;
-mod operand;
 mod packing;
+mod primary;
 mod specifiers;
+mod statement;
 mod tagged;
 
 use attribute::Attributes;
+use function::Frame;
 use packing::Packing;
-use specifiers::Context;
 
-pub(crate) fn parse(
+/// How the bodies of a source are to be read.
+#[derive(Clone, Copy)]
+pub(crate) struct Bodies {
+    /// Whether Rust is yet to give the source types and enum constants.
+    pub awaits_types: bool,
+    /// Whether a literal such as `1.0` is a `double`, and not a `float`.
+    pub has_double_literals: bool,
+    pub has_generic_pointers: bool,
+}
+
+pub(crate) fn declarations(
     tokens: &[Token],
     macros: &[Snapshot],
     preprocessor: &Preprocessor,
     source: &Source,
     settings: &Settings,
 ) -> Result<Unit, Error> {
-    let expander = &preprocessor.expander;
-    let symbols = &*expander.symbols;
-    let mut parser = Parser {
-        cursor: Cursor::new(tokens, symbols),
-        tokens,
-        source,
-        expansions: &expander.expansions,
-        settings,
-        packing: Packing::new(&preprocessor.packings, symbols),
-        typedefs: HashMap::new(),
-        tags: HashMap::new(),
-        tag_attributes: HashMap::new(),
-        constants: HashMap::new(),
-        formulas: HashMap::new(),
-        variables: HashMap::new(),
-        initializers: HashMap::new(),
-        parameters: HashMap::new(),
-        kernel_names: HashSet::new(),
-        foreign: HashSet::new(),
-        offset: 0,
-        unit: Unit::default(),
-    };
+    let mut parser = Parser::new(tokens, preprocessor, source, settings, None);
+    let (expander, symbols) = (&preprocessor.expander, parser.cursor.symbols);
     let mut mentioned = vec![false; symbols.len()];
     let enum_keyword = symbols.find("enum").map_or(u32::MAX, |symbol| symbol.0);
     let mut local_enums = Vec::new();
     while !parser.cursor.is_at_end() {
         let start = parser.cursor.position;
         parser.offset = parser.expansions.site(tokens[start]) as usize;
-        parser.declaration().map_err(|fault| preprocessor.explain(&fault))?;
+        parser.top_level().map_err(|fault| preprocessor.explain(&fault))?;
         for token in &tokens[start..parser.cursor.position] {
             if token.symbol.0 == enum_keyword
                 && let Some(body) = parser.unit.bodies.last()
@@ -86,6 +88,36 @@ pub(crate) fn parse(
     Ok(unit)
 }
 
+/// The tree, less what it needs to show a place in the source.
+pub(crate) fn everything(
+    tokens: &[Token],
+    preprocessor: &Preprocessor,
+    source: &Source,
+    settings: &Settings,
+    bodies: Bodies,
+) -> Result<Tree, Error> {
+    let mut parser = Parser::new(tokens, preprocessor, source, settings, Some(bodies));
+    parser.typer.tree.has_generic_pointers = bodies.has_generic_pointers;
+    while !parser.cursor.is_at_end() {
+        parser.top_level().map_err(|fault| preprocessor.explain(&fault))?;
+    }
+    let pragmas = parser.pragmas.iter().map(|&(_, text)| parser.cursor.symbols.spelling(text));
+    let enabled =
+        pragmas.filter_map(|text| text.strip_prefix("EXTENSION ")?.strip_suffix(" : enable"));
+    parser.typer.tree.extensions = enabled.map(Arc::from).collect();
+    Ok(parser.typer.tree)
+}
+
+/// What a name stands for, unless it is a tag or a label.
+enum Meaning {
+    Type(Qualified),
+    Variable(VariableId),
+    /// An enum constant, with its value, or else with its formula if it has one.
+    Constant(Option<Int>, Option<Formula>),
+    /// There are several if they are `overloadable`.
+    Functions(Vec<FunctionId>),
+}
+
 struct Parser<'a> {
     cursor: Cursor<'a>,
     /// The whole source, while the cursor may be in a macro.
@@ -93,22 +125,21 @@ struct Parser<'a> {
     source: &'a Source,
     expansions: &'a Expansions,
     settings: &'a Settings,
+    /// `None` if bodies are skipped.
+    bodies: Option<Bodies>,
+    pragmas: &'a [(usize, Symbol)],
     packing: Packing,
-    typedefs: HashMap<Rc<str>, Qualified>,
-    tags: HashMap<Rc<str>, Type>,
+    typer: Typer<'a>,
+    names: Scopes<Meaning>,
+    /// The function whose body is being read.
+    frame: Option<Frame>,
     /// Attributes that a tag was given before its definition.
-    tag_attributes: HashMap<Rc<str>, Attributes>,
-    /// Enum constants, and `constant` integers, which compilers fold as if they were.
-    constants: HashMap<Rc<str>, Value>,
-    /// Those of the constants whose value rests on an open macro.
-    formulas: HashMap<Rc<str>, Formula>,
-    variables: HashMap<Rc<str>, Qualified>,
-    /// Where the initializer of each array without a length starts. Few are ever counted.
-    initializers: HashMap<Rc<str>, usize>,
-    /// The parameters so far of the current declaration, which hide variables.
-    parameters: HashMap<Rc<str>, Qualified>,
-    /// Functions that a prototype has made kernels.
-    kernel_names: HashSet<Rc<str>>,
+    tag_attributes: HashMap<Arc<str>, Attributes>,
+    /// While bodies are skipped: the constant variables whose value rests on an open macro.
+    formulas: HashMap<VariableId, Formula>,
+    /// While bodies are skipped: where the initializer of each array without a length starts. Few
+    /// are ever counted.
+    initializers: HashMap<VariableId, usize>,
     /// What [`Unit::foreign`] holds.
     foreign: HashSet<Foreign>,
     /// Where the current top-level declaration starts.
@@ -116,88 +147,60 @@ struct Parser<'a> {
     unit: Unit,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(
+        tokens: &'a [Token],
+        preprocessor: &'a Preprocessor,
+        source: &'a Source,
+        settings: &'a Settings,
+        bodies: Option<Bodies>,
+    ) -> Self {
+        let symbols = &*preprocessor.expander.symbols;
+        Self {
+            cursor: Cursor::new(tokens, symbols),
+            tokens,
+            source,
+            expansions: &preprocessor.expander.expansions,
+            settings,
+            bodies,
+            pragmas: &preprocessor.pragmas,
+            packing: Packing::new(&preprocessor.pragmas, symbols),
+            typer: Typer::new(symbols),
+            names: Scopes::new(symbols),
+            frame: None,
+            tag_attributes: HashMap::new(),
+            formulas: HashMap::new(),
+            initializers: HashMap::new(),
+            foreign: HashSet::new(),
+            offset: 0,
+            unit: Unit::default(),
+        }
+    }
+
     fn place(&self, token: Token) -> Place {
         self.source.place(self.expansions.site(token))
     }
 
-    fn name(&self, token: Token) -> Rc<str> {
+    fn name(&self, token: Token) -> Arc<str> {
         self.cursor.symbols.spelling(token.symbol).clone()
     }
 
-    /// Skips an empty declaration, a static assertion or an `asm`, if one is next.
-    fn skip_non_declaration(&mut self) -> Result<bool> {
-        if let "_Static_assert" | "static_assert" | "asm" | "__asm" | "__asm__" = self.cursor.word()
-            && self.cursor.ahead(1).is(b'(')
-        {
-            self.cursor.skip_to(b";")?;
-        }
-        Ok(self.cursor.eat(b';'))
+    fn typedef_named(&self, name: Symbol) -> Option<&Qualified> {
+        if let Meaning::Type(ty) = self.names.get(name)? { Some(ty) } else { None }
     }
 
-    fn declaration(&mut self) -> Result<()> {
-        if self.skip_non_declaration()? {
-            return Ok(());
-        }
-        let specifiers = self.specifiers(Context::File)?;
-        if self.cursor.eat(b';') {
-            // `struct Handle;` says that the struct is opaque on purpose.
-            if let Type::Foreign(foreign @ Foreign { tag: Some(_), .. }) = &specifiers.ty.ty {
-                self.tags.insert(foreign.name.clone(), specifiers.ty.ty.clone());
-            }
-            return Ok(());
-        }
-        loop {
-            let declarator = self.declarator(&specifiers)?;
-            let Some(token) = declarator.name else {
-                return self.cursor.expected("a name");
-            };
-            let name = self.name(token);
-            self.parameters = HashMap::new();
-            if specifiers.is_typedef {
-                self.typedef(token, declarator.ty, declarator.attributes.aligned)?;
-            } else if let Type::Function(parameters) = declarator.ty.ty {
-                let is_kernel = specifiers.is_kernel || self.kernel_names.contains(&name);
-                if self.cursor.peek().is(b'{') {
-                    if is_kernel {
-                        let (place, offset) = (self.place(token), self.offset);
-                        self.unit.kernels.push(Kernel { name, parameters, place, offset });
-                    }
-                    return self.body();
-                }
-                self.kernel_names.extend(is_kernel.then_some(name));
-            } else {
-                self.variable(token, declarator.ty)?;
-            }
-            if !self.cursor.eat(b',') {
-                return self.end_of(&specifiers, b';');
-            }
-        }
+    /// Whether a name that the source does not declare may be one of Rust's.
+    fn awaits_types(&self) -> bool {
+        self.bodies.is_none_or(|bodies| bodies.awaits_types)
     }
 
-    fn body(&mut self) -> Result<()> {
-        let start = self.expansions.site(self.cursor.peek());
-        self.cursor.skip_tree()?;
-        let end = self.expansions.site(self.cursor.tokens[self.cursor.position - 1]);
-        self.unit.bodies.push(start..end);
-        Ok(())
-    }
-
-    fn typedef(&mut self, token: Token, mut ty: Qualified, aligned: Option<Length>) -> Result<()> {
-        let name = self.name(token);
-        ty.ty = self.complete(&ty.ty);
-        ty.lend_name(&name, aligned.is_some());
-        // A repeated typedef keeps the alignment of the first.
-        let earlier = match self.typedefs.get(&name).map(|earlier| &earlier.ty) {
-            Some(Type::Aligned(_, alignment)) => Some(alignment.clone()),
-            _ => None,
-        };
-        if let Some(alignment) = aligned.or(earlier) {
-            ty.ty = self.within_limits(Type::Aligned(ty.ty.into(), alignment))?;
-        }
-        self.define(Foreign { tag: None, name: name.clone() }, ty.ty.clone(), token);
-        self.typedefs.insert(name, ty);
-        Ok(())
+    /// Reads something in a scope of its own.
+    fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let open = (self.names.enter(), self.typer.tags.enter());
+        let result = read(self);
+        self.names.leave(open.0);
+        self.typer.tags.leave(open.1);
+        result
     }
 
     fn define(&mut self, name: Foreign, ty: Type, token: Token) {
@@ -224,45 +227,29 @@ impl Parser<'_> {
         }
     }
 
-    /// `ty` with the tag in it resolved, if that has been defined since it was named.
-    fn complete(&self, ty: &Type) -> Type {
-        match ty {
-            Type::Foreign(Foreign { tag: Some(_), name }) => {
-                self.tags.get(name).unwrap_or(ty).clone()
-            }
-            Type::Array(element, length) => {
-                Type::Array(self.complete(element).into(), length.clone())
-            }
-            Type::Aligned(inner, alignment) => {
-                Type::Aligned(self.complete(inner).into(), alignment.clone())
-            }
-            Type::Pipe(packet) => Type::Pipe(self.complete(packet).into()),
-            _ => ty.clone(),
-        }
-    }
-
     /// Resolves the tags that were used before their definitions.
     fn finish(&mut self) -> Unit {
         let mut unit = std::mem::take(&mut self.unit);
         for definition in &mut unit.definitions {
-            definition.ty = self.complete(&definition.ty);
+            definition.ty = self.typer.complete(&definition.ty);
             let Foreign { tag, name } = &definition.name;
-            if let (None, Some(typedef)) = (tag, self.typedefs.get(name)) {
+            let typedef = self.cursor.symbols.find(name).and_then(|name| self.typedef_named(name));
+            if let (None, Some(typedef)) = (tag, typedef) {
                 Qualified { ty: definition.ty.clone(), ..*typedef }.lend_name(name, false);
             }
         }
         let is_defined =
-            |foreign: &Foreign| foreign.tag.is_some() && self.tags.contains_key(&foreign.name);
+            |foreign: &Foreign| foreign.tag.is_some() && self.typer.tag(&foreign.name).is_some();
         unit.foreign.retain(|(foreign, _)| !is_defined(foreign));
         self.foreign = unit.foreign.iter().map(|(foreign, _)| foreign.clone()).collect();
         let mut searched = HashSet::new();
         for kernel in &mut unit.kernels {
-            for parameter in Rc::make_mut(&mut kernel.parameters) {
+            for parameter in Arc::make_mut(&mut kernel.parameters) {
                 let mut element = &mut parameter.ty.ty;
                 while let Type::Pointer(pointee) = element {
-                    element = &mut Rc::make_mut(pointee).ty;
+                    element = &mut Arc::make_mut(pointee).ty;
                 }
-                *element = self.complete(element);
+                *element = self.typer.complete(element);
                 // A kernel needs even an opaque struct to be defined.
                 undefined_parts(element, &mut searched, &mut |foreign| {
                     if self.foreign.insert(foreign.clone()) {
@@ -283,7 +270,7 @@ fn undefined_parts(
 ) {
     match ty.innermost() {
         Type::Foreign(foreign) => visit(foreign),
-        Type::Record(record) if searched.insert(Rc::as_ptr(record)) => {
+        Type::Record(record) if searched.insert(Arc::as_ptr(record)) => {
             record.fields.iter().for_each(|field| undefined_parts(&field.ty, searched, visit));
         }
         _ => {}
@@ -292,7 +279,7 @@ fn undefined_parts(
 
 impl Qualified {
     /// Makes `typedef` the name of this struct or enum, unless it has a better one.
-    fn lend_name(&self, typedef: &Rc<str>, is_aligned: bool) {
+    fn lend_name(&self, typedef: &Arc<str>, is_aligned: bool) {
         let names = match &self.ty {
             Type::Record(record) => &record.names,
             Type::Enum(definition) => &definition.names,

@@ -1,7 +1,7 @@
 //! The state of `#pragma pack` at each token.
 
 use crate::token::{Symbol, Symbols};
-use crate::{constant, names};
+use crate::{literal, names};
 
 /// Each change of the cap on alignments, by the index of the first token that it holds for.
 pub(super) struct Packing(Vec<(usize, Option<u64>)>);
@@ -31,7 +31,7 @@ impl<'a> Pragma<'a> {
             [action @ ("push" | "pop"), label, number] => (action, Some(label), Some(number)),
             _ => return None,
         };
-        let cap = match number.map(|text| Some(constant::number(text, 32)?.value)) {
+        let cap = match number.map(|text| Some(literal::number(text, 32)?.value)) {
             None => None,
             Some(Some(cap @ (0 | 1 | 2 | 4 | 8 | 16))) => Some(cap as u64),
             Some(_) => return None,

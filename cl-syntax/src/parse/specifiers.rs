@@ -1,10 +1,11 @@
 //! What comes before the declarators: a type, its qualifiers and a storage class, in any order.
 
-use super::{Attributes, Parser};
+use super::{Attributes, Meaning, Parser};
 use crate::error::{Fault, Result};
 use crate::preprocess::is_device_macro;
-use crate::token::Token;
-use crate::{Access, Foreign, OPEN, Qualified, Scalar, Space, Tag, Type, builtin};
+use crate::token::{Kind, Token};
+use crate::typing::open;
+use crate::{Access, Foreign, OPEN, Qualified, Scalar, Space, Tag, Type, builtin, library, names};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Context {
@@ -18,6 +19,8 @@ pub(super) struct Specifiers {
     pub ty: Qualified,
     pub is_typedef: bool,
     pub is_kernel: bool,
+    /// It is `static` or `extern`.
+    pub is_static: bool,
     /// The type is named through a typedef or `__typeof__`.
     pub is_aliased: bool,
     pub attributes: Attributes,
@@ -91,13 +94,55 @@ fn arithmetic(words: &[&str]) -> Type {
 impl Parser<'_> {
     /// Whether the token `distance` ahead is known to start a type.
     pub(super) fn is_at_type(&self, distance: usize) -> bool {
-        let word = self.cursor.symbols.text(self.cursor.ahead(distance));
-        is_arithmetic(word)
-            || tag(word).is_some()
-            || is_typeof(word)
-            || self.typedefs.contains_key(word)
-            || builtin::named(word).is_some()
-            || qualify(&mut Type::Void.into(), word)
+        let token = self.cursor.ahead(distance);
+        if let Some(meaning) = self.names.get(token.symbol) {
+            return matches!(meaning, Meaning::Type(_));
+        }
+        let word = self.cursor.symbols.text(token);
+        token.is_identifier()
+            && (is_arithmetic(word)
+                || tag(word).is_some()
+                || is_typeof(word)
+                || builtin::named(word).is_some()
+                || qualify(&mut Type::Void.into(), word))
+    }
+
+    /// Whether the token `distance` ahead is a name that nothing declares.
+    fn is_at_undeclared(&self, distance: usize) -> bool {
+        let token = self.cursor.ahead(distance);
+        let word = self.cursor.symbols.text(token);
+        token.is_identifier()
+            && self.names.get(token.symbol).is_none()
+            && !names::is_keyword(word)
+            && library::constant(word).is_none()
+    }
+
+    /// Whether the token `distance` ahead may be a type that Rust is yet to give.
+    pub(super) fn is_at_awaited(&self, distance: usize) -> bool {
+        self.awaits_types() && self.is_at_undeclared(distance)
+    }
+
+    /// Whether what follows a name in parentheses shows that the name is a type.
+    pub(super) fn is_at_undeclared_cast(&self) -> bool {
+        let (next, after) = (self.cursor.ahead(2), self.cursor.ahead(3));
+        let starts_operand = !matches!(after.kind, Kind::Punctuator | Kind::End)
+            || b"({~!".iter().any(|&one| after.is(one));
+        let is_cast = next.is(b')') && starts_operand && !self.is_at_attribute(3)
+            || next.is(b'*') && (after.is(b')') || after.is(b'*'))
+            || next.is_identifier();
+        is_cast && self.frame.is_some() && self.is_at_undeclared(1)
+    }
+
+    /// Whether the statement that is next is a declaration.
+    pub(super) fn is_at_declaration(&self) -> bool {
+        let is_storage = matches!(
+            self.cursor.word(),
+            "typedef" | "static" | "extern" | "auto" | "register" | "inline"
+        );
+        let next = self.cursor.ahead(1);
+        is_storage
+            || self.is_at_type(0)
+            || (next.is_identifier() || next.is(b'*')) && self.is_at_undeclared(0)
     }
 
     pub(super) fn specifiers(&mut self, context: Context) -> Result<Specifiers> {
@@ -107,6 +152,7 @@ impl Parser<'_> {
             ty: Type::Void.into(),
             is_typedef: false,
             is_kernel: false,
+            is_static: false,
             is_aliased: false,
             attributes: Attributes::default(),
             guessed: None,
@@ -122,11 +168,12 @@ impl Parser<'_> {
                 _ if !token.is_identifier() => break,
                 "typedef" => found.is_typedef = true,
                 "kernel" | "__kernel" => found.is_kernel = true,
-                "static" | "extern" | "auto" | "register" | "inline" | "__inline"
-                | "__inline__" | "_Noreturn" | "__extension__" | "__cdecl" | "__stdcall" => {}
+                "static" | "extern" => found.is_static = true,
+                "auto" | "register" | "inline" | "__inline" | "__inline__" | "_Noreturn"
+                | "__extension__" | "__cdecl" | "__stdcall" => {}
                 "_Complex" | "__complex__" => is_complex = true,
                 // Before OpenCL C 2.0 it is an ordinary name.
-                "pipe" if !has_type && !self.typedefs.contains_key(word) => is_pipe = true,
+                "pipe" if !has_type && self.typedef_named(token.symbol).is_none() => is_pipe = true,
                 _ if qualify(&mut found.ty, word) => {}
                 _ if named.is_none() && is_arithmetic(word) => words.push(word),
                 _ if has_type
@@ -184,13 +231,16 @@ impl Parser<'_> {
         if is_typeof(word) {
             return Ok(Some(found.adopt(self.type_of()?)));
         }
-        let ty = if let Some(typedef) = self.typedefs.get(word) {
+        let ty = if let Some(typedef) = self.typedef_named(token.symbol) {
             found.adopt(typedef.clone())
         } else if let Some(builtin) = builtin::named(word) {
             builtin
         } else if context == Context::File && !self.is_followed_by_declarator() {
             return Ok(None);
         } else {
+            if self.frame.is_some() && !word.contains(OPEN) {
+                self.undeclared_type(token, word)?;
+            }
             found.guessed = Some(token);
             let is_drivers = word.starts_with("__") && is_device_macro(word)
                 || self.settings.driver_types.iter().any(|name| name == word);
@@ -201,6 +251,20 @@ impl Parser<'_> {
         };
         self.cursor.advance();
         Ok(Some(ty))
+    }
+
+    /// In a body, a type that is not declared is a mistake unless Rust gives it.
+    fn undeclared_type(&mut self, token: Token, name: &str) -> Result<()> {
+        const COMMON: &str = "bool char uchar short ushort int uint long ulong size_t float double \
+            int2 int3 int4 uint2 uint3 uint4 float2 float3 float4";
+        let own = self.declared(|meaning| matches!(meaning, Meaning::Type(_)));
+        let message =
+            format!("there is no type `{name}`{}", names::hint(name, own.chain(COMMON.split(' '))));
+        if !self.awaits_types() {
+            return Fault::at(token, message);
+        }
+        self.typer.doubt(token, vec![name.into()], message);
+        Ok(())
     }
 
     fn is_followed_by_declarator(&self) -> bool {
@@ -216,7 +280,15 @@ impl Parser<'_> {
         let (start, depth) = (self.cursor.position, self.cursor.depth);
         self.cursor.skip_tree()?;
         let end = std::mem::replace(&mut self.cursor.position, start);
-        let ty = self.operand().ok().filter(|_| self.cursor.position == end);
+        if self.frame.is_some() {
+            // What follows the parentheses is a declarator, and no operator.
+            let tokens = std::mem::replace(&mut self.cursor.tokens, &self.tokens[..end]);
+            let ty = self.operand_type();
+            self.cursor.tokens = tokens;
+            return ty;
+        }
+        let ty =
+            self.operand_type().ok().filter(|ty| self.cursor.position == end && ty.ty != open());
         (self.cursor.position, self.cursor.depth) = (end, depth);
         Ok(ty.unwrap_or(Type::UNMODELLED.into()))
     }

@@ -1,13 +1,15 @@
 //! `struct`, `union` and `enum`.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::specifiers::Context;
-use super::{Attributes, Parser};
-use crate::constant::Int;
+use super::{Attributes, Meaning, Parser};
 use crate::error::{Fault, Result};
+use crate::int::Int;
 use crate::types::{Names, combined};
-use crate::{Definer, Enum, Field, Foreign, Formula, Length, Record, Scalar, Tag, Type, layout};
+use crate::{
+    Binary, Definer, Enum, Field, Foreign, Formula, Length, Record, Scalar, Tag, Type, layout,
+};
 
 impl Parser<'_> {
     /// Reads a definition, or a reference to one, from its keyword on.
@@ -33,7 +35,7 @@ impl Parser<'_> {
                 return self.cursor.expected("a tag or `{`");
             };
             self.tag_attributes.insert(name.clone(), attributes);
-            return Ok(match self.tags.get(&name) {
+            return Ok(match self.typer.tag(&name) {
                 Some(ty) => ty.clone(),
                 None => self.foreign(Foreign { tag: Some(kind), name }, keyword),
             });
@@ -46,8 +48,8 @@ impl Parser<'_> {
             _ => self.record(kind, names, attributes)?,
         };
         self.cursor.ascend();
-        if let Some(name) = tag {
-            self.tags.insert(name.clone(), ty.clone());
+        if let Some((token, name)) = token.zip(tag) {
+            self.typer.tags.declare(token.symbol, ty.clone());
             self.define(Foreign { tag: Some(kind), name }, ty.clone(), keyword);
         }
         Ok(ty)
@@ -72,6 +74,7 @@ impl Parser<'_> {
         let mut record = Record {
             kind,
             complexity: combined(fields.iter().map(|field| &field.ty)),
+            holds_pointers: fields.iter().any(|field| field.ty.holds_pointers()),
             fields,
             pack,
             aligned: attributes.aligned,
@@ -91,13 +94,15 @@ impl Parser<'_> {
             let mut declarator = self.declarator(&specifiers)?;
             let bits = self.cursor.eat(b':').then(|| self.length(b";,")).transpose()?;
             self.attributes(&mut declarator.attributes)?;
-            let ty = self.complete(&declarator.ty.ty);
+            let ty = self.typer.complete(&declarator.ty.ty);
             // Without a name, only a struct that has no name either is a member.
             let is_anonymous = matches!(&ty, Type::Record(record) if record.name().is_none());
             if declarator.name.is_some() || bits.is_some() || is_anonymous {
                 fields.push(Field {
                     name: declarator.name.map(|name| self.name(name)).unwrap_or_default(),
                     ty,
+                    is_const: declarator.ty.is_const,
+                    is_volatile: declarator.ty.is_volatile,
                     packed: declarator.attributes.packed,
                     aligned: declarator.attributes.aligned,
                     bits,
@@ -133,19 +138,18 @@ impl Parser<'_> {
             let token = self.cursor.advance();
             self.attributes(&mut Attributes::default())?;
             if self.cursor.eat(b'=') {
-                let start = self.cursor.position;
-                let value = self.constant(b"},")?;
-                (next, written, counted) =
-                    (value.map(|int| int.value), self.formula(start, value), 0);
+                let (value, tree) = (self.constant(b"},")?, &self.typer.tree);
+                next = value.and_then(|value| tree[value].integer());
+                (written, counted) = (value.and_then(|value| Formula::of(tree, value)), 0);
             }
             let int = next.map(|value| Int::fitting(value, |_, _| true));
-            let counted_on =
-                |one: Formula| Formula::Enumerator(one.binary("+", Formula::int(counted)).into());
+            let counted_on = |one: Formula| {
+                Formula::Enumerator(one.binary(Binary::Add, Formula::int(counted)).into())
+            };
             let formula = int.map_or_else(|| written.clone().map(counted_on), Formula::known);
-            self.remember(self.name(token), formula.as_ref());
+            self.names.declare(token.symbol, Meaning::Constant(int, formula.clone()));
             formulas.push((token, formula));
             counted += 1;
-            self.constants.insert(self.name(token), int);
             constants.push((self.name(token), next));
             next = next.map(|value| value + 1);
             if !self.cursor.peek().is(b'}') {
@@ -163,18 +167,21 @@ impl Parser<'_> {
                     .all(|value| Int::new(value, 8 * scalar.size() as u32, signed).value == value)
         };
         let unknown = constants.iter().find(|(_, value)| value.is_none() && attributes.packed);
-        let definition = Rc::new(Enum {
+        let definition = Arc::new(Enum {
             underlying: fixed.or(Scalar::ALL.into_iter().find(holds_all)).unwrap_or(Scalar::Long),
             unknown_size: unknown.map(|(name, _)| Length::Unknown(name.clone())),
             constants,
             names,
         });
         // Once the enum is complete, a constant that is no `int` has the enum's own type.
-        for (name, value) in &definition.constants {
+        for ((_, value), (token, _)) in definition.constants.iter().zip(&formulas) {
             if let Some(value) = value.filter(|&value| i32::try_from(value).is_err()) {
                 let bits = 8 * definition.underlying.size() as u32;
                 let signed = definition.underlying.signed_integer() == Some(true);
-                self.constants.insert(name.clone(), Some(Int::new(value, bits, signed)));
+                self.names.declare(
+                    token.symbol,
+                    Meaning::Constant(Some(Int::new(value, bits, signed)), None),
+                );
             }
         }
         for (token, formula) in formulas {

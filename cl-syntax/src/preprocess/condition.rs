@@ -3,11 +3,35 @@
 use super::Expander;
 use super::macros::Macros;
 use super::predefined::{self, DEVICE_VERSION, DEVICE_VERSIONS};
-use crate::constant::{self, Int, Scope, Value};
 use crate::cursor::Cursor;
 use crate::error::{Fault, Result};
-use crate::token::{Symbol, Token};
-use crate::{OPEN, Target};
+use crate::grammar::Grammar;
+use crate::int::Int;
+use crate::token::{Kind, Symbol, Token};
+use crate::{Binary, OPEN, Target, Unary, literal};
+
+/// `intmax_t` is `long long`, which OpenCL C reserves for 128 bits, and clang computes so.
+const INT_BITS: u32 = 128;
+
+/// What a part of a condition comes to. Logic decides what it can: `0 && unknown` is 0.
+#[derive(Clone, Copy)]
+enum Value {
+    Known(Int),
+    /// It rests on something that is not known yet.
+    Unknown,
+    /// This operator divides by zero, which is an error unless `&&`, `||` or `?:` skips it.
+    Undefined(Token),
+}
+
+impl Value {
+    fn truth(holds: Option<bool>) -> Self {
+        holds.map_or(Self::Unknown, |holds| Self::Known(Int::truth(holds, INT_BITS)))
+    }
+
+    fn holds(self) -> Option<bool> {
+        if let Self::Known(int) = self { Some(int.value != 0) } else { None }
+    }
+}
 
 pub(crate) trait Oracle {
     /// Whether the condition `question` holds. `typical` is the answer on most devices.
@@ -72,7 +96,10 @@ impl Test<'_> {
         for &version in versions {
             self.device_version = version;
             self.cursor.position = 0;
-            outcomes.push(constant::evaluate(self)?.map(|int| int.value != 0));
+            match self.conditional()? {
+                Value::Undefined(operator) => return Fault::at(operator, "division by zero"),
+                value => outcomes.push(value.holds()),
+            }
             if !self.cursor.is_at_end() {
                 return self.cursor.expected("an operator");
             }
@@ -150,16 +177,8 @@ impl Test<'_> {
             self.oracle.answer(&question, false)
         })
     }
-}
 
-impl<'a> Scope<'a> for Test<'a> {
-    /// `intmax_t` is `long long`, which OpenCL C reserves for 128 bits, and clang computes so.
-    const INT_BITS: u32 = 128;
-
-    fn cursor(&mut self) -> &mut Cursor<'a> {
-        &mut self.cursor
-    }
-
+    /// Reads an operand that starts with an identifier.
     fn named(&mut self) -> Result<Value> {
         let (token, name) = (self.cursor.peek(), self.cursor.word());
         let holds = match name {
@@ -174,7 +193,7 @@ impl<'a> Scope<'a> for Test<'a> {
             }
             DEVICE_VERSION => {
                 self.cursor.advance();
-                return Ok(Some(Int::new(self.device_version.into(), Self::INT_BITS, true)));
+                return Ok(Value::Known(Int::new(self.device_version.into(), INT_BITS, true)));
             }
             _ if predefined::is_feature_test(name) => self.has_feature()?,
             _ if name == "true" || name.contains(OPEN) => {
@@ -188,6 +207,67 @@ impl<'a> Scope<'a> for Test<'a> {
                 defined => defined,
             },
         };
-        Ok(holds.map(constant::truth::<Self>))
+        Ok(Value::truth(holds))
+    }
+}
+
+impl<'a> Grammar<'a> for Test<'a> {
+    type Value = Value;
+
+    fn cursor(&mut self) -> &mut Cursor<'a> {
+        &mut self.cursor
+    }
+
+    fn operand(&mut self) -> Result<Value> {
+        let (token, word) = (self.cursor.peek(), self.cursor.word());
+        match token.kind {
+            Kind::Identifier => self.named(),
+            Kind::Number if word.contains(OPEN) => {
+                self.cursor.advance();
+                Ok(Value::Unknown)
+            }
+            Kind::Number | Kind::Character => {
+                literal::integer(self.cursor.advance(), word, INT_BITS).map(Value::Known)
+            }
+            _ if self.cursor.eat(b'(') => {
+                let value = self.conditional()?;
+                self.cursor.expect(b')').map(|()| value)
+            }
+            _ => self.cursor.expected("a value"),
+        }
+    }
+
+    fn unary(&mut self, _: Token, operator: Unary, operand: Value) -> Result<Value> {
+        Ok(match operand {
+            Value::Known(int) => Value::Known(int.unary(operator, INT_BITS)),
+            other => other,
+        })
+    }
+
+    fn binary(&mut self, at: Token, operator: Binary, operands: [Value; 2]) -> Result<Value> {
+        let decisive = Some(operator == Binary::Or);
+        Ok(match operands {
+            [left @ Value::Undefined(_), _] => left,
+            _ if operator.is_logical() && operands.iter().any(|one| one.holds() == decisive) => {
+                Value::truth(decisive)
+            }
+            [Value::Unknown, _] if operator.is_logical() => Value::Unknown,
+            [_, right @ Value::Undefined(_)] => right,
+            [_, right] if operator.is_division() && right.holds() == Some(false) => {
+                Value::Undefined(at)
+            }
+            [Value::Known(left), Value::Known(right)] => {
+                left.binary(operator, right, INT_BITS).map_or(Value::Unknown, Value::Known)
+            }
+            _ => Value::Unknown,
+        })
+    }
+
+    fn choice(&mut self, _: Token, [test, then, otherwise]: [Value; 3]) -> Result<Value> {
+        let Some(holds) = test.holds() else { return Ok(test) };
+        Ok(match if holds { (then, otherwise) } else { (otherwise, then) } {
+            (Value::Known(chosen), Value::Known(other)) => Value::Known(chosen.balance(other).0),
+            (chosen, _) => chosen,
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::error::{Fault, Result};
 use crate::token::{Kind, Symbol, Token};
-use crate::{Error, Source, lex};
+use crate::{Error, Source};
 
 mod condition;
 mod expand;
@@ -13,6 +13,7 @@ mod given;
 mod history;
 mod macros;
 mod position;
+mod pragma;
 mod predefined;
 mod substitute;
 
@@ -21,7 +22,7 @@ pub(crate) use expand::{Expander, Expansions};
 pub(crate) use given::Given;
 pub(crate) use history::{History, Snapshot};
 pub(crate) use macros::Macros;
-pub(crate) use predefined::{is_device_macro, is_switch};
+pub(crate) use predefined::{DEVICE_VERSION, is_device_macro, is_switch};
 
 /// The answers given so far to questions that only a device can settle.
 #[derive(Clone, Default)]
@@ -78,8 +79,10 @@ pub(crate) struct Preprocessor<'a> {
     pub given: Given<'a>,
     pub history: History,
     pub forks: Vec<Fork>,
-    /// Each `#pragma pack(…)`, and the index of the output token that follows it.
-    pub packings: Vec<(usize, Symbol)>,
+    /// Each pragma that the parser heeds, after the index of the output token that follows it.
+    pub pragmas: Vec<(usize, Symbol)>,
+    /// Whether the pragmas that only bodies heed are wanted too.
+    pub reads_bodies: bool,
     source: &'a Source,
     groups: Vec<Group>,
     /// Text that has been let through, and is expanded before the macros next change.
@@ -94,8 +97,8 @@ impl<'a> Preprocessor<'a> {
         assumptions: Assumptions,
         given: Given<'a>,
     ) -> Self {
-        for &guard in &source.guards {
-            expander.macros.claim(guard);
+        for guard in &source.guards {
+            expander.macros.claim(expander.symbols.intern(guard));
         }
         expander.source = Some(source);
         Self {
@@ -104,7 +107,8 @@ impl<'a> Preprocessor<'a> {
             given,
             history: History::default(),
             forks: Vec::new(),
-            packings: Vec::new(),
+            pragmas: Vec::new(),
+            reads_bodies: false,
             source,
             groups: Vec::new(),
             unexpanded: Vec::new(),
@@ -189,7 +193,7 @@ impl<'a> Preprocessor<'a> {
             ("define" | "undef", _) | (_, Some("push_macro" | "pop_macro")) => {
                 if self.takes_effect() {
                     self.flush()?;
-                    if pragma.is_none() {
+                    if pragma.is_none() && !self.reads_bodies {
                         self.history.note(line, hash.offset, &mut self.expander);
                     }
                     self.expander.change_macros(line)?;
@@ -199,13 +203,12 @@ impl<'a> Preprocessor<'a> {
                 }
                 Ok(())
             }
-            (_, Some(name @ ("pack" | "options" | "align"))) => {
-                if self.takes_effect() {
-                    let symbol = match name {
-                        "pack" => self.pack_arguments(&line[2..])?,
-                        _ => self.apple_packing(line),
-                    };
-                    self.unexpanded.push(Token { kind: Kind::Pack, symbol, ..first });
+            (_, Some(name)) => {
+                let is_packing = matches!(name, "pack" | "options" | "align");
+                if if is_packing { self.takes_effect() } else { self.is_active() }
+                    && let Some(symbol) = self.pragma(&line[1..])?
+                {
+                    self.unexpanded.push(Token { kind: Kind::Pragma, symbol, ..first });
                 }
                 Ok(())
             }
@@ -271,13 +274,13 @@ impl<'a> Preprocessor<'a> {
             let mut token = self.output[next];
             next += 1;
             if token.symbol.0 == Symbol::PRAGMA.0 {
-                let packing = self.pragma_operator(token, next)?;
+                let pragma = self.pragma_operator(token, next)?;
                 next += 3;
-                let Some(symbol) = packing else { continue };
-                token = Token { kind: Kind::Pack, symbol, ..token };
+                let Some(symbol) = pragma else { continue };
+                token = Token { kind: Kind::Pragma, symbol, ..token };
             }
-            if let Kind::Pack = token.kind {
-                self.packings.push((kept, token.symbol));
+            if let Kind::Pragma = token.kind {
+                self.pragmas.push((kept, token.symbol));
             } else {
                 self.output[kept] = token;
                 kept += 1;
@@ -285,41 +288,5 @@ impl<'a> Preprocessor<'a> {
         }
         self.output.truncate(kept);
         Ok(())
-    }
-
-    fn pragma_operator(&mut self, operator: Token, operand: usize) -> Result<Option<Symbol>> {
-        let text = match self.output[operand..] {
-            [open, text, close, ..]
-                if open.is(b'(') && text.kind == Kind::String && close.is(b')') =>
-            {
-                text
-            }
-            _ => return Fault::at(operator, "`_Pragma` takes one string in parentheses"),
-        };
-        let text = lex::unquote(self.expander.symbols.text(text));
-        let Some(rest) = text.trim_start().strip_prefix("pack") else { return Ok(None) };
-        let tokens = lex::synthesize(rest, self.expander.symbols).unwrap_or_default();
-        self.pack_arguments(&tokens).map(Some)
-    }
-
-    /// The `#pragma pack` that Apple's `#pragma options align=…` amounts to.
-    fn apple_packing(&mut self, line: &[Token]) -> Symbol {
-        let symbols = &mut *self.expander.symbols;
-        let words: Vec<&str> = line.iter().map(|&token| symbols.text(token)).collect();
-        let pragma = match words[..] {
-            [.., "align", "=", "packed"] => "pack(push, 1)",
-            [.., "align", "=", "natural" | "native" | "power"] => "pack(push, 0)",
-            [.., "align", "=", "reset"] => "pack(pop)",
-            _ => "pack(show)",
-        };
-        symbols.intern(pragma)
-    }
-
-    /// The expanded arguments of `#pragma pack`, parentheses included, as one spelling.
-    fn pack_arguments(&mut self, tokens: &[Token]) -> Result<Symbol> {
-        let mut expanded = Vec::new();
-        self.expander.expand(tokens, &mut expanded)?;
-        let text = self.expander.symbols.spell(&expanded);
-        Ok(self.expander.symbols.intern(&format!("pack{text}")))
     }
 }

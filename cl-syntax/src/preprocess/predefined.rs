@@ -2,7 +2,7 @@
 
 use crate::{OPEN, Settings, Target};
 
-/// From the OpenCL C specification. Of the floating-point ones, only being defined matters here.
+/// From the OpenCL C specification.
 const LANGUAGE: &str = "\
 __STDC__ 1; __STDC_VERSION__ 199901L; NULL ((void*)0);
 __DATE__ \"Jan  1 1970\"; __TIME__ \"00:00:00\";
@@ -12,20 +12,21 @@ SHRT_MAX 32767; SHRT_MIN (-32767-1); USHRT_MAX 65535;
 INT_MAX 2147483647; INT_MIN (-2147483647-1); UINT_MAX 0xffffffff;
 LONG_MAX 0x7fffffffffffffffL; LONG_MIN (-0x7fffffffffffffffL-1); ULONG_MAX 0xffffffffffffffffUL;
 FLT_DIG 6; FLT_MANT_DIG 24; FLT_MAX_10_EXP 38; FLT_MAX_EXP 128; FLT_MIN_10_EXP -37;
-FLT_MIN_EXP -125; FLT_RADIX 2; FP_ILOGB0 INT_MIN; FP_ILOGBNAN INT_MAX;
-FLT_MAX 0x1.fffffep127f; FLT_MIN 0x1.0p-126f; FLT_EPSILON 0x1.0p-23f; MAXFLOAT FLT_MAX;
-HUGE_VALF (1.0f/0.0f); INFINITY (1.0f/0.0f); NAN (0.0f/0.0f);
-M_E_F 2.7182817f; M_LOG2E_F 1.442695f; M_LOG10E_F 0.4342945f; M_LN2_F 0.6931472f;
-M_LN10_F 2.3025851f; M_PI_F 3.1415927f; M_PI_2_F 1.5707964f; M_PI_4_F 0.7853982f;
-M_1_PI_F 0.31830987f; M_2_PI_F 0.63661975f; M_2_SQRTPI_F 1.1283792f; M_SQRT2_F 1.4142135f;
-M_SQRT1_2_F 0.70710677f;
+FLT_MIN_EXP -125; FLT_RADIX 2;
+ATOMIC_VAR_INIT(x) (x); ATOMIC_FLAG_INIT 0;
 kernel_exec(X, type) __kernel_exec(X, type);
 __kernel_exec(X, type) __kernel __attribute__((work_group_size_hint(X, 1, 1), vec_type_hint(type)))";
+
+/// Macros that every device defines, and that stand for themselves here, so that a printed program
+/// gets the device's own value.
+const OWN_VALUES: &str = "FP_ILOGB0 FP_ILOGBNAN FLT_MAX FLT_MIN FLT_EPSILON MAXFLOAT HUGE_VALF \
+    INFINITY NAN M_E_F M_LOG2E_F M_LOG10E_F M_LN2_F M_LN10_F M_PI_F M_PI_2_F M_PI_4_F M_1_PI_F \
+    M_2_PI_F M_2_SQRTPI_F M_SQRT2_F M_SQRT1_2_F";
 
 /// The values that `__OPENCL_VERSION__` can have. The last is the most common.
 pub(super) const DEVICE_VERSIONS: [u16; 5] = [120, 200, 210, 220, 300];
 /// What `__OPENCL_VERSION__` expands to while the device is not known.
-pub(super) const DEVICE_VERSION: &str = "$__OPENCL_VERSION__$";
+pub(crate) const DEVICE_VERSION: &str = "$__OPENCL_VERSION__$";
 
 /// Each predefined macro, as the text after `#define`.
 pub(super) fn definitions(settings: &Settings) -> impl Iterator<Item = String> {
@@ -33,7 +34,8 @@ pub(super) fn definitions(settings: &Settings) -> impl Iterator<Item = String> {
         Target::AnyDevice => DEVICE_VERSION.into(),
         Target::BareDevice => settings.standard.to_string(),
     };
-    LANGUAGE.split(';').map(|definition| definition.trim().to_owned()).chain([
+    let own = OWN_VALUES.split(' ').map(|name| format!("{name} {name}"));
+    LANGUAGE.split(';').map(|definition| definition.trim().to_owned()).chain(own).chain([
         format!("__OPENCL_C_VERSION__ {}", settings.standard),
         format!("__OPENCL_VERSION__ {device_version}"),
     ])

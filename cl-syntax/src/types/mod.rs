@@ -1,14 +1,16 @@
 //! OpenCL C's types, with every typedef resolved.
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::{OPEN, Parameter};
 
+mod number;
 mod qualified;
 mod scalar;
 mod tagged;
 
+pub use number::Number;
 pub use qualified::{Access, Qualified, Space};
 pub use scalar::Scalar;
 pub(crate) use tagged::Names;
@@ -24,34 +26,46 @@ pub enum Type {
     /// A vector, and its number of lanes.
     Vector(Scalar, u8),
     /// An atomic type: its name, and what it holds.
-    Atomic(Rc<str>, Scalar),
+    Atomic(Arc<str>, Scalar),
     /// An enum.
-    Enum(Rc<Enum>),
+    Enum(Arc<Enum>),
     /// A struct or a union.
-    Record(Rc<Record>),
+    Record(Arc<Record>),
     /// An array.
-    Array(Rc<Type>, Length),
+    Array(Arc<Type>, Length),
     /// A type whose typedef sets its alignment.
-    Aligned(Rc<Type>, Length),
+    Aligned(Arc<Type>, Length),
     /// A pointer.
-    Pointer(Rc<Qualified>),
-    /// A function. Its result is of no interest.
-    Function(Rc<[Parameter]>),
+    Pointer(Arc<Qualified>),
+    /// A function.
+    Function(Arc<Signature>),
     /// An image, by the name of its type.
     Image(&'static str),
     /// `sampler_t`.
     Sampler,
     /// A pipe of packets of this type.
-    Pipe(Rc<Type>),
+    Pipe(Arc<Type>),
     /// A type that host and device cannot share: its name, and its size on a 64-bit device.
     Unportable(&'static str, u64),
     /// A type that the source uses and does not define.
     Foreign(Foreign),
     /// A name that only the driver can resolve: one of its own, or one with an [`OPEN`] macro in it.
-    Unknown(Rc<str>),
+    Unknown(Arc<str>),
+}
+
+/// The type of a function.
+#[derive(Debug, PartialEq)]
+pub struct Signature {
+    /// What it returns.
+    pub result: Type,
+    /// What it takes.
+    pub parameters: Arc<[Parameter]>,
 }
 
 impl Type {
+    /// `event_t`.
+    pub const EVENT: Self = Self::Unportable("event_t", 8);
+
     /// What an attribute or a `__typeof__` that this crate cannot follow makes.
     pub(crate) const UNMODELLED: Self = Self::Unportable("a compiler's own type", 0);
 
@@ -68,6 +82,49 @@ impl Type {
         match self {
             Self::Aligned(inner, _) => inner.unaligned(),
             _ => self,
+        }
+    }
+
+    /// What it points to, if it is a pointer.
+    pub fn pointee(&self) -> Option<&Qualified> {
+        match self.unaligned() {
+            Self::Pointer(pointee) => Some(pointee),
+            _ => None,
+        }
+    }
+
+    /// Whether a value of this type is a pointer, or has one among its fields or elements.
+    pub fn holds_pointers(&self) -> bool {
+        match self.innermost() {
+            Self::Pointer(_) => true,
+            Self::Record(record) => record.holds_pointers,
+            _ => false,
+        }
+    }
+
+    /// Whether only Rust or the driver knows what it is.
+    pub fn is_open(&self) -> bool {
+        matches!(self.unaligned(), Self::Foreign(_) | Self::Unknown(_))
+    }
+
+    /// Whether the two are one type to C, whatever typedefs name them.
+    ///
+    /// A struct that was still undefined where one of the types was written is known by its tag.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self.unaligned(), other.unaligned()) {
+            (Self::Record(a), Self::Record(b)) => Arc::ptr_eq(a, b),
+            (Self::Enum(a), Self::Enum(b)) => Arc::ptr_eq(a, b),
+            (Self::Record(record), Self::Foreign(foreign))
+            | (Self::Foreign(foreign), Self::Record(record)) => {
+                foreign.tag.is_some() && record.names.tag.as_ref() == Some(&foreign.name)
+            }
+            (Self::Array(a, m), Self::Array(b, n)) => m == n && a.is_same(b),
+            (Self::Pointer(a), Self::Pointer(b)) => a.space == b.space && a.ty.is_same(&b.ty),
+            (Self::Function(_), _) => false,
+            (a, b) if a.number().is_some() => {
+                a.number() == b.number() && a.is_bool() == b.is_bool()
+            }
+            (a, b) => a == b,
         }
     }
 
@@ -128,8 +185,9 @@ impl Type {
             }
             Self::Pointer(pointee) => pointee.ty.complexity(),
             Self::Record(record) => record.complexity,
-            Self::Function(parameters) => {
-                combined(parameters.iter().map(|parameter| &parameter.ty.ty))
+            Self::Function(signature) => {
+                let parameters = signature.parameters.iter().map(|parameter| &parameter.ty.ty);
+                combined(parameters.chain([&signature.result]))
             }
             _ => (0, 0),
         };
@@ -177,7 +235,7 @@ pub enum Length {
     /// A number.
     Known(u64),
     /// An expression, after preprocessing, whose value cannot be had from the source alone.
-    Unknown(Rc<str>),
+    Unknown(Arc<str>),
     /// The `[]` of an array.
     Missing,
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::Type;
 
 /// An address space other than the private one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each is the qualifier of that name")]
 pub enum Space {
     Global,
@@ -59,6 +59,12 @@ impl From<Type> for Qualified {
 }
 
 impl Qualified {
+    /// The same qualifiers on another type.
+    #[must_use]
+    pub fn with(&self, ty: Type) -> Self {
+        Self { ty, ..*self }
+    }
+
     /// The qualifiers that say where it is and whether it can be written, each with a space after it.
     pub fn prefix(&self) -> String {
         match (self.ty.unaligned(), self.space) {

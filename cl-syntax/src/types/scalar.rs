@@ -1,7 +1,7 @@
 //! The number types.
 
 /// A number type of fixed size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each is the C type of that name")]
 pub enum Scalar {
     Char,
@@ -65,7 +65,10 @@ impl Scalar {
 
     /// Whether it is an integer, and if so whether it is signed.
     pub fn signed_integer(self) -> Option<bool> {
-        let family = &self.rust_name()[..1];
-        (family != "f").then_some(family == "i")
+        match self {
+            Self::Char | Self::SignedChar | Self::Short | Self::Int | Self::Long => Some(true),
+            Self::Uchar | Self::Ushort | Self::Uint | Self::Ulong => Some(false),
+            Self::Half | Self::Float | Self::Double => None,
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Structs, unions and enums.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 use super::{Length, Type};
 use crate::{Layout, Place, Scalar};
@@ -28,15 +28,15 @@ pub struct Foreign {
     /// The keyword, if the name is a tag.
     pub tag: Option<Tag>,
     /// The name.
-    pub name: Rc<str>,
+    pub name: Arc<str>,
 }
 
 /// The names of a struct, union or enum.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Names {
-    pub tag: Option<Rc<str>>,
+    pub tag: Option<Arc<str>>,
     /// The first typedef for it.
-    pub typedef: OnceCell<Rc<str>>,
+    pub typedef: OnceLock<Arc<str>>,
 }
 
 impl Names {
@@ -69,6 +69,7 @@ pub struct Record {
     pub layout: Option<(Layout, Vec<u64>)>,
     pub(crate) names: Names,
     pub(crate) complexity: (usize, usize),
+    pub(crate) holds_pointers: bool,
 }
 
 impl Record {
@@ -87,9 +88,13 @@ impl Record {
 #[derive(Debug, PartialEq)]
 pub struct Field {
     /// Empty for an anonymous struct or union, and for a bit-field that only pads.
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     /// The type.
     pub ty: Type,
+    /// Whether it is `const`.
+    pub is_const: bool,
+    /// Whether it is `volatile`.
+    pub is_volatile: bool,
     /// Whether it or its record is `packed`.
     pub packed: bool,
     /// Its `aligned` attribute.
@@ -106,7 +111,7 @@ pub struct Enum {
     /// The integer type that holds it.
     pub underlying: Scalar,
     /// Its constants, each with its value if that is known.
-    pub constants: Vec<(Rc<str>, Option<i128>)>,
+    pub constants: Vec<(Arc<str>, Option<i128>)>,
     /// For a packed enum, a constant whose value is needed for its size and is not known.
     pub(crate) unknown_size: Option<Length>,
     pub(crate) names: Names,

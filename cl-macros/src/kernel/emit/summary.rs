@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::rc::{Rc, Weak};
+use std::sync::Arc;
 
 use cl_syntax::{Kernel, Type};
 use proc_macro2::TokenStream;
@@ -16,7 +17,7 @@ use crate::kernel::input::{LoadedSource, ParsedSource, obstacle};
 pub struct SourceSummary {
     pub text: LongString,
     /// The names of the kernels for which [`is_covered`] holds.
-    pub covered: HashSet<Rc<str>>,
+    pub covered: HashSet<Arc<str>>,
     /// C text that makes the driver's compiler check the `covered` kernels.
     pub checks: LongString,
     /// The structs of the `covered` kernels whose layout depends on Rust, by their C names.

@@ -1,0 +1,185 @@
+//! Prototypes and definitions of functions.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::specifiers::Specifiers;
+use super::{Attributes, Meaning, Parser};
+use crate::error::{Fault, Result};
+use crate::token::{Symbol, Token};
+use crate::tree::{Body, Flaw, Function, FunctionId, Stmt, StmtKind};
+use crate::{Kernel, Signature, Type};
+
+/// What the statements of one function need to know of their surroundings.
+pub(super) struct Frame {
+    pub name: Arc<str>,
+    pub result: Type,
+    pub labels: HashSet<Symbol>,
+    /// The label of each `goto`.
+    pub gotos: Vec<Token>,
+    pub enclosing: Enclosing,
+}
+
+/// The statements around the current one that a jump can leave or enter.
+#[derive(Clone, Default)]
+pub(super) struct Enclosing {
+    pub has_loop: bool,
+    /// The type that the innermost `switch` compares in.
+    pub switch: Option<Type>,
+}
+
+impl Parser<'_> {
+    /// Declares the function that `token` names, or adds to its earlier declaration.
+    pub(super) fn function(
+        &mut self,
+        token: Token,
+        signature: Arc<Signature>,
+        specifiers: &Specifiers,
+        attributes: &Attributes,
+    ) -> Result<FunctionId> {
+        let mut known = match self.names.get(token.symbol) {
+            Some(Meaning::Functions(known)) => known.clone(),
+            _ => Vec::new(),
+        };
+        let functions = &mut self.typer.tree.functions;
+        let is_it = |id: &FunctionId| {
+            let earlier = &functions[id.0 as usize];
+            !(attributes.is_overloadable || earlier.is_overloadable)
+                || takes_the_same(&earlier.signature, &signature)
+        };
+        let id = known.iter().copied().find(is_it).unwrap_or_else(|| {
+            known.push(FunctionId(functions.len() as u32));
+            functions.push(Function {
+                name: self.cursor.symbols.spelling(token.symbol).clone(),
+                signature: signature.clone(),
+                is_kernel: false,
+                group_size: None,
+                sub_group_size: None,
+                is_noinline: false,
+                is_overloadable: attributes.is_overloadable,
+                body: None,
+                span: token.into(),
+            });
+            known[known.len() - 1]
+        });
+        let function = &mut functions[id.0 as usize];
+        let earlier = &function.signature;
+        let agrees =
+            takes_the_same(earlier, &signature) && earlier.result.is_same(&signature.result);
+        if !agrees
+            && self.bodies.is_some_and(|bodies| !bodies.awaits_types)
+            && !earlier.parameters.is_empty()
+        {
+            return Fault::at(token, format!("`{}` has had another type before", function.name));
+        }
+        function.is_kernel |= specifiers.is_kernel;
+        function.is_noinline |= attributes.is_noinline;
+        function.group_size = attributes.group_size.or(function.group_size);
+        function.sub_group_size = attributes.sub_group_size.or(function.sub_group_size);
+        self.names.declare(token.symbol, Meaning::Functions(known));
+        Ok(id)
+    }
+
+    /// Reads or skips the body of the function that `token` names.
+    pub(super) fn definition(
+        &mut self,
+        token: Token,
+        id: FunctionId,
+        signature: Arc<Signature>,
+    ) -> Result<()> {
+        let (start, depth) = (self.cursor.position, self.cursor.depth);
+        self.cursor.skip_tree()?;
+        let end = self.cursor.position;
+        if self.bodies.is_none() {
+            if self.typer.tree[id].is_kernel {
+                let (name, parameters) = (self.name(token), signature.parameters.clone());
+                self.unit.kernels.push(Kernel {
+                    name,
+                    parameters,
+                    place: self.place(token),
+                    offset: self.offset,
+                });
+            }
+            let [first, last] = [start, end - 1].map(|one| self.expansions.site(self.tokens[one]));
+            self.unit.bodies.push(first..last);
+            return Ok(());
+        }
+        self.cursor.position = start;
+        let earlier = &self.typer.tree[id];
+        let body = if earlier.body.is_some() {
+            Fault::at(token, format!("`{}` is defined twice", earlier.name))
+        } else {
+            self.scoped(|parser| parser.body(token, &signature))
+        };
+        (self.cursor.position, self.cursor.depth, self.frame) = (end, depth, None);
+        let function = &mut self.typer.tree.functions[id.0 as usize];
+        (function.body, function.span) = (Some(body.map_err(Flaw::from)), token.into());
+        function.signature = signature;
+        Ok(())
+    }
+
+    fn body(&mut self, token: Token, signature: &Signature) -> Result<Body> {
+        self.typer.doubts.clear();
+        let mut parameters = Vec::new();
+        for parameter in &*signature.parameters {
+            let ty = parameter.ty.with(self.typer.complete(&parameter.ty.ty));
+            let variable = self.typer.variable(token, parameter.name.clone(), ty);
+            if let Some(name) = self.cursor.symbols.find(&parameter.name) {
+                self.names.declare(name, Meaning::Variable(variable));
+            }
+            parameters.push(variable);
+        }
+        let (result, contracts) = (self.typer.plain(&signature.result), self.outer_contraction());
+        self.frame = Some(Frame {
+            name: self.name(token),
+            result,
+            labels: HashSet::new(),
+            gotos: Vec::new(),
+            enclosing: Enclosing::default(),
+        });
+        let mut statements = self.block()?;
+        if let Some(contracts) = contracts {
+            statements = vec![Stmt {
+                kind: StmtKind::Contracting(contracts, statements),
+                span: token.into(),
+            }];
+        }
+        let Frame { labels, gotos, .. } = &*self.frame();
+        if let Some(&label) = gotos.iter().find(|label| !labels.contains(&label.symbol)) {
+            return Fault::at(label, "this function has no such label");
+        }
+        Ok(Body { parameters, statements, doubts: std::mem::take(&mut self.typer.doubts) })
+    }
+
+    pub(super) fn frame(&mut self) -> &mut Frame {
+        self.frame.as_mut().expect("statements are read only inside a function")
+    }
+
+    /// The pragmas that stand right before the next token.
+    pub(super) fn pragmas_here(&self) -> impl Iterator<Item = &str> {
+        let position = self.cursor.position;
+        let later = &self.pragmas[self.pragmas.partition_point(|&(at, _)| at < position)..];
+        let here = later.iter().take_while(move |&&(at, _)| at == position);
+        here.map(|&(_, text)| &**self.cursor.symbols.spelling(text))
+    }
+
+    /// What the latest `#pragma OPENCL FP_CONTRACT` outside all functions has said.
+    fn outer_contraction(&self) -> Option<bool> {
+        let earlier =
+            &self.pragmas[..self.pragmas.partition_point(|&(at, _)| at <= self.cursor.position)];
+        // Inside a function, that pragma is allowed only at the start of a block.
+        let mut outer =
+            earlier.iter().rev().filter(|&&(at, _)| at == 0 || !self.tokens[at - 1].is(b'{'));
+        outer.find_map(|&(_, text)| contraction(self.cursor.symbols.spelling(text)))
+    }
+}
+
+/// Whether `pragma` allows `a * b + c` to be fused, if it is about that.
+pub(super) fn contraction(pragma: &str) -> Option<bool> {
+    pragma.strip_prefix("FP_CONTRACT ").map(|state| state != "OFF")
+}
+
+fn takes_the_same(a: &Signature, b: &Signature) -> bool {
+    let mut pairs = a.parameters.iter().zip(&*b.parameters);
+    a.parameters.len() == b.parameters.len() && pairs.all(|(a, b)| a.ty.ty.is_same(&b.ty.ty))
+}
