@@ -7,7 +7,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use cl_syntax::{Define, Directory, Input, Parameter, Settings, Target, Type, analyze};
+use cl_syntax::{Input, Parameter, Settings, Target, Type, analyze};
 
 type Failure = Box<dyn std::error::Error>;
 
@@ -36,26 +36,7 @@ fn run() -> Result<(), Failure> {
 
 fn command_line() -> Result<(Vec<Input>, Settings), Failure> {
     let mut settings = Settings { target: Target::BareDevice, ..Settings::default() };
-    let mut inputs = Vec::new();
-    let mut arguments = std::env::args_os().skip(1);
-    while let Some(argument) = arguments.next() {
-        let Some(option) = argument.to_str().filter(|text| text.starts_with('-')) else {
-            inputs.push(Input::file(argument));
-            continue;
-        };
-        let (flag, attached) = option.split_at_checked(2).ok_or(USAGE)?;
-        let value =
-            if attached.is_empty() { arguments.next().ok_or(USAGE)? } else { attached.into() };
-        let text = value.to_string_lossy().into_owned();
-        match flag {
-            "-I" => settings.include_dirs.push(Directory { path: value.into(), name: text }),
-            "-D" => {
-                let (name, body) = text.split_once('=').unwrap_or((&text, "1"));
-                settings.defines.push(Define::new(name, body)?);
-            }
-            _ => return Err(USAGE.into()),
-        }
-    }
+    let inputs = settings.take_arguments(std::env::args_os().skip(1))?;
     if inputs.is_empty() {
         return Err(USAGE.into());
     }

@@ -1,5 +1,6 @@
 //! What a source is made of, and what it is read with.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::token::{Kind, Symbols};
@@ -147,6 +148,50 @@ pub struct Settings {
     pub standard: u16,
     /// The devices to read for.
     pub target: Target,
+}
+
+impl Settings {
+    /// Takes each `-I DIR`, `-D NAME=VALUE` and `-cl-std=CL2.0` from a command line, and gives the files in it.
+    ///
+    /// # Errors
+    ///
+    /// If there is another option, or a malformed one.
+    pub fn take_arguments(
+        &mut self,
+        arguments: impl IntoIterator<Item = OsString>,
+    ) -> Result<Vec<Input>, Error> {
+        let (mut inputs, mut arguments) = (Vec::new(), arguments.into_iter());
+        while let Some(argument) = arguments.next() {
+            let Some(option) = argument.to_str().filter(|text| text.starts_with('-')) else {
+                inputs.push(Input::file(argument));
+                continue;
+            };
+            let usage = || {
+                Error::new(format!(
+                    "`{option}` is not understood; usage: [-I DIR]... [-D NAME=VALUE]... FILE"
+                ))
+            };
+            let (flag, attached) = option.split_at_checked(2).ok_or_else(usage)?;
+            let value = if attached.is_empty() {
+                arguments.next().ok_or_else(usage)?
+            } else {
+                attached.into()
+            };
+            let text = value.to_string_lossy().into_owned();
+            match (flag, option.strip_prefix("-cl-std=CL")) {
+                ("-I", _) => self.include_dirs.push(Directory { path: value.into(), name: text }),
+                ("-D", _) => {
+                    let (name, body) = text.split_once('=').unwrap_or((&text, "1"));
+                    self.defines.push(Define::new(name, body)?);
+                }
+                (_, Some(version)) => {
+                    self.standard = (version.replace('.', "") + "0").parse().map_err(|_| usage())?
+                }
+                _ => return Err(usage()),
+            }
+        }
+        Ok(inputs)
+    }
 }
 
 impl Default for Settings {

@@ -116,6 +116,15 @@ impl Expr {
         )
     }
 
+    /// The place that it writes, if it is an assignment of any kind.
+    pub fn written(&self) -> Option<ExprId> {
+        match &self.kind {
+            ExprKind::Assign([place, _]) => Some(*place),
+            ExprKind::Update(update) => Some(update.place),
+            _ => None,
+        }
+    }
+
     /// Its value, if it is an integer constant. Evaluating such an expression has no effects.
     pub fn integer(&self) -> Option<i128> {
         self.int().map(|int| int.value)

@@ -18,6 +18,13 @@ impl Tree {
         self.children(node, &mut |child| self.walk(child, visit));
     }
 
+    /// Whether `test` holds for `node`, or for some node under it.
+    pub fn any<'t>(&'t self, node: Node<'t>, test: &mut dyn FnMut(Node<'t>) -> bool) -> bool {
+        let mut holds = test(node);
+        self.children(node, &mut |child| holds = holds || self.any(child, test));
+        holds
+    }
+
     /// Visits the nodes directly under `node`, in the order of the source.
     pub fn children<'t>(&'t self, node: Node<'t>, visit: &mut dyn FnMut(Node<'t>)) {
         match node {

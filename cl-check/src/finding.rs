@@ -1,0 +1,158 @@
+//! Turns what a work-item has recorded into words.
+
+use std::sync::Arc;
+
+use cl_syntax::tree::Span;
+
+use crate::{Guarded, Record};
+
+/// What a work-item has done wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// It has read outside an argument, a variable or an array, or through a null pointer.
+    Read,
+    /// It has written there.
+    Write,
+    /// It has accessed memory at an address that is not aligned for the type.
+    Misaligned,
+    /// It has reached a barrier without the rest of its group.
+    Barrier,
+    /// It has called a function on an image whose format or sampler does not suit that function.
+    ImageFormat,
+}
+
+/// One guard.
+pub(crate) struct Site {
+    pub span: Span,
+    pub is_write: bool,
+    pub test: Test,
+}
+
+/// What a guard tests, which gives the recorded index and length their meaning.
+pub(crate) enum Test {
+    /// Both count elements.
+    Element,
+    /// Both count bytes.
+    Bytes,
+    /// The index counts bytes, and the length is the alignment.
+    Alignment,
+    /// Both are along this axis of an `ARRAY`.
+    Axis(u64),
+    /// Both are along this axis of an image.
+    Pixel(usize),
+    /// This function suits the image's format.
+    Format(Arc<str>),
+    /// This function and its coordinates suit the sampler.
+    Sampler(Arc<str>),
+    /// The whole group calls this function.
+    Together(Arc<str>),
+}
+
+/// An argument, a variable, or an array inside one of those.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Object {
+    pub name: String,
+    /// The size of its elements, or 1 if it has none.
+    pub unit: u64,
+    /// Whether it is inside something that a pointer can lie outside of.
+    pub is_part: bool,
+}
+
+/// One fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    /// Its kind.
+    pub kind: FaultKind,
+    /// Where it is.
+    pub span: Span,
+    /// What has happened, as a sentence about the kernel that starts with "it".
+    pub message: String,
+    /// The argument, the variable or the array.
+    pub name: Option<String>,
+    /// The element that was accessed, and how many there are.
+    pub bounds: Option<(i64, u64)>,
+}
+
+impl Guarded {
+    /// The fault in a complete `record`, unless no launch of this kernel can have written that.
+    pub fn explain(&self, record: &Record) -> Option<Finding> {
+        let [site, tag, index, length] = record.details();
+        let Site { span, is_write, test } = self.sites.get((site as usize).checked_sub(1)?)?;
+        // A pointer's tag is twice the number of its object, and 1 more unless the pointer is null.
+        let object = (tag as usize / 2).checked_sub(1).and_then(|object| self.objects.get(object));
+        let (name, unit) = object.map_or(("", 1), |object| (&object.name, object.unit.max(1)));
+        let (index, length) = match (test, index as i64) {
+            (Test::Bytes, byte @ ..0) => (byte.div_euclid(unit as i64), length / unit),
+            // An access that starts inside is shown at the first element that is not there.
+            (Test::Bytes, byte) => {
+                ((byte as u64).max(length).div_euclid(unit) as i64, length / unit)
+            }
+            (_, index) => (index, length),
+        };
+        let (access, does) =
+            if *is_write { (FaultKind::Write, "writes") } else { (FaultKind::Read, "reads") };
+        let elements = if length == 1 { "1 element".into() } else { format!("{length} elements") };
+        let (kind, message) = match test {
+            Test::Element | Test::Bytes if object.is_none() => {
+                (access, format!("it {does} through a null pointer"))
+            }
+            Test::Element | Test::Bytes if tag % 2 == 0 => {
+                (access, format!("it {does} `{name}[{index}]`, and `{name}` is null"))
+            }
+            Test::Element | Test::Bytes if length == 0 && object?.is_part => (
+                access,
+                format!("it {does} in `{name}`, which is part of an element that is out of bounds"),
+            ),
+            Test::Element | Test::Bytes => {
+                (access, format!("it {does} `{name}[{index}]`, and `{name}` has {elements}"))
+            }
+            Test::Alignment => (
+                FaultKind::Misaligned,
+                format!(
+                    "it {does} at byte {index} of `{name}`, which is not aligned to the {length} bytes that this type needs"
+                ),
+            ),
+            Test::Axis(axis) => (
+                access,
+                format!("it {does} `{name}` at index {index} of axis {axis}, which has {elements}"),
+            ),
+            Test::Pixel(axis) => (
+                access,
+                format!(
+                    "it {does} `{name}` at {} = {index}, and the image has {length} pixels along that axis",
+                    ["x", "y", "z"][*axis]
+                ),
+            ),
+            Test::Format(function) => {
+                let pixels =
+                    ["floats", "signed integers", "unsigned integers"].get(index as usize)?;
+                (
+                    FaultKind::ImageFormat,
+                    format!(
+                        "it calls `{function}` on `{name}`, whose pixels are {pixels} to a kernel"
+                    ),
+                )
+            }
+            Test::Sampler(function) => (
+                FaultKind::ImageFormat,
+                format!(
+                    "it calls `{function}` on `{name}` with a sampler that does not suit it; integer pixels cannot be interpolated, \
+                 integer coordinates cannot be interpolated or normalized, and repeating needs normalized coordinates"
+                ),
+            ),
+            Test::Together(function) => (
+                FaultKind::Barrier,
+                format!("it reaches this `{function}` with only a part of its group"),
+            ),
+        };
+        let bounds = (kind == access).then_some((index, length));
+        Some(Finding {
+            kind,
+            span: *span,
+            message,
+            name: object.map(|object| object.name.clone()),
+            bounds,
+        })
+    }
+}

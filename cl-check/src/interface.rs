@@ -1,0 +1,138 @@
+//! What a guarded kernel takes from the host, and what it gives back.
+//!
+//! It takes the parameters of the original, and then two more: a pointer to the [`Record`], and the
+//! [`Facts`] by value.
+
+use cl_syntax::tree::Span;
+
+use crate::finding::{Object, Site};
+
+/// A kernel with its guards.
+pub struct Guarded {
+    /// The OpenCL C for the driver. It has none of the source's macros or conditionals.
+    pub text: String,
+    /// The name of the kernel in that text.
+    pub name: String,
+    /// For each line of the text, the statement of the source that it comes from.
+    pub origins: Vec<Option<Span>>,
+    /// A [`Record`] names these by their indices, counted from 1.
+    pub(crate) sites: Vec<Site>,
+    pub(crate) objects: Vec<Object>,
+}
+
+impl Guarded {
+    /// How many guards it has.
+    pub fn guards(&self) -> usize {
+        self.sites.len()
+    }
+}
+
+/// What a guarded kernel is told of one launch: a struct of `ulong`s.
+///
+/// Start it, and then add each parameter that is a pointer, an image or a sampler, in their order.
+#[derive(Default)]
+pub struct Facts(Vec<u64>);
+
+impl Facts {
+    /// How many words come before those of the parameters.
+    pub(crate) const HEAD: usize = 4;
+    /// The offset of a null pointer.
+    pub(crate) const NULL: u64 = u64::MAX;
+
+    /// Starts over. A fault gives `launch` back. `grid` has the sizes that the user has asked for.
+    ///
+    /// If the kernel [ignores its groups](crate::Outline::ignores_groups), it may be launched on a larger grid.
+    #[inline]
+    pub fn start(&mut self, launch: u64, [x, y, z]: [usize; 3]) {
+        self.0.clear();
+        self.0.extend([launch, x as u64, y as u64, z as u64]);
+    }
+
+    /// The kernel may touch `size` bytes, from byte `offset` on, of the memory that it is passed.
+    #[inline]
+    pub fn memory(&mut self, offset: usize, size: usize) {
+        self.0.extend([offset as u64, size as u64]);
+    }
+
+    /// The kernel is to take the pointer for null, whatever memory it is passed.
+    #[inline]
+    pub fn null(&mut self) {
+        self.0.extend([Self::NULL, 0]);
+    }
+
+    /// An image, by the functions that read it: 0 for `read_imagef`, 1 for `read_imagei`, 2 for `read_imageui`.
+    pub fn image(&mut self, is_int: bool, is_uint: bool) {
+        self.0.push(u64::from(is_int) + 2 * u64::from(is_uint));
+    }
+
+    /// A sampler, whose addressing mode is not `CLK_ADDRESS_NONE`.
+    pub fn sampler(&mut self, is_linear: bool, is_normalized: bool) {
+        self.0.push(u64::from(is_linear) + 2 * u64::from(is_normalized));
+    }
+
+    /// The value of the kernel's last argument.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        &self.0
+    }
+}
+
+/// The first fault since the host has zeroed these words, which lie in global memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Record(pub [u64; 12]);
+
+impl Record {
+    /// Whether some work-item has had a fault.
+    pub fn is_claimed(&self) -> bool {
+        self.0[0] != 0
+    }
+
+    /// Whether that work-item has finished writing the other words.
+    pub fn is_complete(&self) -> bool {
+        let [first, second, third, fourth, ..] = self.0[0].to_ne_bytes();
+        u32::from_ne_bytes([first, second, third, fourth]) == 2
+    }
+
+    /// The number that [`Facts::start`] was given.
+    pub fn launch(&self) -> u64 {
+        self.0[1]
+    }
+
+    /// The grid that [`Facts::start`] was given.
+    pub fn grid(&self) -> [usize; 3] {
+        [2, 3, 4].map(|word| self.0[word] as usize)
+    }
+
+    /// The global id of the work-item.
+    pub fn work_item(&self) -> [usize; 3] {
+        [5, 6, 7].map(|word| self.0[word] as usize)
+    }
+
+    /// The guard, the pointer's tag, the index and the length.
+    pub(crate) fn details(&self) -> [u64; 4] {
+        [8, 9, 10, 11].map(|word| self.0[word])
+    }
+}
+
+/// The options to build a guarded text with, in place of those for its source.
+///
+/// An option that lets the compiler assume that no float is NaN or infinite also lets it delete the
+/// guard on an index that comes from one.
+pub fn build_options(options: &str) -> String {
+    let kept = options.split_whitespace().filter_map(|option| match option {
+        "-cl-fast-relaxed-math" => Some("-cl-unsafe-math-optimizations"),
+        "-cl-denorms-are-zero"
+        | "-cl-fp32-correctly-rounded-divide-sqrt"
+        | "-cl-mad-enable"
+        | "-cl-no-signed-zeros"
+        | "-cl-opt-disable"
+        | "-cl-single-precision-constant"
+        | "-cl-unsafe-math-optimizations"
+        | "-g" => Some(option),
+        _ => ["-cl-std=", "-cl-nv-"]
+            .iter()
+            .any(|prefix| option.starts_with(prefix))
+            .then_some(option),
+    });
+    Vec::from_iter(kept.chain(["-w"])).join(" ")
+}

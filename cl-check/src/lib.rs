@@ -1,0 +1,49 @@
+//! Finds out what an OpenCL kernel's body does, and prints the kernel with a guard on every access.
+//!
+//! It takes a typed [`Tree`](cl_syntax::tree::Tree) from `cl-syntax`, and knows no driver.
+//!
+//! 1. [`outline`] tells how a kernel uses its grid, and how much private memory it takes.
+//! 2. [`examine`] also follows each pointer, and refuses a kernel that cannot be checked.
+//! 3. [`Report::guard`] prints the text for a driver.
+//! 4. [`Guarded::explain`] turns what a work-item has recorded into a [`Finding`].
+//!
+//! ```
+//! use cl_syntax::{Dialect, Input, Settings};
+//!
+//! let text = "kernel void copy(global int *from, global int *to) { *to = from[get_global_id(1)]; }";
+//! let source = cl_syntax::embed(&[Input::text("copy.cl", text)], &Settings::default())?;
+//! let tree = cl_syntax::read(&source, &Settings::default(), &mut Dialect::default())?;
+//! let report = cl_check::examine(&tree, tree.kernels().next().unwrap()).unwrap();
+//! assert_eq!(report.outline.dimensions, 2..=2);
+//! assert!(report.write_to(0).is_none() && report.write_to(1).is_some());
+//! assert_eq!(report.guard(&[]).unwrap().guards(), 2);
+//! # Ok::<(), cl_syntax::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod finding;
+mod interface;
+mod loops;
+mod outline;
+mod pointers;
+mod print;
+mod refusals;
+mod report;
+mod shape;
+mod survey;
+mod uniform;
+
+pub use finding::{FaultKind, Finding};
+pub use interface::{Facts, Guarded, Record, build_options};
+pub use outline::{Outline, outline};
+pub use report::{Report, examine};
+
+use cl_syntax::tree::{Flaw, Span};
+
+/// Most steps fail with the reason why a kernel cannot be checked.
+type Result<T> = std::result::Result<T, Flaw>;
+
+fn refuse<T>(span: Span, message: impl Into<String>) -> Result<T> {
+    Err(Flaw { span, message: message.into() })
+}

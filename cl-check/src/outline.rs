@@ -1,0 +1,85 @@
+//! How a kernel uses its grid, and how much private memory it takes.
+
+use std::ops::RangeInclusive;
+
+use cl_syntax::tree::{ExprKind, FunctionId, Tree, VariableId};
+use cl_syntax::{Effect, Query, Space, Type};
+
+use crate::Result;
+use crate::survey::{Reached, Survey};
+
+/// What a launch needs to know of any kernel, checked or not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outline {
+    /// The numbers of dimensions that its body is written for.
+    pub dimensions: RangeInclusive<usize>,
+    /// Whether it does the same however its work-items are grouped.
+    pub ignores_groups: bool,
+    /// The bytes of one work-item's private arrays and structs: the least if the compiler inlines
+    /// nothing, and the most if it inlines every call.
+    pub private_bytes: RangeInclusive<u64>,
+}
+
+/// The outline of `kernel`.
+///
+/// # Errors
+///
+/// If it reaches a body that cannot be read, a function without a body, recursion or inline assembly.
+pub fn outline(tree: &Tree, kernel: FunctionId) -> Result<Outline> {
+    Survey::of(tree, kernel).map(|survey| Outline::of(&survey))
+}
+
+impl Outline {
+    pub(crate) fn of(survey: &Survey) -> Self {
+        let (tree, kernel) = (survey.tree, &survey.tree[survey.kernel().id]);
+        let (mut asked, mut takes_any) = (1, false);
+        let mut sees_groups = survey.kernel().is_collective
+            || kernel.group_size.is_some()
+            || kernel.sub_group_size.is_some();
+        for id in survey.exprs() {
+            let ExprKind::Builtin(builtin, arguments) = &tree[id].kind else { continue };
+            let Effect::Query(query) = builtin.effect else {
+                sees_groups |= builtin.effect == Effect::Copy;
+                continue;
+            };
+            use Query::*;
+            sees_groups |=
+                !matches!(query, WorkDim | GlobalId | GlobalSize | GlobalOffset | GlobalLinearId);
+            match arguments.first().map(|&dimension| tree[dimension].integer()) {
+                Some(Some(dimension @ 0..3)) => asked = asked.max(dimension as usize + 1),
+                Some(Some(_)) => {}
+                _ => takes_any |= query != SubGroup,
+            }
+        }
+        let is_local = |&id: &VariableId| {
+            tree[id].ty.ty.pointee().unwrap_or(&tree[id].ty).space == Some(Space::Local)
+        };
+        sees_groups |=
+            survey.functions.iter().flat_map(|function| &function.variables).any(is_local);
+        let dimensions = if takes_any { 1..=3 } else { asked..=asked };
+        Self { dimensions, ignores_groups: !sees_groups, private_bytes: private_bytes(survey) }
+    }
+}
+
+fn private_bytes(survey: &Survey) -> RangeInclusive<u64> {
+    let tree = survey.tree;
+    let own = |function: &Reached| {
+        let types =
+            function.variables.iter().map(|&id| &tree[id].ty).filter(|ty| ty.space.is_none());
+        // Single numbers live in registers.
+        let aggregates =
+            types.filter(|ty| matches!(ty.ty.unaligned(), Type::Array(..) | Type::Record(_)));
+        aggregates
+            .filter_map(|ty| ty.ty.layout())
+            .fold(0, |sum: u64, one| sum.saturating_add(one.size))
+    };
+    let mut inlined: Vec<u64> = Vec::new();
+    for function in &survey.functions {
+        let calls = function.exprs.iter().filter_map(|&id| match tree[id].kind {
+            ExprKind::Call(callee, _) => Some(inlined[survey.rank(callee)]),
+            _ => None,
+        });
+        inlined.push(calls.fold(own(function), u64::saturating_add));
+    }
+    survey.functions.iter().map(own).fold(0, u64::saturating_add)..=inlined[inlined.len() - 1]
+}

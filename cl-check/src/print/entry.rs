@@ -1,0 +1,200 @@
+//! The kernel that the host launches, which calls the source's kernel, and the text around all functions.
+
+use cl_syntax::tree::VariableId;
+use cl_syntax::{Space, Type};
+
+use super::builtin::LOCAL_LINEAR_ID;
+use super::pointer::Pointer;
+use super::types::{layout, qualifier};
+use super::variable::Home;
+use super::{Printer, identifier};
+use crate::finding::Object;
+use crate::{Facts, Guarded, Result, refuse};
+
+/// One parameter of the source's kernel, on its way from the host.
+struct Parameter {
+    /// Its declaration in the entry kernel.
+    declaration: String,
+    /// Code for what the source's kernel is called with.
+    argument: String,
+}
+
+impl Printer<'_> {
+    /// Prints the entry kernel, and puts the whole text together.
+    pub(super) fn program(mut self) -> Result<Guarded> {
+        let variables = self.survey.functions.iter().flat_map(|function| &function.variables);
+        self.frame.tables.clear();
+        let lodged = Vec::from_iter(variables.copied().filter(|&id| self.home(id) == Home::Entry));
+        let mut state = String::from(if self.has_votes {
+            "work_item me; ballot votes; "
+        } else {
+            "work_item me; "
+        });
+        for &id in &lodged {
+            let space = self.tree[id].ty.space.map_or("private", Space::keyword);
+            state += &format!("{space} {} *{}; ", self.declared_type(id)?, self.variable_name(id));
+        }
+        let name = identifier('k', "", &self.tree[self.survey.kernel().id].name);
+        let facts = self.entry(&name, &lodged)?;
+
+        let extensions = self.tree.extensions.iter().filter(|name| {
+            name.starts_with("cl_")
+                && !name.starts_with("cl_clang")
+                && cl_syntax::names::is_identifier(name)
+        });
+        let mut text = String::from_iter(
+            extensions.map(|name| format!("#pragma OPENCL EXTENSION {name} : enable\n")),
+        );
+        text += include_str!("prelude.cl");
+        text += if self.has_votes { include_str!("votes.cl") } else { "" };
+        text += &format!("\n{}typedef struct {{ {state}}} state;\n", self.types.definitions);
+        text += &format!("typedef struct {{ ulong w[{facts}]; }} launch_facts;\n");
+        text.extend(self.helpers.into_values().chain([self.constants]));
+        let mut origins = vec![None; text.lines().count()];
+        for (line, origin) in self.out.lines {
+            text.extend([&line, "\n"]);
+            origins.push(origin);
+        }
+        let mut objects = Vec::from_iter(self.objects);
+        objects.sort_by_key(|&(_, number)| number);
+        Ok(Guarded {
+            text,
+            name,
+            origins,
+            sites: self.sites,
+            objects: objects.into_iter().map(|(object, _)| object).collect(),
+        })
+    }
+
+    /// Prints the entry kernel, and gives the number of words in its [`Facts`].
+    fn entry(&mut self, name: &str, lodged: &[VariableId]) -> Result<usize> {
+        let (reached, mut words) = (self.survey.kernel(), Facts::HEAD);
+        let kernel = &self.tree[reached.id];
+        let (mut declarations, mut arguments) = (Vec::new(), vec!["s".to_owned()]);
+        arguments.extend(self.report.may_split.then(|| "0".into()));
+        for (index, &id) in reached.body.parameters.iter().enumerate() {
+            let Parameter { declaration, argument } = self.parameter(index, id, &mut words)?;
+            declarations.push(declaration);
+            arguments.push(argument);
+        }
+        declarations
+            .extend(["volatile global uint *record", "launch_facts facts"].map(String::from));
+
+        let group = kernel
+            .group_size
+            .map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z}))) "));
+        let sub_group = kernel
+            .sub_group_size
+            .map(|size| format!("__attribute__((intel_reqd_sub_group_size({size}))) "));
+        let attributes = String::from_iter(group.into_iter().chain(sub_group));
+        self.out.line(&format!("kernel {attributes}void {name}({}) {{", declarations.join(", ")));
+        if self.report.outline.ignores_groups {
+            let axes = 0..*self.report.outline.dimensions.end();
+            let beyond = axes.map(|axis| {
+                format!(
+                    "get_global_id({axis}) - get_global_offset({axis}) >= facts.w[{}]",
+                    1 + axis
+                )
+            });
+            self.out.line(&format!("if ({}) return;", Vec::from_iter(beyond).join(" || ")));
+        }
+        self.out.line("state all = { { 0, 0, 0, 0, record, facts.w[0], { facts.w[1], facts.w[2], facts.w[3] } } };");
+        self.out.line("private state *s = &all;");
+        for &id in lodged {
+            let (declaration, name) = (self.declaration(id)?, self.variable_name(id));
+            if self.tree[id].ty.space.is_none() {
+                self.out.line(&format!("{declaration} = {};", self.zero_initializer(id)));
+            } else {
+                self.out.line(&format!("local {declaration};"));
+                // A compiler takes what is read from local memory that nothing writes for undefined. No grid is empty.
+                if layout(&self.tree[id].ty.ty, self.tree[id].span)?.size > 0 {
+                    self.out.line(&format!(
+                        "if (RARELY(facts.w[1] == 0)) *(volatile local char *)&{name} = 0;"
+                    ));
+                }
+            }
+            self.out.line(&format!("s->{name} = &{name};"));
+        }
+        if self.has_votes {
+            self.out.line("local ulong slots[6];");
+            self.out.line("s->votes.slots = slots;");
+            self.out.line(&format!(
+                "if ({LOCAL_LINEAR_ID} == 0) for (int slot = 0; slot < 6; slot++) slots[slot] = 0;"
+            ));
+            self.out.line("barrier(CLK_LOCAL_MEM_FENCE);");
+        }
+        self.out.line(&format!("{}({});", self.function_name(reached.id), arguments.join(", ")));
+        self.out.line("if (RARELY(s->me.site)) publish_fault(&s->me);");
+        self.out.line("}");
+        Ok(words)
+    }
+
+    /// `words` counts the words of the facts that earlier parameters have taken.
+    fn parameter(&mut self, index: usize, id: VariableId, words: &mut usize) -> Result<Parameter> {
+        let (variable, name) = (&self.tree[id], self.variable_name(id));
+        let mut word = || format!("facts.w[{}]", std::mem::replace(words, *words + 1));
+        let object = |unit| Object { name: variable.name.to_string(), unit, is_part: false };
+        let (declaration, argument) = match variable.ty.ty.unaligned() {
+            Type::Pointer(pointee) if pointee.space.is_none() => {
+                return refuse(
+                    variable.span,
+                    "a kernel's pointer must be `global`, `constant` or `local`",
+                );
+            }
+            Type::Pointer(pointee) => {
+                let (offset, size, space) = (word(), word(), qualifier(pointee.space));
+                let tag = self.tag(object(pointee.ty.layout().map_or(1, |layout| layout.size)));
+                let is_null = format!("({offset} == {}UL)", Facts::NULL);
+                let start = format!("({is_null} ? 0 : {offset})");
+                let at = if self.offset_parameters.contains(&index) {
+                    format!("0 - {start}")
+                } else {
+                    "0".into()
+                };
+                let pointer = Pointer {
+                    space: pointee.space,
+                    base: format!("({space}char *){name} + {start}"),
+                    at,
+                    size,
+                    tag: format!("{tag} - {is_null}"),
+                };
+                // Nothing changes what is never written, since a launch borrows its memory.
+                let is_read_only = pointee.space == Some(Space::Global)
+                    && self.report.write_to(index).is_none()
+                    && !pointee.is_volatile;
+                let declaration = match pointee.space {
+                    _ if is_read_only => format!("global const char *restrict {name}"),
+                    // A driver aligns local memory for the parameter's type. Kernels read it as vectors too.
+                    Some(Space::Local) => format!(
+                        "local uint{} *{name}",
+                        pointee.ty.layout().map_or(4, |layout| layout.align / 4).clamp(4, 16)
+                    ),
+                    _ => format!("{space}char *{name}"),
+                };
+                (declaration, pointer.code())
+            }
+            Type::Sampler => (self.handle_parameter(id, false), format!("{name}, {}", word())),
+            Type::Image(_) => (
+                self.handle_parameter(id, false),
+                format!("{name}, {} + 4 * {}", word(), self.tag(object(1))),
+            ),
+            Type::Record(_) => {
+                // Some drivers misread a packed or an aligned struct by value, and none misreads plain words.
+                let (size, ty) = (
+                    layout(&variable.ty.ty, variable.span)?.size,
+                    self.types.in_memory(&variable.ty.ty, variable.span)?,
+                );
+                let width = size.trailing_zeros().min(3);
+                let wire = self.types.typedef(format!(
+                    "struct {{ {} w[{}]; }}",
+                    ["uchar", "ushort", "uint", "ulong"][width as usize],
+                    size >> width
+                ));
+                let both = self.types.typedef(format!("union {{ {wire} wire; {ty} value; }}"));
+                (format!("{wire} {name}"), format!("(({both}){{ {name} }}).value"))
+            }
+            ty => (format!("{} {name}", self.types.in_memory(ty, variable.span)?), name),
+        };
+        Ok(Parameter { declaration, argument })
+    }
+}

@@ -1,0 +1,140 @@
+//! Prints a kernel with a guard on every access.
+//!
+//! An expression becomes statements for whatever can fault or has an effect, and then *code*: a C
+//! expression that has no effect and is defined for all values. So the printed text has no undefined
+//! behaviour from which a compiler could conclude that a guard is needless:
+//!
+//! - signed integers wrap, division is total, and a float saturates when it becomes an integer;
+//! - all variables start at zero, and types have no padding that could be uninitialized;
+//! - a pointer carries its bounds, and becomes an address only under its guard;
+//! - each loop that could be endless has an effect, and ends once there is a fault.
+//!
+//! A work-item that fails a guard notes the fault, reads zero or skips the write, and goes on.
+//!
+//! Every name in the text is made here, so none of the source's can collide with one.
+
+use std::collections::{BTreeMap, HashMap};
+
+use cl_syntax::tree::{ExprId, Span, Tree, VariableId};
+
+use crate::finding::{Object, Site, Test};
+use crate::survey::Survey;
+use crate::{Guarded, Report, Result};
+
+mod arithmetic;
+mod array;
+mod builtin;
+mod collective;
+mod entry;
+mod expression;
+mod function;
+mod image;
+mod place;
+mod pointer;
+mod statement;
+mod transfer;
+mod types;
+mod variable;
+mod writer;
+
+use function::Frame;
+use types::Types;
+use writer::Writer;
+
+pub(crate) fn kernel(report: &Report, offset_parameters: &[usize]) -> Result<Guarded> {
+    let mut printer = Printer {
+        tree: report.survey.tree,
+        survey: &report.survey,
+        report,
+        offset_parameters,
+        types: Types::default(),
+        helpers: BTreeMap::new(),
+        constants: String::new(),
+        printed_constants: HashMap::new(),
+        samplers: HashMap::new(),
+        out: Writer::default(),
+        frame: Frame::default(),
+        sites: Vec::new(),
+        objects: HashMap::new(),
+        harmless: HashMap::new(),
+        has_votes: report.may_split,
+        numbered: 0,
+    };
+    for function in &report.survey.functions {
+        printer.function(function)?;
+    }
+    printer.program()
+}
+
+struct Printer<'r> {
+    tree: &'r Tree,
+    survey: &'r Survey<'r>,
+    report: &'r Report<'r>,
+    offset_parameters: &'r [usize],
+    types: Types,
+    /// The definitions of the small functions and macros that the text needs, by their names.
+    helpers: BTreeMap<String, String>,
+    /// The definitions of the variables in constant memory.
+    constants: String,
+    printed_constants: HashMap<VariableId, String>,
+    /// The number of each constant sampler, by the code of its flags.
+    samplers: HashMap<String, usize>,
+    out: Writer,
+    frame: Frame,
+    sites: Vec<Site>,
+    /// Each object with its number, counted from 1.
+    objects: HashMap<Object, usize>,
+    /// What [`Printer::is_harmless`] has found out.
+    harmless: HashMap<ExprId, bool>,
+    /// Whether the text needs `votes.cl`.
+    has_votes: bool,
+    /// The last number that a name or a label has been given.
+    numbered: usize,
+}
+
+/// One guard.
+struct Check {
+    /// Code that is true if the access must not be made.
+    fails: String,
+    span: Span,
+    test: Test,
+    /// Code for the tag of the memory, the index and the length.
+    details: [String; 3],
+}
+
+impl Printer<'_> {
+    fn number(&mut self) -> usize {
+        self.numbered += 1;
+        self.numbered
+    }
+
+    /// The number by which a fault names a new guard.
+    fn site(&mut self, span: Span, is_write: bool, test: Test) -> usize {
+        self.sites.push(Site { span, is_write, test });
+        self.sites.len()
+    }
+
+    /// The tag of a pointer into `object` that is not null.
+    fn tag(&mut self, object: Object) -> usize {
+        let next = self.objects.len() + 1;
+        2 * *self.objects.entry(object).or_insert(next) + 1
+    }
+
+    /// Prints `access`, which runs only if it passes all `checks`.
+    fn guarded(&mut self, checks: Vec<Check>, is_write: bool, access: &str) {
+        let mut keyword = "";
+        for Check { fails, span, test, details: [tag, index, length] } in checks {
+            let site = self.site(span, is_write, test);
+            self.out.line(&format!("{keyword}if (RARELY({fails})) note_fault(&s->me, {site}, {tag}, {index}, {length});"));
+            keyword = "else ";
+        }
+        self.out.line(&format!("{keyword}{access}"));
+    }
+}
+
+/// A name for the text: `prefix` and `number` make it unique, and `name` makes it readable.
+fn identifier(prefix: char, number: impl std::fmt::Display, name: &str) -> String {
+    let readable =
+        String::from_iter(name.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '_').take(40));
+    format!("{prefix}{number}_{readable}")
+}

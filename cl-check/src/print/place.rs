@@ -1,0 +1,261 @@
+//! Places, and the guards that an access to one must pass.
+
+use cl_syntax::tree::{ExprId, ExprKind, Span};
+use cl_syntax::{Qualified, Scalar, Type};
+
+use super::pointer::Pointer;
+use super::types::{field_name, from_memory, layout, qualifier, to_memory};
+use super::{Check, Printer};
+use crate::finding::{Object, Test};
+use crate::shape::count;
+use crate::{Result, refuse};
+
+/// Memory that can be accessed once its checks have passed.
+pub(super) struct Place {
+    pub lvalue: String,
+    pub checks: Vec<Check>,
+    /// The type in the source, unless the place is lanes of a vector, which have no other type in memory.
+    ty: Option<Type>,
+}
+
+impl Place {
+    pub fn read(&self) -> String {
+        self.ty.as_ref().map_or_else(|| self.lvalue.clone(), |ty| from_memory(&self.lvalue, ty))
+    }
+
+    /// The statement that writes `code` there.
+    pub fn write(&self, code: String) -> String {
+        format!("{} = {};", self.lvalue, to_memory(code, self.ty.as_ref().unwrap_or(&Type::Void)))
+    }
+}
+
+/// An index, as code and with its type.
+pub(super) type Subscript<'c> = (&'c str, Scalar);
+
+impl Printer<'_> {
+    pub(super) fn place(&mut self, id: ExprId) -> Result<Place> {
+        self.place_of(id, self.tree[id].ty.is_volatile)
+    }
+
+    fn place_of(&mut self, id: ExprId, is_volatile: bool) -> Result<Place> {
+        let (tree, expr) = (self.tree, &self.tree[id]);
+        let ty = Some(expr.ty.ty.clone());
+        let whole = |lvalue| Place { lvalue, checks: Vec::new(), ty: ty.clone() };
+        Ok(match &expr.kind {
+            ExprKind::Variable(variable) => whole(self.variable(*variable)?),
+            ExprKind::Temporary(variable) => {
+                self.initialize(*variable)?;
+                whole(self.variable(*variable)?)
+            }
+            ExprKind::String(text) => whole(self.string(id, text)?),
+            ExprKind::Member(whole, index) => {
+                let Type::Record(record) = tree[*whole].ty.ty.unaligned() else {
+                    return refuse(
+                        expr.span,
+                        format!("the type `{}` is not defined", tree[*whole].ty.ty),
+                    );
+                };
+                let outer = self.place_of(*whole, is_volatile)?;
+                Place {
+                    lvalue: format!("{}.{}", outer.lvalue, field_name(record, *index)),
+                    ty,
+                    ..outer
+                }
+            }
+            ExprKind::Swizzle(whole, lanes) => {
+                let (outer, lanes) = (
+                    self.place_of(*whole, is_volatile)?,
+                    String::from_iter(lanes.iter().map(|lane| format!("{lane:x}"))),
+                );
+                Place { lvalue: format!("{}.s{lanes}", outer.lvalue), ty: None, ..outer }
+            }
+            ExprKind::Index([pointer, index]) if !tree[*pointer].is_place() => {
+                let (start, code) = (self.pointer(*pointer)?, self.subscript(id, *index)?);
+                let pointee = Qualified { is_volatile, ..expr.ty.clone() };
+                self.element(
+                    &start,
+                    *pointer,
+                    (&code, self.number_of(*index)?.scalar),
+                    &pointee,
+                    expr.span,
+                )?
+            }
+            ExprKind::Index([whole, index]) => self.part(id, *whole, *index, is_volatile)?,
+            _ => return refuse(expr.span, "this is not a place in memory"),
+        })
+    }
+
+    /// An element of an array, or a lane of a vector.
+    fn part(
+        &mut self,
+        id: ExprId,
+        whole: ExprId,
+        index: ExprId,
+        is_volatile: bool,
+    ) -> Result<Place> {
+        let (tree, span) = (self.tree, self.tree[id].span);
+        let (vector, lanes) = match &tree[whole].kind {
+            ExprKind::Swizzle(vector, lanes) => (*vector, Some(lanes)),
+            _ => (whole, None),
+        };
+        let Place { lvalue, mut checks, .. } = self.place_of(vector, is_volatile)?;
+        let (length, is_array) = match *tree[whole].ty.ty.unaligned() {
+            Type::Array(_, ref length) => (count(length), true),
+            _ => (self.number_of(whole)?.lanes.into(), false),
+        };
+        let known = tree[index].integer().filter(|known| (0..length.into()).contains(known));
+        let code = if let Some(known) = known {
+            known.to_string()
+        } else {
+            let (code, ty) = (self.code(index)?, self.number_of(index)?);
+            let ty = if length > i32::MAX as u64 { ty.integers(8, true) } else { ty };
+            let kept = self.temporary(&ty.to_string());
+            self.out.line(&format!("{kept} = {code};"));
+            let details = [self.tag_of(whole).to_string(), kept.clone(), length.to_string()];
+            checks.push(Check {
+                fails: format!("({}){kept} >= {length}u", ty.unsigned()),
+                span,
+                test: Test::Element,
+                details,
+            });
+            kept
+        };
+        let lvalue = match (known, lanes) {
+            _ if is_array => format!("{lvalue}.e[{code}]"),
+            (Some(known), _) => {
+                format!("{lvalue}.s{:x}", lanes.map_or(known, |lanes| lanes[known as usize].into()))
+            }
+            (None, _) => {
+                // Four bits for each lane of the swizzle.
+                let table = lanes.map(|lanes| {
+                    lanes.iter().rev().fold(0, |table, &lane| table << 4 | u64::from(lane))
+                });
+                let lane =
+                    table.map_or(code.clone(), |table| format!("({table}UL >> 4 * {code}) & 15"));
+                let (space, ty) =
+                    (qualifier(self.space_of(id)), self.types.aliasing(&tree[id].ty.ty, span)?);
+                format!("(({space}{ty} *)&{lvalue})[{lane}]")
+            }
+        };
+        Ok(Place { lvalue, checks, ty: Some(tree[id].ty.ty.clone()) })
+    }
+
+    /// The element at `index` from `start`, which is the value of the expression `pointer`.
+    pub(super) fn element(
+        &mut self,
+        start: &Pointer,
+        pointer: ExprId,
+        (index, index_type): Subscript,
+        pointee: &Qualified,
+        span: Span,
+    ) -> Result<Place> {
+        let (ty, size) = (&pointee.ty, self.types.size(&pointee.ty, span)?);
+        let volatile = if pointee.is_volatile && !ty.holds_pointers() { "volatile " } else { "" };
+        let (space, own) = (qualifier(start.space), layout(ty, span)?);
+        if own.size == 0 {
+            return refuse(span, format!("the type `{ty}` has no size"));
+        }
+        if self.report.pointers.irregular.contains(&pointer) || !own.size.is_multiple_of(own.align)
+        {
+            let moved = start.clone().moved_by(&super::pointer::bytes(
+                (index, index_type),
+                &size,
+                own.size,
+            ));
+            let (address, checks) = self.run(&moved, own.size, own.align, span);
+            let lvalue =
+                format!("(*({volatile}{space}{} *){address})", self.types.aliasing(ty, span)?);
+            return Ok(Place { lvalue, checks, ty: Some(ty.clone()) });
+        }
+        let (Pointer { base, at, tag, .. }, length) = (start, format!("{} / {size}", start.size));
+        // With 32 bits, a comparison is one instruction on a GPU.
+        let is_narrow = at == "0" && index_type == Scalar::Int;
+        let kept = self.temporary(if is_narrow { "int" } else { "ulong" });
+        self.out.line(&match &**at {
+            "0" => format!("{kept} = {index};"),
+            _ if own.size.is_power_of_two() && !ty.holds_pointers() => {
+                format!("{kept} = (ulong)((long){at} >> {}) + (ulong){index};", own.size.ilog2())
+            }
+            _ => format!("{kept} = (ulong)((long){at} / (long){size}) + (ulong){index};"),
+        });
+        let fails = match is_narrow {
+            true => {
+                format!("(uint){kept} >= (uint)({length} < 0x80000000UL ? {length} : 0x80000000UL)")
+            }
+            false => format!("{kept} >= {length}"),
+        };
+        let lvalue = format!(
+            "(({volatile}{space}{} *){base})[{}{kept}]",
+            self.types.in_memory(ty, span)?,
+            if is_narrow { "(uint)" } else { "" }
+        );
+        let check =
+            Check { fails, span, test: Test::Element, details: [tag.clone(), kept, length] };
+        Ok(Place { lvalue, checks: vec![check], ty: Some(ty.clone()) })
+    }
+
+    /// The address of `width` bytes at `start`, and the checks that they are inside and aligned.
+    pub(super) fn run(
+        &mut self,
+        start: &Pointer,
+        width: u64,
+        align: u64,
+        span: Span,
+    ) -> (String, Vec<Check>) {
+        let (Pointer { base, at, size, tag, .. }, kept) = (start, self.temporary("ulong"));
+        self.out.line(&format!("{kept} = {at};"));
+        let check = |fails, test, length: &str| Check {
+            fails,
+            span,
+            test,
+            details: [tag.clone(), kept.clone(), length.into()],
+        };
+        let mut checks = vec![check(
+            format!("{size} < {width} || {kept} > {size} - {width}"),
+            Test::Bytes,
+            size,
+        )];
+        if align > 1 {
+            checks.push(check(
+                format!("((uint)(size_t){base} + (uint){kept}) % {align}u"),
+                Test::Alignment,
+                &align.to_string(),
+            ));
+        }
+        (format!("({base} + {kept})"), checks)
+    }
+
+    /// The tag for the memory of `place`.
+    pub(super) fn tag_of(&mut self, place: ExprId) -> usize {
+        let ty = match self.tree[place].ty.ty.unaligned() {
+            Type::Array(element, _) => element,
+            other => other,
+        };
+        let (name, unit) = (self.name_of(place), ty.layout().map_or(1, |layout| layout.size));
+        self.tag(Object {
+            name,
+            unit,
+            is_part: !matches!(self.tree[place].kind, ExprKind::Variable(_)),
+        })
+    }
+
+    /// What a message calls a place, or the pointer that leads to one.
+    pub(super) fn name_of(&self, id: ExprId) -> String {
+        let tree = self.tree;
+        match &tree[id].kind {
+            ExprKind::Variable(variable) => tree[*variable].name.to_string(),
+            ExprKind::Index([whole, _]) => format!("{}[…]", self.name_of(*whole)),
+            ExprKind::Member(whole, index) => match tree[*whole].ty.ty.unaligned() {
+                Type::Record(record) if !record.fields[*index].name.is_empty() => {
+                    format!("{}.{}", self.name_of(*whole), record.fields[*index].name)
+                }
+                _ => self.name_of(*whole),
+            },
+            ExprKind::Load(inner) | ExprKind::Decay(inner) | ExprKind::Swizzle(inner, _) => {
+                self.name_of(*inner)
+            }
+            ExprKind::String(_) => "\"…\"".into(),
+            _ => "(…)".into(),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! All that is known of a kernel that can be checked.
+
+use cl_syntax::tree::{Doubt, FunctionId, Span, StmtKind, Tree};
+
+use crate::pointers::Pointers;
+use crate::survey::Survey;
+use crate::{Guarded, Outline, Result, print, refusals, refuse, uniform};
+
+/// A kernel that can be checked, from [`examine`].
+pub struct Report<'t> {
+    /// How it uses its grid.
+    pub outline: Outline,
+    pub(crate) survey: Survey<'t>,
+    pub(crate) pointers: Pointers,
+    /// Whether only a part of a group may come to one of its barriers.
+    pub(crate) may_split: bool,
+}
+
+/// Examines all that `kernel` reaches.
+///
+/// # Errors
+///
+/// The first mistake in those bodies, or the first thing that cannot be checked.
+pub fn examine(tree: &Tree, kernel: FunctionId) -> Result<Report<'_>> {
+    let survey = Survey::of(tree, kernel)?;
+    refusals::check(&survey)?;
+    let (pointers, may_split) =
+        (Pointers::of(&survey)?, !uniform::reaches_barriers_together(&survey));
+    let collective = survey.functions.iter().filter(|function| may_split && function.is_collective);
+    if let Some(goto) = collective
+        .flat_map(|function| &function.statements)
+        .find(|one| matches!(one.kind, StmtKind::Goto(_)))
+    {
+        return refuse(goto.span, "this `goto` is in a function that has a barrier");
+    }
+    Ok(Report { outline: Outline::of(&survey), survey, pointers, may_split })
+}
+
+impl Report<'_> {
+    /// Where the kernel may write through its parameter with this index, if it may.
+    pub fn write_to(&self, parameter: usize) -> Option<Span> {
+        self.pointers.writes.get(&parameter).copied()
+    }
+
+    /// The names in the kernel's functions that only Rust's types can resolve.
+    pub fn doubts(&self) -> impl Iterator<Item = &Doubt> {
+        self.survey.functions.iter().flat_map(|function| &function.body.doubts)
+    }
+
+    /// Prints the kernel, and all that it reaches, with a guard on every access.
+    ///
+    /// `offset_parameters` are the indices of the pointers to which the kernel itself adds their
+    /// slice's offset, as the `ARRAY` macros do.
+    ///
+    /// # Errors
+    ///
+    /// If it needs a type whose layout is not known, or a constant that cannot be worked out.
+    pub fn guard(&self, offset_parameters: &[usize]) -> Result<Guarded> {
+        print::kernel(self, offset_parameters)
+    }
+}

@@ -1,0 +1,214 @@
+//! Finds out whether all work-items of a group are sure to reach each barrier together.
+//!
+//! A value is *uniform* if it is the same for the whole group, and else it *varies*. A statement is
+//! *divergent* if only some of the group may run it. Whatever is read through a pointer varies, since a
+//! race or a fault can show each work-item another value.
+
+use std::collections::HashSet;
+
+use cl_syntax::tree::{ExprId, ExprKind, FunctionId, Node, Stmt, StmtKind, VariableId};
+use cl_syntax::{Effect, Query};
+
+use crate::loops;
+use crate::survey::{Reached, Survey};
+
+/// After this many passes that have each found more to vary, barriers are taken to be divergent.
+const PASSES: usize = 64;
+
+/// Whether no barrier, and no other function of a whole group, is divergent.
+pub(crate) fn reaches_barriers_together(survey: &Survey) -> bool {
+    let (varying, varying_results, divergent) = Default::default();
+    let mut pass = Pass {
+        survey,
+        varying,
+        varying_results,
+        divergent,
+        function: survey.kernel(),
+        around: Vec::new(),
+        splits: false,
+    };
+    !survey.kernel().is_collective
+        || (0..PASSES).any(|_| {
+            let known = pass.known();
+            survey.functions.iter().rev().for_each(|function| pass.function(function));
+            pass.known() == known
+        }) && !pass.splits
+}
+
+struct Pass<'s> {
+    survey: &'s Survey<'s>,
+    varying: HashSet<VariableId>,
+    varying_results: HashSet<FunctionId>,
+    /// The loops and the `switch`es that some work-items may leave or continue without the others.
+    divergent: HashSet<*const Stmt>,
+    function: &'s Reached<'s>,
+    /// The loops and the `switch`es around the current statement.
+    around: Vec<&'s Stmt>,
+    /// Whether a barrier has been found to be divergent.
+    splits: bool,
+}
+
+impl<'s> Pass<'s> {
+    fn known(&self) -> usize {
+        self.varying.len() + self.varying_results.len() + self.divergent.len()
+    }
+
+    fn function(&mut self, function: &'s Reached<'s>) {
+        self.function = function;
+        self.block(&function.body.statements, function.has_goto);
+    }
+
+    /// Says whether some work-items may return inside, while others go on.
+    fn block(&mut self, statements: &'s [Stmt], is_divergent: bool) -> bool {
+        statements.iter().fold(false, |has_split, one| {
+            has_split | self.statement(one, is_divergent || has_split)
+        })
+    }
+
+    /// Says whether some work-items may return inside, while others go on.
+    fn statement(&mut self, statement: &'s Stmt, is_divergent: bool) -> bool {
+        let is_divergent = is_divergent || self.divergent.contains(&std::ptr::from_ref(statement));
+        match &statement.kind {
+            StmtKind::If(test, then, otherwise) => {
+                let is_divergent = self.varies(*test, is_divergent) || is_divergent;
+                self.block(then, is_divergent) | self.block(otherwise, is_divergent)
+            }
+            StmtKind::Loop(one) => {
+                // After a fault, each work-item leaves a long loop when it notices, unless the loop has a barrier.
+                let is_left_alone = !loops::is_short(self.survey, one)
+                    && !self.survey.holds_collective(Node::Stmt(statement));
+                self.block(&one.start, is_divergent);
+                let test_varies = one.test.is_some_and(|test| self.varies(test, is_divergent));
+                one.step.map(|step| self.varies(step, is_divergent));
+                self.enclosed(statement, &one.body, is_divergent, test_varies || is_left_alone)
+            }
+            StmtKind::Switch(value, body) => {
+                let varies = self.varies(*value, is_divergent);
+                self.enclosed(statement, body, is_divergent, varies)
+            }
+            StmtKind::Contracting(_, body) => self.block(body, is_divergent),
+            StmtKind::Break | StmtKind::Continue if is_divergent => {
+                let is_target = |one: &&Stmt| {
+                    matches!(statement.kind, StmtKind::Break)
+                        || matches!(one.kind, StmtKind::Loop(_))
+                };
+                let target = self.around.iter().rposition(is_target).unwrap_or(0);
+                self.divergent
+                    .extend(self.around[target..].iter().map(|&one| std::ptr::from_ref(one)));
+                false
+            }
+            StmtKind::Return(value) => {
+                if value.is_some_and(|value| self.varies(value, is_divergent)) || is_divergent {
+                    self.varying_results.insert(self.function.id);
+                }
+                is_divergent
+            }
+            StmtKind::Declare(variable) => {
+                if self.any_varies(Node::Stmt(statement), is_divergent) || is_divergent {
+                    self.varying.insert(*variable);
+                }
+                false
+            }
+            _ => {
+                self.any_varies(Node::Stmt(statement), is_divergent);
+                false
+            }
+        }
+    }
+
+    /// Goes over the body of a loop or a `switch`. The next pass sees what makes all of it divergent.
+    fn enclosed(
+        &mut self,
+        statement: &'s Stmt,
+        body: &'s [Stmt],
+        is_divergent: bool,
+        splits: bool,
+    ) -> bool {
+        self.around.push(statement);
+        let returns = self.block(body, is_divergent);
+        self.around.pop();
+        if splits || returns {
+            self.divergent.insert(statement);
+        }
+        returns
+    }
+
+    fn any_varies(&mut self, node: Node<'s>, is_divergent: bool) -> bool {
+        let mut varies = false;
+        self.survey.tree.children(node, &mut |child| match child {
+            Node::Expr(id) => varies |= self.varies(id, is_divergent),
+            // A jump out of an expression is not followed.
+            Node::Stmt(statement) => {
+                let jumps = &mut |node| {
+                    matches!(
+                        node,
+                        Node::Stmt(Stmt {
+                            kind: StmtKind::Return(_) | StmtKind::Break | StmtKind::Continue,
+                            ..
+                        })
+                    )
+                };
+                self.splits |= self.survey.tree.any(child, jumps);
+                self.statement(statement, is_divergent);
+            }
+        });
+        varies
+    }
+
+    /// Whether the value of an expression varies. It also notes what the expression makes vary.
+    fn varies(&mut self, id: ExprId, is_divergent: bool) -> bool {
+        let (survey, tree) = (self.survey, self.survey.tree);
+        self.splits |= is_divergent && survey.is_collective(id);
+        let mut lazily = |test: ExprId, rest: &[ExprId]| {
+            let varies = self.varies(test, is_divergent);
+            rest.iter().fold(varies, |any, &one| self.varies(one, is_divergent || varies) | any)
+        };
+        match &tree[id].kind {
+            ExprKind::Choice([test, rest @ ..]) => lazily(*test, rest),
+            ExprKind::Binary(operator, [test, rest @ ..]) if operator.is_logical() => {
+                lazily(*test, rest)
+            }
+            ExprKind::Variable(variable) => {
+                let is_shared =
+                    tree[*variable].ty.space.is_some() || survey.addressed.contains(variable);
+                !tree[*variable].is_static && (is_shared || self.varying.contains(variable))
+            }
+            ExprKind::Call(callee, arguments) => {
+                for (&parameter, &argument) in
+                    survey.functions[survey.rank(*callee)].body.parameters.iter().zip(arguments)
+                {
+                    if self.varies(argument, is_divergent) {
+                        self.varying.insert(parameter);
+                    }
+                }
+                self.varying_results.contains(callee)
+            }
+            kind => {
+                let varies = self.any_varies(Node::Expr(id), is_divergent)
+                    || makes_variety(kind)
+                    || matches!(kind, ExprKind::Index([whole, _]) if !tree[*whole].is_place());
+                if varies || is_divergent {
+                    self.varying.extend(tree[id].written().and_then(|place| tree.root(place)));
+                }
+                varies
+            }
+        }
+    }
+}
+
+/// Whether an expression can vary though its operands do not.
+fn makes_variety(kind: &ExprKind) -> bool {
+    use Query::{GlobalOffset, GlobalSize, GroupId, LocalSize, NumGroups, WorkDim};
+    match kind {
+        ExprKind::Builtin(builtin, _) => !matches!(
+            builtin.effect,
+            Effect::Pure
+                | Effect::ImageQuery
+                | Effect::Query(
+                    WorkDim | GlobalSize | GlobalOffset | LocalSize | GroupId | NumGroups
+                )
+        ),
+        // Each work-item's variables can have addresses of their own.
+        _ => matches!(kind, ExprKind::Address(_) | ExprKind::Decay(_)),
+    }
+}
