@@ -32,10 +32,10 @@ check() {
     echo "The README's program runs: $1"
 }
 
-cargo package --quiet --locked --allow-dirty --no-verify -p cl-syntax -p cl-macros -p cl-runtime
+cargo package --quiet --locked --allow-dirty --no-verify -p cl-syntax -p cl-check -p cl-macros -p cl-runtime
 version=$(cargo pkgid -p cl-runtime | sed 's/.*[#@]//')
 patches='[patch.crates-io]'
-for crate in cl-syntax cl-macros cl-runtime; do
+for crate in cl-syntax cl-check cl-macros cl-runtime; do
     tar -C "$root" -xzf "$CARGO_TARGET_DIR/package/$crate-$version.crate"
     for licence in LICENSE-MIT LICENSE-APACHE; do cmp "$licence" "$root/$crate-$version/$licence"; done
     patches+=$'\n'"$crate = { path = \"$root/$crate-$version\" }"

@@ -21,6 +21,12 @@ pub struct Guarded {
 }
 
 impl Guarded {
+    /// Only what it takes to [explain](Self::explain) a fault.
+    #[must_use]
+    pub fn without_text(self) -> Self {
+        Self { text: String::new(), origins: Vec::new(), ..self }
+    }
+
     /// How many guards it has.
     pub fn guards(&self) -> usize {
         self.sites.len()
@@ -35,7 +41,7 @@ pub struct Facts(Vec<u64>);
 
 impl Facts {
     /// How many words come before those of the parameters.
-    pub(crate) const HEAD: usize = 4;
+    pub const HEAD: usize = 4;
     /// The offset of a null pointer.
     pub(crate) const NULL: u64 = u64::MAX;
 

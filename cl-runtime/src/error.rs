@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use cl_syntax::Diagnostic;
 
+use crate::fault::Fault;
+
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -30,6 +32,7 @@ struct Details {
     message: String,
     code: Option<i32>,
     diagnostics: Vec<Diagnostic>,
+    fault: Option<Arc<Fault>>,
     /// It is only ever read, so a panic cannot leave it half changed.
     source: Option<Arc<AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>>>,
 }
@@ -68,14 +71,25 @@ pub enum ErrorKind {
     Driver,
     /// The process is a fork of one that had started OpenCL, where the driver cannot work.
     Forked,
+    /// A checked kernel has tried to leave its memory, or has split its group at a barrier.
+    /// [`Error::fault`] has the details, and [`Context::clear_fault`](crate::Context::clear_fault) ends it.
+    Fault,
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        let mut error = Self::new(ErrorKind::Fault, fault.to_string());
+        error.0.fault = Some(Arc::new(fault));
+        error
+    }
 }
 
 impl Error {
     /// An error of your own, for a library that builds on this one.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let (code, diagnostics, source) = Default::default();
-        Self(Box::new(Details { kind, message: message.into(), code, diagnostics, source }))
+        let (code, diagnostics, fault, source) = Default::default();
+        Self(Box::new(Details { kind, message: message.into(), code, diagnostics, fault, source }))
     }
 
     pub(crate) fn with_code(mut self, code: Option<i32>) -> Self {
@@ -115,6 +129,11 @@ impl Error {
     /// OpenCL's error number, if the driver gave one.
     pub fn code(&self) -> Option<i32> {
         self.0.code
+    }
+
+    /// What a checked kernel has done, if the kind is [`ErrorKind::Fault`].
+    pub fn fault(&self) -> Option<&Fault> {
+        self.0.fault.as_deref()
     }
 
     /// What the compiler has said of a source that does not build. For other errors it is empty.

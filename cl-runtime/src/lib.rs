@@ -73,10 +73,12 @@ mod event;
 mod ordering;
 mod profile;
 mod queue;
+mod verdicts;
 
 mod driver;
 
 mod error;
+mod fault;
 mod setting;
 mod source;
 mod sync;
@@ -87,6 +89,7 @@ mod types;
 pub mod __private;
 
 pub use bytemuck;
+pub use cl_check::FaultKind;
 pub use cl_macros::{ClEnum, ClStruct, cl_kernel, cl_module, launch};
 pub use cl_syntax::{Diagnostic, Severity};
 #[cfg(feature = "half")]
@@ -105,10 +108,11 @@ pub use device::{Device, DeviceKind, DeviceLimits, ImageLimits, Platform};
 pub use driver::Addressing;
 pub use error::{Error, ErrorKind, Refused, Result};
 pub use event::{Event, EventFuture, Gate};
+pub use fault::Fault;
 pub use interop::{LentBuffer, Loan};
 pub use kernel::KernelLimits;
 pub use kernel::declared::{Kernel, Stored};
-pub use launch::{Extent, Grid, KernelSignature, Local, TypedKernel};
+pub use launch::{CheckedKernel, Extent, Grid, KernelSignature, Local, TypedKernel};
 pub use measure::{MeasuredLayout, verify_layout};
 pub use memory::image::{
     ChannelOrder, ChannelType, Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray,

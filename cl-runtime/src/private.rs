@@ -10,6 +10,7 @@ pub use crate::kernel::declared::declaration::{
     Declaration, Declared, DeclaredSource, Define, Describe, InScope, Signature, Supplied,
 };
 pub use crate::kernel::declared::integers::Integers;
+pub use crate::kernel::declared::names::check_name;
 pub use crate::launch::argument::{Argument, Quality};
 pub use crate::launch::contract::{
     Contract, Expr, Formula, Inputs, Leaf, Operator, Outcome, size_in_c,

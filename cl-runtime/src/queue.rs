@@ -9,6 +9,7 @@ use crate::attachments::Attachments;
 use crate::error::fail;
 use crate::ordering::{Habits, Timeline};
 use crate::profile::Recorder;
+use crate::verdicts::Awaited;
 use crate::{Context, Device, Result, driver};
 
 /// Where commands for one device go. Cheap to clone, and usable from any thread.
@@ -101,10 +102,10 @@ impl Queue {
     ///
     /// # Errors
     ///
-    /// If a command of this context has failed.
+    /// If a command of this context has failed, or a checked kernel has had a [fault](crate::Fault).
     pub fn finish(&self) -> Result<()> {
         driver::check_process()?;
-        let outcome = self.0.timeline.finish();
+        let outcome = self.context().judged(Awaited::Queue, || self.0.timeline.finish());
         self.context().schedule().free_retired();
         outcome
     }

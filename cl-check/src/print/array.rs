@@ -15,20 +15,13 @@ use crate::shape::count;
 impl Printer<'_> {
     /// Prints the index of the element `id`. If that fails a guard on an axis, it is out of all bounds.
     pub(super) fn subscript(&mut self, id: ExprId, index: ExprId) -> Result<String> {
-        if !self
-            .tree
-            .macro_of(self.tree[index].span)
-            .is_some_and(|name| name.starts_with("AT") || name == "NTH")
-        {
-            return self.code(index);
-        }
         let outer = std::mem::take(&mut self.frame.axis_checks);
         let code = self.code(index)?;
-        let (checks, kept) =
-            (std::mem::replace(&mut self.frame.axis_checks, outer), self.temporary("ulong"));
+        let checks = std::mem::replace(&mut self.frame.axis_checks, outer);
         if checks.is_empty() {
             return Ok(code);
         }
+        let kept = self.temporary("ulong");
         self.out.line(&format!("{kept} = 1UL << 62;"));
         self.guarded(checks, self.is_written(id), &format!("{kept} = {code};"));
         Ok(kept)

@@ -136,9 +136,8 @@ impl Printer<'_> {
         self.out.line_for_all("}");
         self.out.is_masked = false;
 
-        // An idle work-item can pass on a temporary that it has never set.
+        // An idle work-item can pass on a temporary that it has never set. Elsewhere the compiler drops the zeros.
         let start_of = |ty: &str| match ty {
-            _ if !is_masked => "",
             _ if ty.starts_with("type") || ty.ends_with("_pointer") => " = {}",
             _ => " = 0",
         };

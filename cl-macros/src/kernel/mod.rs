@@ -2,6 +2,7 @@
 //!
 //! 1. [`input`] parses the attribute, the Rust declaration and the OpenCL C.
 //! 2. [`bind`] finds the kernel in the C and compares it with the declaration, as far as syntax can.
+//!    For a checked kernel it also reads the body.
 //! 3. [`emit`] writes the function that launches the kernel. A Rust type may be an alias, which a
 //!    macro cannot resolve, so this stage also writes down the types of both languages for constant
 //!    evaluation to compare.
@@ -14,11 +15,12 @@ pub mod emit;
 pub mod input;
 
 use bind::binding::{self, Binding};
+use bind::body::Body;
 use bind::supplied;
 use emit::contract::{self, Contracts};
 use emit::layout::LayoutWriter;
 use emit::{declaration, function, source};
-use input::{Attribute, EnclosingModule, Function, load};
+use input::{Attribute, EnclosingModule, Function, RustParameter, load};
 
 use crate::errors::{Errors, fail};
 
@@ -41,19 +43,26 @@ pub fn declared(
     module: Option<&EnclosingModule>,
 ) -> TokenStream {
     function.add_axes(&attribute.krate());
-    let expanded = errors.finish().and_then(|()| checked(attribute, &mut function, module));
+    let expanded = errors.finish().and_then(|()| bound(attribute, &mut function, module));
     expanded.unwrap_or_else(|error| {
         TokenStream::from_iter([error.into_compile_error(), function::stub(attribute, &function)])
     })
 }
 
-fn checked(
+fn bound(
     attribute: &Attribute,
     function: &mut Function,
     module: Option<&EnclosingModule>,
 ) -> syn::Result<TokenStream> {
     if let Some(parameter) = attribute.generics.params.first() {
         fail!(parameter, "`generic(…)` is for a module; a kernel has its generics after its name");
+    }
+    if let (Some(word), None) = (&attribute.checked, module) {
+        fail!(word, "`checked` is for a module; a kernel is checked unless it says `unsafe`");
+    }
+    if function.is_checked(attribute) {
+        // Its body shows which pointers it only reads, whether or not they are `const`.
+        function.parameters.iter_mut().for_each(RustParameter::assume_unwritten);
     }
     let mut errors = Errors::default();
     errors.keep(function.check_vouching(attribute));
@@ -97,8 +106,15 @@ fn items(
     let supplied = supplied::supplied(attribute, function, binding)?;
     let krate = &attribute.krate();
     let layouts = LayoutWriter { krate, macros: &binding.loaded.macros, supplied: &supplied };
+    let body = function.is_checked(attribute).then(|| Body::of(function, binding)).transpose()?;
+    let body = body.as_ref();
+    if let Some((_, error)) =
+        body.and_then(|body| body.doubts.first()).filter(|_| supplied.is_empty())
+    {
+        fail!(&function.ident, "{error}");
+    }
     let declaration =
-        declaration::expand(attribute, function, binding, &layouts, &source(&layouts));
-    let function = function::expand(attribute, function, binding, contracts, &layouts);
+        declaration::expand(attribute, function, binding, body, &layouts, &source(&layouts));
+    let function = function::expand(attribute, function, binding, body, contracts, &layouts);
     Ok(quote!(#declaration #function))
 }

@@ -10,9 +10,10 @@ use syn::{Generics, Ident, parse_quote};
 use super::signature::GeneratedSignature;
 use crate::errors::fail;
 use crate::kernel;
-use crate::kernel::bind::{binding, forms};
+use crate::kernel::bind::binding::{self, Binding};
+use crate::kernel::bind::{body, forms, supplied};
 use crate::kernel::emit::source;
-use crate::kernel::input::{Attribute, LoadedSource, spellings};
+use crate::kernel::input::{Attribute, Function, LoadedSource, ParameterKind, spellings};
 
 pub struct Binder<'a> {
     pub attribute: &'a Attribute,
@@ -49,6 +50,9 @@ impl Binder<'_> {
         let [name, _] = spellings(&kernel.name);
         let binding =
             binding::bind((name, ident.to_token_stream()), &mut function, self.loaded.clone())?;
+        if attribute.checked.is_some() {
+            check(&attribute, &mut function, &binding)?;
+        }
         kernel::generated(&attribute, &function, &binding, |layouts| {
             let source = || source::expand(&attribute, &binding, layouts);
             // Another reading may need other types from Rust.
@@ -85,4 +89,34 @@ impl Binder<'_> {
             quote!(<__Source #arguments>::SOURCE)
         })
     }
+}
+
+/// Makes a generated declaration a checked one, or else notes why it cannot be.
+fn check(attribute: &Attribute, function: &mut Function, binding: &Binding) -> syn::Result<()> {
+    let has_types = !supplied::supplied(attribute, function, binding)?.is_empty();
+    let refused = |function: &mut Function, error: &cl_syntax::Error| {
+        function.refusal = error.to_string().lines().next().map(Into::into);
+        Ok(())
+    };
+    let body =
+        match body::examine(&binding.loaded.parsed, binding.reading(), &binding.kernel().name) {
+            Ok(body) => body,
+            Err(refusal) => return refused(function, refusal.error()),
+        };
+    if let Some((_, error)) = body.doubts.first().filter(|_| !has_types) {
+        return refused(function, error);
+    }
+    function.unsafety = None;
+    for (parameter, write) in function.parameters.iter_mut().zip(&body.writes) {
+        if let ParameterKind::Memory { mutable, .. } = &mut parameter.kind {
+            let element = &parameter.element;
+            *mutable = write.is_some();
+            parameter.ty = syn::Type::Verbatim(if *mutable {
+                quote!(&mut [#element])
+            } else {
+                quote!(&[#element])
+            });
+        }
+    }
+    Ok(())
 }

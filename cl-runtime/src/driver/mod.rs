@@ -112,6 +112,7 @@ mod poll;
 mod program;
 mod queue;
 mod shared;
+mod stack;
 mod status;
 mod tether;
 
@@ -129,6 +130,7 @@ pub(crate) use poll::{pause, poll_until};
 pub(crate) use program::Program;
 pub(crate) use queue::{Command, Event, Queue};
 pub(crate) use shared::{Svm, Usm, UsmKind};
+pub(crate) use stack::thread_stack;
 use status::check;
 pub(crate) use tether::Tether;
 

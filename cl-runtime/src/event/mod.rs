@@ -10,6 +10,7 @@ use crate::driver::poll_until;
 use crate::error::fail;
 use crate::ordering::Ticket;
 use crate::profile::{CommandKind, Label};
+use crate::verdicts::Awaited;
 use crate::{Context, Queue, Result, driver};
 
 mod gate;
@@ -74,12 +75,12 @@ impl Event {
     ///
     /// # Errors
     ///
-    /// If a command of its context has failed.
+    /// If a command of its context has failed, or a checked kernel has had a [fault](crate::Fault).
     pub fn wait(&self) -> Result<()> {
-        match &*self.origin {
+        self.context.judged(Awaited::Less, || match &*self.origin {
             Origin::Command(ticket) => ticket.wait(),
             _ => self.raw().wait().and_then(|()| self.context.schedule().reap()),
-        }
+        })
     }
 
     /// Sleeps until it has happened or the time is up, and says whether it has happened.
@@ -113,7 +114,7 @@ impl Event {
     /// Waits until its command has ended, even if another has failed.
     pub(crate) fn outlast(&self) -> Result<()> {
         match &*self.origin {
-            Origin::Command(ticket) => ticket.outlast(),
+            Origin::Command(ticket) => self.context.judged(Awaited::Less, || ticket.outlast()),
             _ => self.wait(),
         }
     }

@@ -9,6 +9,7 @@
 //! The first build has confirmed the signature, so the second needs no checks of its own.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use cl_syntax::Passing;
 
@@ -27,7 +28,7 @@ const UNPACKER: &str = "__cl_unpack";
 pub(super) struct Original<'a> {
     pub name: &'a str,
     pub parameters: &'a [Parameter],
-    pub program: &'a Built,
+    pub program: &'a Arc<Built>,
     pub kernel: driver::Kernel,
     /// What the program was built from, if that is OpenCL C which can be compiled again.
     pub recipe: Option<Recipe<'a>>,
@@ -39,6 +40,7 @@ pub(super) struct Adapted {
     /// Its name in C.
     pub name: String,
     pub lone_image: LoneImage,
+    pub program: Arc<Built>,
 }
 
 /// What a launch does about an `image1d_buffer_t` that is its only memory.
@@ -80,7 +82,12 @@ impl Original<'_> {
                 index + 1
             );
         }
-        Ok(Adapted { kernel: self.kernel, name: self.name.into(), lone_image })
+        Ok(Adapted {
+            kernel: self.kernel,
+            name: self.name.into(),
+            lone_image,
+            program: self.program.clone(),
+        })
     }
 
     /// Gives `None` if the kernel has no source, or if the rewritten source does not build.
@@ -123,7 +130,7 @@ impl Original<'_> {
             lone_image = LoneImage::Accompanied { _buffer: buffer };
         }
         context.cache(&program);
-        Ok(Some(Adapted { kernel, name: name.into(), lone_image }))
+        Ok(Some(Adapted { kernel, name: name.into(), lone_image, program }))
     }
 
     /// A kernel that takes each struct as bytes, and calls this one.

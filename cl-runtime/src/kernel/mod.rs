@@ -5,14 +5,22 @@
 //! [`run_time`]. Both ways have the device confirm the signature, and end in a list of
 //! [`Parameter`]s. From there on they are alike: [`adapt`] rebuilds the kernel if its driver would
 //! mishandle that list, and a [`KernelObject`] holds what each launch needs.
+//!
+//! A [`checked`] kernel is not adapted. Its [`bodies`] are read for the device, and a text with guards is
+//! built in place of its source. [`grouping`] uses the body of any kernel to choose work-groups.
 
 mod adapt;
+mod bodies;
+mod checked;
 pub(crate) mod declared;
+mod grouping;
 mod object;
 mod parameter;
 pub(crate) mod run_time;
 
 pub(crate) use adapt::LoneImage;
+pub(crate) use checked::{Guards, written};
+pub(crate) use grouping::Grouping;
 pub use object::KernelLimits;
 pub(crate) use object::KernelObject;
 pub use parameter::{OPAQUE, Parameter};

@@ -1,10 +1,12 @@
 //! A kernel that is ready to launch on one device.
 
 use super::adapt::{Adapted, LoneImage, Original};
+use super::checked::Guards;
+use super::grouping::Grouping;
 use super::parameter::Parameter;
 use crate::error::fail;
 use crate::ordering::Rota;
-use crate::{Context, Result, driver};
+use crate::{Context, Device, Result, driver};
 
 /// What a built kernel needs and allows on one device, from [`Kernel::limits`](crate::Kernel::limits).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +37,9 @@ pub(crate) struct KernelObject {
     /// It has one if launches of this kernel have to take turns on its driver.
     pub rota: Option<Rota>,
     pub lone_image: LoneImage,
+    pub grouping: Grouping,
+    /// It has these if it is a checked kernel.
+    pub guards: Option<Box<Guards>>,
 }
 
 impl KernelObject {
@@ -42,8 +47,23 @@ impl KernelObject {
     pub(super) fn new(context: &Context, original: Original) -> Result<Self> {
         let (device, parameters) = (&original.program.device, original.parameters.to_vec());
         parameters.iter().try_for_each(|parameter| parameter.check_alias(device))?;
-        let Adapted { kernel, name, lone_image } = original.adapt(context)?;
+        let c_name = original.name;
+        let Adapted { kernel, name, lone_image, program } = original.adapt(context)?;
+        let mut grouping = Grouping::of_unchecked(context, &program, c_name);
+        // A twin would lack what the rewrite has added to this kernel.
+        if name != c_name || !matches!(lone_image, LoneImage::Harmless) {
+            grouping.paddable = 0;
+        }
+        Ok(Self { lone_image, grouping, ..Self::around(kernel, &name, device, parameters)? })
+    }
 
+    /// The object for the driver's `kernel`, which is called `name` there. Its body is not known.
+    pub(super) fn around(
+        kernel: driver::Kernel,
+        name: &str,
+        device: &Device,
+        parameters: Vec<Parameter>,
+    ) -> Result<Self> {
         let bytes = |count: u64| usize::try_from(count).unwrap_or(usize::MAX);
         let limits = KernelLimits {
             max_group_size: kernel.max_group_size(device.id())?,
@@ -63,7 +83,8 @@ impl KernelObject {
         }
 
         let requires_group_size = limits.required_group_size.is_some();
-        let rota = device.quirks().miscounts_launches.then(|| Rota::of(&name, requires_group_size));
-        Ok(Self { raw: kernel, parameters, limits, rota, lone_image })
+        let rota = device.quirks().miscounts_launches.then(|| Rota::of(name, requires_group_size));
+        let (lone_image, grouping) = (LoneImage::Harmless, Grouping::UNKNOWN);
+        Ok(Self { raw: kernel, parameters, limits, rota, lone_image, grouping, guards: None })
     }
 }

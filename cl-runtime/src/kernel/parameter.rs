@@ -27,13 +27,20 @@ pub struct Parameter {
     /// Whether the next parameter carries this pointer's offset, so that the kernel is given the
     /// whole allocation and no sub-buffer.
     pub(crate) has_offset: bool,
+    /// Whether the kernel is checked, and so is told where a slice lies in the memory that it gets.
+    pub(crate) is_guarded: bool,
 }
 
 impl Parameter {
     /// A parameter of which only Rust's side is known so far.
     pub(crate) fn new(passing: Passing, layout: &'static Layout, rust_type: String) -> Self {
-        let (name, c_type, alias, has_offset) = Default::default();
-        Self { name, passing, layout, rust_type, c_type, alias, has_offset }
+        let (name, c_type, alias, has_offset, is_guarded) = Default::default();
+        Self { name, passing, layout, rust_type, c_type, alias, has_offset, is_guarded }
+    }
+
+    /// How much of a device's limit on the size of all arguments it takes.
+    pub(super) fn argument_bytes(&self) -> usize {
+        if self.passing == Passing::Value { self.layout.size } else { size_of::<usize>() }
     }
 
     /// Puts the parameter's name in front of an error.
@@ -65,7 +72,6 @@ pub(super) fn check_support(
     device: &Device,
     is_built: bool,
 ) -> Result<()> {
-    let mut bytes = 0;
     for Parameter { name, passing, layout, rust_type, c_type, .. } in parameters {
         let by_value = *passing == Passing::Value;
         if passing.is_opaque() {
@@ -77,7 +83,6 @@ pub(super) fn check_support(
                 format_args!("the argument `{name}: {rust_type}`"),
             )?;
         }
-        bytes += if by_value { layout.size } else { size_of::<usize>() };
     }
-    device.check_argument_bytes(bytes)
+    device.check_argument_bytes(parameters.iter().map(Parameter::argument_bytes).sum())
 }

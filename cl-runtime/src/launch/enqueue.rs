@@ -3,18 +3,20 @@
 //! Each step only reads what the steps before it have made:
 //!
 //! 1. [`admit`] refuses arguments that the device cannot be given.
-//! 2. [`Windows::open`] makes the sub-buffers or copies for slices.
-//! 3. [`Launch::set_arguments`] hands the arguments to the driver.
-//! 4. [`Launch::submit`] orders the launch after earlier commands on its memory, and enqueues it.
-//! 5. [`Windows::write_back`] copies back what the kernel has written to a copy.
+//! 2. [`Grid::grouped`] chooses the work-groups, if the grid has none and the driver's choice would not do.
+//! 3. [`Windows::open`] makes the sub-buffers or copies for slices.
+//! 4. [`Launch::set_arguments`] hands the arguments to the driver, and [`Launch::set_facts`] their bounds
+//!    to a checked kernel.
+//! 5. [`Launch::submit`] orders the launch after earlier commands on its memory, and enqueues it.
+//! 6. [`Windows::write_back`] copies back what the kernel has written to a copy.
 
 use super::admit;
 use super::argument::{Argument, Payload};
 use super::grid::Grid;
 use super::window::Windows;
 use crate::driver::{self, Command, Place};
-use crate::kernel::KernelObject;
-use crate::ordering::Turn;
+use crate::kernel::{KernelLimits, KernelObject, Parameter};
+use crate::ordering::{Rota, Turn};
 use crate::profile::Label;
 use crate::{Queue, Result};
 
@@ -37,48 +39,73 @@ impl Launch<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn enqueue(self, kernel: &mut KernelObject) -> Result<()> {
         let needs_windows = admit::all(kernel, self.arguments, self.queue, !self.grid.is_empty())?;
+        let is_usual = !needs_windows
+            && kernel.guards.is_none()
+            && self.grid.suits_driver(self.queue.device(), &kernel.grouping);
         // SAFETY: the caller vouches for the arguments, the grid and the kernel. The arguments have
         // been admitted, and go without windows only if none may need one.
-        unsafe { if needs_windows { self.with_windows(kernel) } else { self.submit(kernel, None) } }
+        unsafe {
+            if !is_usual {
+                return self.enqueue_unusual(kernel);
+            }
+            self.set_arguments(&mut kernel.raw, &kernel.parameters, None)?;
+            self.submit(&kernel.raw, &kernel.limits, kernel.rota.as_ref(), None)
+        }
     }
 
-    /// The steps after the first. It is not inlined, which keeps the code of a usual launch short.
+    /// All steps after the first. It is not inlined, which keeps the code of a usual launch short.
     ///
     /// # Safety
     ///
     /// As for [`Launch::enqueue`], and the arguments have been admitted.
-    unsafe fn with_windows(self, kernel: &mut KernelObject) -> Result<()> {
-        let windows = Windows::open(&kernel.parameters, self.arguments, self.queue)?;
-        // SAFETY: these are the arguments' windows, and the caller vouches for the rest.
-        unsafe { self.submit(kernel, Some(&windows)) }?;
-        if self.grid.is_empty() { Ok(()) } else { windows.write_back(self.arguments, self.queue) }
+    unsafe fn enqueue_unusual(self, kernel: &mut KernelObject) -> Result<()> {
+        let (grid, is_for_twin) = self.grid.grouped(self.queue, kernel)?;
+        let KernelObject { raw, parameters, limits, rota, grouping, guards, .. } = kernel;
+        let raw = grouping.twin().filter(|_| is_for_twin).unwrap_or(raw);
+        let windows = Windows::open(parameters, self.arguments, self.queue)?;
+        // SAFETY: these are the arguments' windows, and a twin has its kernel's parameters. The
+        // work-items that `grouped` has added return at once. The caller vouches for the rest.
+        unsafe {
+            self.set_arguments(raw, parameters, Some(&windows))?;
+            if let Some(guards) = guards {
+                self.set_facts(raw, parameters, guards, Some(&windows))?;
+            }
+            Launch { grid: &grid, ..self }.submit(raw, limits, rota.as_ref(), Some(&windows))?;
+        }
+        if self.grid.is_empty() {
+            return Ok(());
+        } else if guards.is_some() {
+            self.queue.context().verdicts().count_launch();
+        }
+        windows.write_back(self.arguments, self.queue)
     }
 
     /// # Safety
     ///
-    /// As for [`Launch::with_windows`], and `windows` has each window that the arguments need.
+    /// All arguments of `raw` have just been set from these arguments and `windows`, and on this grid
+    /// the kernel has no undefined behaviour.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn submit(self, kernel: &mut KernelObject, windows: Option<&Windows>) -> Result<()> {
-        // SAFETY: the caller vouches that the arguments fit the parameters. The arguments and the
-        // windows are borrowed until this function has enqueued the launch.
-        unsafe { self.set_arguments(kernel, windows) }?;
+    unsafe fn submit(
+        self,
+        raw: &driver::Kernel,
+        limits: &KernelLimits,
+        rota: Option<&Rota>,
+        windows: Option<&Windows>,
+    ) -> Result<()> {
         let Self { label, queue, grid, arguments } = self;
         if grid.is_empty() {
             return Ok(());
         }
-        let (quirks, limits) = (queue.device().quirks(), &kernel.limits);
-        let grid = if quirks.runs_groups_on_threads { &grid.for_threads(limits)? } else { grid };
         let touched = arguments.iter().enumerate().filter_map(|(index, argument)| {
             let whole = argument.touch()?;
             Some(windows.map_or(whole, |windows| windows.touch(index, whole)))
         });
         let launch = |command: Command| {
-            // SAFETY: all arguments have just been set, and the caller vouches for the kernel on this
-            // grid. `for_threads` chooses work-groups only where the grid has left them open.
-            unsafe { grid.launch(command, &kernel.raw) }.map_err(|error| grid.blame(error, limits))
+            // SAFETY: the caller vouches for the arguments, and for the kernel on this grid.
+            unsafe { grid.launch(command, raw) }.map_err(|error| grid.blame(error, limits))
         };
-        if quirks.compiles_at_launch {
-            let turn = kernel.rota.as_ref().map(|rota| Turn { rota, shape: grid.shape() });
+        if queue.device().quirks().compiles_at_launch {
+            let turn = rota.map(|rota| Turn { rota, shape: grid.shape() });
             queue.timeline().submit_compiling(label, touched, turn, launch)
         } else {
             queue.timeline().submit(label, touched, launch)
@@ -92,10 +119,11 @@ impl Launch<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn set_arguments(
         self,
-        kernel: &mut KernelObject,
+        raw: &mut driver::Kernel,
+        parameters: &[Parameter],
         windows: Option<&Windows>,
     ) -> Result<()> {
-        let (raw, parameters) = (&mut kernel.raw, &kernel.parameters[..self.arguments.len()]);
+        let parameters = &parameters[..self.arguments.len()];
         for (index, (argument, parameter)) in self.arguments.iter().zip(parameters).enumerate() {
             let (slot, size) = (index as u32, parameter.layout.size);
             let window = windows.and_then(|windows| windows.of(index));
@@ -112,6 +140,8 @@ impl Launch<'_> {
                         (None, Place::Object(whole, _)) => raw.set_memory(slot, Some(whole)),
                         (None, Place::Usm(usm, _)) => raw.set_usm(slot, usm, start),
                     },
+                    // `set_facts` gives it memory.
+                    Payload::Null if parameter.is_guarded => Ok(()),
                     other => other.set(raw, slot, size, self.queue),
                 }
             };

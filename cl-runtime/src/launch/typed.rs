@@ -8,6 +8,7 @@ use super::enqueue::Launch;
 use super::grid::Grid;
 use super::signature::KernelSignature;
 use crate::error::fail;
+use crate::kernel::run_time::Trust;
 use crate::kernel::{KernelLimits, KernelObject, blame, run_time};
 use crate::profile::Label;
 use crate::sync::lock;
@@ -37,7 +38,7 @@ impl Program {
     /// If there is no such kernel, if it takes something else, or if that cannot be found out. The
     /// last can happen to a program that has no [source](Program::source), or a saved one whose source still has an `#include`.
     pub fn kernel<S: KernelSignature>(&self, name: &str) -> Result<TypedKernel<S>> {
-        TypedKernel::new(self, name, false).map_err(|error| blame(name, error))
+        TypedKernel::new(self, name, Trust::Body).map_err(|error| blame(name, error))
     }
 
     /// As [`Program::kernel`], but it accepts what cannot be found out, and `&[T]` for a pointer that lacks `const`.
@@ -48,15 +49,92 @@ impl Program {
     ///
     /// If there is no such kernel, or it is known to take something else.
     pub fn kernel_unchecked<S: KernelSignature>(&self, name: &str) -> Result<TypedKernel<S>> {
-        TypedKernel::new(self, name, true).map_err(|error| blame(name, error))
+        TypedKernel::new(self, name, Trust::Signature).map_err(|error| blame(name, error))
+    }
+
+    /// As [`Program::kernel`], but the kernel is checked, and so its launch is safe.
+    ///
+    /// A pointer that the kernel never writes through can be a `&[T]`, whether it is `const` or not.
+    ///
+    /// ```
+    /// use cl_runtime::{ErrorKind, Program, prelude::*};
+    ///
+    /// let queue = Queue::best()?;
+    /// let text = "kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }";
+    /// let program = Program::builder(queue.context()).source("twice.cl", text).build()?;
+    /// let twice = program.checked_kernel::<&mut [i32]>("twice")?;
+    /// let mut numbers = Buffer::from_slice(&queue, &[1, 2])?;
+    /// twice.launch(&queue, 2, &mut numbers)?;
+    /// assert_eq!(numbers.to_vec(&queue)?, [2, 4]);
+    /// twice.launch(&queue, 3, &mut numbers)?;
+    /// assert_eq!(queue.finish().unwrap_err().kind(), ErrorKind::Fault);
+    /// # Ok::<(), cl_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If there is no such kernel, if it takes something else, if it cannot be checked, or if the
+    /// program has no [source](Program::source).
+    pub fn checked_kernel<S: KernelSignature>(&self, name: &str) -> Result<CheckedKernel<S>> {
+        TypedKernel::new(self, name, Trust::Nothing)
+            .map(CheckedKernel)
+            .map_err(|error| blame(name, error))
+    }
+}
+
+/// A checked kernel of a [`Program`] that takes the parameters `S`, from [`Program::checked_kernel`].
+///
+/// Any number of threads can launch it, on any queue of the program's context.
+pub struct CheckedKernel<S>(TypedKernel<S>);
+
+impl<S: KernelSignature> CheckedKernel<S> {
+    /// Enqueues it on a grid of as many dimensions as its body asks about.
+    ///
+    /// A [fault](crate::Fault) is reported by the next wait, read or map.
+    ///
+    /// # Errors
+    ///
+    /// If the queue is of another context, or the grid or an argument is refused.
+    #[track_caller]
+    pub fn launch(
+        &self,
+        queue: &Queue,
+        grid: impl Into<Grid>,
+        arguments: S::Arguments<'_>,
+    ) -> Result<()> {
+        // SAFETY: the kernel's guards keep it inside its arguments, and its parameters have been
+        // compared with `S`. The launch refuses a `&` argument that the kernel may write.
+        unsafe { self.0.launch(queue, grid, arguments) }
+    }
+}
+
+impl<S> CheckedKernel<S> {
+    /// Its name in C.
+    pub fn name(&self) -> &str {
+        self.0.name()
+    }
+
+    /// What it needs and allows on the queue's device.
+    ///
+    /// # Errors
+    ///
+    /// If the queue is of another context.
+    pub fn limits(&self, queue: &Queue) -> Result<KernelLimits> {
+        self.0.limits(queue)
+    }
+}
+
+impl<S> fmt::Debug for CheckedKernel<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "CheckedKernel({})", self.name())
     }
 }
 
 impl<S: KernelSignature> TypedKernel<S> {
-    fn new(program: &Program, name: &str, trusts: bool) -> Result<Self> {
+    fn new(program: &Program, name: &str, trust: Trust) -> Result<Self> {
         let mut parameters = Vec::new();
         S::describe(&mut parameters);
-        let objects = run_time::find(program, name, &parameters, trusts)?;
+        let objects = run_time::find(program, name, &parameters, trust)?;
         Ok(Self {
             name: name.into(),
             parameter_count: parameters.len(),
@@ -88,8 +166,9 @@ impl<S: KernelSignature> TypedKernel<S> {
             (Label::kernel(&self.name), grid.into(), Vec::with_capacity(self.parameter_count));
         S::collect(&mut arguments, &mut list);
         let outcome = self.object_for(queue).and_then(|object| {
-            grid.check_shape((1, 3), true)?;
             let mut object = lock(object);
+            let dims = object.guards.as_ref().map_or(1..=3, |guards| guards.dimensions.clone());
+            grid.check_shape(dims.into_inner(), true)?;
             grid.fit(queue.device(), &object.limits)?;
             // SAFETY: `collect` has made the arguments for the parameters of `S`, which the kernel
             // takes. The grid has passed its checks, and the caller vouches for the kernel's body.

@@ -102,13 +102,19 @@ impl Windows {
     ) -> Result<()> {
         let (allocation, device) = (bytes.allocation, queue.device());
         let (&Layout { size: each, align, .. }, has_offset) =
-            (parameter.layout, parameter.has_offset);
-        // An empty slice gets the first element, since OpenCL has no empty sub-buffers.
-        let start = if has_offset || bytes.size == 0 { 0 } else { bytes.offset };
+            (parameter.layout, parameter.has_offset || parameter.is_guarded);
         let end =
             if bytes.size == 0 { each.min(allocation.size) } else { bytes.offset + bytes.size };
         let (alignment, limit) =
             (device.limits().slice_alignment, device.limits().max_constant_buffer);
+        let is_constant = parameter.passing == Passing::Constant;
+        let start = match parameter {
+            // An empty slice gets the first element, since OpenCL has no empty sub-buffers.
+            _ if parameter.has_offset || bytes.size == 0 => 0,
+            Parameter { is_guarded: false, .. } => bytes.offset,
+            _ if is_constant && end > limit => bytes.offset - bytes.offset % alignment.max(align),
+            _ => 0,
+        };
         if !start.is_multiple_of(alignment) {
             let (first, step) = (start / each, slice_step(device, each));
             fail!(
@@ -117,7 +123,7 @@ impl Windows {
              elements ({alignment} bytes); start it there, or declare the parameter with `#[cl(offset)]`"
             );
         }
-        let (is_constant, size) = (parameter.passing == Passing::Constant, end - start);
+        let size = end - start;
         if is_constant && size > limit {
             fail!(
                 OutOfMemory,

@@ -24,6 +24,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::time::Duration;
 
 use crate::driver::{self, Event, Gates};
 use crate::profile::Recorder;
@@ -178,6 +179,31 @@ impl Schedule {
         untracked.map_or(Ok(()), |timeline| timeline.finish())?;
         self.handover.get().map_or(Ok(()), Event::wait)?;
         history.when_idle(&self.common.gates, release)
+    }
+
+    /// Whether all commands so far have ended, as far as their events tell.
+    pub fn is_known_idle(&self) -> bool {
+        let has_handed_over =
+            self.handover.get().is_none_or(|marker| marker.has_ended().unwrap_or(false));
+        has_handed_over
+            && self
+                .common
+                .timelines()
+                .iter()
+                .all(|timeline| timeline.is_tracked() && timeline.is_idle())
+    }
+
+    /// Waits for the commands so far, less those that a closed gate holds up.
+    pub fn await_active(&self) -> Result<()> {
+        driver::check_process()?;
+        let timelines = self.common.timelines();
+        if !self.common.gates.any_is_closed() {
+            return timelines.iter().try_for_each(|timeline| timeline.finish());
+        }
+        timelines.iter().try_for_each(|timeline| timeline.flush())?;
+        let is_done = || Ok(!timelines.iter().any(|timeline| timeline.is_active()));
+        while !driver::poll_until(Duration::from_secs(1), is_done)? {}
+        self.check()
     }
 
     /// Fails if some command of the context has failed so far.

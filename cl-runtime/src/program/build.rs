@@ -64,17 +64,18 @@ impl Context {
     }
 
     /// Loads the program from the disk cache, or else compiles it.
-    pub(super) fn build(&self, device: &Device, recipe: Recipe) -> Outcome {
+    pub(crate) fn build(&self, device: &Device, recipe: Recipe) -> Outcome {
         let slot = Slot::find(device, recipe);
         let load = |entry: Entry| {
             // SAFETY: the cache gives only an entry whose checksum holds, that is for this device and
             // driver, and that no other user can have written.
             unsafe { Built::load(self, device, &entry, recipe.options) }.ok()
         };
+        let source = Some((recipe.text.into(), recipe.options.into()));
         if let Some(built) = self.cached(device, recipe, slot.as_ref(), load) {
-            return Ok(Arc::new(built));
+            return Ok(Arc::new(Built { source, ..built }));
         }
-        Ok(Arc::new(Built { unsaved: Mutex::new(slot), ..self.compile(device, recipe)? }))
+        Ok(Arc::new(Built { source, unsaved: Mutex::new(slot), ..self.compile(device, recipe)? }))
     }
 
     /// Finds out whether a text compiles, for one that is never run. The disk cache keeps only the answer.

@@ -17,6 +17,8 @@ pub(crate) struct Built {
     pub device: Device,
     /// It is empty unless the program was built with [`DESCRIBE`].
     pub kernels: Vec<KernelInfo>,
+    /// The text and the options that it was built with, unless it is from a saved program or a binary.
+    pub source: Option<(String, String)>,
     /// The program's place in the disk cache, until the program has been put there.
     pub(super) unsaved: Mutex<Option<Slot>>,
     /// The names of the kernels that have been asked for.
@@ -37,7 +39,7 @@ impl Built {
         let kernels =
             if options.contains(DESCRIBE) { kernels::list(&raw, device)? } else { Vec::new() };
         let (unsaved, used, variants) = Default::default();
-        Ok(Self { raw, device: device.clone(), kernels, unsaved, used, variants })
+        Ok(Self { raw, device: device.clone(), kernels, source: None, unsaved, used, variants })
     }
 
     /// Builds the binary of a stored entry.
@@ -88,6 +90,10 @@ impl Built {
             }
         }
         Ok(disturbed)
+    }
+
+    pub fn kernel_names(&self) -> Result<Vec<String>> {
+        self.raw.kernel_names()
     }
 
     /// A new object for one of its kernels.

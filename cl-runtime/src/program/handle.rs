@@ -104,6 +104,14 @@ impl Program {
         self.source().filter(|source| is_built_here || !has_includes(source))
     }
 
+    /// Its [whole source](Self::whole_source), with the user's lines if those are still known.
+    pub(crate) fn text(&self) -> Option<DriverText> {
+        match &self.0.origin {
+            Origin::Text(text) => Some(text.clone()),
+            _ => self.whole_source().map(DriverText::generated),
+        }
+    }
+
     /// The part of its source that Rust's types have become.
     pub(crate) fn typedefs(&self) -> &str {
         self.0.source.split_once(END_OF_TYPEDEFS).map_or("", |(typedefs, _)| typedefs)

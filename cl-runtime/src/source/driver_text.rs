@@ -2,7 +2,7 @@
 //!
 //! `#line` would do this on some drivers, but NVIDIA's and Oclgrind ignore it.
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct DriverText {
     /// It is empty, or ends in a line feed.
     text: String,
@@ -12,7 +12,7 @@ pub(crate) struct DriverText {
 }
 
 /// Consecutive lines that come from one place.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Run {
     first_line: usize,
     /// The user's file and line for `first_line`, or `None` if the lines are generated.

@@ -1,6 +1,6 @@
 //! What a `const fn` cannot take from the standard library.
 
-pub(super) const fn min(a: usize, b: usize) -> usize {
+pub(crate) const fn min(a: usize, b: usize) -> usize {
     if a < b { a } else { b }
 }
 

@@ -137,6 +137,7 @@ impl Parser<'_> {
             gotos: Vec::new(),
             enclosing: Enclosing::default(),
         });
+        let opening = self.cursor.peek().into();
         let mut statements = self.block()?;
         if let Some(contracts) = contracts {
             statements = vec![Stmt {
@@ -148,7 +149,7 @@ impl Parser<'_> {
         if let Some(&label) = gotos.iter().find(|label| !labels.contains(&label.symbol)) {
             return Fault::at(label, "this function has no such label");
         }
-        Ok(Body { parameters, statements, doubts: std::mem::take(&mut self.typer.doubts) })
+        Ok(Body { parameters, opening, statements, doubts: std::mem::take(&mut self.typer.doubts) })
     }
 
     pub(super) fn frame(&mut self) -> &mut Frame {

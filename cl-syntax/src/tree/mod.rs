@@ -120,10 +120,12 @@ pub struct Function {
 }
 
 /// The definition of a function.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Body {
     /// Its parameters.
     pub parameters: Vec<VariableId>,
+    /// Where its `{` is.
+    pub opening: Span,
     /// Its statements.
     pub statements: Vec<Stmt>,
     /// The names in it that only Rust's types can resolve.
@@ -185,6 +187,17 @@ impl Tree {
     pub fn macro_of(&self, span: Span) -> Option<&str> {
         let call = self.expansions.calls(span.token()).next()?;
         Some(self.symbols.text(call))
+    }
+
+    /// The source's text up to and including the `{` of a function's body, and the rest.
+    ///
+    /// If a macro has that brace, the text is split inside the macro.
+    pub fn split_at_body(&self, function: FunctionId) -> Option<(&str, &str)> {
+        let offset = self[function].body.as_ref()?.as_ref().ok()?.opening.offset;
+        self.source
+            .text()
+            .split_at_checked((offset as usize).checked_add(1)?)
+            .filter(|(before, _)| before.ends_with('{'))
     }
 
     fn written_at(&self, span: Span) -> u32 {

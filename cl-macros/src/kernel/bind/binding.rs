@@ -39,6 +39,11 @@ impl Binding {
         forms::conditions(&self.loaded, &self.all)
     }
 
+    /// The index of the reading that [`Binding::unit`] is from.
+    pub fn reading(&self) -> usize {
+        self.fitting[0].reading
+    }
+
     /// Whether [`Binding::unit`] is the source's first reading.
     pub fn is_usual(&self) -> bool {
         self.fitting[0].reading == 0

@@ -5,12 +5,14 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::layout::{LayoutWriter, scalar_variant};
+use crate::kernel::bind::body::Body;
 use crate::kernel::input::{Function, LaunchArgument, MacroValue};
 
 /// A block for constant evaluation that compares the types of the kernel `instance`. A mismatch is
 /// reported at the parameter that has it. `None` if there is nothing to compare.
 pub fn checks(
     function: &Function,
+    body: Option<&Body>,
     layouts: &LayoutWriter,
     instance: &TokenStream,
 ) -> Option<TokenStream> {
@@ -40,6 +42,15 @@ pub fn checks(
         });
     let types = has_supplied
         .then(|| call(function.ident.span(), quote!(check_types), quote!(__declaration.source)));
-    let calls: TokenStream = primitives.chain(parameters).chain(types).collect();
+    let names = body.iter().flat_map(|body| &body.doubts).map(|(path, error)| {
+        let (path, error) = (path.iter().map(|name| &**name), error.to_string());
+        let (sentence, excerpt) = error.split_at(error.find('\n').unwrap_or(error.len()));
+        call(
+            function.ident.span(),
+            quote!(check_name),
+            quote!(__declaration, &[#(#path),*], #sentence, #excerpt),
+        )
+    });
+    let calls: TokenStream = primitives.chain(parameters).chain(types).chain(names).collect();
     (!calls.is_empty()).then(|| quote!({ let __declaration = #declaration; #calls }))
 }

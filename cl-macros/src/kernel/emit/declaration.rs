@@ -12,6 +12,7 @@ use super::layout::{LayoutWriter, option};
 use super::source::{list, width};
 use super::summary::SourceSummary;
 use crate::kernel::bind::binding::Binding;
+use crate::kernel::bind::body::Body;
 use crate::kernel::bind::forms;
 use crate::kernel::input::{Attribute, Function, LaunchArgument, MacroValue, RustParameter};
 use crate::spelling::{tidy, unqualified};
@@ -21,6 +22,7 @@ pub fn expand(
     attribute: &Attribute,
     function: &Function,
     binding: &Binding,
+    body: Option<&Body>,
     layouts: &LayoutWriter,
     source: &TokenStream,
 ) -> TokenStream {
@@ -50,7 +52,8 @@ pub fn expand(
         true => vec![quote!(#ident)],
         false => attribute.instances.iter().map(|instance| quote!(#ident #instance)).collect(),
     };
-    let checks = instances.iter().filter_map(|instance| checks(function, layouts, instance));
+    let checks = instances.iter().filter_map(|instance| checks(function, body, layouts, instance));
+    let is_checked = body.map(|_| quote!(is_checked: true,));
     quote! {
         #[allow(clippy::needless_update #duplicates)]
         impl #generic_parameters #private::Declared for #ident #generic_arguments #bounds {
@@ -60,6 +63,7 @@ pub fn expand(
                 #parameters
                 signatures: &[#(#signatures),*],
                 is_covered: #is_covered,
+                #is_checked
                 #(#lists)*
                 ..#private::Declaration::EMPTY
             };

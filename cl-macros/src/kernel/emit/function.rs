@@ -12,6 +12,7 @@ use super::contract::Contracts;
 use super::layout::{LayoutWriter, option};
 use super::source::list;
 use crate::kernel::bind::binding::Binding;
+use crate::kernel::bind::body::Body;
 use crate::kernel::input::{Attribute, Function, LaunchArgument, ParameterKind, RustParameter};
 use crate::spelling::{prose, tidy, unfit};
 
@@ -20,6 +21,7 @@ pub fn expand(
     attribute: &Attribute,
     function: &Function,
     binding: &Binding,
+    body: Option<&Body>,
     contracts: &Contracts,
     layouts: &LayoutWriter,
 ) -> TokenStream {
@@ -28,7 +30,7 @@ pub fn expand(
     let (_, generic_arguments, _) = function.generics.split_for_impl();
     let instance = quote!(#ident #generic_arguments);
     // What depends on a generic parameter can be checked only for each instance.
-    let checks = checks(function, layouts, &instance)
+    let checks = checks(function, body, layouts, &instance)
         .filter(|_| !function.generics.params.is_empty())
         .map(|checks| quote!(const #checks;));
 
@@ -36,7 +38,7 @@ pub fn expand(
     let operand_list = &contracts.operands;
     let argument_list =
         function.launch_arguments().into_iter().map(|argument| argument_code(&krate, argument));
-    let contract = contract(attribute, function, contracts);
+    let contract = contract(attribute, function, body, contracts);
     let call = quote!(#krate::__private::launch::<#instance>(#contract, #queue, #grid, &mut #arguments, &#operands));
     // `forbid(unsafe_code)` sees the block only if its keyword and its braces are the user's.
     let keyword = attribute.unsafe_in_bounds.unwrap_or_default();
@@ -53,12 +55,17 @@ pub fn expand(
     documentation += &format!(
         "\n\nLaunches this kernel, from {place}:\n\n```text\nkernel void {signature}\n```"
     );
+    if let Some(why) = &function.refusal {
+        documentation +=
+            &format!("\n\nIt is `unsafe` because it cannot be checked: {}", prose(why));
+    }
     if function.is_generated {
         let line = |one: &RustParameter| format!("    {}: {},\n", one.ident, tidy(&one.ty));
         let parameters = function.parameters.iter().map(line);
         let parameters = String::from_iter(parameters).replace("::cl_runtime::", "cl_runtime::");
+        let unsafety = if body.is_some() { "" } else { "unsafe " };
         documentation += &format!(
-            "\n\nTo give it a contract, start from this inside the module:\n\n```text\npub unsafe fn {ident}(\n{parameters});\n```"
+            "\n\nTo give it a contract, start from this inside the module:\n\n```text\npub {unsafety}fn {ident}(\n{parameters});\n```"
         );
     }
     if !attribute.requires.is_empty() {
@@ -78,14 +85,20 @@ pub fn expand(
 }
 
 /// Code for a reference to the runtime's `Contract`.
-fn contract(attribute: &Attribute, function: &Function, contracts: &Contracts) -> TokenStream {
+fn contract(
+    attribute: &Attribute,
+    function: &Function,
+    body: Option<&Body>,
+    contracts: &Contracts,
+) -> TokenStream {
     let (krate, is_safe) = (attribute.krate(), function.unsafety.is_none());
-    // The author of a safe kernel vouches only for the grids that the attribute names.
-    let dims = attribute.dims.clone().or(is_safe.then_some(1..=1)).map(|dims| {
+    // The author of a safe kernel that is not checked vouches only for the grids that the attribute names.
+    let asked = body.map(|body| body.dimensions.clone());
+    let dims = attribute.dims.clone().or(asked).or(is_safe.then_some(1..=1)).map(|dims| {
         let (least, most) = dims.into_inner();
         quote!(dims: (#least, #most),)
     });
-    let offset = (is_safe && !attribute.offset).then(|| quote!(offset: false,));
+    let offset = (is_safe && body.is_none() && !attribute.offset).then(|| quote!(offset: false,));
     let values = list(quote!(values), &contracts.values);
     let requires = list(quote!(requires), contracts.requires.iter().map(|(_, expr)| expr));
     let (ty, fields) =

@@ -25,6 +25,8 @@ pub struct Function {
     pub parameters: Vec<RustParameter>,
     /// Whether `#[cl_module]` generated the declaration.
     pub is_generated: bool,
+    /// Why a `checked` module has generated it as an `unsafe fn`.
+    pub refusal: Option<String>,
 }
 
 /// One parameter of a declaration, with the settings from its `#[cl(…)]`.
@@ -151,8 +153,11 @@ impl Function {
         let unsafety =
             if let Safety::Unsafe(keyword) = signature.safety { Some(keyword) } else { None };
         let Signature { ident, generics, .. } = signature;
-        let is_generated = false;
-        Ok((Self { attributes, vis, unsafety, ident, generics, parameters, is_generated }, errors))
+        let (is_generated, refusal) = (false, None);
+        Ok((
+            Self { attributes, vis, unsafety, ident, generics, parameters, is_generated, refusal },
+            errors,
+        ))
     }
 
     /// Inserts after each array the hidden parameter that carries its axes.
@@ -169,23 +174,21 @@ impl Function {
         }
     }
 
-    /// Checks that exactly one of `unsafe fn` and `unsafe(in_bounds)` says who answers for safety.
+    /// Whether nobody has vouched for the kernel, so that the library checks it.
+    pub fn is_checked(&self, attribute: &Attribute) -> bool {
+        self.unsafety.is_none() && attribute.unsafe_in_bounds.is_none()
+    }
+
+    /// Checks that at most one of `unsafe fn` and `unsafe(in_bounds)` says who answers for safety.
     pub fn check_vouching(&self, attribute: &Attribute) -> syn::Result<()> {
         match (self.unsafety, attribute.unsafe_in_bounds) {
-            (None, None) => fail!(
-                &self.ident,
-                "OpenCL C can index anywhere, so somebody has to vouch for this kernel. Either\n\
-                 - declare it `unsafe fn`, which leaves that to each caller, or\n\
-                 - add `unsafe(in_bounds)` to the attribute, to promise that on every accepted grid, whenever \
-                 `requires(…)` holds, it stays inside its arguments and has no undefined behaviour"
-            ),
             (Some(keyword), Some(_)) => fail!(
                 keyword,
                 "`unsafe(in_bounds)` makes the function safe; keep only one of the two"
             ),
             (None, Some(_)) if let Some(text) = self.defines().find(|one| one.is_text()) => fail!(
                 &text.ty,
-                "a caller's C text can do anything, so nobody else can vouch for it; declare the kernel `unsafe fn`"
+                "a caller's C text can do anything, so nobody else can vouch for it; remove `unsafe(in_bounds)` to have the kernel checked"
             ),
             _ => Ok(()),
         }
@@ -229,6 +232,11 @@ impl RustParameter {
             is_axes: false,
             is_already_compared: false,
         }
+    }
+
+    /// Lets a `&[T]` stand for a pointer that is not `const`, as `#[cl(read_only)]` does.
+    pub fn assume_unwritten(&mut self) {
+        self.read_only = matches!(self.kind, ParameterKind::Memory { mutable: false, .. });
     }
 
     /// Whether this is a `#[cl(define)]` parameter that takes C text, as a `&str`.

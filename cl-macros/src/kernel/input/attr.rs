@@ -26,6 +26,8 @@ pub struct Attribute {
     pub unsafe_in_bounds: Option<Token![unsafe]>,
     pub dims: Option<RangeInclusive<usize>>,
     pub offset: bool,
+    /// The word `checked`, which only a module may have.
+    pub checked: Option<Ident>,
     pub defines: Vec<(Ident, DefineValue)>,
     pub types: Vec<TypeEntry>,
     /// The names from `types(extern name)`: types that the driver's compiler defines.
@@ -60,7 +62,7 @@ pub struct TypeEntry {
 }
 
 const EXPECTED: &str = "expected a path in quotes, or one of `source`, `name`, `requires`, `unsafe(in_bounds)`, `dims`, \
-                        `offset`, `define`, `types`, `include_dir`, `options`, `generic`, `instances` and `crate`";
+                        `offset`, `define`, `types`, `include_dir`, `options`, `generic`, `instances`, `checked` and `crate`";
 
 impl Parse for Attribute {
     fn parse(input: ParseStream) -> syn::Result<Self> {
@@ -96,6 +98,7 @@ impl Attribute {
             "dims" => once(&mut self.dims, assigned(input, dims)?, &key)?,
             "crate" => once(&mut self.krate, assigned(input, Path::parse)?, &key)?,
             "offset" => self.offset = true,
+            "checked" => self.checked = Some(key),
             "unsafe" => {
                 if items::<Ident>(input)? != ["in_bounds"] {
                     fail!(key, "expected `unsafe(in_bounds)`");

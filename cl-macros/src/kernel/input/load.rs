@@ -7,7 +7,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use cl_syntax::{Analysis, Define, Directory, Input, Kernel, OPEN, Reading, Settings, Target};
+use cl_syntax::tree::Tree;
+use cl_syntax::{
+    Analysis, Define, Dialect, Directory, Input, Kernel, OPEN, Reading, Settings, Target,
+};
 use proc_macro2::Span;
 use quote::format_ident;
 use syn::{Ident, LitStr};
@@ -43,6 +46,15 @@ pub struct ParsedSource {
     pub analysis: Analysis,
     /// The kernels of all readings, under the [`letters`] of each of their [`spellings`].
     kernels: HashMap<String, Vec<KernelId>>,
+    /// What [`ParsedSource::tree`] has given, by its arguments.
+    trees: RefCell<HashMap<(usize, Option<usize>), Rc<WholeReading>>>,
+}
+
+/// A reading of a source with its bodies, which only checked kernels need.
+pub struct WholeReading {
+    pub tree: Result<Tree, cl_syntax::Error>,
+    /// The conditions that it rests on, with their answers.
+    pub answers: Vec<(String, bool)>,
 }
 
 /// Identifies one kernel in one reading of a source.
@@ -64,7 +76,24 @@ impl ParsedSource {
                 }
             }
         }
-        Self { inputs, settings, analysis, kernels }
+        Self { inputs, settings, analysis, kernels, trees: RefCell::default() }
+    }
+
+    /// The bodies of a reading. With `flipped`, the answer with that index is the other one.
+    pub fn tree(&self, reading: usize, flipped: Option<usize>) -> Rc<WholeReading> {
+        if let Some(known) = self.trees.borrow().get(&(reading, flipped)) {
+            return known.clone();
+        }
+        let mut answers = self.analysis.readings[reading].assumptions.clone();
+        if let Some(index) = flipped {
+            answers.clone_from(&self.tree(reading, None).answers);
+            answers[index].1 ^= true;
+        }
+        let (source, settings) = (&self.analysis.source, &self.settings);
+        let mut dialect = Dialect { answers, awaits_types: true, ..Dialect::default() };
+        let tree = cl_syntax::with_deep_stack(|| cl_syntax::read(source, settings, &mut dialect));
+        let read = Rc::new(WholeReading { tree, answers: dialect.answers });
+        self.trees.borrow_mut().entry((reading, flipped)).or_insert(read).clone()
     }
 
     /// The name of a hidden constant that marks a module as generated from these files and texts.

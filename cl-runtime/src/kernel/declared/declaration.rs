@@ -75,6 +75,8 @@ pub struct Declaration {
     pub forms: &'static [(&'static str, Option<usize>)],
     /// Whether [`DeclaredSource::checks`] covers this kernel.
     pub is_covered: bool,
+    /// Whether it is a checked kernel.
+    pub is_checked: bool,
 }
 
 /// OpenCL C with its includes inlined, and what Rust gives it. A module's kernels share one.
@@ -187,6 +189,7 @@ impl Declaration {
         signatures: &[],
         forms: &[],
         is_covered: false,
+        is_checked: false,
     };
 
     /// The indices of the Rust parameters that become macros. Those before them are the kernel's.

@@ -11,6 +11,7 @@ mod enums;
 mod handle;
 pub(crate) mod integers;
 mod macro_value;
+pub(crate) mod names;
 mod prepare;
 mod table;
 mod text;

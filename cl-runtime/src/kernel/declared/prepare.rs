@@ -5,11 +5,13 @@ use std::sync::Arc;
 use super::declaration::{CTexts, Declaration, Signature};
 use super::text::KernelText;
 use crate::kernel::adapt::Original;
+use crate::kernel::bodies::Bodies;
+use crate::kernel::checked::{Unguarded, unreadable};
 use crate::kernel::object::KernelObject;
 use crate::kernel::parameter::{Parameter, check_support};
 use crate::program::{Built, Recipe, Rejection};
 use crate::source::DriverText;
-use crate::{Error, ErrorKind, Queue, Result};
+use crate::{Device, Error, ErrorKind, Queue, Result};
 
 /// The object for the kernel that `text` was written for.
 #[cold]
@@ -17,6 +19,9 @@ pub(super) fn object(text: &KernelText, queue: &Queue) -> Result<KernelObject> {
     let (declaration, device) = (text.declaration, queue.device());
     device.check_standard(declaration.source.standard)?;
     check_support(&parameters(text, &declaration.signatures[0]), device, false)?;
+    if declaration.is_checked {
+        return checked(text, queue);
+    }
     let (program, compiled, signature) = build(text, queue)?;
 
     let name = &text.close(signature.name);
@@ -33,6 +38,38 @@ pub(super) fn object(text: &KernelText, queue: &Queue) -> Result<KernelObject> {
     let (parameters, recipe) = (&parameters(text, signature), Some(recipe(declaration, &compiled)));
     let original = Original { name, parameters, program: &program, kernel, recipe };
     KernelObject::new(queue.context(), original)
+}
+
+/// The object for a checked kernel. Here the front end evaluates the checks on its signature.
+fn checked(text: &KernelText, queue: &Queue) -> Result<KernelObject> {
+    let (declaration, context, device) = (text.declaration, queue.context(), queue.device());
+    let bodies =
+        Bodies { context, device, text: &text.unchecked, options: declaration.source.options };
+    let mut refused = None;
+    for (candidate, signature) in text.candidates() {
+        let bodies = Bodies { text: &candidate, ..bodies };
+        match bodies.read()? {
+            Ok(tree) => {
+                let (name, parameters) = (text.close(signature.name), parameters(text, signature));
+                let names = [&*name, declaration.name];
+                return Unguarded { bodies, tree, names, parameters }
+                    .into_object(|recipe| context.program(device, recipe));
+            }
+            Err(why) => refused = Some(why),
+        }
+    }
+    if let Err(why) = bodies.read()? {
+        return Err(unreadable(
+            ErrorKind::Build,
+            &format!("its source does not build for {device}"),
+            &why,
+        ));
+    }
+    let what = mismatch(declaration, device);
+    Err(refused.map_or_else(
+        || Error::new(ErrorKind::Mismatch, &what),
+        |why| unreadable(ErrorKind::Mismatch, &what, &why),
+    ))
 }
 
 /// The compiler's warnings on a kernel that builds.
@@ -56,6 +93,7 @@ fn parameters(text: &KernelText, signature: &Signature) -> Vec<Parameter> {
             c_type: text.close(spelling),
             alias: (signature.aliased == Some(index)).then(|| format!("`{in_c}` at {place}")),
             has_offset: declaration.with_offset.contains(&index),
+            is_guarded: false,
         }
     });
     parameters.collect()
@@ -90,13 +128,18 @@ fn build(text: &KernelText, queue: &Queue) -> Result<(Arc<Built>, DriverText, &'
         // If the source fails without the checks too, the fault is its own and no mismatch.
         compile(&text.unchecked).map_err(|rejection| unbuildable(rejection, &text.unchecked))?;
     }
-    let declared =
-        (0..declaration.layouts.len()).map(|index| declaration.name_and_type(index).join(": "));
-    let (declared, Signature { file, line, .. }) =
-        (Vec::from_iter(declared).join(", "), &declaration.signatures[0]);
-    let what = format!("on {device}, the kernel at {file}:{line} does not take `({declared})`");
+    let what = mismatch(declaration, device);
     Err(match refused {
         Some((rejection, candidate)) => rejection.explain(ErrorKind::Mismatch, &what, &candidate),
         None => Error::new(ErrorKind::Mismatch, what),
     })
+}
+
+/// Says that `device` sees another signature than the declared one.
+fn mismatch(declaration: &Declaration, device: &Device) -> String {
+    let declared =
+        (0..declaration.layouts.len()).map(|index| declaration.name_and_type(index).join(": "));
+    let (declared, Signature { file, line, .. }) =
+        (Vec::from_iter(declared).join(", "), &declaration.signatures[0]);
+    format!("on {device}, the kernel at {file}:{line} does not take `({declared})`")
 }

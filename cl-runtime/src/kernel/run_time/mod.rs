@@ -1,24 +1,38 @@
 //! Finds a kernel by name in a run-time program, and has each device confirm Rust's parameters.
 
+use cl_syntax::Passing;
+
 use super::adapt::Original;
+use super::bodies::Bodies;
+use super::checked::{Unguarded, unreadable};
 use super::object::KernelObject;
 use super::parameter::{Parameter, check_support};
 use crate::error::fail;
 use crate::program::Recipe;
-use crate::{KernelInfo, Program, Result};
+use crate::{Device, ErrorKind, KernelInfo, Program, Result};
 
 mod compare;
 mod enums;
 
+/// Who answers for a kernel of a run-time program.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Trust {
+    /// Its caller does for its body, and the device confirms its signature.
+    Body,
+    /// Its caller also does for what the device cannot confirm, and for a `&[T]` that is not `const`.
+    Signature,
+    /// Nobody has to, since it is checked.
+    Nothing,
+}
+
 /// The kernel's object for each device of the program's context.
 ///
-/// `in_rust` has the parameters as Rust describes them. `trusts` accepts what cannot be checked, and
-/// `&[T]` for a pointer that is not `const`.
+/// `in_rust` has the parameters as Rust describes them.
 pub(crate) fn find(
     program: &Program,
     name: &str,
     in_rust: &[Parameter],
-    trusts: bool,
+    trust: Trust,
 ) -> Result<Vec<KernelObject>> {
     let objects = program.builds().iter().map(|built| {
         let Some(info) = built.kernels.iter().find(|kernel| kernel.name() == name) else {
@@ -26,9 +40,12 @@ pub(crate) fn find(
                 (&built.device, Vec::from_iter(built.kernels.iter().map(KernelInfo::name)));
             fail!(Mismatch, "on {device} the program has no such kernel, only {names:?}");
         };
-        let parameters = &compare::confirm(program, built, info, in_rust, trusts)?;
+        let parameters = &compare::confirm(program, built, info, in_rust, trust != Trust::Body)?;
         check_support(parameters, &built.device, true)?;
         enums::check(program, built, parameters)?;
+        if trust == Trust::Nothing {
+            return checked(program, &built.device, name, in_rust, parameters.clone());
+        }
         // A rewrite of the kernel needs the C types of its parameters.
         let text = program.whole_source().filter(|_| info.parameters().is_some());
         let recipe = text.map(|text| Recipe { name, text, options: program.options() });
@@ -37,4 +54,35 @@ pub(crate) fn find(
         KernelObject::new(program.context(), original)
     });
     objects.collect()
+}
+
+fn checked(
+    program: &Program,
+    device: &Device,
+    name: &str,
+    in_rust: &[Parameter],
+    parameters: Vec<Parameter>,
+) -> Result<KernelObject> {
+    let Some(text) = program.text() else {
+        fail!(
+            Unsupported,
+            "it cannot be checked, since its program has no source; `kernel` gives it with an `unsafe` launch"
+        );
+    };
+    let bodies =
+        Bodies { context: program.context(), device, text: &text, options: program.options() };
+    let tree =
+        bodies.read()?.map_err(|why| unreadable(ErrorKind::Build, "it cannot be checked", &why))?;
+    let object = Unguarded { bodies, tree, names: [name; 2], parameters }
+        .into_object(|recipe| program.context().build(device, recipe))?;
+    for ((rust, parameter), write) in in_rust
+        .iter()
+        .zip(&object.parameters)
+        .zip(object.guards.iter().flat_map(|guards| &guards.writes))
+    {
+        if let (Passing::GlobalConst, Some(write)) = (rust.passing, write) {
+            return Err(parameter.blame(super::checked::written(write)));
+        }
+    }
+    Ok(object)
 }

@@ -5,10 +5,7 @@ use crate::error::fail;
 use crate::{Device, Error, KernelLimits, Result};
 
 /// NVIDIA's driver silently runs too few work-groups when their number nears 2^32.
-const MAX_GROUPS: usize = i32::MAX as usize;
-/// The largest work-group that is chosen to run on one thread. It leaves each work-item 16 KiB of an
-/// 8 MiB stack.
-const THREAD_GROUP: usize = 512;
+pub(super) const MAX_GROUPS: usize = i32::MAX as usize;
 /// If each of a grid's three sizes is at most this, their product cannot overflow a `usize`.
 const SURELY_SMALL: usize = 1 << (usize::BITS / 3);
 
@@ -152,31 +149,6 @@ impl Grid {
         Ok(())
     }
 
-    /// The same work-items, in work-groups that a driver can run on one thread each.
-    ///
-    /// PoCL keeps a whole work-group's private memory on one thread's stack, does not tell how much
-    /// that is, and picks groups of up to 4,096. It also counts all groups in 32 bits.
-    pub(in crate::launch) fn for_threads(mut self, kernel: &KernelLimits) -> Result<Self> {
-        let (items, mut room) =
-            (self.global.iter().product::<usize>(), THREAD_GROUP.min(kernel.max_group_size));
-        if self.local.is_none() && items > room {
-            self.local = Some(self.global.map(|global| {
-                let size = largest_divisor(global, room);
-                room /= size;
-                size
-            }));
-        }
-        let groups = items / self.local.map_or(1, |local| local.iter().product());
-        if groups > MAX_GROUPS {
-            fail!(
-                Grid,
-                "the grid {:?} has {groups} work-groups in all, and PoCL runs up to {MAX_GROUPS}; use larger groups",
-                self.global()
-            );
-        }
-        Ok(self)
-    }
-
     /// Names the work-group size in a refusal that it may have caused. The driver's status does not say.
     #[cold]
     pub(in crate::launch) fn blame(&self, error: Error, kernel: &KernelLimits) -> Error {
@@ -193,6 +165,6 @@ impl Grid {
     }
 }
 
-fn largest_divisor(number: usize, most: usize) -> usize {
+pub(super) fn largest_divisor(number: usize, most: usize) -> usize {
     (1..=most.min(number)).rfind(|&size| number.is_multiple_of(size)).unwrap_or(1)
 }

@@ -4,6 +4,7 @@ use crate::Result;
 use crate::driver::{self, Command};
 
 mod check;
+mod groups;
 
 /// How many work-items a launch has in each of one to three dimensions, and how they are grouped.
 ///

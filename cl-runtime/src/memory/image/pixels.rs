@@ -12,6 +12,7 @@ use crate::memory::allocation::{Allocation, Usage};
 use crate::memory::transfer::fits;
 use crate::ordering::Access;
 use crate::profile::{CommandKind, Label};
+use crate::verdicts::Awaited;
 use crate::{ClType, Queue, Result};
 
 pub(crate) struct Description {
@@ -143,11 +144,17 @@ impl Pixels<'_> {
             return Ok(());
         }
         let label = Label::new(CommandKind::Read, size_of_val(out));
-        queue.timeline().block_on(label, self.allocation.history.touch(Access::Read), |command| {
-            // SAFETY: `prepare` has checked that the window lies in the image and that `out` has
-            // its size. `block_on` waits for the command, and any bytes make a valid `P`.
-            unsafe { command.read_image(self.raw, window, out.as_mut_ptr().cast()) }
-        })
+        let start = queue.context().verdicts().start();
+        queue.timeline().block_on(
+            label,
+            self.allocation.history.touch(Access::Read),
+            |command| {
+                // SAFETY: `prepare` has checked that the window lies in the image and that `out` has
+                // its size. `block_on` waits for the command, and any bytes make a valid `P`.
+                unsafe { command.read_image(self.raw, window, out.as_mut_ptr().cast()) }
+            },
+        )?;
+        queue.context().judge(start, Awaited::Queue)
     }
 
     #[track_caller]

@@ -8,6 +8,7 @@ use super::staging::LockedSlabs;
 use crate::driver::Command;
 use crate::error::fail;
 use crate::memory::allocation::{Bytes, Region, Usage};
+use crate::verdicts::Awaited;
 use crate::{ClType, Event, Queue, Result};
 
 impl Bytes<'_> {
@@ -18,6 +19,18 @@ impl Bytes<'_> {
     /// `host` is valid for `self.size` bytes.
     #[track_caller]
     unsafe fn transfer(self, queue: &Queue, host: HostPtr) -> Result<()> {
+        let (start, is_read) = (queue.context().verdicts().start(), matches!(host, HostPtr::To(_)));
+        // SAFETY: the caller vouches for `host`.
+        unsafe { self.move_bytes(queue, host) }?;
+        let awaited = if self.size > 0 { Awaited::Queue } else { Awaited::Less };
+        if is_read { queue.context().judge(start, awaited) } else { Ok(()) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Bytes::transfer`].
+    #[track_caller]
+    unsafe fn move_bytes(self, queue: &Queue, host: HostPtr) -> Result<()> {
         let Some(route) = Route::admit(self, queue, host.usage())? else { return Ok(()) };
         if let Some(slabs) = LockedSlabs::for_transfer(queue, self, host) {
             // SAFETY: the route leads to these bytes, and the caller keeps `host` valid for as

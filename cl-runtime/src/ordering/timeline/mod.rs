@@ -186,7 +186,7 @@ impl Timeline {
     }
 
     #[inline]
-    fn is_tracked(&self) -> bool {
+    pub(super) fn is_tracked(&self) -> bool {
         self.tracked.load(Ordering::SeqCst)
     }
 
