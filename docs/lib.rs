@@ -12,6 +12,7 @@ macro_rules! pages {
 pages! {
     readme = "../README.md",
     arrays = "arrays.md",
+    checked = "checked.md",
     existing_code = "existing-code.md",
     images = "images.md",
     kernels = "kernels.md",

@@ -83,12 +83,11 @@ pub fn cl_module(attribute: TokenStream, item: TokenStream) -> TokenStream {
 /// use cl_runtime::prelude::*;
 ///
 /// #[cl_kernel(source = "kernel void count(global uint *x, uint n) { x[get_global_id(0)] = n; }")]
-/// unsafe fn count(x: &mut [u32], n: u32);
+/// fn count(x: &mut [u32], n: u32);
 ///
 /// let queue = Queue::best()?;
 /// let mut x = Buffer::zeroed(&queue, 2)?;
-/// // SAFETY: there is an element for each work-item.
-/// unsafe { launch!(queue, x.len(), count(&mut x, x.len() as u32)) }?;
+/// launch!(queue, x.len(), count(&mut x, x.len() as u32))?;
 /// assert_eq!(x.to_vec(&queue)?, [2, 2]);
 /// # Ok::<(), cl_runtime::Error>(())
 /// ```

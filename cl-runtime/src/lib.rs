@@ -1,5 +1,6 @@
-//! OpenCL kernels from Rust, with one promise: **if it compiles, Rust and the kernel agree**, on
-//! every argument and on every byte of every struct.
+//! OpenCL kernels from Rust, with two promises. **If it compiles, Rust and the kernel agree**, on
+//! every argument and on every byte of every struct. And **a kernel cannot leave its memory**: an
+//! access out of bounds is a [`Fault`] that names its line.
 //!
 //! - [`#[derive(ClStruct)]`](macro@ClStruct) gives a struct its C typedef, with verified offsets.
 //! - [`#[cl_kernel]`](cl_kernel) checks a declaration against the real OpenCL C, and turns it into
@@ -12,15 +13,10 @@
 //! ```
 //! use cl_runtime::prelude::*;
 //!
-//! // SAFETY: each work-item touches only element `i`, and only if `i < n`.
-//! #[cl_kernel(
-//!     source = "kernel void scale(global float *x, float factor, uint n) {
-//!         size_t i = get_global_id(0);
-//!         if (i < n) x[i] *= factor;
-//!     }",
-//!     unsafe(in_bounds)
-//! )]
-//! fn scale(x: &mut [f32], factor: f32, #[cl(value = x.len())] n: u32);
+//! #[cl_kernel(source = "kernel void scale(global float *x, float factor) {
+//!     x[get_global_id(0)] *= factor;
+//! }")]
+//! fn scale(x: &mut [f32], factor: f32);
 //!
 //! let queue = Queue::best()?;
 //! let mut x = Buffer::from_slice(&queue, &[1.0, 2.0, 3.0])?;
@@ -29,8 +25,7 @@
 //! # Ok::<(), cl_runtime::Error>(())
 //! ```
 //!
-//! What happens inside a kernel's body is not checked: OpenCL C can index anywhere. So each kernel
-//! is either an `unsafe fn`, or vouched for once with `unsafe(in_bounds)`.
+//! A kernel runs without guards only if it is an `unsafe fn`, or vouched for with `unsafe(in_bounds)`.
 //!
 //! # Features
 //!

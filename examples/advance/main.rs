@@ -1,5 +1,7 @@
 //! The README's program: one struct, one kernel, one launch.
 
+#![forbid(unsafe_code)]
+
 use cl_runtime::prelude::*;
 
 #[derive(Clone, Copy, ClStruct)]
@@ -10,8 +12,7 @@ struct Particle {
     mass: f32,
 } // padding needs no fields
 
-// SAFETY: each work-item touches only element `i`, and only if `i < n`.
-#[cl_kernel("kernels/particles.cl", requires(force.len() >= particles.len()), unsafe(in_bounds))]
+#[cl_kernel("kernels/particles.cl")]
 fn advance(
     particles: &mut [Particle],
     force: &[Float3],

@@ -1,5 +1,7 @@
 //! Prices European options in shared virtual memory, which the host and the kernel both work in.
 
+#![forbid(unsafe_code)]
+
 use cl_runtime::prelude::*;
 use cl_runtime::{Memory, Result};
 
@@ -16,8 +18,7 @@ struct Quote {
     put: f32,
 }
 
-// SAFETY: each work-item touches only element `i`, and the grid is within the buffer.
-#[cl_kernel("examples/black_scholes/price.cl", requires(grid.end(0) <= quotes.len()), unsafe(in_bounds))]
+#[cl_kernel("examples/black_scholes/price.cl")]
 fn price(quotes: &mut [Quote], rate: f32);
 
 /// Options on a share of 100, with strikes from 80 to 120 and one to four half years to run.

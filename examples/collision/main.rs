@@ -2,6 +2,8 @@
 //!
 //! Run it with `--release` for the times.
 
+#![forbid(unsafe_code)]
+
 use std::any::type_name;
 use std::time::Instant;
 

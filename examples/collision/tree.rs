@@ -40,9 +40,9 @@ union Link {
     sphere: u32,
 }
 
-#[cl_module("examples/collision/collision.cl", generic(REAL: Real), types(Bounds = Bounds<REAL>, Node = Node<REAL>))]
+#[cl_module("examples/collision/collision.cl", generic(REAL: Real), types(Bounds = Bounds<REAL>, Node = Node<REAL>), checked)]
 mod kernels {
-    pub unsafe fn traverse(
+    pub fn traverse(
         nodes: &[Node<REAL>],
         centres: &[Vector<REAL, 3>],
         radii: &[REAL],
@@ -80,14 +80,11 @@ impl<R: Real> Scene<R> {
         let [mut codes, mut spheres] = [Buffer::zeroed(queue, n)?, Buffer::zeroed(queue, n)?];
         if let Some((low, high)) = algo::bounds(queue, &self.centres)? {
             let (grid, scene) = (Grid::covering(n, GROUP), Bounds { low, high });
-            // SAFETY: each buffer has `n` elements.
-            unsafe {
-                launch!(
-                    queue,
-                    grid,
-                    kernels::encode(&self.centres, scene, &mut codes, &mut spheres, n as u32)
-                )
-            }?;
+            launch!(
+                queue,
+                grid,
+                kernels::encode(&self.centres, scene, &mut codes, &mut spheres, n as u32)
+            )?;
         }
         Ok([codes, spheres])
     }
@@ -101,26 +98,22 @@ impl<R: Real> Scene<R> {
         let (mut nodes, mut pyramid) =
             (Buffer::zeroed(queue, 2 * n - 1)?, Buffer::zeroed(queue, 2 * n)?);
         let (grid, n) = (Grid::covering(n, GROUP), n as u32);
-        // SAFETY: the lengths are those that the source describes, `spheres` is a permutation, and
-        // the codes are sorted. A level reads only entries from its end on.
-        unsafe {
+        launch!(
+            queue,
+            grid,
+            kernels::grow_leaves(centres, radii, &spheres, &mut nodes, &mut pyramid, n)
+        )?;
+        let mut to = n;
+        while to > 1 {
+            let from = to.div_ceil(2);
             launch!(
                 queue,
-                grid,
-                kernels::grow_leaves(centres, radii, &spheres, &mut nodes, &mut pyramid, n)
+                Grid::covering((to - from) as usize, GROUP),
+                kernels::stack_level(&mut pyramid, from, to)
             )?;
-            let mut to = n;
-            while to > 1 {
-                let from = to.div_ceil(2);
-                launch!(
-                    queue,
-                    Grid::covering((to - from) as usize, GROUP),
-                    kernels::stack_level(&mut pyramid, from, to)
-                )?;
-                to = from;
-            }
-            launch!(queue, grid, kernels::grow_branches(&codes, &pyramid, &mut nodes, n))?;
+            to = from;
         }
+        launch!(queue, grid, kernels::grow_branches(&codes, &pyramid, &mut nodes, n))?;
         Ok(nodes)
     }
 
@@ -132,20 +125,14 @@ impl<R: Real> Scene<R> {
         }
         let (nodes, mut ends) = (self.tree(queue)?, Buffer::zeroed(queue, n)?);
         let grid = Grid::covering(n, GROUP);
-        // SAFETY: the tree is that of these `n` spheres.
-        unsafe {
-            launch!(queue, grid, kernels::traverse(&nodes, centres, radii, &mut ends, None))
-        }?;
+        launch!(queue, grid, kernels::traverse(&nodes, centres, radii, &mut ends, None))?;
         algo::inclusive_scan_in_place(queue, &mut ends)?;
         if !pairs.is_empty() {
-            // SAFETY: as above. `ends` gives each leaf places of its own.
-            unsafe {
-                launch!(
-                    queue,
-                    grid,
-                    kernels::traverse(&nodes, centres, radii, &mut ends, Some(pairs))
-                )
-            }?;
+            launch!(
+                queue,
+                grid,
+                kernels::traverse(&nodes, centres, radii, &mut ends, Some(pairs))
+            )?;
         }
         ends.get(queue, n - 1)
     }

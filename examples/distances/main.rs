@@ -5,18 +5,7 @@ use cl_runtime::array::{Array, Array2, ArrayView};
 use cl_runtime::ndarray::{Ix2, ShapeBuilder, array, s};
 use cl_runtime::prelude::*;
 
-// SAFETY: a work-item reads row `i` of `a` and row `j` of `b`, which are equally long, and writes
-// its own element. The grid is within all three.
-#[cl_kernel(
-    "examples/distances/distances.cl",
-    dims = 2,
-    requires(
-        a.shape()[1] == b.shape()[1],
-        grid.end(0) <= a.shape()[0].min(out.shape()[0]),
-        grid.end(1) <= b.shape()[0].min(out.shape()[1]),
-    ),
-    unsafe(in_bounds)
-)]
+#[cl_kernel("examples/distances/distances.cl", requires(a.shape()[1] == b.shape()[1]))]
 fn distances(a: &Array2<f32>, b: &Array2<f32>, out: &mut Array2<f32>);
 
 /// Each row of `a` and of `b` is a point.

@@ -17,26 +17,12 @@ const CLOUDS: [[f32; 2]; 5] =
 const COLOURS: [[u8; 3]; 5] =
     [[11, 98, 164], [214, 96, 77], [77, 146, 33], [230, 171, 2], [117, 112, 179]];
 
-// SAFETY: a work-item reads row `i` of `points` and all of `centres`, whose rows are as long, and
-// writes its own label. The grid is within both.
-#[cl_kernel(
-    "examples/k_means/k_means.cl",
-    requires(points.shape()[1] == centres.shape()[1], grid.end(0) <= points.shape()[0].min(labels.len())),
-    unsafe(in_bounds)
-)]
+#[cl_kernel("examples/k_means/k_means.cl", requires(points.shape()[1] == centres.shape()[1]))]
 fn label(points: &Array2<f32>, centres: &Array2<f32>, labels: &mut Array1<u32>);
 
-// SAFETY: a work-item reads one column of `points`, which has a row for each label, and writes its
-// own element. The grid is within `centres`, which has as many columns.
 #[cl_kernel(
     "examples/k_means/k_means.cl",
-    dims = 2,
-    requires(
-        points.shape()[0] == labels.len(),
-        points.shape()[1] == centres.shape()[1],
-        grid.end(0) <= centres.shape()[0] && grid.end(1) <= centres.shape()[1],
-    ),
-    unsafe(in_bounds)
+    requires(points.shape()[0] == labels.len(), points.shape()[1] == centres.shape()[1])
 )]
 fn recentre(points: &Array2<f32>, labels: &Array1<u32>, centres: &mut Array2<f32>);
 

@@ -1,18 +1,16 @@
 //! Multiplies two matrices tile by tile in local memory. The contract ties the buffers to the shapes.
 
+#![forbid(unsafe_code)]
+
 use cl_runtime::Result;
 use cl_runtime::prelude::*;
 
 const TILE: usize = 16;
 
-// SAFETY: each access is guarded by the shapes, which fit the buffers. A work-item writes only its
-// own elements of the tiles and of `c`, and all reach each barrier.
 #[cl_kernel(
     "examples/matrix_product/product.cl",
     define(TILE = { TILE }),
-    dims = 2,
-    requires(a.len() == rows * depth, b.len() == depth * columns, c.len() == rows * columns),
-    unsafe(in_bounds)
+    requires(a.len() == rows * depth, b.len() == depth * columns, c.len() == rows * columns)
 )]
 fn product(a: &[f32], b: &[f32], c: &mut [f32], rows: u32, depth: u32, columns: u32);
 

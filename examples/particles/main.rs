@@ -3,6 +3,8 @@
 //! It prints the device, the typedef that the kernel was given and the offsets that the device
 //! measured, and checks the result against the same simulation in Rust.
 
+#![forbid(unsafe_code)]
+
 use cl_runtime::Enum;
 use cl_runtime::prelude::*;
 
@@ -35,8 +37,7 @@ struct World {
     bounce: f32,
 }
 
-// SAFETY: each work-item touches only element `i`, and only if `i < n`.
-#[cl_kernel("examples/particles/particles.cl", requires(dt > 0.0), unsafe(in_bounds))]
+#[cl_kernel("examples/particles/particles.cl", requires(dt > 0.0))]
 fn simulate(
     particles: &mut [Particle],
     world: World,

@@ -3,6 +3,8 @@
 //! There is no event in it. Each stage borrows its chunk, which orders it after the stage before,
 //! and leaves the other chunks to the other queues. Run it with `--release` for the times.
 
+#![forbid(unsafe_code)]
+
 use std::time::Instant;
 
 use cl_runtime::prelude::*;
@@ -11,8 +13,7 @@ use cl_runtime::{DeviceKind, Memory, Result};
 const CHUNKS: usize = 16;
 const RUNS: usize = 9;
 
-// SAFETY: each work-item touches only element `i`, and the grid is within the buffer.
-#[cl_kernel("examples/pipeline/churn.cl", requires(grid.end(0) <= numbers.len()), unsafe(in_bounds))]
+#[cl_kernel("examples/pipeline/churn.cl")]
 fn churn(numbers: &mut [u32], rounds: u32);
 
 fn pipeline(

@@ -2,6 +2,8 @@
 //!
 //! `cargo run --example raytracer -- [FILE]` writes a PNG, by default `raytracer.png`.
 
+#![forbid(unsafe_code)]
+
 use std::error::Error;
 use std::fs::File;
 use std::io::BufWriter;
@@ -45,14 +47,7 @@ struct Scene {
     haze: Float3,
 }
 
-// SAFETY: it reads only spheres below `count`, and each work-item writes its own pixel.
-#[cl_kernel(
-    "examples/raytracer/raytracer.cl",
-    dims = 2,
-    requires(grid.end(0) <= picture.width(), grid.end(1) <= picture.height()),
-    requires(tiles.is_float(), picture.is_float()),
-    unsafe(in_bounds)
-)]
+#[cl_kernel("examples/raytracer/raytracer.cl")]
 fn render(
     scene: Scene,
     spheres: &[Sphere],

@@ -5,6 +5,7 @@ mod build_errors;
 mod devices;
 mod driver_text;
 mod grids;
+mod groups;
 mod includes;
 mod profiling;
 mod programs;

@@ -22,10 +22,9 @@ use crate::{Context, Result};
 ///         v[get_global_id(0)] = STEP(v[get_global_id(0)]);
 ///     }")
 ///     .build()?;
-/// let map = program.kernel::<(&mut [f32], f32)>("map")?;
+/// let map = program.checked_kernel::<(&mut [f32], f32)>("map")?;
 /// let mut numbers = Buffer::from_slice(&queue, &[2.0, 3.0])?;
-/// // SAFETY: there is one work-item for each element.
-/// unsafe { map.launch(&queue, 2, (&mut numbers, 0.5)) }?;
+/// map.launch(&queue, 2, (&mut numbers, 0.5))?;
 /// assert_eq!(numbers.to_vec(&queue)?, [4.5, 9.5]);
 /// # Ok::<(), cl_runtime::Error>(())
 /// ```

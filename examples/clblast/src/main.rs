@@ -11,12 +11,10 @@ const SAMPLES: usize = 48;
 const INPUTS: usize = 100;
 const OUTPUTS: usize = 30;
 
-// SAFETY: each work-item touches only its own element of both.
-#[cl_kernel("src/layer.cl", requires(grid.end(0) <= pixels.len().min(inputs.len())), unsafe(in_bounds))]
+#[cl_kernel("src/layer.cl")]
 fn center(pixels: &[u8], inputs: &mut [f32]);
 
-// SAFETY: each work-item touches its own output, and reads a bias below `columns`.
-#[cl_kernel("src/layer.cl", requires(grid.end(0) <= outputs.len(), columns > 0), unsafe(in_bounds))]
+#[cl_kernel("src/layer.cl")]
 fn activate(outputs: &mut [f32], biases: &[f32], #[cl(value = biases.len())] columns: u32);
 
 fn main() -> Result<()> {

@@ -19,15 +19,7 @@ pub struct Cell {
     pub conductivity: f32,
 }
 
-// SAFETY: the grid is the band's shape. A work-item writes its own cell, and reads those beside it
-// that are in the band or in a halo.
-#[cl_kernel(
-    "src/heat.cl",
-    dims = 2,
-    requires(band.len() == width * rows, next.len() == band.len()),
-    requires(above.is_none() || above.len() == width, below.is_none() || below.len() == width),
-    unsafe(in_bounds)
-)]
+#[cl_kernel("src/heat.cl", requires(band.len() == width * rows, next.len() == band.len()))]
 fn diffuse(
     band: &[Cell],
     next: &mut [Cell],

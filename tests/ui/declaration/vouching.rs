@@ -1,6 +1,6 @@
 use cl_runtime::prelude::*;
 
-#[cl_kernel("$UI/kernels.cl")]
+#[cl_kernel("$UI/kernels.cl", checked)]
 fn smooth(data: &mut [f32], tile: Local<f32>);
 
 #[cl_kernel("$UI/kernels.cl", name = "smooth", unsafe(in_bounds))]

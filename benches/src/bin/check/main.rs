@@ -57,7 +57,8 @@ fn main() -> Result<()> {
     for file in &files {
         let name = file.file_name().unwrap_or_default().display();
         let name = format!("{name} ({} KB)", fs::metadata(file)?.len() / 1000);
-        cases.push((format!("{name}, a module"), sources::module(file)));
+        cases.push((format!("{name}, a module"), sources::module(file, "")));
+        cases.push((format!("{name}, a checked module"), sources::module(file, "checked")));
         cases.push((format!("{name}, 1 declaration"), sources::declarations(file, 1)?));
         cases.push((format!("{name}, 100 declarations"), sources::declarations(file, 100)?));
     }

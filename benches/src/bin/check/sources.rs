@@ -31,8 +31,9 @@ pub fn generated(kernels: usize) -> String {
     text
 }
 
-pub fn module(file: &Path) -> String {
-    format!("#[cl_module({file:?})] pub mod kernels {{}}\n")
+/// `settings` go into the attribute, after the file.
+pub fn module(file: &Path, settings: &str) -> String {
+    format!("#[cl_module({file:?}, {settings})] pub mod kernels {{}}\n")
 }
 
 /// This many `#[cl_kernel]`s, which go round the kernels of the file as often as that takes.

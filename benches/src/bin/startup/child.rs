@@ -8,6 +8,9 @@ use cl_runtime::prelude::*;
 #[cl_kernel("kernels/one.cl", name = "stir")]
 unsafe fn of_one(x: &mut [u32]);
 
+#[cl_kernel("kernels/one.cl", name = "stir")]
+fn checked(x: &mut [u32]);
+
 #[cl_kernel("kernels/thirty.cl", name = "stir")]
 unsafe fn of_thirty(x: &mut [u32]);
 
@@ -23,6 +26,7 @@ pub fn run(task: &str) -> Result<()> {
         unsafe {
             match task {
                 "thirty" => launch!(queue, len, of_thirty(&mut x)),
+                "one, checked" => launch!(queue, len, checked(&mut x)),
                 _ => launch!(queue, len, of_one(&mut x)),
             }
         }?;

@@ -56,7 +56,7 @@ fn main() -> Result<()> {
     LazyLock::force(&ENVIRONMENT);
     println!("{}: milliseconds, each the median of {rounds} processes", Device::best()?);
     let mut speeds = [Vec::new(), Vec::new()];
-    for task in ["one", "thirty"] {
+    for task in ["one", "one, checked", "thirty"] {
         let mut samples = CASES.map(|_| [Vec::new(), Vec::new()]);
         for _ in 0..rounds {
             let root = tempfile::tempdir()?;

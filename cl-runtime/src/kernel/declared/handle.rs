@@ -99,6 +99,8 @@ impl Kernel {
     }
 
     /// The text that the driver is given: typedefs, macros, the source with its includes, and checks.
+    ///
+    /// For a checked kernel, the driver gets what is printed from this text, with guards.
     pub fn source(&self) -> String {
         let (text, _) = KernelText::lenient(self.declaration, &self.values);
         let first = text.candidates().next().map(|(checked, _)| checked);
