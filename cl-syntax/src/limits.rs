@@ -14,6 +14,10 @@ pub const INCLUDES: usize = 20_000;
 pub const NESTING: usize = 256;
 /// Operators on one path through an expression, as in a long sum. A conversion counts as one.
 pub const CHAIN: usize = 4096;
+/// `else if`s that lead to one statement.
+pub const BRANCHES: usize = 2048;
+/// `overloadable` functions of one name.
+pub const OVERLOADS: usize = 1024;
 /// Tokens that macros take in and give out. A very long one counts as several.
 pub const EXPANDED_TOKENS: usize = 10_000_000;
 /// Bytes that `#` and `##` spell.

@@ -4,10 +4,10 @@ use crate::token::{Symbol, Symbols};
 
 /// What each name stands for at the parser's position.
 pub(crate) struct Scopes<T> {
-    /// By the number of the name's symbol.
-    meanings: Vec<Option<T>>,
+    /// By the number of the name's symbol, each with how many scopes were open at its declaration.
+    meanings: Vec<Option<(T, usize)>>,
     /// Each name that an open scope has declared, with the meaning that the declaration hides.
-    hidden: Vec<(Symbol, Option<T>)>,
+    hidden: Vec<(Symbol, Option<(T, usize)>)>,
     /// For each open scope, the length that `hidden` had when it was entered.
     starts: Vec<usize>,
 }
@@ -19,11 +19,16 @@ impl<T> Scopes<T> {
     }
 
     pub fn get(&self, name: Symbol) -> Option<&T> {
-        self.meanings[name.0 as usize].as_ref()
+        self.meanings[name.0 as usize].as_ref().map(|(meaning, _)| meaning)
+    }
+
+    /// Whether the innermost scope has declared `name`.
+    pub fn is_innermost(&self, name: Symbol) -> bool {
+        matches!(self.meanings[name.0 as usize], Some((_, depth)) if depth == self.starts.len())
     }
 
     pub fn declare(&mut self, name: Symbol, meaning: T) {
-        let earlier = self.meanings[name.0 as usize].replace(meaning);
+        let earlier = self.meanings[name.0 as usize].replace((meaning, self.starts.len()));
         if !self.starts.is_empty() {
             self.hidden.push((name, earlier));
         }
@@ -31,7 +36,7 @@ impl<T> Scopes<T> {
 
     /// Every name that has a meaning.
     pub fn iter(&self) -> impl Iterator<Item = (Symbol, &T)> {
-        (0..).zip(&self.meanings).filter_map(|(name, one)| Some((Symbol(name), one.as_ref()?)))
+        (0..).zip(&self.meanings).filter_map(|(name, one)| Some((Symbol(name), &one.as_ref()?.0)))
     }
 
     /// Opens a scope, and returns how many were open before.

@@ -51,9 +51,10 @@ const ROWS: &[Row] = &[
     (Pure, FLOATS, "TTTT TSST", "smoothstep"),
     (Pure, FLOATS, "STT", "dot distance"),
     (Pure, FLOATS, "ST", "length"),
-    (Pure, ONE, "STT", "fast_distance"),
-    (Pure, ONE, "ST", "fast_length"),
-    (Pure, ONE, "TT", "fast_normalize half_cos half_exp half_exp2 half_exp10 half_log half_log2 \
+    (Pure, &[Float, Half], "STT", "fast_distance"),
+    (Pure, &[Float, Half], "ST", "fast_length"),
+    (Pure, &[Float, Half], "TT", "fast_normalize"),
+    (Pure, ONE, "TT", "half_cos half_exp half_exp2 half_exp10 half_log half_log2 \
         half_log10 half_recip half_rsqrt half_sin half_sqrt half_tan native_cos native_exp \
         native_exp2 native_exp10 native_log native_log2 native_log10 native_recip native_rsqrt \
         native_sin native_sqrt native_tan"),
@@ -70,6 +71,12 @@ const ROWS: &[Row] = &[
     (Pure, &[Int, Uint, Short, Ushort, Char, Uchar], "WTU", "upsample"),
     (Pure, &[Int, Uint], "TTT", "mul24"),
     (Pure, &[Int, Uint], "TTTT", "mad24"),
+    // The extension cl_khr_extended_bit_ops.
+    (Pure, INTEGERS, "TT", "bit_reverse"),
+    (Pure, INTEGERS, "TTTuu", "bitfield_insert"),
+    (Pure, INTEGERS, "GTuu", "bitfield_extract_signed"),
+    (Pure, INTEGERS, "UTuu", "bitfield_extract_unsigned"),
+
     (Pure, ALL, "TTT TTS", "max min"),
     (Pure, ALL, "TTTT TTSS", "clamp"),
 
@@ -130,6 +137,9 @@ const ROWS: &[Row] = &[
 
     // The extensions cl_amd_media_ops and cl_amd_media_ops2.
     (Pure, &[Uint], "TTTT", "amd_bitalign amd_bytealign amd_lerp amd_sad amd_sadhi"),
+    (Pure, &[Uint], "TTTT", "amd_msad amd_sadd amd_sadw"),
+    (Pure, &[Uint], "TTT", "amd_bfm"),
+    (Pure, &[Uint], "FT", "amd_unpack0 amd_unpack1 amd_unpack2 amd_unpack3"),
     (Pure, &[Uint, Int], "TTUU", "amd_bfe"),
     (Pure, &[Float, Int, Uint], "TTTT", "amd_median3 amd_min3 amd_max3"),
 ];

@@ -82,6 +82,18 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Skips any attributes that are next, without reading the expressions in them.
+    pub(super) fn skip_attributes(&mut self) -> Result<()> {
+        while self.is_at_attribute(0) {
+            self.cursor.advance();
+            if !self.cursor.peek().is(b'(') {
+                return self.cursor.expect(b'(');
+            }
+            self.cursor.skip_tree()?;
+        }
+        Ok(())
+    }
+
     fn attribute_list(&mut self, found: &mut Attributes) -> Result<()> {
         self.cursor.expect(b'(')?;
         self.cursor.expect(b'(')?;

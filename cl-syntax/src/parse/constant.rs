@@ -4,9 +4,9 @@ use super::Parser;
 use crate::error::{Fault, Result};
 use crate::grammar::Grammar;
 use crate::token::{Kind, Token};
-use crate::tree::ExprId;
+use crate::tree::{ExprId, ExprKind, Tree};
 use crate::typing::{field_path, open};
-use crate::{Formula, Length, Qualified, Scalar, Type, limits, literal};
+use crate::{Formula, Length, Number, Qualified, Scalar, Type, limits, literal};
 
 impl Parser<'_> {
     /// Reads an expression up to the next of `stops`.
@@ -35,6 +35,21 @@ impl Parser<'_> {
     pub(super) fn required_constant(&mut self) -> Result<ExprId> {
         let first = self.cursor.peek();
         let value = self.conditional().and_then(|id| self.typer.value(id))?;
+        self.require_constant(first, value)
+    }
+
+    /// As [`Parser::required_constant`], or else made of the device's own integers, such as `CLK_RGBA`.
+    pub(super) fn case_constant(&mut self) -> Result<ExprId> {
+        let first = self.cursor.peek();
+        let value = self.conditional().and_then(|id| self.typer.value(id))?;
+        if is_devices(&self.typer.tree, value) {
+            Ok(value)
+        } else {
+            self.require_constant(first, value)
+        }
+    }
+
+    fn require_constant(&self, first: Token, value: ExprId) -> Result<ExprId> {
         match self.typer.tree[value].integer() {
             None if !(self.awaits_types() && self.typer.has_open) => {
                 Fault::at(first, "this must be an integer constant")
@@ -113,7 +128,10 @@ impl Parser<'_> {
     pub(super) fn operand_type(&mut self) -> Result<Qualified> {
         let (at, start) = (self.cursor.peek(), self.cursor.position);
         let operand = if at.is(b'(')
-            && (self.is_at_type(1) || self.is_at_awaited(1) && self.cursor.ahead(2).is(b')'))
+            && (self.is_at_type(1)
+                || self.is_at_awaited(1) && self.cursor.ahead(2).is(b')')
+                || self.is_at_undeclared_cast()
+                || self.frame.is_some() && self.is_at_awaited(1) && self.cursor.ahead(2).is(b'['))
         {
             self.cursor.advance();
             let ty = self.awaited_type_name()?;
@@ -197,4 +215,18 @@ impl Parser<'_> {
         *ty = record.fields[index].ty.clone();
         Ok(path.iter().map(|(record, index)| Some(record.layout.as_ref()?.1[*index])).sum())
     }
+}
+
+/// Whether the device's compiler can work out the value of the integer `id`.
+fn is_devices(tree: &Tree, id: ExprId) -> bool {
+    let is_integer = tree[id].ty.ty.number().is_some_and(Number::is_integer);
+    is_integer
+        && match tree[id].kind {
+            ExprKind::Named(_) => true,
+            ExprKind::Convert { operand, .. } | ExprKind::Unary(_, operand) => {
+                is_devices(tree, operand)
+            }
+            ExprKind::Binary(_, operands) => operands.iter().all(|&one| is_devices(tree, one)),
+            _ => tree[id].integer().is_some(),
+        }
 }

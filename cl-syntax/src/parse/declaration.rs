@@ -75,7 +75,8 @@ impl Parser<'_> {
                 }
             }
             if !self.cursor.eat(b',') {
-                return self.end_of(&specifiers, b';');
+                let is_in_body = self.frame.is_some();
+                return if is_in_body { self.semicolon() } else { self.end_of(&specifiers, b';') };
             }
         }
     }
@@ -106,6 +107,9 @@ impl Parser<'_> {
     ) -> Result<VariableId> {
         let ty = declarator.ty.with(self.typer.complete(&declarator.ty.ty));
         let (is_top, has_initializer) = (self.frame.is_none(), self.cursor.eat(b'='));
+        if !is_top {
+            self.check_local(token, &ty.ty, specifiers)?;
+        }
         let id = match self.names.get(token.symbol) {
             // `extern constant int n;` and its definition are one variable.
             Some(&Meaning::Variable(earlier)) if is_top && !has_initializer => return Ok(earlier),
@@ -137,6 +141,22 @@ impl Parser<'_> {
             }
         }
         Ok(id)
+    }
+
+    /// Refuses a variable of a function if its name is taken, or if its type has no values.
+    fn check_local(&self, token: Token, ty: &Type, specifiers: &Specifiers) -> Result<()> {
+        let name = self.cursor.symbols.text(token);
+        let why = match ty.innermost() {
+            _ if self.names.is_innermost(token.symbol) && !specifiers.is_static => {
+                "is already declared in this block".into()
+            }
+            Type::Void => "cannot have the type `void`".into(),
+            absent @ Type::Foreign(_) if !self.awaits_types() => {
+                format!("has the type `{absent}`, which is not defined")
+            }
+            _ => return Ok(()),
+        };
+        Fault::at(token, format!("`{name}` {why}"))
     }
 
     pub(super) fn initialize(&mut self, id: VariableId) -> Result<()> {

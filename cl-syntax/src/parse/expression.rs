@@ -96,9 +96,15 @@ impl Parser<'_> {
         Ok(arguments)
     }
 
+    fn is_at_cast(&self) -> bool {
+        self.cursor.peek().is(b'(')
+            && (self.is_at_type(1)
+                || self.is_at_undeclared_cast() && !self.is_at_parenthesized_function())
+    }
+
     /// Reads `(type)`, if that is next.
     pub(super) fn parenthesized_type(&mut self) -> Result<Option<Qualified>> {
-        if !self.cursor.peek().is(b'(') || !(self.is_at_type(1) || self.is_at_undeclared_cast()) {
+        if !self.is_at_cast() {
             return Ok(None);
         }
         self.cursor.advance();
@@ -113,27 +119,40 @@ impl Parser<'_> {
     pub(super) fn cast(&mut self, at: Token, mut ty: Qualified) -> Result<ExprId> {
         let next = self.cursor.peek();
         let is_vector = matches!(ty.ty.unaligned(), Type::Vector(..)) || ty.ty.is_open();
-        let literal = if next.is(b'{') {
+        if next.is(b'{') {
             let initializer = self.initializer(&mut ty.ty)?;
-            self.typer.temporary(at, ty, initializer)?
-        } else if is_vector && next.is(b'(') && self.is_at_list()? {
-            let parts = self.arguments()?;
-            self.typer.vector(at, &ty.ty, parts)?
-        } else {
+            let literal = self.typer.temporary(at, ty, initializer)?;
+            return self.postfixes(literal);
+        } else if !(is_vector && self.is_at_list()) {
             let operand = self.prefixed()?;
             return self.typer.cast(at, operand, &ty.ty);
-        };
+        }
+        let mut parts = self.arguments()?;
+        if let [only] = &mut parts[..]
+            && !self.is_spread(*only, &ty.ty)
+        {
+            *only = self.postfixes(*only)?;
+        }
+        let literal = self.typer.vector(at, &ty.ty, parts)?;
         self.postfixes(literal)
     }
 
-    /// Whether the parentheses that are next hold a comma of their own.
-    fn is_at_list(&mut self) -> Result<bool> {
-        let start = self.cursor.position;
-        self.cursor.advance();
-        self.cursor.skip_to(b"),")?;
-        let has_comma = self.cursor.peek().is(b',');
-        self.cursor.position = start;
-        Ok(has_comma)
+    /// Whether parentheses are next that hold neither a type, a block nor a function's name.
+    fn is_at_list(&self) -> bool {
+        self.cursor.peek().is(b'(')
+            && !self.cursor.ahead(1).is(b'{')
+            && !(self.is_at_cast() || self.is_at_parenthesized_function())
+    }
+
+    /// Whether `(ty)(operand)` becomes a vector before a postfix applies, as in `(int2)(1).x`.
+    fn is_spread(&self, operand: ExprId, ty: &Type) -> bool {
+        let is_number = self.typer.ty(operand).number().is_some();
+        let is_scalar =
+            is_number && !matches!(self.typer.ty(operand).unaligned(), Type::Vector(..));
+        match ty.is_open() {
+            true => is_scalar && self.cursor.peek().is(b'.'),
+            false => is_number,
+        }
     }
 
     /// `postfix = "[" expression "]" | "." name | "->" name | "++" | "--"`

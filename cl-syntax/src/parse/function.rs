@@ -6,17 +6,21 @@ use std::sync::Arc;
 use super::specifiers::Specifiers;
 use super::{Attributes, Meaning, Parser};
 use crate::error::{Fault, Result};
-use crate::token::{Symbol, Token};
+use crate::token::{Symbol, Symbols, Token};
 use crate::tree::{Body, Flaw, Function, FunctionId, Stmt, StmtKind};
-use crate::{Kernel, Signature, Type};
+use crate::{Kernel, Signature, Type, limits};
 
 /// What the statements of one function need to know of their surroundings.
 pub(super) struct Frame {
     pub name: Arc<str>,
+    /// The position of its body's first token.
+    pub start: usize,
     pub result: Type,
     pub labels: HashSet<Symbol>,
     /// The label of each `goto`.
     pub gotos: Vec<Token>,
+    /// The cases of the innermost `switch` so far, with `None` for `default`.
+    pub cases: HashSet<Option<i128>>,
     pub enclosing: Enclosing,
 }
 
@@ -26,6 +30,8 @@ pub(super) struct Enclosing {
     pub has_loop: bool,
     /// The type that the innermost `switch` compares in.
     pub switch: Option<Type>,
+    /// How many `else if`s lead to the current statement.
+    pub links: usize,
 }
 
 impl Parser<'_> {
@@ -41,6 +47,9 @@ impl Parser<'_> {
             Some(Meaning::Functions(known)) => known.clone(),
             _ => Vec::new(),
         };
+        if known.len() > limits::OVERLOADS && self.bodies.is_some() {
+            return Fault::at(token, limits::exceeded("overloads of one name", limits::OVERLOADS));
+        }
         let functions = &mut self.typer.tree.functions;
         let is_it = |id: &FunctionId| {
             let earlier = &functions[id.0 as usize];
@@ -132,12 +141,14 @@ impl Parser<'_> {
         let (result, contracts) = (self.typer.plain(&signature.result), self.outer_contraction());
         self.frame = Some(Frame {
             name: self.name(token),
+            start: self.cursor.position,
             result,
             labels: HashSet::new(),
             gotos: Vec::new(),
+            cases: HashSet::new(),
             enclosing: Enclosing::default(),
         });
-        let mut statements = self.block()?;
+        let mut statements = self.unscoped_block()?;
         if let Some(contracts) = contracts {
             statements = vec![Stmt {
                 kind: StmtKind::Contracting(contracts, statements),
@@ -165,13 +176,21 @@ impl Parser<'_> {
 
     /// What the latest `#pragma OPENCL FP_CONTRACT` outside all functions has said.
     fn outer_contraction(&self) -> Option<bool> {
-        let earlier =
-            &self.pragmas[..self.pragmas.partition_point(|&(at, _)| at <= self.cursor.position)];
-        // Inside a function, that pragma is allowed only at the start of a block.
-        let mut outer =
-            earlier.iter().rev().filter(|&&(at, _)| at == 0 || !self.tokens[at - 1].is(b'{'));
-        outer.find_map(|&(_, text)| contraction(self.cursor.symbols.spelling(text)))
+        let count = self.contractions.partition_point(|&(at, _)| at <= self.cursor.position);
+        self.contractions[..count].last().map(|&(_, contracts)| contracts)
     }
+}
+
+/// The position and the state of each `#pragma OPENCL FP_CONTRACT` outside all functions.
+pub(super) fn outer_contractions(
+    pragmas: &[(usize, Symbol)],
+    tokens: &[Token],
+    symbols: &Symbols,
+) -> Vec<(usize, bool)> {
+    // Inside a function, that pragma is allowed only at the start of a block.
+    let is_inner = |at: usize| at > 0 && tokens.get(at - 1).is_some_and(|token| token.is(b'{'));
+    let outer = pragmas.iter().filter(|&&(at, _)| !is_inner(at));
+    outer.filter_map(|&(at, text)| Some((at, contraction(symbols.spelling(text))?))).collect()
 }
 
 /// Whether `pragma` allows `a * b + c` to be fused, if it is about that.

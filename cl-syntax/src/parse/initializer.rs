@@ -147,14 +147,20 @@ impl Parser<'_> {
         self.cursor.advance();
         let mut all = Initializer::empty();
         let mut path = Vec::from_iter(part(ty, 0).map(|_| (ty.clone(), 0)));
+        // Whether the part that an item is for rests on an open type or an open length.
+        let mut is_unsure = false;
         while !self.cursor.eat(b'}') {
             if let "." | "[" = self.cursor.word() {
-                path = self.designators(ty)?;
+                (path, is_unsure) = (self.designators(ty)?, false);
             }
             // Compilers only warn of items past the end.
             let mut wanted =
                 path.last().and_then(|(outer, index)| part(outer, *index)).unwrap_or_else(open);
-            let item = if self.cursor.peek().is(b'{') {
+            let at = self.cursor.peek();
+            let item = if at.is(b'{') && is_unsure && !wanted.is_open() {
+                self.braced(&open())?;
+                Initializer::Value(self.typer.unknown(at, None, wanted)?)
+            } else if at.is(b'{') {
                 self.braced(&wanted)?
             } else {
                 let value = self.assignment()?;
@@ -163,6 +169,7 @@ impl Parser<'_> {
                     path.clear();
                     wanted = open();
                 }
+                let may_be_whole = is_aggregate(&wanted) && self.typer.ty(value).is_open();
                 while is_aggregate(&wanted)
                     && !(self.text(&wanted, value).is_some()
                         || self.typer.ty(value).is_same(&wanted))
@@ -170,7 +177,20 @@ impl Parser<'_> {
                 {
                     path.push((std::mem::replace(&mut wanted, first), 0));
                 }
-                self.whole(&wanted, value)?
+                let item = match self.whole(&wanted, value) {
+                    Err(_) if is_unsure => {
+                        Initializer::Value(self.typer.unknown(at, None, wanted.clone())?)
+                    }
+                    item => item?,
+                };
+                let has_open_length = |(ty, _): &(Type, u64)| {
+                    matches!(ty.unaligned(), Type::Array(_, Length::Unknown(_)))
+                };
+                is_unsure |= self.awaits_types()
+                    && (may_be_whole
+                        || wanted.is_open()
+                        || path.iter().skip(1).any(has_open_length));
+                item
             };
             if !path.is_empty() {
                 all.set(&path, item);

@@ -27,6 +27,7 @@ mod declarator;
 mod expression;
 mod function;
 mod initializer;
+mod missing;
 mod named;
 mod packing;
 mod primary;
@@ -36,6 +37,7 @@ mod tagged;
 
 use attribute::Attributes;
 use function::Frame;
+use missing::Missing;
 use packing::Packing;
 
 /// How the bodies of a source are to be read.
@@ -133,6 +135,9 @@ struct Parser<'a> {
     names: Scopes<Meaning>,
     /// The function whose body is being read.
     frame: Option<Frame>,
+    /// Where each `#pragma OPENCL FP_CONTRACT` outside the functions stands, and what it says.
+    contractions: Vec<(usize, bool)>,
+    missing: Missing,
     /// Attributes that a tag was given before its definition.
     tag_attributes: HashMap<Arc<str>, Attributes>,
     /// While bodies are skipped: the constant variables whose value rests on an open macro.
@@ -168,6 +173,8 @@ impl<'a> Parser<'a> {
             typer: Typer::new(symbols),
             names: Scopes::new(symbols),
             frame: None,
+            contractions: function::outer_contractions(&preprocessor.pragmas, tokens, symbols),
+            missing: Missing::default(),
             tag_attributes: HashMap::new(),
             formulas: HashMap::new(),
             initializers: HashMap::new(),

@@ -1,12 +1,13 @@
 //! Literals, names, calls, and expressions in parentheses.
 
+use super::missing::Sought;
 use super::{Meaning, Parser};
 use crate::error::{Fault, Result};
 use crate::grammar::Grammar;
 use crate::token::{Kind, Token};
 use crate::tree::{Constant, ExprId, ExprKind, Stmt, StmtKind, VariableId};
 use crate::typing::open;
-use crate::{Formula, Length, OPEN, Qualified, Scalar, Space, Type, library, literal, names};
+use crate::{Formula, Length, OPEN, Qualified, Scalar, Space, Type, library, literal};
 
 impl Parser<'_> {
     /// `primary = number | character | string+ | name arguments? | "(" (expression | block) ")"`
@@ -16,6 +17,11 @@ impl Parser<'_> {
             Kind::Identifier => self.named(),
             Kind::Number | Kind::Character => self.number(),
             Kind::String => self.string(),
+            _ if self.is_at_parenthesized_function() => {
+                let name = self.cursor.ahead(1);
+                self.cursor.position += 3;
+                self.call(name, self.cursor.symbols.text(name))
+            }
             _ if self.cursor.eat(b'(') => {
                 let is_block = self.cursor.peek().is(b'{') && self.frame.is_some();
                 let inner =
@@ -24,6 +30,16 @@ impl Parser<'_> {
             }
             _ => self.cursor.expected("a value"),
         }
+    }
+
+    /// Whether `(name)(` is next, which calls a function even if a macro has the same name.
+    pub(super) fn is_at_parenthesized_function(&self) -> bool {
+        let [opening, name, closing, next] = [0, 1, 2, 3].map(|one| self.cursor.ahead(one));
+        (opening.is(b'(') && name.is_identifier() && closing.is(b')') && next.is(b'('))
+            && match self.names.get(name.symbol) {
+                Some(meaning) => matches!(meaning, Meaning::Functions(_)),
+                None => library::overloads(self.cursor.symbols.text(name), &[]).is_some(),
+            }
     }
 
     fn statement_expression(&mut self, at: Token) -> Result<ExprId> {
@@ -154,12 +170,9 @@ impl Parser<'_> {
             _ if name.contains(OPEN) => return self.typer.unknown(token, None, open()),
             _ => {}
         }
-        self.typer.call(token, &own, &arguments)?.ok_or_else(|| {
-            let own = self.declared(|meaning| matches!(meaning, Meaning::Functions(_)));
-            let hint =
-                names::hint(name, own.chain(library::function_names().map(|name| name as &str)));
-            Fault { token, message: format!("there is no function `{name}`{hint}") }
-        })
+        self.typer
+            .call(token, &own, &arguments)?
+            .ok_or_else(|| Fault { token, message: self.no_such(Sought::Function, name) })
     }
 
     /// A name that is neither one of the source's variables nor one of its enum constants.
@@ -178,37 +191,15 @@ impl Parser<'_> {
         if self.bodies.is_none() || name.contains(OPEN) {
             return self.typer.unknown(token, Formula::open(name), open());
         }
-        if let ("__func__" | "__FUNCTION__", Some(frame)) = (name, &self.frame) {
+        if let ("__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__", Some(frame)) =
+            (name, &self.frame)
+        {
             return self.string_of(token, frame.name.clone().as_bytes());
         }
         if self.names.get(token.symbol).is_some() {
             return Fault::at(token, format!("`{name}` is a function, which can only be called"));
         }
-        // Looking for a hint takes long, so each name is doubted once in a function.
-        if !(self.awaits_types()
-            && self
-                .typer
-                .doubts
-                .iter()
-                .any(|doubt| matches!(&doubt.path[..], [one] if **one == *name)))
-        {
-            let own = self.declared(|meaning| {
-                matches!(meaning, Meaning::Variable(_) | Meaning::Constant(..))
-            });
-            let hint =
-                names::hint(name, own.chain(library::constant_names().map(|name| name as &str)));
-            let message = format!("there is no variable `{name}`{hint}");
-            if !self.awaits_types() {
-                return Fault::at(token, message);
-            }
-            self.typer.doubt(token, vec![name.into()], message);
-        }
+        self.missing(Sought::Variable, token)?;
         self.typer.unknown(token, None, open())
-    }
-
-    /// The names in scope whose meanings pass `test`.
-    pub(super) fn declared(&self, test: fn(&Meaning) -> bool) -> impl Iterator<Item = &str> {
-        let passing = self.names.iter().filter(move |(_, meaning)| test(meaning));
-        passing.map(|(name, _)| &**self.cursor.symbols.spelling(name))
     }
 }

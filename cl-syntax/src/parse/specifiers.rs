@@ -1,5 +1,6 @@
 //! What comes before the declarators: a type, its qualifiers and a storage class, in any order.
 
+use super::missing::Sought;
 use super::{Attributes, Meaning, Parser};
 use crate::error::{Fault, Result};
 use crate::preprocess::is_device_macro;
@@ -126,7 +127,8 @@ impl Parser<'_> {
     pub(super) fn is_at_undeclared_cast(&self) -> bool {
         let (next, after) = (self.cursor.ahead(2), self.cursor.ahead(3));
         let starts_operand = !matches!(after.kind, Kind::Punctuator | Kind::End)
-            || b"({~!".iter().any(|&one| after.is(one));
+            || b"({~!".iter().any(|&one| after.is(one))
+            || matches!(self.cursor.symbols.text(after), "++" | "--");
         let is_cast = next.is(b')') && starts_operand && !self.is_at_attribute(3)
             || next.is(b'*') && (after.is(b')') || after.is(b'*'))
             || next.is_identifier();
@@ -142,7 +144,15 @@ impl Parser<'_> {
         let next = self.cursor.ahead(1);
         is_storage
             || self.is_at_type(0)
-            || (next.is_identifier() || next.is(b'*')) && self.is_at_undeclared(0)
+            || (next.is_identifier() || next.is(b'*') || self.is_at_pointer_to_array())
+                && self.is_at_undeclared(0)
+    }
+
+    /// Whether `(*name)[` follows the next word, and that word is no built-in function.
+    fn is_at_pointer_to_array(&self) -> bool {
+        let has = |(distance, one)| self.cursor.ahead(distance).is(one);
+        [(1, b'('), (2, b'*'), (4, b')'), (5, b'[')].into_iter().all(has)
+            && library::overloads(self.cursor.word(), &[]).is_none()
     }
 
     pub(super) fn specifiers(&mut self, context: Context) -> Result<Specifiers> {
@@ -229,7 +239,8 @@ impl Parser<'_> {
             return self.tagged(tag).map(Some);
         }
         if is_typeof(word) {
-            return Ok(Some(found.adopt(self.type_of()?)));
+            let ty = found.adopt(self.type_of()?);
+            return self.within_limits(ty).map(Some);
         }
         let ty = if let Some(typedef) = self.typedef_named(token.symbol) {
             found.adopt(typedef.clone())
@@ -238,12 +249,12 @@ impl Parser<'_> {
         } else if context == Context::File && !self.is_followed_by_declarator() {
             return Ok(None);
         } else {
-            if self.frame.is_some() && !word.contains(OPEN) {
-                self.undeclared_type(token, word)?;
-            }
             found.guessed = Some(token);
             let is_drivers = word.starts_with("__") && is_device_macro(word)
                 || self.settings.driver_types.iter().any(|name| name == word);
+            if self.frame.is_some() && !(is_drivers || word.contains(OPEN)) {
+                self.missing(Sought::Type, token)?;
+            }
             match is_drivers || word.contains(OPEN) {
                 true => Type::Unknown(word.into()),
                 false => self.foreign(Foreign { tag: None, name: word.into() }, token),
@@ -251,20 +262,6 @@ impl Parser<'_> {
         };
         self.cursor.advance();
         Ok(Some(ty))
-    }
-
-    /// In a body, a type that is not declared is a mistake unless Rust gives it.
-    fn undeclared_type(&mut self, token: Token, name: &str) -> Result<()> {
-        const COMMON: &str = "bool char uchar short ushort int uint long ulong size_t float double \
-            int2 int3 int4 uint2 uint3 uint4 float2 float3 float4";
-        let own = self.declared(|meaning| matches!(meaning, Meaning::Type(_)));
-        let message =
-            format!("there is no type `{name}`{}", names::hint(name, own.chain(COMMON.split(' '))));
-        if !self.awaits_types() {
-            return Fault::at(token, message);
-        }
-        self.typer.doubt(token, vec![name.into()], message);
-        Ok(())
     }
 
     fn is_followed_by_declarator(&self) -> bool {

@@ -5,21 +5,23 @@ use super::{Attributes, Parser};
 use crate::error::{Fault, Result};
 use crate::token::Token;
 use crate::tree::{ExprId, Loop, Stmt, StmtKind};
-use crate::{Type, literal};
+use crate::{Type, limits, literal};
 
 impl Parser<'_> {
     /// `block = "{" statement* "}"`
     pub(super) fn block(&mut self) -> Result<Vec<Stmt>> {
+        self.scoped(Self::unscoped_block)
+    }
+
+    /// Reads a block in the current scope, as a function's body shares that of its parameters.
+    pub(super) fn unscoped_block(&mut self) -> Result<Vec<Stmt>> {
         let span = self.cursor.peek().into();
         self.cursor.expect(b'{')?;
         let contracts = self.pragmas_here().find_map(contraction);
         let mut statements = Vec::new();
-        self.scoped(|parser| {
-            while !parser.cursor.eat(b'}') {
-                parser.statement(&mut statements)?;
-            }
-            Ok(())
-        })?;
+        while !self.cursor.eat(b'}') {
+            self.statement(&mut statements)?;
+        }
         Ok(match contracts {
             Some(contracts) => {
                 vec![Stmt { kind: StmtKind::Contracting(contracts, statements), span }]
@@ -68,7 +70,7 @@ impl Parser<'_> {
     /// `simple = declaration | expression? ";"`
     fn simple_statement(&mut self, statements: &mut Vec<Stmt>) -> Result<()> {
         let (start, span) = (self.cursor.position, self.cursor.peek().into());
-        self.attributes(&mut Attributes::default())?;
+        self.skip_attributes()?;
         if self.skip_non_declaration()? {
             return Ok(());
         }
@@ -82,7 +84,7 @@ impl Parser<'_> {
     }
 
     /// Expects a `;`. A missing one is shown at the end of its own line, and not on the next.
-    fn semicolon(&mut self) -> Result<()> {
+    pub(super) fn semicolon(&mut self) -> Result<()> {
         match self.cursor.eat(b';') {
             true => Ok(()),
             false => {
@@ -102,12 +104,18 @@ impl Parser<'_> {
             ("case" | "default", None) => return Fault::at(token, "this is not inside a `switch`"),
             ("default", _) => StmtKind::Case(None),
             ("case", Some(ty)) => {
-                let value = self.required_constant()?;
+                let value = self.case_constant()?;
                 StmtKind::Case(Some(self.typer.convert(value, &ty)?))
             }
             _ if self.frame().labels.insert(token.symbol) => StmtKind::Label(self.name(token)),
             _ => return Fault::at(token, "this function has this label twice"),
         };
+        if let StmtKind::Case(value) = kind
+            && let key @ (None | Some(Some(_))) = value.map(|id| self.typer.tree[id].integer())
+            && !self.frame().cases.insert(key.flatten())
+        {
+            return Fault::at(token, "this `switch` has this case twice");
+        }
         self.cursor.expect(b':')?;
         Ok(Some(kind))
     }
@@ -115,12 +123,15 @@ impl Parser<'_> {
     /// Reads a statement that starts with a keyword, if one is next.
     fn keyword_statement(&mut self) -> Result<Option<StmtKind>> {
         let start = self.cursor.position;
-        let unroll = self.unrolling()?;
+        self.skip_attributes()?;
         let (word, token) = (self.cursor.word(), self.cursor.advance());
         Ok(Some(match word {
             "if" => self.if_statement()?,
             "switch" => self.switch_statement()?,
             "for" | "while" | "do" => {
+                let after = std::mem::replace(&mut self.cursor.position, start);
+                let unroll = self.unrolling()?;
+                self.cursor.position = after;
                 let one = self.scoped(|parser| parser.loop_statement(word))?;
                 StmtKind::Loop(Loop { unroll, ..one }.into())
             }
@@ -151,9 +162,30 @@ impl Parser<'_> {
 
     /// `if = "if" "(" expression ")" statement ("else" statement)?`
     fn if_statement(&mut self) -> Result<StmtKind> {
-        let (test, then) = (self.condition()?, self.governed()?);
-        let otherwise = if self.cursor.eat_word("else") { self.governed()? } else { Vec::new() };
-        Ok(StmtKind::If(test, then, otherwise))
+        let (outer, mut links) = (self.frame().enclosing.links, Vec::new());
+        let mut span = self.cursor.peek().into();
+        // A chain of `else if` is read in a loop, so that it does not count as nesting.
+        let mut otherwise = loop {
+            links.push((span, self.condition()?, self.governed()?));
+            if !self.cursor.eat_word("else") {
+                break Vec::new();
+            }
+            let token = self.cursor.peek();
+            if !self.cursor.eat_word("if") {
+                break self.governed()?;
+            } else if outer + links.len() > limits::BRANCHES {
+                return Fault::at(
+                    token,
+                    limits::exceeded("`else if`s in a chain", limits::BRANCHES),
+                );
+            }
+            (span, self.frame().enclosing.links) = (token.into(), outer + links.len());
+        };
+        self.frame().enclosing.links = outer;
+        for (span, test, then) in links.into_iter().rev() {
+            otherwise = vec![Stmt { kind: StmtKind::If(test, then, otherwise), span }];
+        }
+        Ok(otherwise.remove(0).kind)
     }
 
     /// `switch = "switch" "(" expression ")" statement`
@@ -161,7 +193,10 @@ impl Parser<'_> {
         let value = self.in_parentheses()?;
         let value = self.typer.whole_number(value, "what a `switch` compares")?;
         let ty = self.typer.ty(value).clone();
-        Ok(StmtKind::Switch(value, self.enclosed(|around| around.switch = Some(ty))?))
+        let outer = std::mem::take(&mut self.frame().cases);
+        let body = self.enclosed(|around| around.switch = Some(ty))?;
+        self.frame().cases = outer;
+        Ok(StmtKind::Switch(value, body))
     }
 
     /// ```text
@@ -209,7 +244,7 @@ impl Parser<'_> {
 
     /// `jump = ("break" | "continue" | "goto" name | "return" expression?) ";"`
     fn jump(&mut self, keyword: Token, word: &str) -> Result<StmtKind> {
-        let (Enclosing { has_loop, switch }, result) =
+        let (Enclosing { has_loop, switch, .. }, result) =
             (self.frame().enclosing.clone(), self.frame().result.clone());
         let kind = match word {
             "break" if has_loop || switch.is_some() => StmtKind::Break,

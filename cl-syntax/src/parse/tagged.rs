@@ -75,6 +75,12 @@ impl Parser<'_> {
             kind,
             complexity: combined(fields.iter().map(|field| &field.ty)),
             holds_pointers: fields.iter().any(|field| field.ty.holds_pointers()),
+            indices: fields
+                .iter()
+                .map(|field| field.name.clone())
+                .zip(0..)
+                .filter(|(name, _)| !name.is_empty())
+                .collect(),
             fields,
             pack,
             aligned: attributes.aligned,

@@ -1,5 +1,6 @@
 //! Structs, unions and enums.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::OnceLock;
 
@@ -70,6 +71,8 @@ pub struct Record {
     pub(crate) names: Names,
     pub(crate) complexity: (usize, usize),
     pub(crate) holds_pointers: bool,
+    /// The index of each field that has a name.
+    pub(crate) indices: HashMap<Arc<str>, usize>,
 }
 
 impl Record {

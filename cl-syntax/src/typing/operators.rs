@@ -64,6 +64,10 @@ impl Typer<'_> {
         };
         let types = match left.common(right) {
             _ if operator.needs_integers() && !(left.is_integer() && right.is_integer()) => None,
+            // A fraction is not spread over lanes of integers.
+            Some(common) if common.is_integer() && !(left.is_integer() && right.is_integer()) => {
+                None
+            }
             _ if operator.is_shift() && left.lanes == right.lanes => {
                 Some([left.promoted(), right.promoted()])
             }
@@ -147,7 +151,7 @@ impl Typer<'_> {
     }
 
     pub fn assign(&mut self, at: Token, [place, value]: [ExprId; 2]) -> Result<ExprId> {
-        self.check_writable(at, place)?;
+        let place = self.writable(at, place)?;
         let ty = self.plain(self.ty(place));
         let value = self.convert(value, &ty)?;
         self.add(at, ExprKind::Assign([place, value]), ty)
@@ -161,7 +165,7 @@ impl Typer<'_> {
         [place, operand]: [ExprId; 2],
         is_postfix: bool,
     ) -> Result<ExprId> {
-        self.check_writable(at, place)?;
+        let place = self.writable(at, place)?;
         let ty = self.plain(self.ty(place));
         let spelled_out = self.binary(at, operator, [place, operand])?;
         self.convert(spelled_out, &ty)?;

@@ -6,7 +6,10 @@ use super::{Typer, open};
 use crate::error::{Fault, Result};
 use crate::token::Token;
 use crate::tree::{Doubt, ExprId, ExprKind, Flaw, Initializer};
-use crate::{Number, Qualified, Record, Space, Type, names};
+use crate::{Number, OPEN, Qualified, Record, Space, Type, names};
+
+/// Fields that lie deeper than this inside one of Rust's types are left to the device's compiler.
+const LONGEST_PATH: usize = 16;
 
 impl Typer<'_> {
     /// `id` if it is a place, or else a place that holds its value.
@@ -72,6 +75,8 @@ impl Typer<'_> {
         let (name, at) = (self.symbols.spelling(label.symbol), self.tree[whole].span.token());
         let mut place = self.place(whole)?;
         match self.ty(place).unaligned().clone() {
+            // The name is pasted together from an open macro.
+            _ if name.contains(OPEN) => self.unknown_part(place),
             Type::Record(record) => {
                 let Some(path) = field_path(&record, name) else {
                     let hint = names::hint(name, field_names(&record));
@@ -100,6 +105,13 @@ impl Typer<'_> {
         }
     }
 
+    /// Some part of `whole`, as a place of an open type.
+    fn unknown_part(&mut self, whole: ExprId) -> Result<ExprId> {
+        let (at, ty) = (self.tree[whole].span.token(), self.tree[whole].ty.with(open()));
+        let zero = self.zero(at);
+        self.add(at, ExprKind::Index([whole, zero]), ty)
+    }
+
     /// A field of a type that is not known yet.
     fn open_member(&mut self, label: Token, whole: ExprId) -> Result<ExprId> {
         let (name, expr) = (self.symbols.spelling(label.symbol), &self.tree[whole]);
@@ -109,7 +121,7 @@ impl Typer<'_> {
         };
         let place =
             self.add(expr.span.token(), ExprKind::Member(whole, 0), expr.ty.with(open()))?;
-        if let Some(mut path) = path {
+        if let Some(mut path) = path.filter(|path| path.len() <= LONGEST_PATH) {
             let message = format!("`{}` has no field `{name}`", path.join("."));
             path.push(name.clone());
             self.doubt(label, path.clone(), message);
@@ -141,9 +153,12 @@ impl Typer<'_> {
         self.add(at, ExprKind::Swizzle(whole, lanes.into()), ty)
     }
 
-    pub(super) fn check_writable(&self, at: Token, place: ExprId) -> Result<()> {
+    /// The place that an assignment writes, unless it cannot be written.
+    pub(super) fn writable(&mut self, at: Token, place: ExprId) -> Result<ExprId> {
         let expr = &self.tree[place];
         let why = match &expr.kind {
+            // A name that is pasted together may be a variable's. Any other is doubted already.
+            ExprKind::Open(_) if expr.ty.ty.is_open() => return self.place(place),
             _ if !expr.is_place() => "it is a value, not a place in memory",
             _ if expr.ty.space == Some(Space::Constant) => "it is in `constant` memory",
             _ if expr.ty.is_const => "it is `const`",
@@ -154,7 +169,7 @@ impl Typer<'_> {
             {
                 "it names a lane twice"
             }
-            _ => return Ok(()),
+            _ => return Ok(place),
         };
         let at = if expr.is_place() { expr.span.token() } else { at };
         Fault::at(at, format!("this cannot be written: {why}"))
@@ -165,11 +180,14 @@ impl Typer<'_> {
 ///
 /// There are several if the field is inside an anonymous member.
 pub(crate) fn field_path<'r>(record: &'r Record, name: &str) -> Option<Vec<(&'r Record, usize)>> {
+    if let Some(&index) = record.indices.get(name) {
+        return Some(vec![(record, index)]);
+    }
     record.fields.iter().enumerate().find_map(|(index, field)| match &field.ty {
         Type::Record(inner) if field.name.is_empty() => {
             Some([vec![(record, index)], field_path(inner, name)?].concat())
         }
-        _ => (*field.name == *name).then(|| vec![(record, index)]),
+        _ => None,
     })
 }
 
