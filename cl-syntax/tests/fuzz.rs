@@ -1,9 +1,10 @@
 //! Damaged sources are read or refused, with no panic, hang or runaway memory.
 
-use cl_syntax::{Analysis, Define, Error, Settings, assertions};
+use cl_syntax::tree::Node;
+use cl_syntax::{Analysis, Define, Dialect, Error, Settings, assertions};
 
 mod reading;
-use reading::{Folder, read};
+use reading::{Folder, awaiting, read, tree};
 
 const SAMPLES: [&[u8]; 6] = [
     include_bytes!("clang/cases/constants.cl"),
@@ -66,4 +67,50 @@ fn mutated_files_that_include_each_other() {
         is_read(folder.read(&Settings::default()))
     });
     assert!(accepted > 50, "{accepted} reach the end of the parser");
+}
+
+const BODY_WORDS: &str = "( ) [ ] { } ({ }) , ; : ? * & / % << >> + - ~ ! = += ++ == && . -> .x .hi .s01 T N \
+    if else for while do switch case default: break; continue; goto return sizeof vec_step __typeof__ \
+    int void bool float4 uchar16 half event_t image2d_t sampler_t Point Link Body struct union enum typedef \
+    const static global local constant (int) (float4) (T) (void) [0]= .at= {} \"%v4hld\" 1.0f 0x1p3 1ul<<63 \
+    min vload4 shuffle printf read_imagef atomic_add __builtin_offsetof __attribute__((overloadable)) \
+    \n#pragma\tunroll\n \n#pragma\tOPENCL\tFP_CONTRACT\tON\n";
+
+/// Whether some body of `text` has been read. Each of its nodes is visited, and each message shown.
+fn has_body(text: &str, standard: u16, dialect: Dialect) -> bool {
+    let Ok(tree) = tree(text, standard, dialect) else { return false };
+    let mut is_any_read = false;
+    for body in tree.functions().filter_map(|id| tree[id].body.as_ref()) {
+        let flaws = match body {
+            Ok(body) => Vec::from_iter(body.doubts.iter().take(9).map(|doubt| &doubt.flaw)),
+            Err(flaw) => vec![flaw],
+        };
+        flaws.into_iter().for_each(|flaw| assert_ne!(tree.explain(flaw).to_string(), ""));
+        for statement in body.iter().flat_map(|body| &body.statements) {
+            is_any_read = true;
+            tree.walk(Node::Stmt(statement), &mut |node| {
+                if let Node::Expr(id) = node {
+                    std::hint::black_box((tree[id].integer(), tree.place(tree[id].span)));
+                }
+            });
+        }
+    }
+    is_any_read
+}
+
+#[test]
+fn mutated_bodies() {
+    // Each sample is the declarations at the top of the file and one family of constructs.
+    let parts = Vec::from_iter(include_str!("clang/cases/bodies.cl").split("\n\n"));
+    let open = "kernel void k(global Body *b, global T *x) { T a[N] = {1, [2] = x[0]}; \
+        struct { Body b; int c[N]; } s = {1, {2}}; b->at.x += (T)(a[ROUND], sizeof(Body)); }";
+    let samples =
+        parts[2..].iter().chain([&open]).map(|part| [parts[0], parts[1], part].join("\n"));
+    let samples = Vec::from_iter(samples);
+    let samples = Vec::from_iter(samples.iter().map(String::as_bytes));
+    let accepted = stress::fuzz(1500, &samples, BODY_WORDS, |bytes| {
+        let text = String::from_utf8_lossy(bytes);
+        has_body(&text, 120, awaiting()) | has_body(&text, 200, Dialect::default())
+    });
+    assert!(accepted > 75, "{accepted} have a body that is read");
 }

@@ -1,7 +1,10 @@
-//! clang and this crate agree on signatures and layouts.
+//! clang and this crate agree on signatures, layouts and expressions.
 
+mod expressions;
 mod generate;
 mod oracle;
+#[path = "../reading/mod.rs"]
+mod reading;
 
 use std::fs;
 

@@ -4,7 +4,9 @@
 
 use std::fs;
 
-use cl_syntax::{Analysis, Directory, Error, Input, Settings, Target, Unit, analyze};
+use cl_syntax::tree::Tree;
+use cl_syntax::{Analysis, Define, Dialect, Directory, Error, Input, Settings, Target, Unit};
+use cl_syntax::{analyze, embed, with_deep_stack};
 use tempfile::TempDir;
 
 pub fn bare() -> Settings {
@@ -82,5 +84,34 @@ impl Folder {
     pub fn error(&self) -> String {
         let error = self.read(&bare()).err().expect("the files were accepted");
         error.to_string().replace(self.root.path().to_str().unwrap(), "ROOT")
+    }
+}
+
+/// The tree of `text`, with `T` and `N` as open macros if the dialect awaits Rust's types.
+pub fn tree(text: &str, standard: u16, mut dialect: Dialect) -> Result<Tree, Error> {
+    let open = ["T", "N"].into_iter().filter(|_| dialect.awaits_types).map(Define::open);
+    let settings = Settings { standard, defines: open.collect(), ..bare() };
+    with_deep_stack(|| {
+        let source = embed(&[Input::text("a.cl", text)], &settings)?;
+        cl_syntax::read(&source, &settings, &mut dialect)
+    })
+}
+
+/// The dialect of Rust's compile time.
+pub fn awaiting() -> Dialect {
+    Dialect { awaits_types: true, ..Dialect::default() }
+}
+
+/// The mistake in each function that has one, as the user reads it.
+pub fn mistakes(tree: &Tree) -> Vec<String> {
+    let flaws = tree.functions().filter_map(|id| tree[id].body.as_ref()?.as_ref().err());
+    flaws.map(|flaw| tree.explain(flaw).to_string()).collect()
+}
+
+/// The first mistake in `text`, whether it is inside a body or not.
+pub fn mistake(text: &str, standard: u16, dialect: Dialect) -> Option<String> {
+    match tree(text, standard, dialect) {
+        Ok(tree) => mistakes(&tree).into_iter().next(),
+        Err(error) => Some(error.to_string()),
     }
 }
