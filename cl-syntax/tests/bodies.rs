@@ -199,6 +199,19 @@ fn open_macros_stand_for_types_numbers_and_parts_of_names() {
 }
 
 #[test]
+fn a_variable_at_the_top_level_may_be_given_a_value_of_an_open_type() {
+    let text = "constant T a = (T)1.5, b[] = {(T)(1, 2), (T)-N, sizeof(T *)};
+        constant Body c = (Body){1, ROUND}; void f() { a; b; c; }";
+    let tree = read(text, awaiting());
+    for statement in &last_body(&tree).statements {
+        tree.walk(Node::Stmt(statement), &mut |node| {
+            let Node::Expr(id) = node else { return };
+            assert!(tree.root(id).is_none_or(|variable| tree[variable].flaw.is_none()));
+        });
+    }
+}
+
+#[test]
 fn mistakes_that_no_type_could_mend_are_found_while_types_are_awaited() {
     for body in ["x[0] = 1", "T a = ;", "sqroot(x[0])", "float4 v; v.q = x[0]", "int a; a.b"] {
         let text = format!("void f(global const T *x) {{ {body}; }}");

@@ -94,6 +94,6 @@ fn an_undefined_type_or_length_is_an_error() {
 #[test]
 fn a_bad_command_line_shows_the_usage() {
     for arguments in [&[][..], &["-x", "a.cl"], &["a.cl", "-I"]] {
-        assert!(complaint("", arguments).contains("usage: signatures [-I DIR]"));
+        assert!(complaint("", arguments).contains("[-I DIR]... [-D NAME=VALUE]... FILE"));
     }
 }

@@ -132,7 +132,9 @@ impl Parser<'_> {
         let is_cast = next.is(b')') && starts_operand && !self.is_at_attribute(3)
             || next.is(b'*') && (after.is(b')') || after.is(b'*'))
             || next.is_identifier();
-        is_cast && self.frame.is_some() && self.is_at_undeclared(1)
+        let may_be_type =
+            self.frame.is_some() || self.bodies.is_some_and(|bodies| bodies.awaits_types);
+        is_cast && may_be_type && self.is_at_undeclared(1)
     }
 
     /// Whether the statement that is next is a declaration.
