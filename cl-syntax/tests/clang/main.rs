@@ -2,6 +2,7 @@
 
 mod expressions;
 mod generate;
+mod library;
 mod oracle;
 #[path = "../reading/mod.rs"]
 mod reading;
