@@ -1,21 +1,16 @@
-typedef struct { float width, height; } Size;
+typedef struct {
+    float3 position;
+    float mass;
+    int id;
+} Body;
 
-global float *row(global float *rows, int y) { return rows + 4 * y; }
-int depth(int n) { return n ? 1 + depth(n - 1) : 0; }
-float elsewhere(float x);
+typedef struct { char tag; Body bodies[2]; } Pair;
 
-kernel void syntax(global int *x) {
-    x[0] = 1
-}
-kernel void variable(global int *counts) { count[0] = 1; }
-kernel void function(global float *x) { x[0] = sqrtf(x[0]); }
-kernel void field(global Size *sizes) { sizes->heigth = 1; }
-kernel void through_const(global const int *x) { x[0] = 1; }
-kernel void through_helper(global float *rows) { row(rows, 1)[0] = 1; }
-kernel void through_cast(global const int *x) { atomic_inc((global int *)x); }
-kernel void format(ulong n) { printf("%d\n", n); }
-kernel void recursive(global int *x) { x[0] = depth(x[0]); }
-kernel void forged(ulong address) { *(global int *)address = 1; }
-kernel void assembly(void) { asm volatile("trap;"); }
-kernel void unknown(global float *x) { x[0] = elsewhere(x[0]); }
-kernel void sound(global int *x) { x[0] = 1; }
+typedef struct __attribute__((packed)) { char tag; int value; } Wire;
+
+typedef enum { RED, GREEN = 5 } Color;
+
+kernel void move(global Body *bodies) {}
+kernel void pair_up(Pair pair) {}
+kernel void send(global Wire *wires) {}
+kernel void paint(Color color) {}

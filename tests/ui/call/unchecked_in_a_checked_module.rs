@@ -1,6 +1,6 @@
 use cl_runtime::prelude::*;
 
-#[cl_module("$UI/bodies.cl", checked)]
+#[cl_module("$UI/mistakes.cl", checked)]
 mod bodies {}
 
 fn run(queue: &Queue, x: &mut Buffer<i32>) -> cl_runtime::Result<()> {
