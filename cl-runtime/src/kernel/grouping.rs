@@ -20,8 +20,10 @@ use crate::{Context, Result, driver};
 
 /// Goes in front of a twin. Inside its functions, the names still mean the driver's own.
 const SHIFTED: &str = "\
-static inline size_t __cl_id(uint d) { return get_global_id(d) - get_global_offset(d); }
+static inline size_t __cl_id(uint d) { return get_group_id(d) * get_local_size(d) + get_local_id(d); }
 static inline size_t __cl_size(uint d) { return get_global_size(d) - get_global_offset(d); }
+static inline int __cl_is_edge(uint d) { return (get_group_id(d) + 1) * get_local_size(d) > __cl_size(d); }
+static inline int __cl_is_added(uint d) { return __cl_id(d) >= __cl_size(d); }
 #undef get_global_id
 #undef get_global_size
 #undef get_global_offset
@@ -34,7 +36,9 @@ const SHIFTED_SINCE_2: &str = "\
 #define get_global_linear_id() (__cl_id(0) + __cl_size(0) * (__cl_id(1) + __cl_size(1) * __cl_id(2)))
 ";
 /// Goes at the start of a twin's body.
-const RETURN: &str = " if (__cl_id(0) >= __cl_size(0) || __cl_id(1) >= __cl_size(1) || __cl_id(2) >= __cl_size(2)) return; ";
+const RETURN: &str = " if (__cl_is_added(0) | __cl_is_added(1) | __cl_is_added(2)) return; ";
+/// Goes before that where a group is a loop on one thread, so that whole groups get a loop without the test.
+const AT_THE_EDGE: &str = " if (__cl_is_edge(0) | __cl_is_edge(1) | __cl_is_edge(2))";
 
 pub(crate) struct Grouping {
     /// How many of a grid's first dimensions may be padded. It is 0 if the body can tell its groups.
@@ -129,7 +133,8 @@ fn build_twin(
         return Ok(None);
     };
     let more = if standard(options) >= 200 { SHIFTED_SINCE_2 } else { "" };
-    let text = &format!("{SHIFTED}{more}#line 1\n{before}{RETURN}{after}");
+    let edge = if device.quirks().runs_groups_on_threads { AT_THE_EDGE } else { "" };
+    let text = &format!("{SHIFTED}{more}#line 1\n{before}{edge}{RETURN}{after}");
     let Some(twin) = context.variant(program, Recipe { name, text, options })? else {
         return Ok(None);
     };
