@@ -65,3 +65,19 @@ fn a_program_is_built_saved_and_loaded_for_both_of_two_devices() -> Result<()> {
     assert_eq!(Device::select(&queues[1].device().filter())?, *queues[1].device());
     Ok(())
 }
+
+#[cl_kernel(source = "kernel void put(global uint *x, uint at) { x[at] += 1; }")]
+fn put(x: &mut [u32], at: u32);
+
+#[test]
+fn a_fault_on_one_of_two_devices_is_reported_on_the_other() -> Result<()> {
+    let [first, second] = queues()?;
+    let mut x = Buffer::zeroed(&first, 1)?;
+    launch!(first, 1, put(&mut x, 0))?;
+    launch!(second, 1, put(&mut x, 1))?;
+    assert_refused(x.to_vec(&first), ErrorKind::Fault, &["`x[1]`"]);
+    first.context().clear_fault()?;
+    launch!(second, 1, put(&mut x, 0))?;
+    assert_eq!(x.to_vec(&first)?, [2]);
+    Ok(())
+}

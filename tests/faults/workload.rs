@@ -18,6 +18,7 @@ macro_rules! parts {
 
 pub const PARTS: &[Part] = parts![
     launches,
+    checked_launches,
     transfers,
     maps,
     kinds_of_memory,
@@ -68,6 +69,25 @@ fn launches(device: &Device) -> Result<()> {
     launch!(queue, 1, add(&mut sum, pair, Some(&more), Local::new(1), 3))?;
     launch!(queue, 1, add(&mut sum, pair, None, Local::new(1), 3))?;
     assert_eq!(sum.get(&queue, 0)?, Pair { small: 1, large: 138 });
+    Ok(())
+}
+
+#[cl_kernel(source = "kernel void put(global uint *x, uint at) {
+#ifndef __NO_SUCH_VENDOR__
+    x[at] = 1;
+#endif
+}")]
+fn put(x: &mut [u32], at: u32);
+
+fn checked_launches(device: &Device) -> Result<()> {
+    let queue = queue(device)?;
+    let mut x = Buffer::zeroed(&queue, 2)?;
+    launch!(queue, 1, put(&mut x, 2))?;
+    let error = x.to_vec(&queue).expect_err("a fault was lost");
+    assert_eq!(error.fault().ok_or_else(|| error.clone())?.index(), Some(2));
+    queue.context().clear_fault()?;
+    launch!(queue, 1, put(&mut x, 1))?;
+    assert_eq!(x.to_vec(&queue)?, [0, 1]);
     Ok(())
 }
 

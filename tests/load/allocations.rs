@@ -37,3 +37,23 @@ fn a_launch_allocates_nothing() -> Result<()> {
     assert_eq!(a.get(&queue, 3)?, 2 * (1001 + 999 * 1000 / 2));
     Ok(())
 }
+
+#[cl_kernel(source = "kernel void count(global uint *x) { x[get_global_id(0)]++; }")]
+fn count(x: &mut [u32]);
+
+#[test]
+fn a_checked_launch_allocates_nothing() -> Result<()> {
+    let queue = Queue::new(&Context::new(&child::device()?)?)?;
+    let mut x = Buffer::zeroed(&queue, 1000)?;
+    let mut allocations_in = |rounds: usize| -> Result<usize> {
+        let before = stress::heap::allocations();
+        for start in 0..rounds {
+            launch!(queue, 1000 - start, count(&mut x.slice_mut(start..)))?;
+        }
+        Ok(stress::heap::allocations() - before)
+    };
+    assert!(allocations_in(2)? > 0, "the first launch builds the program");
+    assert_eq!(allocations_in(200)?, 0);
+    assert_eq!(x.get(&queue, 999)?, 202);
+    Ok(())
+}

@@ -57,6 +57,31 @@ fn hits(command: &mut Command) -> usize {
     printed.split_once("hits: ").unwrap().1.split_once('.').unwrap().0.parse().unwrap()
 }
 
+#[cl_kernel(source = "kernel void spill(global int *x) {
+#ifndef __NO_SUCH_VENDOR__
+    x[1] = 1;
+#endif
+}")]
+fn spill(x: &mut [i32]);
+
+#[test]
+fn a_checked_kernel_faults() -> Result<()> {
+    let queue = Queue::new(&Context::new(&child::device()?)?)?;
+    launch!(queue, 1, spill(&mut Buffer::zeroed(&queue, 1)?))?;
+    assert_eq!(queue.finish().unwrap_err().fault().unwrap().line(), 3);
+    println!("hits: {}.", queue.context().cache_hits());
+    Ok(())
+}
+
+#[test]
+fn a_guarded_text_and_the_answer_to_its_condition_are_cached() {
+    let cache = tempfile::tempdir().unwrap();
+    let run = || {
+        hits(child::test("cache::a_checked_kernel_faults").env("CL_RUNTIME_CACHE", cache.path()))
+    };
+    assert_eq!([run(), run()], [0, 2]);
+}
+
 fn files(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
 }
