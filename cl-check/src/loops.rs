@@ -19,7 +19,18 @@ pub(crate) fn is_short(survey: &Survey, one: &Loop) -> bool {
         Node::Stmt(statement) => matches!(statement.kind, StmtKind::Label(_)),
     };
     let is_plain = !survey.addressed.contains(&counter) && tree[counter].ty.space.is_none();
-    is_plain && !one.body.iter().any(|statement| tree.any(Node::Stmt(statement), disturbs))
+    let mut body = one.body.iter().map(Node::Stmt);
+    is_plain && !body.any(|node| tree.any(node, disturbs) || has_outer_case(tree, node))
+}
+
+/// Whether `node` has a `case` of a `switch` around it, which can jump past the start of a loop.
+fn has_outer_case(tree: &Tree, node: Node) -> bool {
+    let Node::Stmt(statement) = node else { return false };
+    let mut has_one = matches!(statement.kind, StmtKind::Case(_));
+    if !matches!(statement.kind, StmtKind::Switch(..)) {
+        tree.children(node, &mut |child| has_one = has_one || has_outer_case(tree, child));
+    }
+    has_one
 }
 
 /// The variable of `for (i = a; i < b; i += c)` or one of its kin, if those constants make it end soon.

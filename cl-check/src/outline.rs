@@ -6,6 +6,7 @@ use cl_syntax::tree::{ExprKind, FunctionId, Tree, VariableId};
 use cl_syntax::{Effect, Query, Space, Type};
 
 use crate::Result;
+use crate::shape::count;
 use crate::survey::{Reached, Survey};
 
 /// What a launch needs to know of any kernel, checked or not.
@@ -26,11 +27,12 @@ pub struct Outline {
 ///
 /// If it reaches a body that cannot be read, a function without a body, recursion or inline assembly.
 pub fn outline(tree: &Tree, kernel: FunctionId) -> Result<Outline> {
-    Survey::of(tree, kernel).map(|survey| Outline::of(&survey))
+    Survey::of(tree, kernel).map(|survey| Outline::of(&survey, false))
 }
 
 impl Outline {
-    pub(crate) fn of(survey: &Survey) -> Self {
+    /// `is_guarded` says whether the guarded text is what runs, which takes more private memory.
+    pub(crate) fn of(survey: &Survey, is_guarded: bool) -> Self {
         let (tree, kernel) = (survey.tree, &survey.tree[survey.kernel().id]);
         let (mut asked, mut takes_any) = (1, false);
         let mut sees_groups = survey.kernel().is_collective
@@ -57,21 +59,25 @@ impl Outline {
         sees_groups |=
             survey.functions.iter().flat_map(|function| &function.variables).any(is_local);
         let dimensions = if takes_any { 1..=3 } else { asked..=asked };
-        Self { dimensions, ignores_groups: !sees_groups, private_bytes: private_bytes(survey) }
+        let private_bytes = private_bytes(survey, is_guarded);
+        Self { dimensions, ignores_groups: !sees_groups, private_bytes }
     }
 }
 
-fn private_bytes(survey: &Survey) -> RangeInclusive<u64> {
+fn private_bytes(survey: &Survey, is_guarded: bool) -> RangeInclusive<u64> {
     let tree = survey.tree;
-    let own = |function: &Reached| {
+    // Single numbers live in registers.
+    let bytes = |ty: &Type| match ty.unaligned() {
+        Type::Array(..) | Type::Record(_) => size(ty, is_guarded),
+        _ => 0,
+    };
+    // The guarded text puts each struct that it reads into a variable, and those can share their memory.
+    let own = |function: &Reached, combine: fn(u64, u64) -> u64| {
         let types =
             function.variables.iter().map(|&id| &tree[id].ty).filter(|ty| ty.space.is_none());
-        // Single numbers live in registers.
-        let aggregates =
-            types.filter(|ty| matches!(ty.ty.unaligned(), Type::Array(..) | Type::Record(_)));
-        aggregates
-            .filter_map(|ty| ty.ty.layout())
-            .fold(0, |sum: u64, one| sum.saturating_add(one.size))
+        let values = function.exprs.iter().filter(|&&id| is_guarded && !tree[id].is_place());
+        let copies = values.map(|&id| bytes(&tree[id].ty.ty)).fold(0, combine);
+        types.map(|ty| bytes(&ty.ty)).fold(copies, u64::saturating_add)
     };
     let mut inlined: Vec<u64> = Vec::new();
     for function in &survey.functions {
@@ -79,7 +85,20 @@ fn private_bytes(survey: &Survey) -> RangeInclusive<u64> {
             ExprKind::Call(callee, _) => Some(inlined[survey.rank(callee)]),
             _ => None,
         });
-        inlined.push(calls.fold(own(function), u64::saturating_add));
+        inlined.push(calls.fold(own(function, u64::saturating_add), u64::saturating_add));
     }
-    survey.functions.iter().map(own).fold(0, u64::saturating_add)..=inlined[inlined.len() - 1]
+    let least = survey.functions.iter().map(|function| own(function, u64::max));
+    least.fold(0, u64::saturating_add)..=inlined[inlined.len() - 1]
+}
+
+/// About the size of a type. In a guarded text, a pointer also has its bounds.
+fn size(ty: &Type, is_guarded: bool) -> u64 {
+    match ty.unaligned() {
+        _ if !is_guarded || !ty.holds_pointers() => ty.layout().map_or(0, |layout| layout.size),
+        Type::Array(element, length) => size(element, true).saturating_mul(count(length)),
+        Type::Record(record) => {
+            record.fields.iter().map(|field| size(&field.ty, true)).fold(0, u64::saturating_add)
+        }
+        _ => 32,
+    }
 }

@@ -15,7 +15,7 @@ pub(crate) fn check(survey: &Survey) -> Result<()> {
     let tree = survey.tree;
     let mut types = Types::default();
     for function in &survey.functions {
-        types.check(&tree[function.id].signature.result, tree[function.id].span)?;
+        types.check(function.result, tree[function.id].span)?;
         function.variables.iter().try_for_each(|&id| variable(&tree[id], &mut types))?;
     }
     for parameter in survey.kernel().body.parameters.iter().map(|&id| &tree[id]) {

@@ -33,7 +33,7 @@ pub fn examine(tree: &Tree, kernel: FunctionId) -> Result<Report<'_>> {
     {
         return refuse(goto.span, "this `goto` is in a function that has a barrier");
     }
-    Ok(Report { outline: Outline::of(&survey), survey, pointers, may_split })
+    Ok(Report { outline: Outline::of(&survey, true), survey, pointers, may_split })
 }
 
 impl Report<'_> {

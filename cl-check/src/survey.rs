@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use cl_syntax::Effect;
 use cl_syntax::tree::{
-    Body, ExprId, ExprKind, FunctionId, Node, Span, Stmt, StmtKind, Tree, VariableId,
+    Body, ExprId, ExprKind, Function, FunctionId, Node, Span, Stmt, StmtKind, Tree, VariableId,
 };
+use cl_syntax::{Effect, Type};
 
 use crate::{Result, refuse};
 
@@ -28,6 +28,8 @@ pub(crate) struct Survey<'t> {
 pub(crate) struct Reached<'t> {
     pub id: FunctionId,
     pub body: &'t Body,
+    /// The type that it returns.
+    pub result: &'t Type,
     /// Its parameters, and then the variables that its body declares.
     pub variables: Vec<VariableId>,
     /// All its statements and all its expressions, however deep.
@@ -101,6 +103,7 @@ impl<'t> Survey<'t> {
         let mut reached = Reached {
             id,
             body,
+            result: &tree[id].signature.result,
             variables,
             statements,
             exprs,
@@ -116,6 +119,10 @@ impl<'t> Survey<'t> {
         for statement in &reached.statements {
             match statement.kind {
                 StmtKind::Declare(variable) => reached.variables.push(variable),
+                // A signature can name a struct by a typedef that is older than its definition.
+                StmtKind::Return(Some(value)) if reached.result.is_open() => {
+                    reached.result = &tree[value].ty.ty
+                }
                 StmtKind::Goto(_) => reached.has_goto = true,
                 StmtKind::Assembly => {
                     return refuse(statement.span, "the effects of inline assembly are unknown");
@@ -129,7 +136,10 @@ impl<'t> Survey<'t> {
                 ExprKind::Address(place) | ExprKind::Decay(place) => {
                     self.addressed.extend(tree.root(place))
                 }
-                ExprKind::Call(callee, _) => self.reach(callee, tree[expr].span, depth + 1)?,
+                ExprKind::Call(callee, ref arguments) => {
+                    self.reach(callee, tree[expr].span, depth + 1)?;
+                    agrees(tree, expr, callee, arguments)?;
+                }
                 _ => self.assigned.extend(tree[expr].written().and_then(|place| tree.root(place))),
             }
             reached.is_collective |= self.is_collective(expr);
@@ -138,4 +148,16 @@ impl<'t> Survey<'t> {
         self.functions.push(reached);
         Ok(())
     }
+}
+
+/// Refuses a call that was typed by a prototype such as `int f();`, which the definition contradicts.
+fn agrees(tree: &Tree, call: ExprId, callee: FunctionId, arguments: &[ExprId]) -> Result<()> {
+    let (call, Function { name, signature, .. }) = (&tree[call], &tree[callee]);
+    let is_open = call.ty.ty.is_open() || signature.result.is_open();
+    if arguments.len() == signature.parameters.len()
+        && (is_open || call.ty.ty.is_same(&signature.result))
+    {
+        return Ok(());
+    }
+    refuse(call.span, format!("this call of `{name}` does not fit its later definition"))
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use cl_syntax::tree::{ExprId, ExprKind, StmtKind, Tree, VariableId};
 use cl_syntax::{Effect, Type};
 
-use super::is_inner_row;
+use super::{is_flexible, keeps_outer_bounds};
 use crate::shape::Shape;
 use crate::survey::Survey;
 use crate::{Result, refuse};
@@ -105,14 +105,20 @@ impl<'s> Flow<'s> {
                 flow.go_over(call, &moves[flow.calls[call].rank]);
                 call += 1;
             }
-            if flow.effort >= EFFORT {
-                return refuse(
-                    tree[kernel.id].span,
-                    format!("the limit on steps to follow its pointers ({EFFORT}) is exceeded"),
-                );
-            }
+            flow.check_effort()?;
         }
         Ok(flow)
+    }
+
+    /// Fails if the steps have run out. All answers since then have been incomplete.
+    pub fn check_effort(&self) -> Result<()> {
+        if self.effort < EFFORT {
+            return Ok(());
+        }
+        refuse(
+            self.tree[self.survey.kernel().id].span,
+            format!("the limit on steps to follow its pointers ({EFFORT}) is exceeded"),
+        )
     }
 
     fn add_call(&mut self, rank: usize) {
@@ -168,7 +174,7 @@ impl<'s> Flow<'s> {
                 }
             }
         }
-        if tree[function.id].signature.result.holds_pointers() {
+        if function.result.holds_pointers() {
             for statement in &function.statements {
                 let StmtKind::Return(Some(value)) = statement.kind else { continue };
                 for pointer in self.value(call, value) {
@@ -196,7 +202,7 @@ impl<'s> Flow<'s> {
 
     fn value(&mut self, call: usize, id: ExprId) -> Held {
         let expr = &self.tree[id];
-        if !expr.ty.ty.holds_pointers() {
+        if !expr.ty.ty.holds_pointers() || self.effort >= EFFORT {
             return Held::new();
         }
         let alone = |targets: Targets| {
@@ -209,6 +215,9 @@ impl<'s> Flow<'s> {
         let held = match &expr.kind {
             ExprKind::Load(place) => self.load(call, *place),
             ExprKind::Address(place) => alone(self.place(call, *place)),
+            ExprKind::Decay(array) if is_flexible(self.tree, *array) => {
+                alone(self.place(call, *array))
+            }
             ExprKind::Decay(array) => alone(self.elements(call, *array)),
             ExprKind::Convert { operand: value, .. }
             | ExprKind::Comma([_, value])
@@ -259,7 +268,7 @@ impl<'s> Flow<'s> {
             ExprKind::Index([whole, _]) if !tree[whole].is_place() => {
                 self.pointer(call, whole).into_iter().map(|target| target.moved(ty)).collect()
             }
-            ExprKind::Index([array, _]) if is_inner_row(tree, array) => {
+            ExprKind::Index([array, _]) if keeps_outer_bounds(tree, array) => {
                 let inner = |target: Target| Target {
                     element: target.element.and(Shape::of(ty)),
                     ..target

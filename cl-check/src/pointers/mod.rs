@@ -15,7 +15,7 @@
 use std::collections::{HashMap, HashSet};
 
 use cl_syntax::tree::{ExprId, ExprKind, Span, Tree, VariableId};
-use cl_syntax::{Effect, Type};
+use cl_syntax::{Effect, Length, Type};
 
 use crate::shape::Shape;
 use crate::survey::Survey;
@@ -45,7 +45,7 @@ impl Pointers {
                 pointers.note(survey.tree, &mut flow, call, id)?;
             }
         }
-        Ok(pointers)
+        flow.check_effort().map(|()| pointers)
     }
 
     fn note(&mut self, tree: &Tree, flow: &mut Flow, call: usize, id: ExprId) -> Result<()> {
@@ -53,6 +53,9 @@ impl Pointers {
         match &expr.kind {
             ExprKind::Index([pointer, _]) if tree[*pointer].ty.ty.pointee().is_some() => {
                 self.access(*pointer, &flow.pointer(call, *pointer), &expr.ty.ty, expr.span)?;
+            }
+            ExprKind::Index([array, _]) if is_flexible(tree, *array) => {
+                self.irregular.insert(*array);
             }
             ExprKind::Builtin(builtin, arguments)
                 if !matches!(
@@ -106,6 +109,14 @@ impl Pointers {
 /// Whether the address of an element of `array` keeps the bounds of what is around the array.
 ///
 /// So `&tile[0][0]` can reach all rows, while a row that is passed on its own cannot reach the next.
-pub(crate) fn is_inner_row(tree: &Tree, array: ExprId) -> bool {
+pub(crate) fn keeps_outer_bounds(tree: &Tree, array: ExprId) -> bool {
     matches!(tree[array].kind, ExprKind::Index(_)) && !tree[array].ty.ty.holds_pointers()
+        || is_flexible(tree, array)
+}
+
+/// Whether `array` is a field such as `int rest[]` behind a pointer. It reaches as far as that pointer does.
+pub(crate) fn is_flexible(tree: &Tree, array: ExprId) -> bool {
+    matches!(tree[array].ty.ty, Type::Array(_, Length::Missing))
+        && matches!(tree[array].kind, ExprKind::Member(whole, _) if !tree[whole].ty.ty.holds_pointers())
+        && tree.root(array).is_none()
 }

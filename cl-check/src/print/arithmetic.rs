@@ -81,7 +81,7 @@ impl Printer<'_> {
             }
             Binary::ShiftLeft | Binary::ShiftRight => {
                 let count = known.map_or_else(
-                    || format!("({b} & (uchar){})", bits - 1),
+                    || format!("({b} & (char){})", bits - 1),
                     |count| (count as u64 % bits).to_string(),
                 );
                 if operator == Binary::ShiftLeft && ty.is_signed() && ty.lanes == 1 {
@@ -134,7 +134,7 @@ impl Printer<'_> {
         ty: Number,
         result: Number,
     ) -> String {
-        let unsigned = |code| reinterpret(code, result);
+        let unsigned = |code: &str| reinterpret(code, result);
         match (name, arguments) {
             ("mul24", &[a, b]) => self.binary(Binary::Multiply, [a, b], ty, None),
             ("mad24" | "mad_hi", &[a, b, c]) => {
@@ -148,7 +148,8 @@ impl Printer<'_> {
                 format!("(({ty})({}))", self.binary(Binary::Add, [&product, c], ty, None))
             }
             ("abs", _) if ty.is_signed() => self.helper(name, result, ty, arguments, || {
-                format!("a < ({ty})(0) ? -{0} : {0}", unsigned("a"))
+                let negated = reinterpret(&format!("(-{})", unsigned("a")), ty);
+                unsigned(&format!("max(a, {negated})"))
             }),
             ("abs_diff", _) if ty.is_signed() => self.helper(name, result, ty, arguments, || {
                 format!("{} - {}", unsigned("max(a, b)"), unsigned("min(a, b)"))

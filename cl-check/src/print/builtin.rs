@@ -6,7 +6,7 @@ use cl_syntax::{Builtin, Effect, Query};
 use super::Printer;
 use super::expression::Value;
 use super::variable::quoted;
-use crate::Result;
+use crate::{Result, refuse};
 
 impl Printer<'_> {
     pub(super) fn builtin(
@@ -16,6 +16,10 @@ impl Printer<'_> {
         arguments: &[ExprId],
     ) -> Result<Value> {
         let name = &*builtin.name;
+        if self.ty(id).is_open() {
+            let message = format!("`{name}` is called with a type that is not defined");
+            return refuse(self.tree[id].span, message);
+        }
         match builtin.effect {
             Effect::Pure => {
                 let codes = self.typed_codes(arguments)?;

@@ -1,11 +1,12 @@
 //! Values.
 
 use cl_syntax::tree::{ExprId, ExprKind, Node, Update, VariableId};
-use cl_syntax::{Binary, Effect, Number, Scalar, Type};
+use cl_syntax::{Binary, Effect, Number, Scalar, Type, limits};
 
 use super::pointer::Pointer;
 use super::types::{to_memory, zero};
 use super::{Printer, arithmetic};
+use crate::pointers::is_flexible;
 use crate::refusals::is_handle;
 use crate::{Result, refuse};
 
@@ -120,11 +121,25 @@ impl Printer<'_> {
     }
 
     pub(super) fn value(&mut self, id: ExprId) -> Result<Value> {
+        // The parser limits each expression, but a constant can name itself or a long chain of others.
+        if self.frame.is_constant && self.frame.depth > 2 * limits::CHAIN {
+            return refuse(self.tree[id].span, "this is not a constant that can be worked out");
+        }
+        self.frame.depth += 1;
+        let value = self.value_by_kind(id);
+        self.frame.depth -= 1;
+        value
+    }
+
+    fn value_by_kind(&mut self, id: ExprId) -> Result<Value> {
         let expr = &self.tree[id];
         if let Some(value) = expr.integer() {
             return Ok(Value::Code(arithmetic::integer(value, self.number_of(id)?)));
         }
         Ok(Value::Code(match &expr.kind {
+            ExprKind::Call(..) | ExprKind::Block(..) if self.frame.is_constant => {
+                return refuse(expr.span, "this is not a constant");
+            }
             ExprKind::Float(digits) => {
                 let suffix = match self.number_of(id)?.scalar {
                     Scalar::Float => "f",
@@ -151,6 +166,9 @@ impl Printer<'_> {
             }
             ExprKind::Load(place) => return self.load(id, *place),
             ExprKind::Address(place) => return self.address(*place).map(Value::Pointer),
+            ExprKind::Decay(array) if is_flexible(self.tree, *array) => {
+                return self.address(*array).map(Value::Pointer);
+            }
             ExprKind::Decay(array) => return self.narrowed(*array).map(Value::Pointer),
             ExprKind::Convert { operand, .. } => return self.conversion(id, *operand),
             ExprKind::Choice(operands) => return self.choice(id, *operands),

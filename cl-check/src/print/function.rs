@@ -42,6 +42,8 @@ pub(super) struct Frame {
     pub axis_checks: Vec<Check>,
     /// The barrier at which the group votes on leaving the current loop.
     pub voting: Option<ExprId>,
+    /// How many expressions the current one is inside, also through the constants that they name.
+    pub depth: usize,
     /// Whether the current expression is an initializer of constant memory.
     pub is_constant: bool,
     /// How many other constants that initializer has taken in.
@@ -80,13 +82,10 @@ impl Printer<'_> {
 
     pub(super) fn function(&mut self, reached: &Reached) -> Result<()> {
         let (function, is_masked) = (&self.tree[reached.id], self.is_masked(reached.id));
-        let (returns, result) = (
-            function.signature.result != Type::Void,
-            self.types.of_value(&function.signature.result, function.span)?,
-        );
+        let (returns, result) =
+            (*reached.result != Type::Void, self.types.of_value(reached.result, function.span)?);
         let tables = reached.variables.iter().copied().filter(|&id| self.is_table(id)).collect();
-        let nothing =
-            if returns { zero(&function.signature.result, &result) } else { String::new() };
+        let nothing = if returns { zero(reached.result, &result) } else { String::new() };
         self.frame = Frame { tables, nothing, returned: self.number(), ..Frame::default() };
         self.out.origin = Some(function.span);
 
@@ -98,7 +97,11 @@ impl Printer<'_> {
                 _ => format!("{} {}", self.declared_type(id)?, self.variable_name(id)),
             });
         }
-        let attribute = if function.is_noinline && !reached.is_collective {
+        let has_handle = reached.body.parameters.iter().any(|&id| self.home(id) == Home::Nowhere);
+        let attribute = if reached.is_collective || has_handle {
+            // Rusticl crashes on a barrier or an image in a function that it has not inlined.
+            "__attribute__((always_inline)) "
+        } else if function.is_noinline {
             "__attribute__((noinline)) "
         } else {
             ""

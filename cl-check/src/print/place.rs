@@ -7,6 +7,7 @@ use super::pointer::Pointer;
 use super::types::{field_name, from_memory, layout, qualifier, to_memory};
 use super::{Check, Printer};
 use crate::finding::{Object, Test};
+use crate::pointers::is_flexible;
 use crate::shape::count;
 use crate::{Result, refuse};
 
@@ -69,8 +70,14 @@ impl Printer<'_> {
                 );
                 Place { lvalue: format!("{}.s{lanes}", outer.lvalue), ty: None, ..outer }
             }
-            ExprKind::Index([pointer, index]) if !tree[*pointer].is_place() => {
-                let (start, code) = (self.pointer(*pointer)?, self.subscript(id, *index)?);
+            ExprKind::Index([pointer, index])
+                if !tree[*pointer].is_place() || is_flexible(tree, *pointer) =>
+            {
+                let start = match tree[*pointer].is_place() {
+                    true => self.address(*pointer)?,
+                    false => self.pointer(*pointer)?,
+                };
+                let code = self.subscript(id, *index)?;
                 let pointee = Qualified { is_volatile, ..expr.ty.clone() };
                 self.element(
                     &start,
@@ -232,11 +239,9 @@ impl Printer<'_> {
             other => other,
         };
         let (name, unit) = (self.name_of(place), ty.layout().map_or(1, |layout| layout.size));
-        self.tag(Object {
-            name,
-            unit,
-            is_part: !matches!(self.tree[place].kind, ExprKind::Variable(_)),
-        })
+        let is_empty = self.ty(place).layout().is_some_and(|layout| layout.size == 0);
+        let is_part = !is_empty && !matches!(self.tree[place].kind, ExprKind::Variable(_));
+        self.tag(Object { name, unit, is_part })
     }
 
     /// What a message calls a place, or the pointer that leads to one.

@@ -7,7 +7,7 @@ use super::Printer;
 use super::expression::Value;
 use super::place::Subscript;
 use super::types::{layout, qualifier};
-use crate::pointers::is_inner_row;
+use crate::pointers::keeps_outer_bounds;
 use crate::{Result, refuse};
 
 /// Code for each field of a `global_pointer` or one of its kin in `prelude.cl`.
@@ -189,7 +189,7 @@ impl Printer<'_> {
             ExprKind::Index([whole, index]) => {
                 let start = match tree[whole].is_place() {
                     false => self.pointer(whole)?,
-                    true if is_inner_row(tree, whole) => self.address(whole)?,
+                    true if keeps_outer_bounds(tree, whole) => self.address(whole)?,
                     true => self.narrowed(whole)?,
                 };
                 let code = self.subscript(place, index)?;

@@ -158,8 +158,17 @@ impl Types {
         for ((index, field), &offset) in record.fields.iter().enumerate().zip(offsets) {
             let (own, ty) = (layout(&field.ty, span)?, self.in_memory(&field.ty, span)?);
             let volatile = if field.is_volatile && is_fixed { "volatile " } else { "" };
-            members +=
-                &format!("{}{volatile}{ty} {}; ", padding(end, offset), field_name(record, index));
+            let name = field_name(record, index);
+            let member = format!("{}{volatile}{ty} {name}; ", padding(end, offset));
+            members += &match record.kind == Tag::Union && own.size < whole.size {
+                // In a constant, the bytes past the initialized member would be undefined.
+                true => format!(
+                    "struct __attribute__((packed, aligned({}))) {{ {member}uchar pad_{name}[{}]; }}; ",
+                    whole.align,
+                    whole.size - own.size
+                ),
+                false => member,
+            };
             is_packed |= !offset.is_multiple_of(own.align) || own.align > whole.align;
             end = end.max(offset + own.size);
         }

@@ -12,9 +12,13 @@ static inline void cast_vote(private work_item *me, private ballot *votes, int i
     ulong number = ++votes->count;
     local ulong *slots = votes->slots + 3 * (number & 1);
     slots[idle != 0] = number;
-    if (RARELY(me->site != 0 || ((number & 255) == 0 && is_over(me)))) {
+    if (RARELY(me->site != 0)) {
         publish_fault(me);
         slots[2] = number;
+    } else if (RARELY((number & 255) == 0)) {
+        // Now and then one work-item looks for a fault of another group.
+        int is_first = (get_local_id(0) | get_local_id(1) | get_local_id(2)) == 0;
+        if (is_first && atomic_or(me->record, 0u) != 0) slots[2] = number;
     }
 }
 
