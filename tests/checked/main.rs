@@ -2,6 +2,11 @@
 
 mod barriers;
 mod declared;
+mod escapes;
 mod faults;
+mod generated;
 mod harness;
+mod meaning;
 mod reporting;
+mod subject;
+mod traps;

@@ -1,0 +1,52 @@
+//! Random kernels. `FUZZ_SEED` and `FUZZ_TIMES` vary and lengthen a run.
+//!
+//! Each kernel is clean if `n` is 0. Any other `n` sets off the one fault that is planted under that number,
+//! so one build serves many launches.
+
+mod source;
+
+use fastrand::Rng;
+
+use crate::subject::Subject;
+use source::{BARRIER_FREE, Barriers, GROUP, INPUTS, ROOM, Source};
+
+const GRID: (usize, usize) = (2 * GROUP, GROUP);
+
+fn check(barriers: Barriers, kernels: u64) {
+    let setting = |name| std::env::var(name).map_or(1, |value| value.parse::<u64>().expect(name));
+    let mut rng = Rng::with_seed(setting("FUZZ_SEED") * 3 + barriers as u64);
+    for _ in 0..kernels * setting("FUZZ_TIMES") {
+        let (text, planted) = Source::generate(rng.fork(), barriers);
+        let reference = format!("{BARRIER_FREE}{text}");
+        let subject = Subject::new(text, "").with_unchecked(&reference);
+        let mut random = |len| Vec::from_iter((0..len).map(|_| rng.i32(..) >> rng.u32(..32)));
+        for _ in 0..3 {
+            let (x, y, text) = (random(GRID.0 * ROOM), random(INPUTS), &subject.text);
+            let checked =
+                subject.run(GRID, &x, &y, 0).unwrap_or_else(|why| panic!("{why}\n{text}"));
+            // SAFETY: with `n` as 0, a generated kernel stays in bounds and has no race or overflow.
+            let unchecked = unsafe { subject.unchecked(GRID, &x, &y, 0) };
+            assert_eq!(checked, unchecked, "y = {y:?}\n{text}");
+        }
+        let (x, y) = (random(GRID.0 * ROOM), random(INPUTS));
+        assert!(!planted.is_empty());
+        for (n, words) in (1..).zip(planted) {
+            subject.assert_faults(subject.run(GRID, &x, &y, n), &format!("// {n}"), words);
+        }
+    }
+}
+
+#[test]
+fn kernels_without_barriers_keep_their_results_and_fault_where_planted() {
+    check(Barriers::None, 2);
+}
+
+#[test]
+fn kernels_with_uniform_barriers_keep_their_results_and_fault_where_planted() {
+    check(Barriers::Uniform, 2);
+}
+
+#[test]
+fn kernels_that_vote_at_barriers_keep_their_results_and_fault_where_planted() {
+    check(Barriers::FromData, 2);
+}
