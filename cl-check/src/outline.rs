@@ -71,7 +71,8 @@ fn private_bytes(survey: &Survey, is_guarded: bool) -> RangeInclusive<u64> {
         Type::Array(..) | Type::Record(_) => size(ty, is_guarded),
         _ => 0,
     };
-    // The guarded text puts each struct that it reads into a variable, and those can share their memory.
+    // The guarded text puts each struct that it reads into a variable, and those can share their
+    // memory.
     let own = |function: &Reached, combine: fn(u64, u64) -> u64| {
         let types =
             function.variables.iter().map(|&id| &tree[id].ty).filter(|ty| ty.space.is_none());

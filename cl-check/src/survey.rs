@@ -150,7 +150,8 @@ impl<'t> Survey<'t> {
     }
 }
 
-/// Refuses a call that was typed by a prototype such as `int f();`, which the definition contradicts.
+/// Refuses a call that was typed by a prototype such as `int f();`, which the definition
+/// contradicts.
 fn agrees(tree: &Tree, call: ExprId, callee: FunctionId, arguments: &[ExprId]) -> Result<()> {
     let (call, Function { name, signature, .. }) = (&tree[call], &tree[callee]);
     let is_open = call.ty.ty.is_open() || signature.result.is_open();

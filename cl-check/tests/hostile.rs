@@ -1,4 +1,5 @@
-//! Sources that no compiler accepts, or that are very large, are refused without a panic or a long wait.
+//! Sources that no compiler accepts, or that are very large, are refused without a panic or a long
+//! wait.
 
 use cl_syntax::{Dialect, Input, Settings};
 

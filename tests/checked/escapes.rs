@@ -110,7 +110,8 @@ fn a_split_group_is_noticed_however_its_work_items_come_to_differ() {
         "v = !atomic_inc(x);",
         "int w = 0; for (int i = 0; i < 2; i++) { v = w; w = me(); }",
     ];
-    // Each needs a kernel of its own, since one doubtful barrier makes a kernel vote at all of them.
+    // Each needs a kernel of its own, since one doubtful barrier makes a kernel vote at all of
+    // them.
     for way in ways {
         let body = format!("int v = 0; {way}\nif (v) barrier(CLK_LOCAL_MEM_FENCE); // FAULT");
         let subject = Subject::new(kernel(helpers, &body), "");
@@ -134,7 +135,8 @@ fn the_newest_standard_of_the_device_is_guarded() {
         typedef global int *Any;
         #endif
         #if __OPENCL_C_VERSION__ >= 200
-        #define ADD(p) atomic_fetch_add_explicit((global atomic_int *)(p), 1, memory_order_relaxed, memory_scope_work_group)
+        #define ADD(p) atomic_fetch_add_explicit((global atomic_int *)(p), 1, \
+            memory_order_relaxed, memory_scope_work_group)
         #else
         #define ADD(p) atomic_inc(p)
         #endif
@@ -156,6 +158,20 @@ fn the_newest_standard_of_the_device_is_guarded() {
     let subject = Subject::new(kernel(helpers, body), &newest_standard());
     for (n, words) in (0..).zip(["`x[1]`", "`x[1]`", "only a part", "only a part"]) {
         subject.assert_faults(subject.run((4, 4), &[0], &Y, n), &format!("// {n}"), words);
+    }
+}
+
+#[test]
+fn a_shuffle_gives_the_value_of_some_work_item_of_the_sub_group() {
+    let body = "int own = 7 + get_local_id(0);
+        #if defined __opencl_c_subgroups && defined cl_khr_subgroup_shuffle
+        own = n & 1 ? sub_group_shuffle_xor(own, n) : sub_group_shuffle(own, n);
+        #endif
+        x[get_local_id(0)] = own;";
+    let subject = Subject::new(kernel("", body), &newest_standard());
+    for n in [1, 3, 4, 1000, -1] {
+        let x = subject.run((3, 3), &[0; 3], &Y, n).unwrap();
+        assert!(x.iter().all(|value| (7..10).contains(value)), "{n}: {x:?}");
     }
 }
 
@@ -197,7 +213,7 @@ fn a_write_to_a_shared_argument_is_found_behind_any_detour() -> Result<()> {
 
 #[test]
 fn copies_of_large_structs_and_arrays_of_pointers_do_not_overflow_the_stack() {
-    // Only PoCL keeps a whole group on one stack, and Rusticl takes minutes to compile large copies.
+    // Only PoCL keeps a whole group on one stack, and Rusticl is slow to compile large copies.
     let is_pocl = Device::best().unwrap().platform().name().contains("Portable Computing");
     let words = if is_pocl { 8192 } else { 64 };
     let helpers = format!("#define WORDS {words}\ntypedef struct {{ int a[WORDS]; }} Big;");

@@ -73,7 +73,8 @@ impl Subject {
         x.to_vec(queue).unwrap()
     }
 
-    /// Asserts that `outcome` is a fault in the line that ends with `mark`, with `words` in its message.
+    /// Asserts that `outcome` is a fault in the line that ends with `mark`, with `words` in its
+    /// message.
     #[track_caller]
     pub fn assert_faults(&self, outcome: Result<Vec<i32>>, mark: &str, words: &str) {
         let text = &self.text;
@@ -128,7 +129,8 @@ int g(void *p) { return f(p); }
 kernel void unseen(global int *x, global const int *y) { BODY }")]
 fn unseen(x: &mut [i32], y: &[i32], #[cl(define)] helper: &str, #[cl(define)] body: &str);
 
-/// Asserts that a kernel is refused with `words`, in `line`. The body of `f` is line 1, and the kernel's is line 3.
+/// Asserts that a kernel is refused with `words`, in `line`. The body of `f` is line 1, and the
+/// kernel's is line 3.
 ///
 /// The driver never sees this source, so it need not be one that the driver accepts.
 #[track_caller]

@@ -1,4 +1,5 @@
-//! What C leaves undefined must not let a compiler delete a guard, and what cannot be guarded is refused.
+//! What C leaves undefined must not let a compiler delete a guard, and what cannot be guarded is
+//! refused.
 
 use crate::harness::kernel;
 use crate::subject::Outcome::{Faults, Gives, SetsOneOrFaults};

@@ -114,9 +114,11 @@ pub(crate) fn keeps_outer_bounds(tree: &Tree, array: ExprId) -> bool {
         || is_flexible(tree, array)
 }
 
-/// Whether `array` is a field such as `int rest[]` behind a pointer. It reaches as far as that pointer does.
+/// Whether `array` is a field such as `int rest[]` behind a pointer. It reaches as far as that
+/// pointer does.
 pub(crate) fn is_flexible(tree: &Tree, array: ExprId) -> bool {
+    let ExprKind::Member(whole, _) = tree[array].kind else { return false };
     matches!(tree[array].ty.ty, Type::Array(_, Length::Missing))
-        && matches!(tree[array].kind, ExprKind::Member(whole, _) if !tree[whole].ty.ty.holds_pointers())
+        && !tree[whole].ty.ty.holds_pointers()
         && tree.root(array).is_none()
 }

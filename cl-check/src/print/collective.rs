@@ -117,7 +117,7 @@ impl Printer<'_> {
                     *code = format!("{code} % get_local_size({})", index - 1)
                 }
                 Effect::SubGroup if index + 1 == arguments.len() && !name.ends_with("barrier") => {
-                    *code = format!("{code} % get_max_sub_group_size()")
+                    *code = inside_sub_group(name, code)
                 }
                 _ => {}
             }
@@ -145,5 +145,21 @@ impl Printer<'_> {
             self.vote("barrier(CLK_LOCAL_MEM_FENCE)", site);
         }
         self.evaluate(id, &format!("{name}({})", codes.join(", ")), true)
+    }
+}
+
+/// The last argument of the shuffle or broadcast `name`, changed so that it picks a work-item that
+/// exists.
+fn inside_sub_group(name: &str, code: &str) -> String {
+    let (own, size) = ("get_sub_group_local_id()", "get_sub_group_size()");
+    match name {
+        "sub_group_shuffle_up" => format!("({code} <= {own} ? {code} : 0u)"),
+        "sub_group_shuffle_down" => format!("({code} < {size} - {own} ? {code} : 0u)"),
+        _ if name.ends_with("xor") => format!("(({code} ^ {own}) < {size} ? {code} : 0u)"),
+        // Intel's two functions take a second value for the work-items past the end.
+        _ if name.ends_with("_up") || name.ends_with("_down") => {
+            format!("min({code}, get_max_sub_group_size())")
+        }
+        _ => format!("{code} % {size}"),
     }
 }

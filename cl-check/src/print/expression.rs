@@ -121,7 +121,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn value(&mut self, id: ExprId) -> Result<Value> {
-        // The parser limits each expression, but a constant can name itself or a long chain of others.
+        // The parser limits each expression, but a constant can name itself or a long chain of
+        // others.
         if self.frame.is_constant && self.frame.depth > 2 * limits::CHAIN {
             return refuse(self.tree[id].span, "this is not a constant that can be worked out");
         }

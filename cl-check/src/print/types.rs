@@ -163,7 +163,8 @@ impl Types {
             members += &match record.kind == Tag::Union && own.size < whole.size {
                 // In a constant, the bytes past the initialized member would be undefined.
                 true => format!(
-                    "struct __attribute__((packed, aligned({}))) {{ {member}uchar pad_{name}[{}]; }}; ",
+                    "struct __attribute__((packed, aligned({}))) \
+                     {{ {member}uchar pad_{name}[{}]; }}; ",
                     whole.align,
                     whole.size - own.size
                 ),

@@ -1,7 +1,7 @@
 //! Random kernels. `FUZZ_SEED` and `FUZZ_TIMES` vary and lengthen a run.
 //!
-//! Each kernel is clean if `n` is 0. Any other `n` sets off the one fault that is planted under that number,
-//! so one build serves many launches.
+//! Each kernel is clean if `n` is 0. Any other `n` sets off the one fault that is planted under
+//! that number, so one build serves many launches.
 
 mod source;
 
@@ -24,7 +24,8 @@ fn check(barriers: Barriers, kernels: u64) {
             let (x, y, text) = (random(GRID.0 * ROOM), random(INPUTS), &subject.text);
             let checked =
                 subject.run(GRID, &x, &y, 0).unwrap_or_else(|why| panic!("{why}\n{text}"));
-            // SAFETY: with `n` as 0, a generated kernel stays in bounds and has no race or overflow.
+            // SAFETY: with `n` as 0, a generated kernel stays in bounds and has no race or
+            // overflow.
             let unchecked = unsafe { subject.unchecked(GRID, &x, &y, 0) };
             assert_eq!(checked, unchecked, "y = {y:?}\n{text}");
         }

@@ -1,7 +1,8 @@
 //! Writes the text of a random kernel.
 //!
-//! All arithmetic is unsigned, each index is reduced to its bounds, and a work-item writes only its own part
-//! of shared memory. So a kernel is defined for all inputs, unless a planted fault is set off.
+//! All arithmetic is unsigned, each index is reduced to its bounds, and a work-item writes only its
+//! own part of shared memory. So a kernel is defined for all inputs, unless a planted fault is set
+//! off.
 
 use fastrand::Rng;
 
@@ -11,7 +12,7 @@ pub const ROOM: usize = 8;
 /// The length of `y`.
 pub const INPUTS: usize = 16;
 
-/// The most calls of `pass`. PoCL 3 takes twice as long to compile for each barrier under a condition.
+/// The most calls of `pass`. PoCL 3 is very slow to compile a dozen of them under conditions.
 const PASSES: usize = 3;
 
 /// What the conditions around a kernel's barriers rest on.
@@ -46,7 +47,8 @@ uint pass(volatile local uint *tile, uint token, uint v) {
 
 /// Turns a kernel into one that gives the same result without barriers.
 ///
-/// PoCL 7.1 aborts on some unchecked kernels with barriers under conditions, so those are no reference.
+/// PoCL 7.1 aborts on some unchecked kernels with barriers under conditions, so those are no
+/// reference.
 pub const BARRIER_FREE: &str = "#define barrier_free\n#undef barrier\n#define barrier(flags)\n";
 
 const START: &str = "local uint tile[4], rows[4][2];
@@ -64,7 +66,8 @@ const END: &str =
 out[1] ^= v.x + 3 * v.y + 5 * v.z + 7 * v.w + w.x + 3 * w.y + 5 * w.z + rows[me][0] - rows[me][1];
 out[2] ^= items[0].tag + sum(items[0].a, 3) + sum(items[1].a, 3) + items[1].pair.y;";
 
-/// Places with `#` for an index. Each has the count of its valid indices, and an index that is a fault.
+/// Places with `#` for an index. Each has the count of its valid indices, and an index that is a
+/// fault.
 const WRITABLE: &[(&str, usize, i32)] = &[
     ("out[#]", 8, 64),
     ("*(out + #)", 8, -57),
