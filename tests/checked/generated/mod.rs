@@ -2,6 +2,10 @@
 //!
 //! Each kernel is clean if `n` is 0. Any other `n` sets off the one fault that is planted under
 //! that number, so one build serves many launches.
+//!
+//! PoCL miscompiles a few kernels of a longer run, with guards or without. Version 3.1 gives wrong
+//! results around barriers under conditions. Version 7.1 aborts in its compiler, even on some
+//! kernels without a barrier. Oclgrind with `-cl-opt-disable` gives a second opinion.
 
 mod source;
 
