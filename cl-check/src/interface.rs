@@ -66,9 +66,10 @@ impl Facts {
         self.0.extend([Self::NULL, 0]);
     }
 
-    /// An image, by the functions that read it: 0 for `read_imagef`, 1 for `read_imagei`, 2 for `read_imageui`.
-    pub fn image(&mut self, is_int: bool, is_uint: bool) {
+    /// An image: whether its pixels are signed or unsigned integers, and its size along each axis.
+    pub fn image(&mut self, is_int: bool, is_uint: bool, sizes: [usize; 3]) {
         self.0.push(u64::from(is_int) + 2 * u64::from(is_uint));
+        self.0.extend(sizes.map(|size| size as u64));
     }
 
     /// A sampler, whose addressing mode is not `CLK_ADDRESS_NONE`.

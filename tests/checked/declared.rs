@@ -4,8 +4,8 @@ use cl_runtime::array::Array2;
 use cl_runtime::ndarray::{arr2, s};
 use cl_runtime::prelude::*;
 use cl_runtime::{
-    ChannelOrder, ChannelType, Enum, ErrorKind, FaultKind, Image2d, ImageFormat, Memory, Result,
-    Sampler,
+    ChannelOrder, ChannelType, Enum, ErrorKind, FaultKind, Image1dArray, Image2d, Image3d,
+    ImageFormat, Memory, Result, Sampler,
 };
 use support::assert_refused;
 
@@ -243,5 +243,42 @@ fn a_checked_module_takes_what_a_kernel_only_reads_by_shared_reference() -> Resu
     let (from, mut to) = (Buffer::from_slice(&queue, &[2.0, 5.0])?, Buffer::zeroed(&queue, 2)?);
     launch!(queue, 2, halving::halve(&from, &mut to))?;
     assert_eq!(to.to_vec(&queue)?, [1.0, 2.5]);
+    Ok(())
+}
+
+#[cl_kernel(source = "kernel void chase(global const int *from, global int *to) {
+    to[0] = from[0] + 1;
+    to[1] = from[0];
+}")]
+fn chase(from: &[i32], to: &mut [i32]);
+
+#[test]
+fn a_buffer_that_is_passed_twice_on_purpose_shows_its_own_writes() -> Result<()> {
+    let queue = Queue::best()?;
+    let both = Buffer::from_slice(&queue, &[5, 0])?;
+    // SAFETY: only this launch uses the alias, and it has one work-item.
+    launch!(queue, 1, chase(&both, &mut unsafe { both.alias_mut() }))?;
+    assert_eq!(both.to_vec(&queue)?, [6, 6]);
+    Ok(())
+}
+
+#[cl_kernel(
+    source = "kernel void measure(read_only image3d_t volume, read_only image1d_array_t rows, global int4 *out) {
+    out[0] = get_image_dim(volume);
+    out[1] = (int4)(get_image_height(volume), get_image_depth(volume), get_image_width(rows), (int)get_image_array_size(rows));
+}"
+)]
+fn measure(volume: &Image3d, rows: &Image1dArray, out: &mut [Int4]);
+
+#[test]
+fn an_image_has_its_sizes() -> Result<()> {
+    let (queue, format) = (Queue::best()?, ImageFormat::RGBA_UNORM8);
+    let (volume, rows) = (
+        Image3d::zeroed(&queue, [2, 3, 4], format)?,
+        Image1dArray::zeroed(&queue, [5, 6], format)?,
+    );
+    let mut out = Buffer::zeroed(&queue, 2)?;
+    launch!(queue, 1, measure(&volume, &rows, &mut out))?;
+    assert_eq!(out.to_vec(&queue)?, [Int4::new(2, 3, 4, 0), Int4::new(3, 4, 5, 6)]);
     Ok(())
 }

@@ -156,3 +156,10 @@ fn a_loop_that_a_fault_makes_endless_ends() {
     let jump = "int i = n;\nagain: if (y[i++] != 17) goto again; // FAULT\nx[0] = i;";
     check("", jump, (0, 8), (8, "`y[8]`"));
 }
+
+#[test]
+fn a_long_chain_of_else_ifs_is_guarded_in_each_link() {
+    let links =
+        String::from_iter((0..400).map(|link| format!("if (n == {link}) x[0] = {link}; else ")));
+    check("", &format!("{links}\nx[n] = 1; // FAULT"), (399, 399), (400, "`x[400]`"));
+}

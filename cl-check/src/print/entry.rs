@@ -158,12 +158,7 @@ impl Printer<'_> {
                     size,
                     tag: format!("{tag} - {is_null}"),
                 };
-                // Nothing changes what is never written, since a launch borrows its memory.
-                let is_read_only = pointee.space == Some(Space::Global)
-                    && self.report.write_to(index).is_none()
-                    && !pointee.is_volatile;
                 let declaration = match pointee.space {
-                    _ if is_read_only => format!("global const char *restrict {name}"),
                     // A driver aligns local memory for the parameter's type. Kernels read it as vectors too.
                     Some(Space::Local) => format!(
                         "local uint{} *{name}",
@@ -174,10 +169,14 @@ impl Printer<'_> {
                 (declaration, pointer.code())
             }
             Type::Sampler => (self.handle_parameter(id, false), format!("{name}, {}", word())),
-            Type::Image(_) => (
-                self.handle_parameter(id, false),
-                format!("{name}, {} + 4 * {}", word(), self.tag(object(1))),
-            ),
+            Type::Image(_) => {
+                let (format, tag) = (word(), self.tag(object(1)));
+                let sizes = [word(), word(), word()].map(|size| format!("(uint){size}")).join(", ");
+                (
+                    self.handle_parameter(id, false),
+                    format!("{name}, (uint4)({sizes}, (uint){format} + 4u * {tag})"),
+                )
+            }
             Type::Record(_) => {
                 // Some drivers misread a packed or an aligned struct by value, and none misreads plain words.
                 let (size, ty) = (

@@ -1,7 +1,8 @@
 //! Images and samplers.
 //!
-//! Each travels with a number of *facts*. Those of an image are as [`Facts::image`](crate::Facts::image) gives
-//! them, with the image's tag above the two lowest bits. Those of a sampler are the bits below.
+//! Each travels with its *facts*. Those of a sampler are the bits below. Those of an image are a `uint4`:
+//! its three sizes, and then its tag above two bits for its format. Rusticl cannot ask for the size of
+//! an image that is written.
 
 use std::fmt::Write;
 
@@ -28,7 +29,8 @@ impl Printer<'_> {
             "{} {name}",
             if ty.ty == Type::Sampler { "sampler_t".into() } else { ty.to_string() }
         );
-        if has_facts { format!("{own}, uint facts_{name}") } else { own }
+        let facts = if ty.ty == Type::Sampler { "uint" } else { "uint4" };
+        if has_facts { format!("{own}, {facts} facts_{name}") } else { own }
     }
 
     /// The image or the sampler that a place is.
@@ -88,7 +90,16 @@ impl Printer<'_> {
             (Effect::ImageWrite, &[_, position, pixel]) => (None, position, Some(pixel)),
             (_, &[_, sampler, position]) => (Some(self.handle_of(sampler)?), position, None),
             (_, &[_, position]) => (None, position, None),
-            _ => return Ok(Value::Code(format!("(({})({name}({image})))", self.number_of(id)?))),
+            _ => {
+                let ty = self.number_of(id)?;
+                let axis = axes(self.ty(arguments[0])).iter().position(|size| name.ends_with(size));
+                return Ok(Value::Code(match (axis, ty.lanes) {
+                    (Some(axis), _) => format!("(({ty}){facts}.s{axis})"),
+                    (_, 2) => format!("as_int2({facts}.s01)"),
+                    (_, 4) => format!("(int4)(as_int3({facts}.s012), 0)"),
+                    _ => format!("(({ty}){name}({image}))"),
+                }));
+            }
         };
         let value = self.value(position)?;
         let (mut at, ty, pixel) = (
@@ -100,14 +111,14 @@ impl Printer<'_> {
             fails,
             span,
             test,
-            details: [format!("{facts} / 4"), index, length],
+            details: [format!("{facts}.w / 4"), index, length],
         };
 
         let format = if name.ends_with("ui") { 2 } else { u8::from(name.ends_with('i')) };
         let mut checks = vec![check(
-            format!("{facts} % 4 != {format}"),
+            format!("{facts}.w % 4 != {format}"),
             Test::Format(name.clone()),
-            [format!("{facts} % 4"), "0".into()],
+            [format!("{facts}.w % 4"), "0".into()],
         )];
         if let Some([_, sampler]) = &sampler {
             let forbidden = INVALID
@@ -127,7 +138,7 @@ impl Printer<'_> {
         for (axis, size) in axes(self.ty(arguments[0])).iter().enumerate() {
             let (along, length) = (
                 if ty.lanes == 1 { at.clone() } else { format!("{at}.s{axis}") },
-                format!("get_image_{size}({image})"),
+                format!("{facts}.s{axis}"),
             );
             let (outside, index) = match (&sampler, ty.is_integer()) {
                 // With a sampler, the index of a layer is clamped.

@@ -29,6 +29,12 @@ impl Printer<'_> {
         match &statement.kind {
             StmtKind::Expr(id) => self.effect(*id)?,
             StmtKind::Declare(variable) => self.initialize(*variable)?,
+            StmtKind::If(_, _, otherwise)
+                if matches!(otherwise[..], [Stmt { kind: StmtKind::If(..), .. }])
+                    && !self.needs_mask(Node::Stmt(statement)) =>
+            {
+                self.chain(statement)?;
+            }
             StmtKind::If(test, then, otherwise) => {
                 let test = self.full(*test)?.code();
                 self.branch(&test, Node::Stmt(statement), |printer, is_first| {
@@ -164,6 +170,23 @@ impl Printer<'_> {
         if self.out.lines.len() == length + 1 {
             self.out.lines.remove(length - 1);
         }
+        Ok(())
+    }
+
+    /// Prints a chain of `else if`s side by side, since compilers limit how deep braces nest.
+    fn chain(&mut self, first: &Stmt) -> Result<()> {
+        let (mut rest, done) = (std::slice::from_ref(first), self.number());
+        while let [Stmt { kind: StmtKind::If(test, then, otherwise), span }] = rest {
+            self.out.origin = Some(*span);
+            let test = self.full(*test)?.code();
+            self.out.line(&format!("if ({test}) {{"));
+            self.block(then)?;
+            self.out.line(&format!("goto label{done};"));
+            self.out.line("}");
+            rest = otherwise;
+        }
+        self.block(rest)?;
+        self.out.line(&format!("label{done}:;"));
         Ok(())
     }
 

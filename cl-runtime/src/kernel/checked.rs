@@ -170,7 +170,12 @@ impl Unguarded<'_> {
 
 /// The bytes that a parameter adds to the [`Facts`].
 fn fact_bytes(passing: Passing) -> usize {
-    size_of::<u64>() * (2 * usize::from(passing.is_pointer()) + usize::from(passing.is_opaque()))
+    let words = match passing {
+        _ if passing.is_image() => 4,
+        _ if passing.is_pointer() => 2,
+        _ => usize::from(passing == Passing::Sampler),
+    };
+    words * size_of::<u64>()
 }
 
 /// The guarded text, with the user's file and line for each of its statements.

@@ -49,9 +49,11 @@ impl Launch<'_> {
                     facts.null();
                 }
                 Payload::Local(len) => facts.memory(0, len * size),
-                Payload::Image(..) => {
-                    facts.image(argument.has(Quality::Int), argument.has(Quality::Uint))
-                }
+                Payload::Image(..) => facts.image(
+                    argument.has(Quality::Int),
+                    argument.has(Quality::Uint),
+                    [0, 1, 2].map(|axis| argument.extent(axis)),
+                ),
                 Payload::Sampler(_) => {
                     facts.sampler(argument.has(Quality::Linear), argument.has(Quality::Normalized))
                 }

@@ -75,9 +75,9 @@ impl Typer<'_> {
             (Type::Pointer(a), Type::Pointer(b)) => self.reaches(a, b, is_cast),
             _ if from.is_same(&to) => return Ok(operand),
             (_, &Type::Vector(scalar, _)) if is_scalar(from) => {
-                // The specification has a cast of `true` fill each lane of integers with ones.
-                let fills = is_cast && from.is_bool() && Number::from(scalar).is_integer();
-                let lane = if fills { self.unary(at, Unary::Negate, operand)? } else { operand };
+                // The specification has `true` become -1 in each lane.
+                let lane =
+                    if from.is_bool() { self.unary(at, Unary::Negate, operand)? } else { operand };
                 let operand = self.conversion(at, lane, &Type::Scalar(scalar), is_cast)?;
                 return self.add(at, ExprKind::Convert { operand, is_cast }, to);
             }
@@ -123,6 +123,8 @@ impl Typer<'_> {
     /// `(ty)(a, b, …)`, where `ty` is a vector or open.
     pub fn vector(&mut self, at: Token, ty: &Type, mut parts: Vec<ExprId>) -> Result<ExprId> {
         if let [only] = parts[..] {
+            // Unlike in a cast, `true` is 1 here.
+            let only = if self.ty(only).is_bool() { self.promote(only)? } else { only };
             return self.cast(at, only, ty);
         }
         let number = ty.number();

@@ -47,8 +47,11 @@ pub struct ParsedSource {
     /// The kernels of all readings, under the [`letters`] of each of their [`spellings`].
     kernels: HashMap<String, Vec<KernelId>>,
     /// What [`ParsedSource::tree`] has given, by its arguments.
-    trees: RefCell<HashMap<(usize, Option<usize>), Rc<WholeReading>>>,
+    trees: RefCell<HashMap<Variant, Rc<WholeReading>>>,
 }
+
+/// The index of a reading, and that of the one answer in it that is flipped.
+type Variant = (usize, Option<usize>);
 
 /// A reading of a source with its bodies, which only checked kernels need.
 pub struct WholeReading {

@@ -73,7 +73,7 @@ impl Grid {
     fn padded(mut self, device: &Device, mut room: usize, paddable: usize) -> Self {
         let (limits, is_threaded) = (device.limits(), device.quirks().runs_groups_on_threads);
         let mut local = [1; 3];
-        for dim in 0..self.dims {
+        for (dim, local) in local.iter_mut().enumerate().take(self.dims) {
             let (size, most) = (self.global[dim], room.min(limits.max_group_extent[dim]).max(1));
             // The ids of a twin go as far again past the padded size.
             let has_room = limits.max_global_id.saturating_sub(self.end(dim)) >= 2 * most;
@@ -83,15 +83,15 @@ impl Grid {
                 0
             };
             let fits = |&group: &usize| group <= most && (group - size % group) % group <= waste;
-            local[dim] = match is_threaded {
+            *local = match is_threaded {
                 true => THREAD_GROUPS.into_iter().find(fits),
                 // A short row is one group wide, so that neighbours in memory stay in one group.
                 false if size <= most => Some(size),
                 false => (0..=most.ilog2()).rev().map(|power| 1 << power).find(fits),
             }
             .unwrap_or(1);
-            self.global[dim] = size.next_multiple_of(local[dim]);
-            room /= local[dim];
+            self.global[dim] = size.next_multiple_of(*local);
+            room /= *local;
         }
         Self { local: Some(local), ..self }
     }
