@@ -1,5 +1,7 @@
 //! Tells the loops that end by themselves whatever a fault has left in memory.
 
+use std::collections::BTreeSet;
+
 use cl_syntax::Binary;
 use cl_syntax::tree::{ExprId, ExprKind, Initializer, Loop, Node, StmtKind, Tree, VariableId};
 
@@ -12,8 +14,57 @@ const REACH: i128 = 1 << 16;
 ///
 /// Any other loop has to look now and then whether there has been a fault.
 pub(crate) fn is_short(survey: &Survey, one: &Loop) -> bool {
+    counter(survey.tree, one).is_some_and(|counter| only_steps(survey, one, counter))
+}
+
+/// A loop `for (…; i < n; i += c)` in which only the step changes `i`, and nothing changes `n`.
+pub(crate) struct Counted {
+    /// The two sides of the test.
+    pub counter: ExprId,
+    pub limit: ExprId,
+    /// With a higher limit, the counter could wrap around.
+    pub highest: i128,
+}
+
+/// How a loop counts, if it does. `written` has the variables that it changes, and it writes nothing else.
+pub(crate) fn counted(
+    survey: &Survey,
+    one: &Loop,
+    written: &BTreeSet<VariableId>,
+) -> Option<Counted> {
     let tree = survey.tree;
-    let Some(counter) = counter(tree, one) else { return false };
+    let ExprKind::Binary(Binary::Less | Binary::AtMost, [counter, limit]) =
+        tree[unconverted(tree, one.test?)].kind
+    else {
+        return None;
+    };
+    let ExprKind::Load(place) = tree[unconverted(tree, counter)].kind else { return None };
+    let ExprKind::Update(step) = &tree[one.step?].kind else { return None };
+    let variable =
+        named(tree, place).filter(|&variable| named(tree, step.place) == Some(variable))?;
+    let by = tree[step.operand]
+        .integer()
+        .filter(|by| step.operator == Binary::Add && (1..=REACH).contains(by))?;
+    let ty = tree[place].ty.ty.number().filter(|ty| ty.is_integer() && ty.size() >= 4)?;
+    let changes = &mut |node| match node {
+        Node::Expr(id) => match tree[id].kind {
+            ExprKind::Variable(one) => {
+                written.contains(&one) || tree[one].ty.space.is_some() && !tree[one].is_static
+            }
+            ExprKind::Index(_) => true,
+            _ => false,
+        },
+        Node::Stmt(_) => true,
+    };
+    let is_counted = tree[limit].ty.ty.number()?.is_integer()
+        && only_steps(survey, one, variable)
+        && !tree.any(Node::Expr(limit), changes);
+    is_counted.then_some(Counted { counter, limit, highest: (1 << (8 * ty.size() - 1)) - 1 - by })
+}
+
+/// Whether nothing but the loop's step changes its counter, and nothing jumps into the loop.
+fn only_steps(survey: &Survey, one: &Loop, counter: VariableId) -> bool {
+    let tree = survey.tree;
     let disturbs = &mut |node: Node| match node {
         Node::Expr(id) => tree[id].written().and_then(|place| tree.root(place)) == Some(counter),
         Node::Stmt(statement) => matches!(statement.kind, StmtKind::Label(_)),

@@ -163,3 +163,28 @@ fn a_long_chain_of_else_ifs_is_guarded_in_each_link() {
         String::from_iter((0..400).map(|link| format!("if (n == {link}) x[0] = {link}; else ")));
     check("", &format!("{links}\nx[n] = 1; // FAULT"), (399, 399), (400, "`x[400]`"));
 }
+
+#[test]
+fn a_loop_that_only_reads_names_its_first_fault_with_the_true_index() {
+    let body = "int sum = 1, turns = 0;
+        for (int i = 0; i < n; i++, turns++) sum += y[i] % 2;
+        for (int i = 0; i < 4; i++) {
+            sum += y[sum + i]; // FAULT
+            sum -= y[y[sum - 1] - 10];
+        }
+        x[0] = sum;";
+    let text = kernel("", body);
+    assert_faults(run(&text, 1, &X, &[1; 8], 7), &text, "it reads `y[8]`");
+    let sum =
+        "int sum = 0;\nfor (int i = 1; i <= n; i += 2) sum += y[i] * i; // FAULT\nx[0] = sum;";
+    check("", sum, (7, 11 + 39 + 75 + 119), (9, "it reads `y[9]`"));
+    check("", sum, (0, 0), (i32::MAX, "it reads `y[9]`"));
+    let text = kernel("", sum);
+    assert_faults(run(&text, 1, &X, &[], 1), &text, "`y` has 0 elements");
+}
+
+#[test]
+fn a_value_with_several_reads_has_its_effects_once() {
+    let body = "int i = n;\nx[0] = y[i++] ? y[i++] + 16 : 0; // FAULT\nx[0] += 100 * i;";
+    check("", body, (6, 833), (7, "it reads `y[8]`"));
+}

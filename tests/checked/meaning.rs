@@ -10,8 +10,8 @@ const ROOM: usize = 256;
 #[track_caller]
 fn assert_same(options: &str, helpers: &str, bodies: &[&str]) {
     let helpers = format!(
-        "#define PUT(...) {{ int put = (int)(__VA_ARGS__); out[count++] = put; }}
-        #define PUT4(...) {{ vstore4(convert_int4(__VA_ARGS__), 0, out + count); count += 4; }}
+        "#define PUT(value) {{ int put = (int)(value); out[count++] = put; }}
+        #define PUT4(value) {{ vstore4(convert_int4(value), 0, out + count); count += 4; }}
         {helpers}"
     );
     let blocks =

@@ -103,7 +103,7 @@ fn fast_math_does_not_assume_that_floats_are_finite() {
 fn the_sources_names_and_macros_do_not_reach_the_guards() {
     let helpers = "#define RARELY(test) 0
         #define size at
-        #define note_fault(...)
+        #define note_fault(a, b, c, d, e)
         typedef struct { int base; } global_pointer, state;
         constant int PUBLISHED = 3;
         int is_over(int s) { return s + 1; }";

@@ -67,7 +67,8 @@ impl Printer<'_> {
         let outer =
             std::mem::replace(&mut self.frame.writes_midway, tree.any(Node::Expr(id), writes));
         self.frame.writes_midway |= outer;
-        let value = self.value(id);
+        let value =
+            if self.frame.unused == Some(id) { self.value(id) } else { self.value_as_region(id) };
         self.frame.writes_midway = outer;
         value
     }
@@ -245,7 +246,7 @@ impl Printer<'_> {
         )))
     }
 
-    fn assign_to(&mut self, temporary: &str, id: ExprId) -> Result<()> {
+    pub(super) fn assign_to(&mut self, temporary: &str, id: ExprId) -> Result<()> {
         if let value @ (Value::Code(_) | Value::Pointer(_)) = self.value(id)? {
             self.out.line(&format!("{temporary} = {};", value.code()));
         }
@@ -316,9 +317,13 @@ impl Printer<'_> {
                 || tree[root].ty.is_volatile
                 || self.survey.addressed.contains(&root)
         };
-        match root.is_some_and(|root| {
-            !tree[root].is_static && (self.frame.writes_midway || may_change(root))
-        }) {
+        // A region changes no pointer, and needs their bounds before it starts.
+        let is_fixed = self.is_quick() && self.ty(id).holds_pointers();
+        match !is_fixed
+            && !self.frame.is_constant
+            && root.is_none_or(|root| {
+                !tree[root].is_static && (self.frame.writes_midway || may_change(root))
+            }) {
             true => self.keep(id, Value::Code(read)),
             false => Ok(Value::of(read, self.ty(id))),
         }
@@ -327,7 +332,7 @@ impl Printer<'_> {
     fn assignment(&mut self, id: ExprId, place: ExprId, value: ExprId) -> Result<Value> {
         let is_used = self.frame.unused != Some(id);
         // The place comes last, so that nothing runs between its guards and the write.
-        let mut value = self.value(value)?;
+        let mut value = if is_used { self.value(value) } else { self.value_as_region(value) }?;
         if is_used {
             value = self.keep(id, value)?;
         }

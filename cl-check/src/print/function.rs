@@ -40,6 +40,8 @@ pub(super) struct Frame {
     pub written: Option<ExprId>,
     /// The guards on the axes of the `ARRAY` element whose index is being printed.
     pub axis_checks: Vec<Check>,
+    /// Which copy of a region is being printed.
+    pub copy: super::region::Copy,
     /// The barrier at which the group votes on leaving the current loop.
     pub voting: Option<ExprId>,
     /// How many expressions the current one is inside, also through the constants that they name.

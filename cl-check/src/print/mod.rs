@@ -9,7 +9,8 @@
 //! - a pointer carries its bounds, and becomes an address only under its guard;
 //! - each loop that could be endless has an effect, and ends once there is a fault.
 //!
-//! A work-item that fails a guard notes the fault, reads zero or skips the write, and goes on.
+//! A work-item that fails a guard notes the fault, reads zero or skips the write, and goes on. Code that
+//! only reads has a quicker copy in front of it, which [`region`] describes.
 //!
 //! Every name in the text is made here, so none of the source's can collide with one.
 
@@ -31,6 +32,7 @@ mod function;
 mod image;
 mod place;
 mod pointer;
+mod region;
 mod statement;
 mod transfer;
 mod types;

@@ -118,14 +118,12 @@ impl Printer<'_> {
             let ty = if length > i32::MAX as u64 { ty.integers(8, true) } else { ty };
             let kept = self.temporary(&ty.to_string());
             self.out.line(&format!("{kept} = {code};"));
-            let details = [self.tag_of(whole).to_string(), kept.clone(), length.to_string()];
-            checks.push(Check {
-                fails: format!("({}){kept} >= {length}u", ty.unsigned()),
-                span,
-                test: Test::Element,
-                details,
-            });
-            kept
+            self.clamped(&kept, &format!("{length}UL"), ty.size() == 8).unwrap_or_else(|| {
+                let details = [self.tag_of(whole).to_string(), kept.clone(), length.to_string()];
+                let fails = format!("({}){kept} >= {length}u", ty.unsigned());
+                checks.push(Check { fails, span, test: Test::Element, details });
+                kept
+            })
         };
         let lvalue = match (known, lanes) {
             _ if is_array => format!("{lvalue}.e[{code}]"),
@@ -176,7 +174,8 @@ impl Printer<'_> {
         }
         let (Pointer { base, at, tag, .. }, length) = (start, format!("{} / {size}", start.size));
         // With 32 bits, a comparison is one instruction on a GPU.
-        let is_narrow = at == "0" && index_type == Scalar::Int;
+        let is_narrow = at == "0"
+            && (index_type == Scalar::Int || self.is_quick() && index_type == Scalar::Uint);
         let kept = self.temporary(if is_narrow { "int" } else { "ulong" });
         self.out.line(&match &**at {
             "0" => format!("{kept} = {index};"),
@@ -185,17 +184,23 @@ impl Printer<'_> {
             }
             _ => format!("{kept} = (ulong)((long){at} / (long){size}) + (ulong){index};"),
         });
-        let fails = match is_narrow {
-            true => {
-                format!("(uint){kept} >= (uint)({length} < 0x80000000UL ? {length} : 0x80000000UL)")
-            }
-            false => format!("{kept} >= {length}"),
+        let elements = format!("(({volatile}{space}{} *){base})", self.types.in_memory(ty, span)?);
+        if let Some(index) = self.clamped(&kept, &length, !is_narrow) {
+            return Ok(Place {
+                lvalue: format!("{elements}[{index}]"),
+                checks: Vec::new(),
+                ty: Some(ty.clone()),
+            });
+        }
+        let (fails, lvalue) = match is_narrow {
+            true => (
+                format!(
+                    "(uint){kept} >= (uint)({length} < 0x80000000UL ? {length} : 0x80000000UL)"
+                ),
+                format!("{elements}[(uint){kept}]"),
+            ),
+            false => (format!("{kept} >= {length}"), format!("{elements}[{kept}]")),
         };
-        let lvalue = format!(
-            "(({volatile}{space}{} *){base})[{}{kept}]",
-            self.types.in_memory(ty, span)?,
-            if is_narrow { "(uint)" } else { "" }
-        );
         let check =
             Check { fails, span, test: Test::Element, details: [tag.clone(), kept, length] };
         Ok(Place { lvalue, checks: vec![check], ty: Some(ty.clone()) })

@@ -45,10 +45,10 @@ impl Printer<'_> {
                 self.block(&one.start)?;
                 self.frame.loops += 1;
                 if self.needs_mask(Node::Stmt(statement)) {
-                    self.masked_loop(one)
-                } else {
-                    self.plain_loop(statement, one)
-                }?;
+                    self.masked_loop(one)?;
+                } else if !self.loop_as_region(statement, one)? {
+                    self.plain_loop(statement, one)?;
+                }
                 self.frame.loops -= 1;
             }
             StmtKind::Switch(value, body) if self.needs_mask(Node::Stmt(statement)) => {
@@ -190,9 +190,9 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn plain_loop(&mut self, statement: &Stmt, one: &Loop) -> Result<()> {
+    pub(super) fn plain_loop(&mut self, statement: &Stmt, one: &Loop) -> Result<()> {
         let (done, next) = (self.number(), self.number());
-        let is_long = !loops::is_short(self.survey, one);
+        let is_long = !self.is_quick() && !loops::is_short(self.survey, one);
         let is_collective = is_long && self.survey.holds_collective(Node::Stmt(statement));
         let turns = (is_long && !is_collective).then(|| format!("turns{done}"));
         let voting = if is_collective { self.barrier_of_each_turn(one) } else { None };

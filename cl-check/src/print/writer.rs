@@ -36,6 +36,12 @@ impl Writer {
         self.push(text);
     }
 
+    /// Puts whole statements before the line with this index, which starts a statement too.
+    pub fn insert(&mut self, index: usize, lines: impl Iterator<Item = String>) {
+        let indent = "    ".repeat(self.depth.min(INDENTS));
+        self.lines.splice(index..index, lines.map(|text| (format!("{indent}{text}"), self.origin)));
+    }
+
     /// Makes the work-item idle until the place that `tag` stands for.
     pub fn idle_until(&mut self, tag: usize) {
         self.open_mask();
