@@ -8,6 +8,8 @@ kernel void number(global uint *out) {
 
 kernel void shifted(global uint *out) { out[get_global_id(0)] += get_global_offset(0); }
 
+kernel void count_columns(global uint *counts) { atomic_inc(counts + get_global_id(0)); }
+
 kernel void count_by_groups(global uint *count) {
     if (get_local_id(0) == 0) atomic_add(count, get_local_size(0));
 }

@@ -47,6 +47,16 @@ fn an_awkward_grid_keeps_its_offset() -> Result<()> {
 }
 
 #[test]
+fn a_dimension_that_the_body_does_not_ask_about_is_not_padded() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut counts = Buffer::zeroed(&queue, 4099)?;
+    // SAFETY: there is an element for each column, and it is changed atomically.
+    unsafe { launch!(queue, [4099, 67], unchecked::count_columns(&mut counts)) }?;
+    assert!(counts.to_vec(&queue)? == [67; 4099]);
+    Ok(())
+}
+
+#[test]
 fn any_number_of_awkward_sizes_cost_one_further_build() -> Result<()> {
     let queue = Queue::best()?;
     let mut out = Buffer::zeroed(&queue, 8192)?;

@@ -35,10 +35,6 @@ const SHIFTED_SINCE_2: &str = "\
 #undef get_global_linear_id
 #define get_global_linear_id() (__cl_id(0) + __cl_size(0) * (__cl_id(1) + __cl_size(1) * __cl_id(2)))
 ";
-/// Goes at the start of a twin's body.
-const RETURN: &str = " if (__cl_is_added(0) | __cl_is_added(1) | __cl_is_added(2)) return; ";
-/// Goes before that where a group is a loop on one thread, so that whole groups get a loop without the test.
-const AT_THE_EDGE: &str = " if (__cl_is_edge(0) | __cl_is_edge(1) | __cl_is_edge(2))";
 
 pub(crate) struct Grouping {
     /// How many of a grid's first dimensions may be padded. It is 0 if the body can tell its groups.
@@ -93,9 +89,10 @@ impl Grouping {
             {
                 return Ok(false);
             }
-            self.twin = build_twin(context, program, name, group_size)?
-                .map_or(Twin::Impossible, Twin::Ready);
-            self.paddable *= usize::from(matches!(self.twin, Twin::Ready(_)));
+            (self.twin, self.paddable) = match build_twin(context, program, name, group_size)? {
+                Some((twin, dimensions)) => (Twin::Ready(twin), dimensions),
+                None => (Twin::Impossible, 0),
+            };
         }
         Ok(matches!(self.twin, Twin::Ready(_)))
     }
@@ -111,6 +108,8 @@ fn outline(tree: &Tree, name: &str) -> Option<(FunctionId, Outline)> {
     Some((kernel, cl_syntax::with_deep_stack(|| cl_check::outline(tree, kernel)).ok()?))
 }
 
+/// The twin, and how many dimensions it can be padded in.
+///
 /// It is `None` if the body can tell its groups, if it cannot be read, or if the twin does not build.
 #[cold]
 fn build_twin(
@@ -118,7 +117,7 @@ fn build_twin(
     program: &Built,
     name: &str,
     group_size: usize,
-) -> Result<Option<driver::Kernel>> {
+) -> Result<Option<(driver::Kernel, usize)>> {
     let (Some((text, options)), device) = (&program.source, &program.device) else {
         return Ok(None);
     };
@@ -129,16 +128,24 @@ fn build_twin(
             _ => return Ok(None),
         };
     let kernel = outline(&tree, name).filter(|(_, outline)| outline.ignores_groups);
-    let Some((before, after)) = kernel.and_then(|(kernel, _)| tree.split_at_body(kernel)) else {
+    let Some(((before, after), dimensions)) = kernel.and_then(|(kernel, outline)| {
+        Some((tree.split_at_body(kernel)?, *outline.dimensions.end()))
+    }) else {
         return Ok(None);
     };
     let more = if standard(options) >= 200 { SHIFTED_SINCE_2 } else { "" };
-    let edge = if device.quirks().runs_groups_on_threads { AT_THE_EDGE } else { "" };
-    let text = &format!("{SHIFTED}{more}#line 1\n{before}{edge}{RETURN}{after}");
+    let any =
+        |test| Vec::from_iter((0..dimensions).map(|dim| format!("{test}({dim})"))).join(" | ");
+    let mut start = format!(" if ({}) return; ", any("__cl_is_added"));
+    if device.quirks().runs_groups_on_threads {
+        // There a group is a loop, and so whole groups get one without the test.
+        start.insert_str(0, &format!(" if ({})", any("__cl_is_edge")));
+    }
+    let text = &format!("{SHIFTED}{more}#line 1\n{before}{start}{after}");
     let Some(twin) = context.variant(program, Recipe { name, text, options })? else {
         return Ok(None);
     };
     let kernel = twin.kernel(name)?;
     context.cache(&twin);
-    Ok((kernel.max_group_size(device.id())? >= group_size).then_some(kernel))
+    Ok((kernel.max_group_size(device.id())? >= group_size).then_some((kernel, dimensions)))
 }

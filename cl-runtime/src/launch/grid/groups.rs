@@ -57,6 +57,8 @@ impl Grid {
                 && (!is_threaded || items > FEW_ITEMS)
                 && kernel.grouping.has_twin(queue.context(), most)?
             {
+                // The twin may know of fewer dimensions.
+                let padded = self.padded(device, room, kernel.grouping.paddable);
                 let padding = std::array::from_fn(|dim| padded.global[dim] - self.global[dim]);
                 (grid, is_for_twin) = (Self { offset: Some(padding), ..padded }, true);
             } else if is_threaded && items <= FEW_ITEMS {
