@@ -33,7 +33,9 @@ fn run() -> Result<(), Failure> {
     let mut output = std::io::stdout().lock();
     for kernel in tree.kernels() {
         let name = &tree[kernel].name;
-        match cl_check::examine(&tree, kernel).and_then(|report| report.guard(&[])) {
+        match cl_check::examine(&tree, kernel)
+            .and_then(|report| report.guard(&cl_check::Options::default()))
+        {
             Ok(guarded) if prints => writeln!(output, "{name}: checked\n{}", guarded.text)?,
             Ok(_) => writeln!(output, "{name}: checked")?,
             Err(flaw) => {

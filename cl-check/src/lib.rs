@@ -16,7 +16,7 @@
 //! let report = cl_check::examine(&tree, tree.kernels().next().unwrap()).unwrap();
 //! assert_eq!(report.outline.dimensions, 2..=2);
 //! assert!(report.write_to(0).is_none() && report.write_to(1).is_some());
-//! assert_eq!(report.guard(&[]).unwrap().guards(), 2);
+//! assert_eq!(report.guard(&cl_check::Options::default()).unwrap().guards(), 2);
 //! # Ok::<(), cl_syntax::Error>(())
 //! ```
 
@@ -37,7 +37,7 @@ mod uniform;
 pub use finding::{FaultKind, Finding};
 pub use interface::{Facts, Guarded, Record, build_options};
 pub use outline::{Outline, outline};
-pub use report::{Report, examine};
+pub use report::{Options, Report, examine};
 
 use cl_syntax::tree::{Flaw, Span};
 

@@ -16,6 +16,16 @@ pub struct Report<'t> {
     pub(crate) may_split: bool,
 }
 
+/// What a guarded text rests on besides its kernel.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The indices of the pointers to which the kernel itself adds their slice's offset, as the
+    /// `ARRAY` macros do.
+    pub offset_parameters: Vec<usize>,
+    /// Whether a branch costs the device less than a clamp, as on a CPU.
+    pub prefers_branches: bool,
+}
+
 /// Examines all that `kernel` reaches.
 ///
 /// # Errors
@@ -49,13 +59,10 @@ impl Report<'_> {
 
     /// Prints the kernel, and all that it reaches, with a guard on every access.
     ///
-    /// `offset_parameters` are the indices of the pointers to which the kernel itself adds their
-    /// slice's offset, as the `ARRAY` macros do.
-    ///
     /// # Errors
     ///
     /// If it needs a type whose layout is not known, or a constant that cannot be worked out.
-    pub fn guard(&self, offset_parameters: &[usize]) -> Result<Guarded> {
-        print::kernel(self, offset_parameters)
+    pub fn guard(&self, options: &Options) -> Result<Guarded> {
+        print::kernel(self, options)
     }
 }

@@ -12,7 +12,7 @@ fn assert_refused([before, body, after]: [&str; 3], words: &str) {
         let source = cl_syntax::embed(&[Input::text("k.cl", &text)], &settings).unwrap();
         let tree = cl_syntax::read(&source, &settings, &mut Dialect::default()).unwrap();
         let report = cl_check::examine(&tree, tree.kernels().next().unwrap());
-        report.and_then(|report| report.guard(&[])).map(drop)
+        report.and_then(|report| report.guard(&cl_check::Options::default())).map(drop)
     });
     let message = outcome.expect_err("the kernel should be refused").message;
     assert!(message.contains(words), "`{words}` is not in: {message}");

@@ -146,7 +146,7 @@ impl Printer<'_> {
                 let tag = self.tag(object(pointee.ty.layout().map_or(1, |layout| layout.size)));
                 let is_null = format!("({offset} == {}UL)", Facts::NULL);
                 let start = format!("({is_null} ? 0 : {offset})");
-                let at = if self.offset_parameters.contains(&index) {
+                let at = if self.options.offset_parameters.contains(&index) {
                     format!("0 - {start}")
                 } else {
                     "0".into()

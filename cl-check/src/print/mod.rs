@@ -20,7 +20,7 @@ use cl_syntax::tree::{ExprId, Span, Tree, VariableId};
 
 use crate::finding::{Object, Site, Test};
 use crate::survey::Survey;
-use crate::{Guarded, Report, Result};
+use crate::{Guarded, Options, Report, Result};
 
 mod arithmetic;
 mod array;
@@ -43,12 +43,12 @@ use function::Frame;
 use types::Types;
 use writer::Writer;
 
-pub(crate) fn kernel(report: &Report, offset_parameters: &[usize]) -> Result<Guarded> {
+pub(crate) fn kernel(report: &Report, options: &Options) -> Result<Guarded> {
     let mut printer = Printer {
         tree: report.survey.tree,
         survey: &report.survey,
         report,
-        offset_parameters,
+        options,
         types: Types::default(),
         helpers: BTreeMap::new(),
         constants: String::new(),
@@ -72,7 +72,7 @@ struct Printer<'r> {
     tree: &'r Tree,
     survey: &'r Survey<'r>,
     report: &'r Report<'r>,
-    offset_parameters: &'r [usize],
+    options: &'r Options,
     types: Types,
     /// The definitions of the small functions and macros that the text needs, by their names.
     helpers: BTreeMap<String, String>,

@@ -6,7 +6,7 @@
 //! the *exact* copy, whose guards find the first fault.
 //!
 //! The clamps keep the quick copy inside its memory whatever else holds. They need an element to clamp
-//! to, so it runs only if no array is empty.
+//! to, so it runs only if no array is empty. On a CPU the branches are the cheaper, and there are no regions.
 
 use std::collections::BTreeSet;
 
@@ -146,6 +146,9 @@ impl Printer<'_> {
 
     /// The variables that `parts` write, if they can be a region and have at least so many guards.
     fn survey_region(&self, parts: &[Node], least_guards: usize) -> Option<BTreeSet<VariableId>> {
+        if self.options.prefers_branches || !matches!(self.frame.copy, Copy::Neither) {
+            return None;
+        }
         let (tree, mut written, mut guards) = (self.tree, BTreeSet::new(), 0);
         let is_unfit = &mut |node| match node {
             Node::Stmt(statement) => !match &statement.kind {
@@ -169,8 +172,7 @@ impl Printer<'_> {
                     || root.is_some_and(|root| !root.is_some_and(|root| self.is_register(root)))
             }
         };
-        let is_fit = matches!(self.frame.copy, Copy::Neither)
-            && !parts.iter().any(|&part| tree.any(part, is_unfit));
+        let is_fit = !parts.iter().any(|&part| tree.any(part, is_unfit));
         (is_fit && guards >= least_guards).then_some(written)
     }
 

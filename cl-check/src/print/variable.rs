@@ -116,7 +116,7 @@ impl Printer<'_> {
         }
         let index =
             self.survey.kernel().body.parameters.iter().position(|&parameter| parameter == id);
-        let is_fixed = index.is_some_and(|index| !self.offset_parameters.contains(&index))
+        let is_fixed = index.is_some_and(|index| !self.options.offset_parameters.contains(&index))
             && !self.survey.assigned.contains(&id)
             && !self.survey.addressed.contains(&id);
         let pointee = variable.ty.ty.pointee().filter(|_| is_fixed);

@@ -5,7 +5,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use cl_check::{Facts, Guarded, Outline};
+use cl_check::{Facts, Guarded, Options, Outline};
 use cl_syntax::tree::{Flaw, FunctionId, Tree};
 use cl_syntax::{Passing, Type};
 
@@ -17,7 +17,7 @@ use crate::error::fail;
 use crate::program::{Built, Recipe, Rejection};
 use crate::source::DriverText;
 use crate::verdicts::{Accused, DeviceRecord};
-use crate::{Error, ErrorKind, Result};
+use crate::{DeviceKind, Error, ErrorKind, Result};
 
 /// What the launch of a checked kernel needs besides its arguments.
 pub(crate) struct Guards {
@@ -97,8 +97,12 @@ impl Unguarded<'_> {
 
     pub fn guard(&self) -> Result<(Guarded, Outline, Vec<Option<cl_syntax::Error>>)> {
         let (tree, kernel, parameters) = (&*self.tree, self.find()?, &self.parameters);
-        let with_offset =
+        let offset_parameters =
             Vec::from_iter((0..parameters.len()).filter(|&index| parameters[index].has_offset));
+        let options = Options {
+            offset_parameters,
+            prefers_branches: self.bodies.device.kind() == DeviceKind::Cpu,
+        };
         let outcome: Result<_, Flaw> = cl_syntax::with_deep_stack(|| {
             let report = cl_check::examine(tree, kernel)?;
             let write = |index| {
@@ -107,7 +111,7 @@ impl Unguarded<'_> {
                     .map(|span| tree.point_at(span, "the kernel may write it here"))
             };
             Ok((
-                report.guard(&with_offset)?,
+                report.guard(&options)?,
                 report.outline.clone(),
                 (0..parameters.len()).map(write).collect(),
             ))
