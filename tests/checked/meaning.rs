@@ -82,9 +82,22 @@ fn vectors_keep_their_lanes() {
         "int16 v = vload16(0, y); v.sfa = v.s01; PUT4(v.hi.odd) PUT(v.even[me])
         PUT(turn(v.s123).z)",
         "float3 w, f = fract((float3)(a, b, 1) / 4, &w); PUT4((float4)(f * 4, w.y))",
-        "int3 v = (int3)(a, b, 2); PUT4((int4)(v / 2, 0)) PUT4((int4)(as_int3(abs(v)), 0))",
+        "int3 v = (int3)(a, b, 2); PUT4((int4)(v * 2, 0)) PUT4((int4)(as_int3(abs(v)), 0))",
     ];
     assert_same("", helpers, &bodies);
+}
+
+/// NVIDIA's compiler refuses or miscompiles these unchecked, so the results are written out.
+#[test]
+fn vectors_of_three_divide_and_constants_can_be_computed() {
+    let helpers = "constant int two = 2, twice[] = {two * 2, -1};";
+    let body = "const float4 parts[2] = {(float4)(8) / (float4)(4), -(float4)(1)};
+        int3 v = (int3)(y[0], y[1], 2);
+        vstore4((int4)(v / 2, twice[n - 2]), 0, x);
+        x[4] = parts[n - 2].w;
+        x[5] = parts[n - 1].x;";
+    let found = Subject::new(kernel(helpers, body), "").run((1, 1), &[0; 6], &[3, -7], 2);
+    assert_eq!(found.unwrap(), [1, -3, 1, 4, 2, -1]);
 }
 
 #[test]
@@ -118,7 +131,7 @@ fn pointers_and_aggregates_mean_what_they_do_in_c() {
         typedef struct __attribute__((packed)) { char c; union { char d; int i; } u; } Packed;
         typedef union __attribute__((packed)) { char c[5]; int i; } Odd;
         constant Late lates[] = {{{1, 2}, {0x01020304}}, [2] = {.c = {9, 8}}};
-        constant float half_of = 0.5f, scaled[] = {half_of * 4, -1};
+        constant float half_of = 0.5f, scaled[] = {0.5f * 4, -1};
         constant int3 steps[2] = {(int3)(1, 2, 3), (int3)(4)};
         constant char word[] = "a\"b?";
         constant Odd odd[2] = {{.i = 5}, {.i = 6}};

@@ -27,24 +27,42 @@ impl Bench {
     fn new(queue: Queue, len: usize) -> Result<Self> {
         let source = include_str!("../../kernels/guards.cl");
         let program = Program::builder(queue.context()).source("guards.cl", source).build()?;
-        let scrambled = |salt: u32| (0..len as u32).map(move |i| (i ^ salt).wrapping_mul(0x9e37_79b1).rotate_left(13));
-        let floats = |salt| Buffer::from_slice(&queue, &Vec::from_iter(scrambled(salt).map(|bits| (bits % 16) as f32)));
-        let index = Buffer::from_slice(&queue, &Vec::from_iter(scrambled(3).map(|bits| bits % len as u32)))?;
+        let scrambled = |salt: u32| {
+            (0..len as u32).map(move |i| (i ^ salt).wrapping_mul(0x9e37_79b1).rotate_left(13))
+        };
+        let floats = |salt| {
+            Buffer::from_slice(
+                &queue,
+                &Vec::from_iter(scrambled(salt).map(|bits| (bits % 16) as f32)),
+            )
+        };
+        let index = Buffer::from_slice(
+            &queue,
+            &Vec::from_iter(scrambled(3).map(|bits| bits % len as u32)),
+        )?;
         Ok(Self { a: floats(1)?, b: floats(2)?, index, program, queue })
     }
 
     fn sides(&self, name: &str) -> Result<[Side; 2]> {
-        Ok([Side::Unchecked(self.program.kernel(name)?), Side::Checked(self.program.checked_kernel(name)?)])
+        Ok([
+            Side::Unchecked(self.program.kernel(name)?),
+            Side::Checked(self.program.checked_kernel(name)?),
+        ])
     }
 
     /// The milliseconds of each round of each run, and what each run has written.
-    fn time<const N: usize>(&self, runs: [(&Side, Grid); N], n: usize) -> Result<[(Vec<f64>, Vec<f32>); N]> {
+    fn time<const N: usize>(
+        &self,
+        runs: [(&Side, Grid); N],
+        n: usize,
+    ) -> Result<[(Vec<f64>, Vec<f32>); N]> {
         let (queue, mut out) = (&self.queue, Buffer::zeroed(&self.queue, self.a.len())?);
         let mut results = [const { (Vec::new(), Vec::new()) }; N];
         for round in 0..=ROUNDS {
             for ((side, grid), (samples, written)) in runs.iter().zip(&mut results) {
                 out.fill(queue, 0.0)?;
-                let arguments = (&mut out as _, &self.a as _, &self.b as _, &self.index as _, n as i32);
+                let arguments =
+                    (&mut out as _, &self.a as _, &self.b as _, &self.index as _, n as i32);
                 let ((), profile) = queue.timed(|| match side {
                     // SAFETY: the checked side runs the same launch, and would fault if it left its memory.
                     Side::Unchecked(kernel) => unsafe { kernel.launch(queue, *grid, arguments) },
@@ -62,10 +80,15 @@ impl Bench {
     /// Prints one row, and gives the checked time over the unchecked.
     fn guards(&self, name: &str, grid: impl Into<Grid>, n: usize) -> Result<f64> {
         let ([unchecked, checked], grid) = (self.sides(name)?, grid.into());
-        let [(guarded, result), (plain, expected)] = self.time([(&checked, grid), (&unchecked, grid)], n)?;
+        let [(guarded, result), (plain, expected)] =
+            self.time([(&checked, grid), (&unchecked, grid)], n)?;
         // A compiler may fuse other products on each side. The histogram's counts are not floats at all.
-        let agree = |(a, b): (&f32, &f32)| a.to_bits() == b.to_bits() || a.is_normal() && (a - b).abs() <= 1e-2 * a.abs().max(1.0);
-        if !result.iter().zip(&expected).all(agree) || result.iter().all(|value| value.to_bits() == 0) {
+        let agree = |(a, b): (&f32, &f32)| {
+            a.to_bits() == b.to_bits() || a.is_normal() && (a - b).abs() <= 1e-2 * a.abs().max(1.0)
+        };
+        if !result.iter().zip(&expected).all(agree)
+            || result.iter().all(|value| value.to_bits() == 0)
+        {
             return Err(format!("{name}: the results differ, or are empty").into());
         }
         let ratio = median(&paired(&guarded, &plain));
@@ -74,20 +97,35 @@ impl Bench {
     }
 
     /// Prints the time of each work-item of an `awkward` grid, over that of a `round` one.
-    fn grids(&self, name: &str, round: Grid, awkward: Grid, expected: impl Fn(f32, f32) -> f32) -> Result<()> {
+    fn grids(
+        &self,
+        name: &str,
+        round: Grid,
+        awkward: Grid,
+        expected: impl Fn(f32, f32) -> f32,
+    ) -> Result<()> {
         let [unchecked, checked] = self.sides(name)?;
-        let runs = [(&unchecked, round), (&unchecked, awkward), (&checked, round), (&checked, awkward)];
-        let (results, a, b) = (self.time(runs, 0)?, self.a.to_vec(&self.queue)?, self.b.to_vec(&self.queue)?);
+        let runs =
+            [(&unchecked, round), (&unchecked, awkward), (&checked, round), (&checked, awkward)];
+        let (results, a, b) =
+            (self.time(runs, 0)?, self.a.to_vec(&self.queue)?, self.b.to_vec(&self.queue)?);
         let items = |grid: &Grid| grid.global().iter().product::<usize>();
         for ((_, grid), (_, written)) in runs.iter().zip(&results) {
-            let is_right = |(i, value): (usize, &f32)| *value == if i < items(grid) { expected(a[i], b[i]) } else { 0.0 };
+            let is_right = |(i, value): (usize, &f32)| {
+                *value == if i < items(grid) { expected(a[i], b[i]) } else { 0.0 }
+            };
             if !written.iter().enumerate().all(is_right) {
                 return Err(format!("{name} is wrong on {grid:?}").into());
             }
         }
         let scale = items(&round) as f64 / items(&awkward) as f64;
-        let [plain, guarded] = [0, 2].map(|first| scale * median(&paired(&results[first + 1].0, &results[first].0)));
-        println!("{name:12}{:24}{:10.3}{plain:10.2} ×{guarded:8.2} ×", format!("{:?}", awkward.global()), median(&results[0].0));
+        let [plain, guarded] =
+            [0, 2].map(|first| scale * median(&paired(&results[first + 1].0, &results[first].0)));
+        println!(
+            "{name:12}{:24}{:10.3}{plain:10.2} ×{guarded:8.2} ×",
+            format!("{:?}", awkward.global()),
+            median(&results[0].0)
+        );
         Ok(())
     }
 }
@@ -95,7 +133,8 @@ impl Bench {
 fn main() -> Result<()> {
     let queue = Queue::builder(&Context::new(&Device::best()?)?).profiling().build()?;
     let is_gpu = queue.device().kind() == DeviceKind::Gpu;
-    let (side, matrix, bodies): (usize, usize, usize) = if is_gpu { (8192, 2048, 1 << 16) } else { (2048, 256, 1 << 12) };
+    let (side, matrix, bodies): (usize, usize, usize) =
+        if is_gpu { (8192, 2048, 1 << 16) } else { (2048, 256, 1 << 12) };
     println!("{}: milliseconds, each the median of {ROUNDS}", queue.device());
     let (len, tile) = (side * side, [16, 16]);
     let bench = Bench::new(queue, len)?;
@@ -116,10 +155,13 @@ fn main() -> Result<()> {
     let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
     println!("{:36}{mean:8.2} ×", "geometric mean");
 
-    println!("\nA grid without a work-group size, for each work-item, over a round grid of about its size");
+    println!(
+        "\nA grid without a work-group size, for each work-item, over a round grid of about its size"
+    );
     println!("{:36}{:>10}{:>12}{:>10}", "", "round", "unchecked", "checked");
     // Each awkward size is a prime.
-    let (line, [across, down]) = if is_gpu { (16_777_259, [4099, 4093]) } else { (1_048_583, [1031, 1021]) };
+    let (line, [across, down]) =
+        if is_gpu { (16_777_259, [4099, 4093]) } else { (1_048_583, [1031, 1021]) };
     bench.grids("saxpy", (len / 4).into(), line.into(), |a, b| 2.0 * a + b)?;
     bench.grids("scale_rows", [side / 2; 2].into(), [across, down].into(), |a, _| 2.0 * a)
 }

@@ -48,16 +48,32 @@ impl Printer<'_> {
         let mut is_literal = variable.ty.is_const
             && variable.ty.space.is_none()
             && !self.survey.addressed.contains(&id);
-        let is_computed = &mut |node| {
-            use ExprKind::*;
-            !matches!(node, Node::Expr(id) if matches!(tree[id].kind, Integer | Float(_) | Named(_) | Unary(..) | Vector(_))
-                || matches!(tree[id].kind, Convert { operand, .. } | Binary(_, [operand, _])
-                    if tree[id].integer().is_some() || tree[id].ty.ty.number().is_some_and(|to| !to.is_integer() || to.lanes > 1 && tree[operand].integer().is_some())))
-        };
+        let is_computed = &mut |node| !matches!(node, Node::Expr(id) if self.is_foldable(id));
         initializer.values(&mut Vec::new(), &mut |_, value| {
             is_literal = is_literal && !tree.any(Node::Expr(value), is_computed)
         });
         is_literal
+    }
+
+    /// Whether every driver takes this operation in an initializer of constant memory.
+    fn is_foldable(&self, id: ExprId) -> bool {
+        let (tree, number) = (self.tree, self.tree[id].ty.ty.number());
+        let is_known = tree[id].integer().is_some();
+        match tree[id].kind {
+            ExprKind::Integer | ExprKind::Float(_) | ExprKind::Named(_) | ExprKind::Vector(_) => {
+                true
+            }
+            // NVIDIA's compiler does no arithmetic on vectors there.
+            ExprKind::Unary(..) => number.is_some_and(|to| to.lanes == 1),
+            ExprKind::Binary(..) => {
+                is_known || number.is_some_and(|to| to.lanes == 1 && !to.is_integer())
+            }
+            ExprKind::Convert { operand, .. } => {
+                let is_splat = |lanes| lanes > 1 && tree[operand].integer().is_some();
+                is_known || number.is_some_and(|to| !to.is_integer() || is_splat(to.lanes))
+            }
+            _ => false,
+        }
     }
 
     /// The address space that a place has in the text.
