@@ -1,3 +1,6 @@
+// Nobody reads warnings about this text. NVIDIA's driver is never given `-w`, and would print their number.
+#pragma clang diagnostic ignored "-Weverything"
+
 // A pointer reaches `size` bytes from `base`, and points `at` bytes into them. Its `tag` names the
 // memory for a fault's message, and is even if the pointer is null.
 typedef struct { global char *base; ulong at, size; uint tag; } global_pointer;
