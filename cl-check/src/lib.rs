@@ -2,7 +2,7 @@
 //!
 //! It takes a typed [`Tree`](cl_syntax::tree::Tree) from `cl-syntax`, and knows no driver.
 //!
-//! 1. [`outline`] tells how a kernel uses its grid, and how much private memory it takes.
+//! 1. [`outline()`] tells how a kernel uses its grid, and how much private memory it takes.
 //! 2. [`examine`] also follows each pointer, and refuses a kernel that cannot be checked.
 //! 3. [`Report::guard`] prints the text for a driver.
 //! 4. [`Guarded::explain`] turns what a work-item has recorded into a [`Finding`].
