@@ -8,7 +8,7 @@
 //!    decide is tried both ways, and each way is one [`Reading`].
 //! 3. *Parsing* collects a reading's top-level declarations into a [`Unit`]. Bodies are skipped.
 //!
-//! [`read`] takes an embedded source through the last two steps for one device, and gives the
+//! [`read()`] takes an embedded source through the last two steps for one device, and gives the
 //! [`tree`] of all its bodies.
 //!
 //! ```
