@@ -42,7 +42,7 @@ for crate in cl-syntax cl-check cl-macros cl-runtime; do
 done
 check packaged "cl-runtime = \"$version\""$'\n'"$patches"
 check renamed "opencl = { package = \"cl-runtime\", version = \"$version\" }"$'\n'"$patches" \
-    's/cl_runtime::/opencl::/; s/^#\[repr(C)\]/& #[cl(crate = opencl)]/; s/unsafe(in_bounds)/&, crate = opencl/'
+    's/cl_runtime::/opencl::/; s/^#\[repr(C)\]/& #[cl(crate = opencl)]/; s/particles.cl"/&, crate = opencl/'
 
 # A repository of the files as they are now, committed or not.
 mkdir "$root/repository"
