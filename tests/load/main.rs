@@ -154,6 +154,9 @@ fn a_kept_buffer_does_not_keep_its_queue() {
 }
 
 /// Makes 100 temporaries of 1 MiB faster than the device uses them.
+///
+/// The count of bytes falls only when the driver calls back, which a busy machine delays. So each
+/// kernel runs for longer than such a delay.
 fn dropped_buffers_stay_within_a_quarter_of(disguise: Disguise) {
     in_front(Disguise { reported_memory: Some(64 << 20), ..disguise }, || {
         let (queue, ones) = (Queue::best()?, vec![1; 1 << 18]);
@@ -161,7 +164,7 @@ fn dropped_buffers_stay_within_a_quarter_of(disguise: Disguise) {
             let mut sum = Buffer::zeroed(&queue, 1)?;
             for _ in 0..100 {
                 let temporary = Buffer::from_slice_in(&queue, &ones, kind)?;
-                launch!(queue, 1, add_slowly(&temporary, &mut sum, 2_000_000))?;
+                launch!(queue, 1, add_slowly(&temporary, &mut sum, 20_000_000))?;
             }
             assert_eq!(sum.get(&queue, 0)?, 100);
             let peak = driver().peak_bytes();
