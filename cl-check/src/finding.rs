@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cl_syntax::tree::Span;
 
-use crate::{Guarded, Record};
+use crate::{GuardReason, Guarded, Record};
 
 /// What a work-item has done wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +27,7 @@ pub(crate) struct Site {
     pub span: Span,
     pub is_write: bool,
     pub test: Test,
+    pub reason: GuardReason,
 }
 
 /// What a guard tests, which gives the recorded index and length their meaning.
@@ -78,7 +79,7 @@ impl Guarded {
     /// The fault in a complete `record`, unless no launch of this kernel can have written that.
     pub fn explain(&self, record: &Record) -> Option<Finding> {
         let [site, tag, index, length] = record.details();
-        let Site { span, is_write, test } = self.sites.get((site as usize).checked_sub(1)?)?;
+        let Site { span, is_write, test, .. } = self.sites.get((site as usize).checked_sub(1)?)?;
         // A pointer's tag is twice the number of its object, and 1 more unless the pointer is null.
         let object = (tag as usize / 2).checked_sub(1).and_then(|object| self.objects.get(object));
         let (name, unit) = object.map_or(("", 1), |object| (&object.name, object.unit.max(1)));

@@ -1,10 +1,11 @@
 //! What a guarded kernel takes from the host, and what it gives back.
 //!
-//! It takes the parameters of the original, and then two more: a pointer to the [`Record`], and the
-//! [`Facts`] by value.
+//! It takes the parameters of the original, then the [`Facts`] by value, and last a pointer to the
+//! [`Record`] if it needs that.
 
 use cl_syntax::tree::Span;
 
+use crate::GuardReason;
 use crate::finding::{Object, Site};
 
 /// A kernel with its guards.
@@ -15,6 +16,10 @@ pub struct Guarded {
     pub name: String,
     /// For each line of the text, the statement of the source that it comes from.
     pub origins: Vec<Option<Span>>,
+    /// How many words its [`Facts`] have.
+    pub fact_words: usize,
+    /// Whether it has a guard, or a loop that looks for faults.
+    pub takes_record: bool,
     /// A [`Record`] names these by their indices, counted from 1.
     pub(crate) sites: Vec<Site>,
     pub(crate) objects: Vec<Object>,
@@ -27,21 +32,21 @@ impl Guarded {
         Self { text: String::new(), origins: Vec::new(), ..self }
     }
 
-    /// How many guards it has.
-    pub fn guards(&self) -> usize {
-        self.sites.len()
+    /// Where each of its guards is, and why it is there.
+    pub fn guards(&self) -> impl ExactSizeIterator<Item = (Span, GuardReason)> {
+        self.sites.iter().map(|site| (site.span, site.reason))
     }
 }
 
 /// What a guarded kernel is told of one launch: a struct of `ulong`s.
 ///
 /// Start it, and then add each parameter that is a pointer, an image or a sampler, in their order.
-#[derive(Default)]
+#[derive(Default, PartialEq, Eq)]
 pub struct Facts(Vec<u64>);
 
 impl Facts {
     /// How many words come before those of the parameters.
-    pub const HEAD: usize = 4;
+    pub(crate) const HEAD: usize = 4;
     /// The offset of a null pointer.
     pub(crate) const NULL: u64 = u64::MAX;
 
@@ -77,7 +82,12 @@ impl Facts {
         self.0.push(u64::from(is_linear) + 2 * u64::from(is_normalized));
     }
 
-    /// The value of the kernel's last argument.
+    /// Leaves no words, and so facts that no launch has.
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// The value of the kernel's argument.
     #[inline]
     pub fn words(&self) -> &[u64] {
         &self.0

@@ -1,11 +1,12 @@
-//! Finds out what an OpenCL kernel's body does, and prints the kernel with a guard on every access.
+//! Finds out what an OpenCL kernel's body does, and prints the kernel with a guard on each access that is not proved.
 //!
 //! It takes a typed [`Tree`](cl_syntax::tree::Tree) from `cl-syntax`, and knows no driver.
 //!
 //! 1. [`outline()`] tells how a kernel uses its grid, and how much private memory it takes.
 //! 2. [`examine`] also follows each pointer, and refuses a kernel that cannot be checked.
-//! 3. [`Report::guard`] prints the text for a driver.
-//! 4. [`Guarded::explain`] turns what a work-item has recorded into a [`Finding`].
+//! 3. [`Report::prover`] gives a [`Prover`], which finds the guards that one launch needs.
+//! 4. [`Report::guard`] prints the text for a driver.
+//! 5. [`Guarded::explain`] turns what a work-item has recorded into a [`Finding`].
 //!
 //! ```
 //! use cl_syntax::{Dialect, Input, Settings};
@@ -16,18 +17,20 @@
 //! let report = cl_check::examine(&tree, tree.kernels().next().unwrap()).unwrap();
 //! assert_eq!(report.outline.dimensions, 2..=2);
 //! assert!(report.write_to(0).is_none() && report.write_to(1).is_some());
-//! assert_eq!(report.guard(&cl_check::Options::default()).unwrap().guards(), 2);
+//! assert_eq!(report.guard(&cl_check::Options::default()).unwrap().guards().len(), 2);
 //! # Ok::<(), cl_syntax::Error>(())
 //! ```
 
 #![forbid(unsafe_code)]
 
+mod axes;
 mod finding;
 mod interface;
 mod loops;
 mod outline;
 mod pointers;
 mod print;
+mod prove;
 mod refusals;
 mod report;
 mod shape;
@@ -37,6 +40,7 @@ mod uniform;
 pub use finding::{FaultKind, Finding};
 pub use interface::{Facts, Guarded, Record, build_options};
 pub use outline::{Outline, outline};
+pub use prove::{GuardReason, Input, Kept, Proof, Prover};
 pub use report::{Options, Report, examine};
 
 use cl_syntax::tree::{Flaw, Span};

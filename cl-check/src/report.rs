@@ -1,10 +1,12 @@
 //! All that is known of a kernel that can be checked.
 
+use std::collections::HashSet;
+
 use cl_syntax::tree::{Doubt, FunctionId, Span, StmtKind, Tree};
 
 use crate::pointers::Pointers;
 use crate::survey::Survey;
-use crate::{Guarded, Outline, Result, print, refusals, refuse, uniform};
+use crate::{Guarded, Outline, Proof, Prover, Result, print, refusals, refuse, uniform};
 
 /// A kernel that can be checked, from [`examine`].
 pub struct Report<'t> {
@@ -24,6 +26,12 @@ pub struct Options {
     pub offset_parameters: Vec<usize>,
     /// Whether a branch costs the device less than a clamp, as on a CPU.
     pub prefers_branches: bool,
+    /// The guards to leave out. Only the launches that this was proved for may use the text.
+    pub proof: Proof,
+    /// Whether the grid of each launch is the one that the user has asked for.
+    pub is_unpadded: bool,
+    /// Whether each pointer's offset is 0, and none is null.
+    pub has_no_offsets: bool,
 }
 
 /// Examines all that `kernel` reaches.
@@ -35,7 +43,7 @@ pub fn examine(tree: &Tree, kernel: FunctionId) -> Result<Report<'_>> {
     let survey = Survey::of(tree, kernel)?;
     refusals::check(&survey)?;
     let (pointers, may_split) =
-        (Pointers::of(&survey)?, !uniform::reaches_barriers_together(&survey));
+        (Pointers::of(&survey)?, !uniform::reaches_barriers_together(&survey, &HashSet::new()));
     let collective = survey.functions.iter().filter(|function| may_split && function.is_collective);
     if let Some(goto) = collective
         .flat_map(|function| &function.statements)
@@ -57,7 +65,12 @@ impl Report<'_> {
         self.survey.functions.iter().flat_map(|function| &function.body.doubts)
     }
 
-    /// Prints the kernel, and all that it reaches, with a guard on every access.
+    /// What finds the guards that each launch needs. Of the options it takes the `offset_parameters`.
+    pub fn prover(&self, options: &Options) -> Prover {
+        Prover::new(self, options)
+    }
+
+    /// Prints the kernel, and all that it reaches, with each guard that the options' proof has not removed.
     ///
     /// # Errors
     ///

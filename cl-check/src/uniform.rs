@@ -15,11 +15,48 @@ use crate::survey::{Reached, Survey};
 /// After this many passes that have each found more to vary, barriers are taken to be divergent.
 const PASSES: usize = 64;
 
-/// Whether no barrier, and no other function of a whole group, is divergent.
-pub(crate) fn reaches_barriers_together(survey: &Survey) -> bool {
+/// With more tests that could split a group, no launch is asked about them.
+const DECIDERS: usize = 24;
+
+/// Some tests of `if`s and loops. If a launch makes these uniform, no barrier is divergent in it.
+///
+/// It is empty if there are no such tests.
+pub(crate) fn deciders(survey: &Survey) -> HashSet<ExprId> {
+    let matters = &mut |node| match node {
+        Node::Stmt(statement) => {
+            matches!(statement.kind, StmtKind::Return(_) | StmtKind::Break | StmtKind::Continue)
+        }
+        Node::Expr(id) => survey.is_collective(id),
+    };
+    let collective = survey.functions.iter().filter(|function| function.is_collective);
+    let tests = collective.flat_map(|function| &function.statements).filter_map(|statement| {
+        let test = match &statement.kind {
+            StmtKind::If(test, ..) => *test,
+            StmtKind::Loop(one) => one.test?,
+            _ => return None,
+        };
+        survey.tree.any(Node::Stmt(statement), matters).then_some(test)
+    });
+    let tests = Vec::from_iter(tests.take(DECIDERS + 1));
+    let mut needed = HashSet::from_iter(tests.iter().copied());
+    if tests.len() > DECIDERS || !reaches_barriers_together(survey, &needed) {
+        return HashSet::new();
+    }
+    for test in tests {
+        needed.remove(&test);
+        if !reaches_barriers_together(survey, &needed) {
+            needed.insert(test);
+        }
+    }
+    needed
+}
+
+/// Whether no barrier, and no other function of a whole group, is divergent if the tests `trusted` are uniform.
+pub(crate) fn reaches_barriers_together(survey: &Survey, trusted: &HashSet<ExprId>) -> bool {
     let (varying, varying_results, divergent) = Default::default();
     let mut pass = Pass {
         survey,
+        trusted,
         varying,
         varying_results,
         divergent,
@@ -37,6 +74,7 @@ pub(crate) fn reaches_barriers_together(survey: &Survey) -> bool {
 
 struct Pass<'s> {
     survey: &'s Survey<'s>,
+    trusted: &'s HashSet<ExprId>,
     varying: HashSet<VariableId>,
     varying_results: HashSet<FunctionId>,
     /// The loops and the `switch`es that some work-items may leave or continue without the others.
@@ -70,7 +108,7 @@ impl<'s> Pass<'s> {
         let is_divergent = is_divergent || self.divergent.contains(&std::ptr::from_ref(statement));
         match &statement.kind {
             StmtKind::If(test, then, otherwise) => {
-                let is_divergent = self.varies(*test, is_divergent) || is_divergent;
+                let is_divergent = self.splits_on(*test, is_divergent) || is_divergent;
                 self.block(then, is_divergent) | self.block(otherwise, is_divergent)
             }
             StmtKind::Loop(one) => {
@@ -78,7 +116,7 @@ impl<'s> Pass<'s> {
                 let is_left_alone = !loops::is_short(self.survey, one)
                     && !self.survey.holds_collective(Node::Stmt(statement));
                 self.block(&one.start, is_divergent);
-                let test_varies = one.test.is_some_and(|test| self.varies(test, is_divergent));
+                let test_varies = one.test.is_some_and(|test| self.splits_on(test, is_divergent));
                 one.step.map(|step| self.varies(step, is_divergent));
                 self.enclosed(statement, &one.body, is_divergent, test_varies || is_left_alone)
             }
@@ -114,6 +152,10 @@ impl<'s> Pass<'s> {
                 false
             }
         }
+    }
+
+    fn splits_on(&mut self, test: ExprId, is_divergent: bool) -> bool {
+        self.varies(test, is_divergent) && !self.trusted.contains(&test)
     }
 
     /// Goes over the body of a loop or a `switch`. The next pass sees what makes all of it divergent.

@@ -84,7 +84,7 @@ mod types;
 pub mod __private;
 
 pub use bytemuck;
-pub use cl_check::FaultKind;
+pub use cl_check::{FaultKind, GuardReason};
 pub use cl_macros::{ClEnum, ClStruct, cl_kernel, cl_module, launch};
 pub use cl_syntax::{Diagnostic, Severity};
 #[cfg(feature = "half")]
@@ -117,7 +117,7 @@ pub use memory::{
     Buffer, BufferOptions, HostAccess, HostMemory, KernelAccess, Map, MapMut, Mapped, Memory,
     Pending, Readable, Rect, Scope, Slice, SliceMut, Writable, scope,
 };
-pub use profile::{CommandKind, Profile, TimedCommand};
+pub use profile::{CommandKind, Guard, Profile, TimedCommand};
 pub use program::{DefineValue, KernelInfo, Program, ProgramBuilder};
 pub use queue::{Queue, QueueBuilder};
 pub use source::typedef;

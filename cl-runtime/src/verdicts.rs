@@ -2,7 +2,7 @@
 //!
 //! All checked kernels on one device of a context write their first fault into one [`Record`] in that
 //! device's memory. A launch never waits for it. Instead each wait, read and map reads the record
-//! afterwards, unless every checked launch had ended before an earlier reading. That goes through a queue of
+//! afterwards, unless every launch with guards had ended before an earlier reading. That goes through a queue of
 //! its own, so it does not wait for later commands, which may be behind a closed gate.
 
 use std::collections::HashMap;
@@ -23,7 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(crate) struct Verdicts {
-    /// How many checked launches have been enqueued.
+    /// How many launches with guards have been enqueued.
     launched: AtomicU64,
     /// How many of the first of those are known to have ended without a fault.
     acquitted: AtomicU64,
@@ -106,7 +106,7 @@ impl DeviceRecord {
 }
 
 impl Verdicts {
-    /// Counts a checked launch that has just been enqueued.
+    /// Counts a launch with guards that has just been enqueued.
     #[inline]
     pub fn count_launch(&self) {
         self.launched.fetch_add(1, Ordering::SeqCst);
@@ -117,31 +117,23 @@ impl Verdicts {
         Start(self.launched.load(Ordering::SeqCst))
     }
 
-    /// Makes a kernel known, and gives it the record that it is to write.
-    pub fn admit(
-        &self,
-        context: &Context,
-        device: &Device,
-        name: &str,
-        tree: Arc<Tree>,
-        guarded: Guarded,
-    ) -> Result<(Arc<Accused>, Arc<DeviceRecord>)> {
+    /// The record that checked kernels write on `device`.
+    pub fn record(&self, context: &Context, device: &Device) -> Result<Arc<DeviceRecord>> {
+        let records = &mut lock(&self.state).records;
+        if let Some(known) = records.iter().find(|record| record.device == *device) {
+            return Ok(known.clone());
+        }
+        let memory =
+            driver::Memory::with_copy_of(context.raw(), Flags::PLAIN, &Record::default().0)?;
+        let queue = driver::Queue::new(context.raw(), device.id(), true, false)?;
+        Ok(records
+            .push_mut(Arc::new(DeviceRecord { memory, queue, device: device.clone() }))
+            .clone())
+    }
+
+    /// Makes a kernel known that has guards.
+    pub fn admit(&self, name: &str, tree: Arc<Tree>, guarded: Guarded) -> Arc<Accused> {
         let mut state = lock(&self.state);
-        let record = match state.records.iter().find(|record| record.device == *device) {
-            Some(known) => known.clone(),
-            None => {
-                let memory = driver::Memory::with_copy_of(
-                    context.raw(),
-                    Flags::PLAIN,
-                    &Record::default().0,
-                )?;
-                let queue = driver::Queue::new(context.raw(), device.id(), true, false)?;
-                state
-                    .records
-                    .push_mut(Arc::new(DeviceRecord { memory, queue, device: device.clone() }))
-                    .clone()
-            }
-        };
         self.forget_unused(&mut state);
         state.numbered = state.numbered.wrapping_add(1);
         let (number, guarded) = (state.numbered, guarded.without_text());
@@ -153,7 +145,7 @@ impl Verdicts {
             launches: Mutex::default(),
         });
         state.kernels.insert(number, accused.clone());
-        Ok((accused, record))
+        accused
     }
 
     /// Drops the kernels that can have no further fault.

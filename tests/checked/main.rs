@@ -1,6 +1,7 @@
 //! Checked kernels: what they compute, what they fault on, and what they refuse.
 
 mod barriers;
+mod bounds;
 mod declared;
 mod escapes;
 mod faults;

@@ -12,8 +12,8 @@ use cl_syntax::{Builtin, Effect};
 use super::Printer;
 use super::expression::Value;
 use super::statement::Exits;
-use crate::Result;
 use crate::finding::Test;
+use crate::{GuardReason, Result};
 
 const FENCES: &str = "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE";
 
@@ -123,7 +123,12 @@ impl Printer<'_> {
             }
         }
         let site = if self.out.is_masked {
-            self.site(self.tree[id].span, false, Test::Together(builtin.name.clone()))
+            self.site(
+                self.tree[id].span,
+                false,
+                Test::Together(builtin.name.clone()),
+                GuardReason::Barrier,
+            )
         } else {
             0
         };
@@ -136,7 +141,7 @@ impl Printer<'_> {
             }
         } else if site == 0 && self.frame.voting != Some(id) {
             // The first fault is published before another work-item can fault on its consequences.
-            self.out.line("if (RARELY(s->me.site)) publish_fault(&s->me);");
+            self.publish();
         } else if name.ends_with("barrier") {
             codes[0] += " | CLK_LOCAL_MEM_FENCE";
             self.vote(&format!("{name}({})", codes.join(", ")), site);

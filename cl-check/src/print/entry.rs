@@ -35,7 +35,8 @@ impl Printer<'_> {
             state += &format!("{space} {} *{}; ", self.declared_type(id)?, self.variable_name(id));
         }
         let name = identifier('k', "", &self.tree[self.survey.kernel().id].name);
-        let facts = self.entry(&name, &lodged)?;
+        let takes_record = self.reads_record || self.has_votes || !self.sites.is_empty();
+        let fact_words = self.entry(&name, &lodged, takes_record)?;
 
         let extensions = self.tree.extensions.iter().filter(|name| {
             name.starts_with("cl_")
@@ -48,7 +49,7 @@ impl Printer<'_> {
         text += include_str!("prelude.cl");
         text += if self.has_votes { include_str!("votes.cl") } else { "" };
         text += &format!("\n{}typedef struct {{ {state}}} state;\n", self.types.definitions);
-        text += &format!("typedef struct {{ ulong w[{facts}]; }} launch_facts;\n");
+        text += &format!("typedef struct {{ ulong w[{fact_words}]; }} launch_facts;\n");
         text.extend(self.helpers.into_values().chain([self.constants]));
         let mut origins = vec![None; text.lines().count()];
         for (line, origin) in self.out.lines {
@@ -61,24 +62,26 @@ impl Printer<'_> {
             text,
             name,
             origins,
+            fact_words,
+            takes_record,
             sites: self.sites,
             objects: objects.into_iter().map(|(object, _)| object).collect(),
         })
     }
 
     /// Prints the entry kernel, and gives the number of words in its [`Facts`].
-    fn entry(&mut self, name: &str, lodged: &[VariableId]) -> Result<usize> {
+    fn entry(&mut self, name: &str, lodged: &[VariableId], takes_record: bool) -> Result<usize> {
         let (reached, mut words) = (self.survey.kernel(), Facts::HEAD);
         let kernel = &self.tree[reached.id];
         let (mut declarations, mut arguments) = (Vec::new(), vec!["s".to_owned()]);
-        arguments.extend(self.report.may_split.then(|| "0".into()));
+        arguments.extend(self.may_split.then(|| "0".into()));
         for (index, &id) in reached.body.parameters.iter().enumerate() {
             let Parameter { declaration, argument } = self.parameter(index, id, &mut words)?;
             declarations.push(declaration);
             arguments.push(argument);
         }
-        declarations
-            .extend(["volatile global uint *record", "launch_facts facts"].map(String::from));
+        declarations.push("launch_facts facts".into());
+        declarations.extend(takes_record.then(|| "volatile global uint *record".into()));
 
         let group = kernel
             .group_size
@@ -88,7 +91,7 @@ impl Printer<'_> {
             .map(|size| format!("__attribute__((intel_reqd_sub_group_size({size}))) "));
         let attributes = String::from_iter(group.into_iter().chain(sub_group));
         self.out.line(&format!("kernel {attributes}void {name}({}) {{", declarations.join(", ")));
-        if self.report.outline.ignores_groups {
+        if self.report.outline.ignores_groups && !self.options.is_unpadded {
             let axes = 0..*self.report.outline.dimensions.end();
             let beyond = axes.map(|axis| {
                 format!(
@@ -98,7 +101,11 @@ impl Printer<'_> {
             });
             self.out.line(&format!("if ({}) return;", Vec::from_iter(beyond).join(" || ")));
         }
-        self.out.line("state all = { { 0, 0, 0, 0, record, facts.w[0], { facts.w[1], facts.w[2], facts.w[3] } } };");
+        let (record, grid) =
+            (if takes_record { "record" } else { "0" }, "facts.w[1], facts.w[2], facts.w[3]");
+        self.out.line(&format!(
+            "state all = {{ {{ 0, 0, 0, 0, {record}, facts.w[0], {{ {grid} }} }} }};"
+        ));
         self.out.line("private state *s = &all;");
         for &id in lodged {
             let (declaration, name) = (self.declaration(id)?, self.variable_name(id));
@@ -124,7 +131,7 @@ impl Printer<'_> {
             self.out.line("barrier(CLK_LOCAL_MEM_FENCE);");
         }
         self.out.line(&format!("{}({});", self.function_name(reached.id), arguments.join(", ")));
-        self.out.line("if (RARELY(s->me.site)) publish_fault(&s->me);");
+        self.publish();
         self.out.line("}");
         Ok(words)
     }
@@ -144,6 +151,7 @@ impl Printer<'_> {
             Type::Pointer(pointee) => {
                 let (offset, size, space) = (word(), word(), qualifier(pointee.space));
                 let tag = self.tag(object(pointee.ty.layout().map_or(1, |layout| layout.size)));
+                let offset = if self.options.has_no_offsets { "0UL" } else { &offset };
                 let is_null = format!("({offset} == {}UL)", Facts::NULL);
                 let start = format!("({is_null} ? 0 : {offset})");
                 let at = if self.options.offset_parameters.contains(&index) {

@@ -228,7 +228,7 @@ impl Printer<'_> {
         if self.ty(a).pointee().is_some() {
             return self.pointer_operation(operator, [a, b]);
         }
-        let left = self.axis_index(id)?.map_or_else(|| self.code(a), Ok)?;
+        let left = self.axis_index(id, a)?.map_or_else(|| self.code(a), Ok)?;
         if operator.is_logical() && self.ty(a).is_bool() && !self.is_harmless(b) {
             let result = self.keep(id, Value::Code(left))?.code();
             let test = if operator == Binary::And { result.clone() } else { format!("!{result}") };

@@ -79,7 +79,7 @@ impl Printer<'_> {
 
     /// Whether all work-items run this function, also the idle ones.
     fn is_masked(&self, id: FunctionId) -> bool {
-        self.report.may_split && self.survey.functions[self.survey.rank(id)].is_collective
+        self.may_split && self.survey.functions[self.survey.rank(id)].is_collective
     }
 
     pub(super) fn function(&mut self, reached: &Reached) -> Result<()> {
@@ -178,9 +178,9 @@ impl Printer<'_> {
     ) -> Result<Value> {
         let mut codes = vec!["s".to_owned()];
         codes.extend(self.is_masked(callee).then(|| "idle".into()));
-        for (index, &argument) in arguments.iter().enumerate() {
+        for &argument in arguments {
             let code = self
-                .flat_index(id, index)?
+                .axis_index(id, argument)?
                 .map_or_else(|| self.value(argument).map(Value::code), Ok)?;
             codes.push(to_memory(code, self.ty(argument)));
         }

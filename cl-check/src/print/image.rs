@@ -12,7 +12,7 @@ use cl_syntax::{Builtin, Effect, Type};
 use super::expression::Value;
 use super::{Check, Printer};
 use crate::finding::Test;
-use crate::{Result, refuse};
+use crate::{GuardReason, Result, refuse};
 
 const LINEAR: u8 = 1;
 const NORMALIZED: u8 = 2;
@@ -112,6 +112,7 @@ impl Printer<'_> {
             span,
             test,
             details: [format!("{facts}.w / 4"), index, length],
+            reason: GuardReason::Image,
         };
 
         let format = if name.ends_with("ui") { 2 } else { u8::from(name.ends_with('i')) };

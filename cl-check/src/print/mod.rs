@@ -1,4 +1,4 @@
-//! Prints a kernel with a guard on every access.
+//! Prints a kernel with a guard on each access, unless a [proof](crate::prove) has removed that guard.
 //!
 //! An expression becomes statements for whatever can fault or has an effect, and then *code*: a C
 //! expression that has no effect and is defined for all values. So the printed text has no undefined
@@ -19,8 +19,9 @@ use std::collections::{BTreeMap, HashMap};
 use cl_syntax::tree::{ExprId, Span, Tree, VariableId};
 
 use crate::finding::{Object, Site, Test};
+use crate::prove::Guard;
 use crate::survey::Survey;
-use crate::{Guarded, Options, Report, Result};
+use crate::{GuardReason, Guarded, Options, Report, Result};
 
 mod arithmetic;
 mod array;
@@ -40,10 +41,14 @@ mod variable;
 mod writer;
 
 use function::Frame;
+pub(crate) use pointer::FARTHEST;
+pub(crate) use transfer::extent;
 use types::Types;
+pub(crate) use variable::ARRAY_ALIGNMENT;
 use writer::Writer;
 
 pub(crate) fn kernel(report: &Report, options: &Options) -> Result<Guarded> {
+    let may_split = report.may_split && !options.proof.removed.contains(&Guard::Barriers);
     let mut printer = Printer {
         tree: report.survey.tree,
         survey: &report.survey,
@@ -59,7 +64,9 @@ pub(crate) fn kernel(report: &Report, options: &Options) -> Result<Guarded> {
         sites: Vec::new(),
         objects: HashMap::new(),
         harmless: HashMap::new(),
-        has_votes: report.may_split,
+        may_split,
+        has_votes: may_split,
+        reads_record: false,
         numbered: 0,
     };
     for function in &report.survey.functions {
@@ -88,8 +95,12 @@ struct Printer<'r> {
     objects: HashMap<Object, usize>,
     /// What [`Printer::is_harmless`] has found out.
     harmless: HashMap<ExprId, bool>,
+    /// Whether only a part of a group may come to a barrier, in the launches that the text is for.
+    may_split: bool,
     /// Whether the text needs `votes.cl`.
     has_votes: bool,
+    /// Whether a loop looks for faults.
+    reads_record: bool,
     /// The last number that a name or a label has been given.
     numbered: usize,
 }
@@ -102,6 +113,7 @@ struct Check {
     test: Test,
     /// Code for the tag of the memory, the index and the length.
     details: [String; 3],
+    reason: GuardReason,
 }
 
 impl Printer<'_> {
@@ -110,9 +122,14 @@ impl Printer<'_> {
         self.numbered
     }
 
+    /// Why the accesses of an expression need their guards, if they do.
+    fn reason(&self, access: ExprId) -> Option<GuardReason> {
+        self.options.proof.reason(access)
+    }
+
     /// The number by which a fault names a new guard.
-    fn site(&mut self, span: Span, is_write: bool, test: Test) -> usize {
-        self.sites.push(Site { span, is_write, test });
+    fn site(&mut self, span: Span, is_write: bool, test: Test, reason: GuardReason) -> usize {
+        self.sites.push(Site { span, is_write, test, reason });
         self.sites.len()
     }
 
@@ -122,11 +139,16 @@ impl Printer<'_> {
         2 * *self.objects.entry(object).or_insert(next) + 1
     }
 
+    /// Has the work-item publish its fault, if it has one.
+    fn publish(&mut self) {
+        self.out.line("if (RARELY(s->me.site)) publish_fault(&s->me);");
+    }
+
     /// Prints `access`, which runs only if it passes all `checks`.
     fn guarded(&mut self, checks: Vec<Check>, is_write: bool, access: &str) {
         let mut keyword = "";
-        for Check { fails, span, test, details: [tag, index, length] } in checks {
-            let site = self.site(span, is_write, test);
+        for Check { fails, span, test, details: [tag, index, length], reason } in checks {
+            let site = self.site(span, is_write, test, reason);
             self.out.line(&format!("{keyword}if (RARELY({fails})) note_fault(&s->me, {site}, {tag}, {index}, {length});"));
             keyword = "else ";
         }

@@ -1,6 +1,6 @@
 //! Places, and the guards that an access to one must pass.
 
-use cl_syntax::tree::{ExprId, ExprKind, Span};
+use cl_syntax::tree::{ExprId, ExprKind};
 use cl_syntax::{Qualified, Scalar, Type};
 
 use super::pointer::Pointer;
@@ -84,7 +84,7 @@ impl Printer<'_> {
                     *pointer,
                     (&code, self.number_of(*index)?.scalar),
                     &pointee,
-                    expr.span,
+                    id,
                 )?
             }
             ExprKind::Index([whole, index]) => self.part(id, *whole, *index, is_volatile)?,
@@ -118,12 +118,15 @@ impl Printer<'_> {
             let ty = if length > i32::MAX as u64 { ty.integers(8, true) } else { ty };
             let kept = self.temporary(&ty.to_string());
             self.out.line(&format!("{kept} = {code};"));
-            self.clamped(&kept, &format!("{length}UL"), ty.size() == 8).unwrap_or_else(|| {
+            let reason = self.reason(id);
+            let clamped =
+                reason.and_then(|_| self.clamped(&kept, &format!("{length}UL"), ty.size() == 8));
+            if let (Some(reason), None) = (reason, &clamped) {
                 let details = [self.tag_of(whole).to_string(), kept.clone(), length.to_string()];
                 let fails = format!("({}){kept} >= {length}u", ty.unsigned());
-                checks.push(Check { fails, span, test: Test::Element, details });
-                kept
-            })
+                checks.push(Check { fails, span, test: Test::Element, details, reason });
+            }
+            clamped.unwrap_or(kept)
         };
         let lvalue = match (known, lanes) {
             _ if is_array => format!("{lvalue}.e[{code}]"),
@@ -146,14 +149,17 @@ impl Printer<'_> {
     }
 
     /// The element at `index` from `start`, which is the value of the expression `pointer`.
+    ///
+    /// Its guards are those of the expression `access`.
     pub(super) fn element(
         &mut self,
         start: &Pointer,
         pointer: ExprId,
         (index, index_type): Subscript,
         pointee: &Qualified,
-        span: Span,
+        access: ExprId,
     ) -> Result<Place> {
+        let span = self.tree[access].span;
         let (ty, size) = (&pointee.ty, self.types.size(&pointee.ty, span)?);
         let volatile = if pointee.is_volatile && !ty.holds_pointers() { "volatile " } else { "" };
         let (space, own) = (qualifier(start.space), layout(ty, span)?);
@@ -167,7 +173,7 @@ impl Printer<'_> {
                 &size,
                 own.size,
             ));
-            let (address, checks) = self.run(&moved, own.size, own.align, span);
+            let (address, checks) = self.run(&moved, own.size, own.align, access);
             let lvalue =
                 format!("(*({volatile}{space}{} *){address})", self.types.aliasing(ty, span)?);
             return Ok(Place { lvalue, checks, ty: Some(ty.clone()) });
@@ -175,7 +181,8 @@ impl Printer<'_> {
         let (Pointer { base, at, tag, .. }, length) = (start, format!("{} / {size}", start.size));
         // With 32 bits, a comparison is one instruction on a GPU.
         let is_narrow = at == "0"
-            && (index_type == Scalar::Int || self.is_quick() && index_type == Scalar::Uint);
+            && (index_type == Scalar::Int
+                || self.is_quick() && self.reason(access).is_some() && index_type == Scalar::Uint);
         let kept = self.temporary(if is_narrow { "int" } else { "ulong" });
         self.out.line(&match &**at {
             "0" => format!("{kept} = {index};"),
@@ -185,12 +192,16 @@ impl Printer<'_> {
             _ => format!("{kept} = (ulong)((long){at} / (long){size}) + (ulong){index};"),
         });
         let elements = format!("(({volatile}{space}{} *){base})", self.types.in_memory(ty, span)?);
-        if let Some(index) = self.clamped(&kept, &length, !is_narrow) {
-            return Ok(Place {
+        let unguarded = |index| {
+            Ok(Place {
                 lvalue: format!("{elements}[{index}]"),
                 checks: Vec::new(),
                 ty: Some(ty.clone()),
-            });
+            })
+        };
+        let Some(reason) = self.reason(access) else { return unguarded(kept) };
+        if let Some(index) = self.clamped(&kept, &length, !is_narrow) {
+            return unguarded(index);
         }
         let (fails, lvalue) = match is_narrow {
             true => (
@@ -201,8 +212,13 @@ impl Printer<'_> {
             ),
             false => (format!("{kept} >= {length}"), format!("{elements}[{kept}]")),
         };
-        let check =
-            Check { fails, span, test: Test::Element, details: [tag.clone(), kept, length] };
+        let check = Check {
+            fails,
+            span,
+            test: Test::Element,
+            details: [tag.clone(), kept, length],
+            reason,
+        };
         Ok(Place { lvalue, checks: vec![check], ty: Some(ty.clone()) })
     }
 
@@ -212,13 +228,16 @@ impl Printer<'_> {
         start: &Pointer,
         width: u64,
         align: u64,
-        span: Span,
+        access: ExprId,
     ) -> (String, Vec<Check>) {
         let (Pointer { base, at, size, tag, .. }, kept) = (start, self.temporary("ulong"));
         self.out.line(&format!("{kept} = {at};"));
+        let address = format!("({base} + {kept})");
+        let Some(reason) = self.reason(access) else { return (address, Vec::new()) };
         let check = |fails, test, length: &str| Check {
             fails,
-            span,
+            span: self.tree[access].span,
+            reason,
             test,
             details: [tag.clone(), kept.clone(), length.into()],
         };
@@ -234,7 +253,7 @@ impl Printer<'_> {
                 &align.to_string(),
             ));
         }
-        (format!("({base} + {kept})"), checks)
+        (address, checks)
     }
 
     /// The tag for the memory of `place`.

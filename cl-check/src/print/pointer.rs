@@ -66,10 +66,13 @@ impl Pointer {
     }
 }
 
+/// The most bytes that one step moves a pointer. Without a limit, a huge index would wrap around to a
+/// valid one, and its fault would be missed.
+pub(crate) const FARTHEST: u64 = 1 << 58;
+
 /// Code for the bytes of `index` elements of this `size`, which is `least` or a few times that.
 pub(super) fn bytes((index, ty): Subscript, size: &str, least: u64) -> String {
-    // Without a limit, a huge index would wrap around to a valid one, and its fault would be missed.
-    let limit = (1u64 << 58) / least.max(1);
+    let limit = FARTHEST / least.max(1);
     match index {
         "0" => "0".into(),
         _ if ty.size() == 8 => {

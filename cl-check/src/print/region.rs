@@ -70,7 +70,7 @@ impl Printer<'_> {
         let parts = Vec::from_iter(parts.chain(one.body.iter().map(Node::Stmt)));
         let Some(written) = self.survey_region(&parts, 1) else { return Ok(false) };
         let ends_soon = match loops::counted(self.survey, one, &written) {
-            _ if loops::is_short(self.survey, one) => "1".into(),
+            _ if self.ends_soon(statement, one) => "1".into(),
             Some(loops::Counted { counter, limit, highest }) => {
                 let unsigned = self.number_of(limit)?.unsigned();
                 let (counter, limit) = (self.code(counter)?, self.code(limit)?);
@@ -156,7 +156,7 @@ impl Printer<'_> {
                     written.insert(*variable);
                     self.is_register(*variable)
                 }
-                StmtKind::Loop(inner) => loops::is_short(self.survey, inner),
+                StmtKind::Loop(inner) => self.ends_soon(statement, inner),
                 kind => matches!(
                     kind,
                     StmtKind::Expr(_) | StmtKind::If(..) | StmtKind::Break | StmtKind::Continue
@@ -166,7 +166,8 @@ impl Printer<'_> {
                 let root = tree[id].written().map(|place| tree.root(place));
                 written.extend(root.flatten());
                 guards += usize::from(
-                    matches!(tree[id].kind, ExprKind::Index([whole, index]) if !tree[whole].is_place() || tree[index].integer().is_none()),
+                    matches!(tree[id].kind, ExprKind::Index([whole, index]) if !tree[whole].is_place() || tree[index].integer().is_none())
+                        && self.reason(id).is_some(),
                 );
                 !self.only_reads(id)
                     || root.is_some_and(|root| !root.is_some_and(|root| self.is_register(root)))
@@ -195,12 +196,15 @@ impl Printer<'_> {
                 }
                 ExprKind::Call(..) | ExprKind::Block(..) | ExprKind::String(_) => false,
                 ExprKind::Temporary(variable) => self.is_register(*variable),
+                ExprKind::Index(_) if self.reason(id).is_none() => true,
                 ExprKind::Index([whole, _]) => match tree[*whole].ty.ty.unaligned() {
                     Type::Array(_, length) => crate::shape::count(length) > 0,
                     _ => !self.report.pointers.irregular.contains(whole),
                 },
                 // The axes of an `ARRAY` have guards of their own.
-                ExprKind::Binary(..) if tree.macro_of(expr.span) == Some("ARRAY_STEP") => false,
+                ExprKind::Binary(..) if tree.macro_of(expr.span) == Some("ARRAY_STEP") => {
+                    self.reason(id).is_none()
+                }
                 // The only pointers are variables, whose bounds can then be read before the region.
                 ExprKind::Load(place) if expr.ty.ty.holds_pointers() => {
                     let is_plain = |id: VariableId| {

@@ -4,6 +4,7 @@ use cl_syntax::Effect;
 use cl_syntax::tree::{ExprId, ExprKind, Loop, Node, Stmt, StmtKind};
 
 use super::{Printer, identifier};
+use crate::prove::Guard;
 use crate::{Result, loops, refuse};
 
 /// A long loop looks for a fault once in this many turns, which is a power of two.
@@ -83,6 +84,7 @@ impl Printer<'_> {
             }
             // A jump back makes a loop.
             StmtKind::Goto(name) if self.frame.labels.contains(name) => {
+                self.reads_record = true;
                 self.out.line(&format!("if (!is_over(&s->me)) goto {};", label(name)))
             }
             StmtKind::Goto(name) => self.out.line(&format!("goto {};", label(name))),
@@ -190,9 +192,16 @@ impl Printer<'_> {
         Ok(())
     }
 
+    /// Whether a loop has no need to look for faults.
+    pub(super) fn ends_soon(&self, statement: &Stmt, one: &Loop) -> bool {
+        self.options.proof.removed.contains(&Guard::Loop(statement.span))
+            || loops::is_short(self.survey, one)
+    }
+
     pub(super) fn plain_loop(&mut self, statement: &Stmt, one: &Loop) -> Result<()> {
         let (done, next) = (self.number(), self.number());
-        let is_long = !self.is_quick() && !loops::is_short(self.survey, one);
+        let is_long = !self.is_quick() && !self.ends_soon(statement, one);
+        self.reads_record |= is_long;
         let is_collective = is_long && self.survey.holds_collective(Node::Stmt(statement));
         let turns = (is_long && !is_collective).then(|| format!("turns{done}"));
         let voting = if is_collective { self.barrier_of_each_turn(one) } else { None };

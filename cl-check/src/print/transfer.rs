@@ -9,7 +9,23 @@ use super::place::Place;
 use super::pointer::{Pointer, bytes};
 use super::types::{layout, qualifier};
 use super::{Check, Printer};
-use crate::Result;
+use crate::{Report, Result};
+
+/// For a `vload` or a `vstore` through `pointer`: the bytes of one step of its offset, the bytes that it
+/// touches, and the alignment that its guard has to test.
+pub(crate) fn extent(report: &Report, pointer: ExprId, run: Run) -> Result<(u64, u64, u64)> {
+    let expr = &report.survey.tree[pointer];
+    let size = layout(&expr.ty.ty.pointee().unwrap_or(&expr.ty).ty, expr.span)?.size;
+    let step = size * u64::from(run.stride);
+    Ok(match run.is_aligned {
+        // Drivers access three aligned halves as four.
+        true => (step, step, step),
+        false => {
+            let align = if report.pointers.irregular.contains(&pointer) { size } else { 1 };
+            (step, size * u64::from(run.count), align)
+        }
+    })
+}
 
 impl<'r> Printer<'r> {
     /// What the expression `pointer` points to.
@@ -25,13 +41,7 @@ impl<'r> Printer<'r> {
         start: &Pointer,
         index: &str,
     ) -> Result<Place> {
-        self.element(
-            start,
-            pointer,
-            (index, Scalar::Ulong),
-            self.pointee(pointer),
-            self.tree[id].span,
-        )
+        self.element(start, pointer, (index, Scalar::Ulong), self.pointee(pointer), id)
     }
 
     /// Prints `call` under its guards, and gives its result or else zero.
@@ -85,18 +95,10 @@ impl<'r> Printer<'r> {
         };
         let (mut codes, offset, start) =
             (self.codes(values)?, self.code(offset)?, self.pointer(pointer)?);
-        let (ty, span) = (&self.pointee(pointer).ty, self.tree[id].span);
-        let size = layout(ty, span)?.size;
-        let step = size * u64::from(run.stride);
-        let align = match run.is_aligned {
-            true => step,
-            false if self.report.pointers.irregular.contains(&pointer) => size,
-            false => 1,
-        };
-        // Drivers access three aligned halves as four.
-        let width = if run.is_aligned { step } else { size * u64::from(run.count) };
+        let (ty, (step, width, align)) =
+            (&self.pointee(pointer).ty, extent(self.report, pointer, run)?);
         let start = start.moved_by(&bytes((&offset, Scalar::Ulong), &format!("{step}UL"), step));
-        let (address, checks) = self.run(&start, width, align, span);
+        let (address, checks) = self.run(&start, width, align, id);
         codes.extend([
             "0".into(),
             format!("({}{} *){address}", qualifier(start.space), ty.unaligned()),

@@ -12,6 +12,10 @@ use super::{Printer, identifier};
 use crate::refusals::is_handle;
 use crate::{Result, refuse};
 
+/// Kernels read small arrays as vectors, and get away with that since compilers align them. So an array
+/// that a pointer is made to has at least this alignment.
+pub(crate) const ARRAY_ALIGNMENT: u64 = 16;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Home {
     /// At the top of its function.
@@ -97,10 +101,9 @@ impl Printer<'_> {
     /// The type and the name of a variable, as they stand in its declaration.
     pub(super) fn declaration(&mut self, id: VariableId) -> Result<String> {
         let variable = &self.tree[id];
-        // Kernels read small arrays as vectors, and get away with that since compilers align them.
         let is_array = matches!(variable.ty.ty.unaligned(), Type::Array(..))
             && self.survey.addressed.contains(&id);
-        let least = variable.aligned.max(if is_array { 16 } else { 1 });
+        let least = variable.aligned.max(if is_array { ARRAY_ALIGNMENT } else { 1 });
         let is_raised = variable.ty.ty.layout().is_some_and(|layout| layout.align < least);
         let attribute =
             if is_raised { format!(" __attribute__((aligned({least})))") } else { String::new() };

@@ -63,6 +63,11 @@ fn bound(
     if function.is_checked(attribute) {
         // Its body shows which pointers it only reads, whether or not they are `const`.
         function.parameters.iter_mut().for_each(RustParameter::assume_unwritten);
+    } else if let (Some(word), None) = (&attribute.proved, module) {
+        fail!(
+            word,
+            "`proved` is for a checked kernel, and one that says `unsafe` has no guards to prove"
+        );
     }
     let mut errors = Errors::default();
     errors.keep(function.check_vouching(attribute));

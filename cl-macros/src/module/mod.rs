@@ -101,6 +101,9 @@ fn load(attribute: &Attribute) -> syn::Result<LoadedSource> {
             declare it inside the braces, with `#[cl_kernel(…)]`";
         return Err(syn::Error::new(Span::call_site(), message));
     }
+    if let (Some(word), None) = (&attribute.proved, &attribute.checked) {
+        fail!(word, "`proved` is for checked kernels; add `checked`");
+    }
     if let Some(lifetime) = attribute.generics.lifetimes().next() {
         fail!(lifetime, "a module is generic over types and constants");
     }

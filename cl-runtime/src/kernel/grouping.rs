@@ -45,6 +45,8 @@ pub(crate) struct Grouping {
 }
 
 enum Twin {
+    /// The kernel is checked and cannot tell its groups, so it takes the padded grid itself.
+    Needless,
     Impossible,
     /// The program, and the kernel's name in it.
     Untried(Arc<Built>, String),
@@ -56,11 +58,18 @@ impl Grouping {
     pub(super) const UNKNOWN: Self =
         Self { paddable: 0, private_bytes: 0..=0, twin: Twin::Impossible };
 
-    pub(super) fn of_checked(outline: Outline) -> Self {
-        let paddable = if outline.ignores_groups { *outline.dimensions.end() } else { 0 };
+    /// `pads` says whether its text has the added work-items return.
+    pub(super) fn of_checked(outline: &Outline, pads: bool) -> Self {
+        let paddable = if outline.ignores_groups && pads { *outline.dimensions.end() } else { 0 };
         // The guarded text copies a struct that is read under a guard.
-        let (least, most) = outline.private_bytes.into_inner();
-        Self { paddable, private_bytes: least..=most.saturating_mul(2), twin: Twin::Impossible }
+        let (least, most) = outline.private_bytes.clone().into_inner();
+        let twin = if outline.ignores_groups { Twin::Needless } else { Twin::Impossible };
+        Self { paddable, private_bytes: least..=most.saturating_mul(2), twin }
+    }
+
+    /// Whether the kernel itself takes any work-groups, and as much padding as `paddable` says.
+    pub fn needs_no_twin(&self) -> bool {
+        matches!(self.twin, Twin::Needless)
     }
 
     /// For a kernel that is built from its own source. Only a driver that needs its private bytes has it read now.
@@ -104,7 +113,7 @@ impl Grouping {
 }
 
 fn outline(tree: &Tree, name: &str) -> Option<(FunctionId, Outline)> {
-    let kernel = tree.kernels().find(|&id| *tree[id].name == *name)?;
+    let kernel = tree.kernel(name)?;
     Some((kernel, cl_syntax::with_deep_stack(|| cl_check::outline(tree, kernel)).ok()?))
 }
 

@@ -6,21 +6,23 @@
 //! [`Parameter`]s. From there on they are alike: [`adapt`] rebuilds the kernel if its driver would
 //! mishandle that list, and a [`KernelObject`] holds what each launch needs.
 //!
-//! A [`checked`] kernel is not adapted. Its [`bodies`] are read for the device, and a text with guards is
-//! built in place of its source. [`grouping`] uses the body of any kernel to choose work-groups.
+//! A [`checked`] kernel is not adapted. Its [`bodies`] are read for the device, and it has an object for each
+//! set of guards that its launches have needed. [`grouping`] uses the body of any kernel to choose work-groups.
 
 mod adapt;
 mod bodies;
 mod checked;
 pub(crate) mod declared;
 mod grouping;
+mod launchable;
 mod object;
 mod parameter;
 pub(crate) mod run_time;
 
 pub(crate) use adapt::LoneImage;
-pub(crate) use checked::{Guards, written};
+pub(crate) use checked::{CheckedObject, CheckedSource, Choice, Entry, Guarding, Variant, written};
 pub(crate) use grouping::Grouping;
+pub(crate) use launchable::Launchable;
 pub use object::KernelLimits;
 pub(crate) use object::KernelObject;
 pub use parameter::{OPAQUE, Parameter};

@@ -1,7 +1,6 @@
 //! A kernel that is ready to launch on one device.
 
 use super::adapt::{Adapted, LoneImage, Original};
-use super::checked::Guards;
 use super::grouping::Grouping;
 use super::parameter::Parameter;
 use crate::error::fail;
@@ -38,8 +37,6 @@ pub(crate) struct KernelObject {
     pub rota: Option<Rota>,
     pub lone_image: LoneImage,
     pub grouping: Grouping,
-    /// It has these if it is a checked kernel.
-    pub guards: Option<Box<Guards>>,
 }
 
 impl KernelObject {
@@ -85,6 +82,6 @@ impl KernelObject {
         let requires_group_size = limits.required_group_size.is_some();
         let rota = device.quirks().miscounts_launches.then(|| Rota::of(name, requires_group_size));
         let (lone_image, grouping) = (LoneImage::Harmless, Grouping::UNKNOWN);
-        Ok(Self { raw: kernel, parameters, limits, rota, lone_image, grouping, guards: None })
+        Ok(Self { raw: kernel, parameters, limits, rota, lone_image, grouping })
     }
 }

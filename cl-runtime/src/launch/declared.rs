@@ -63,7 +63,7 @@ unsafe fn run(
     let kernel = &mut table.objects[index];
 
     // The other values can depend on the work-group size, which the kernel may dictate.
-    grid.fit(queue.device(), &kernel.limits)?;
+    grid.fit(queue.device(), kernel.limits())?;
     contract.compute(declaration, in_c.clone(), &grid, arguments, operands)?;
     contract.require(&grid, arguments, operands)?;
     let label = Label::kernel(declaration.name);

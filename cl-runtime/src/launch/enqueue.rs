@@ -5,17 +5,18 @@
 //! 1. [`admit`] refuses arguments that the device cannot be given.
 //! 2. [`Grid::grouped`] chooses the work-groups, if the grid has none and the driver's choice would not do.
 //! 3. [`Windows::open`] makes the sub-buffers or copies for slices.
-//! 4. [`Launch::set_arguments`] hands the arguments to the driver, and [`Launch::set_facts`] their bounds
-//!    to a checked kernel.
+//! 4. [`Launch::set_arguments`] hands the arguments to the driver.
 //! 5. [`Launch::submit`] orders the launch after earlier commands on its memory, and enqueues it.
 //! 6. [`Windows::write_back`] copies back what the kernel has written to a copy.
+//!
+//! A checked kernel takes the same steps, and two more, in [`checked`](super::checked).
 
 use super::admit;
 use super::argument::{Argument, Payload};
 use super::grid::Grid;
 use super::window::Windows;
 use crate::driver::{self, Command, Place};
-use crate::kernel::{KernelLimits, KernelObject, Parameter};
+use crate::kernel::{KernelLimits, KernelObject, Launchable, Parameter};
 use crate::ordering::{Rota, Turn};
 use crate::profile::Label;
 use crate::{Queue, Result};
@@ -37,11 +38,15 @@ impl Launch<'_> {
     /// There is one argument for each of the kernel's parameters, of that parameter's kind and type.
     /// The grid has passed its checks, and on it the kernel has no undefined behaviour with these arguments.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn enqueue(self, kernel: &mut KernelObject) -> Result<()> {
+    pub unsafe fn enqueue(self, kernel: &mut Launchable) -> Result<()> {
+        let kernel = match kernel {
+            Launchable::Unchecked(object) => object,
+            // SAFETY: the caller vouches for the arguments and the grid.
+            Launchable::Checked(object) => return unsafe { self.enqueue_checked(object) },
+        };
         let needs_windows = admit::all(kernel, self.arguments, self.queue, !self.grid.is_empty())?;
-        let is_usual = !needs_windows
-            && kernel.guards.is_none()
-            && self.grid.suits_driver(self.queue.device(), &kernel.grouping);
+        let is_usual =
+            !needs_windows && self.grid.suits_driver(self.queue.device(), &kernel.grouping);
         // SAFETY: the caller vouches for the arguments, the grid and the kernel. The arguments have
         // been admitted, and go without windows only if none may need one.
         unsafe {
@@ -60,22 +65,17 @@ impl Launch<'_> {
     /// As for [`Launch::enqueue`], and the arguments have been admitted.
     unsafe fn enqueue_unusual(self, kernel: &mut KernelObject) -> Result<()> {
         let (grid, is_for_twin) = self.grid.grouped(self.queue, kernel)?;
-        let KernelObject { raw, parameters, limits, rota, grouping, guards, .. } = kernel;
+        let KernelObject { raw, parameters, limits, rota, grouping, .. } = kernel;
         let raw = grouping.twin().filter(|_| is_for_twin).unwrap_or(raw);
         let windows = Windows::open(parameters, self.arguments, self.queue)?;
         // SAFETY: these are the arguments' windows, and a twin has its kernel's parameters. The
         // work-items that `grouped` has added return at once. The caller vouches for the rest.
         unsafe {
             self.set_arguments(raw, parameters, Some(&windows))?;
-            if let Some(guards) = guards {
-                self.set_facts(raw, parameters, guards, Some(&windows))?;
-            }
             Launch { grid: &grid, ..self }.submit(raw, limits, rota.as_ref(), Some(&windows))?;
         }
         if self.grid.is_empty() {
             return Ok(());
-        } else if guards.is_some() {
-            self.queue.context().verdicts().count_launch();
         }
         windows.write_back(self.arguments, self.queue)
     }
@@ -85,7 +85,7 @@ impl Launch<'_> {
     /// All arguments of `raw` have just been set from these arguments and `windows`, and on this grid
     /// the kernel has no undefined behaviour.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn submit(
+    pub unsafe fn submit(
         self,
         raw: &driver::Kernel,
         limits: &KernelLimits,
@@ -117,7 +117,7 @@ impl Launch<'_> {
     /// Each argument has the kind and the type of its parameter. The arguments and the windows live
     /// until the launch is enqueued.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn set_arguments(
+    pub unsafe fn set_arguments(
         self,
         raw: &mut driver::Kernel,
         parameters: &[Parameter],

@@ -11,10 +11,10 @@
 
 mod admit;
 pub(crate) mod argument;
+mod checked;
 pub(crate) mod contract;
 pub(crate) mod declared;
 mod enqueue;
-mod facts;
 mod grid;
 mod local;
 mod signature;

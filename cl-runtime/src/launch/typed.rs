@@ -9,7 +9,7 @@ use super::grid::Grid;
 use super::signature::KernelSignature;
 use crate::error::fail;
 use crate::kernel::run_time::Trust;
-use crate::kernel::{KernelLimits, KernelObject, blame, run_time};
+use crate::kernel::{Guarding, KernelLimits, Launchable, blame, run_time};
 use crate::profile::Label;
 use crate::sync::lock;
 use crate::{Context, Program, Queue, Result, driver};
@@ -21,7 +21,7 @@ pub struct TypedKernel<S> {
     name: String,
     parameter_count: usize,
     /// One for each device of the context.
-    objects: Vec<Mutex<KernelObject>>,
+    objects: Vec<Mutex<Launchable>>,
     context: Context,
     signature: PhantomData<fn() -> S>,
 }
@@ -109,16 +109,37 @@ impl<S: KernelSignature> CheckedKernel<S> {
 }
 
 impl<S> CheckedKernel<S> {
+    /// The same kernel, for which a launch that would need a guard is an error with the line and the reason.
+    #[must_use]
+    pub fn proved(self) -> Self {
+        self.guarded(Guarding::Never)
+    }
+
+    /// The same kernel, of which no guard is ever proved away. That shows what the proofs gain.
+    #[must_use]
+    pub fn with_all_guards(self) -> Self {
+        self.guarded(Guarding::Always)
+    }
+
+    fn guarded(self, guarding: Guarding) -> Self {
+        for object in &self.0.objects {
+            if let Launchable::Checked(object) = &mut *lock(object) {
+                object.set_guarding(guarding);
+            }
+        }
+        self
+    }
+
     /// Its name in C.
     pub fn name(&self) -> &str {
         self.0.name()
     }
 
-    /// What it needs and allows on the queue's device.
+    /// What it needs and allows on the queue's device with all its guards. This builds it so.
     ///
     /// # Errors
     ///
-    /// If the queue is of another context.
+    /// If the queue is of another context, or the build fails.
     pub fn limits(&self, queue: &Queue) -> Result<KernelLimits> {
         self.0.limits(queue)
     }
@@ -167,9 +188,12 @@ impl<S: KernelSignature> TypedKernel<S> {
         S::collect(&mut arguments, &mut list);
         let outcome = self.object_for(queue).and_then(|object| {
             let mut object = lock(object);
-            let dims = object.guards.as_ref().map_or(1..=3, |guards| guards.dimensions.clone());
+            let dims = match &*object {
+                Launchable::Checked(object) => object.source.outline.dimensions.clone(),
+                Launchable::Unchecked(_) => 1..=3,
+            };
             grid.check_shape(dims.into_inner(), true)?;
-            grid.fit(queue.device(), &object.limits)?;
+            grid.fit(queue.device(), object.limits())?;
             // SAFETY: `collect` has made the arguments for the parameters of `S`, which the kernel
             // takes. The grid has passed its checks, and the caller vouches for the kernel's body.
             unsafe { Launch { label, queue, grid: &grid, arguments: &list }.enqueue(&mut object) }
@@ -190,11 +214,12 @@ impl<S> TypedKernel<S> {
     ///
     /// If the queue is of another context.
     pub fn limits(&self, queue: &Queue) -> Result<KernelLimits> {
-        let object = self.object_for(queue).map_err(|error| blame(&self.name, error))?;
-        Ok(lock(object).limits.clone())
+        let limits =
+            self.object_for(queue).and_then(|object| lock(object).built_limits(&self.context));
+        limits.map_err(|error| blame(&self.name, error))
     }
 
-    fn object_for(&self, queue: &Queue) -> Result<&Mutex<KernelObject>> {
+    fn object_for(&self, queue: &Queue) -> Result<&Mutex<Launchable>> {
         driver::check_process()?;
         let index = self.context.devices().iter().position(|device| device == queue.device());
         match index.filter(|_| self.context == *queue.context()) {

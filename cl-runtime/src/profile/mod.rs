@@ -9,11 +9,13 @@ use crate::error::fail;
 use crate::{Queue, Result};
 
 mod clock;
+mod guard;
 mod recorder;
 mod table;
 mod trace;
 
 pub(crate) use clock::now;
+pub use guard::Guard;
 pub(crate) use recorder::{Label, Recorder};
 pub(crate) use trace::host_span;
 
@@ -47,6 +49,7 @@ pub struct Profile {
 #[non_exhaustive]
 pub struct TimedCommand {
     name: Arc<str>,
+    guards: Option<Arc<[Guard]>>,
     /// What it did.
     pub kind: CommandKind,
     /// How many bytes it moved, filled or mapped. For a kernel it is 0.
@@ -107,6 +110,16 @@ impl TimedCommand {
     /// The kernel's name, or else that of its kind, such as `read`.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// How many guards the launch ran with. It is 0 if the launch was proved, or is not of a checked kernel.
+    pub fn guards(&self) -> usize {
+        self.kept_guards().len()
+    }
+
+    /// Each of those guards, with its line and the reason for it.
+    pub fn kept_guards(&self) -> &[Guard] {
+        self.guards.as_deref().unwrap_or_default()
     }
 
     /// How long it ran.

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::clock::{Clock, now};
 use super::trace::{self, Track};
-use super::{CommandKind, Profile, TimedCommand};
+use super::{CommandKind, Guard, Profile, TimedCommand};
 use crate::driver::{self, Event};
 use crate::sync::lock;
 use crate::{Device, Result};
@@ -27,13 +27,14 @@ pub(crate) struct Label<'a> {
     pub kind: CommandKind,
     pub name: &'a str,
     pub bytes: usize,
+    pub guards: Option<&'a Arc<[Guard]>>,
     pub call_site: &'static Location<'static>,
 }
 
 impl Label<'static> {
     #[track_caller]
     pub fn new(kind: CommandKind, bytes: usize) -> Self {
-        Self { kind, name: kind.name(), bytes, call_site: Location::caller() }
+        Self { kind, name: kind.name(), bytes, guards: None, call_site: Location::caller() }
     }
 }
 
@@ -41,7 +42,13 @@ impl<'a> Label<'a> {
     #[inline]
     #[track_caller]
     pub fn kernel(name: &'a str) -> Self {
-        Self { kind: CommandKind::Kernel, name, bytes: 0, call_site: Location::caller() }
+        Self {
+            kind: CommandKind::Kernel,
+            name,
+            bytes: 0,
+            guards: None,
+            call_site: Location::caller(),
+        }
     }
 }
 
@@ -79,13 +86,14 @@ impl Recorder {
 
     /// Notes a command that the host began at `start`. One without an event has just ended.
     pub fn add(&self, label: Label, start: Duration, event: Option<Event>) {
-        let Label { kind, name, bytes, call_site } = label;
+        let Label { kind, name, bytes, guards, call_site } = label;
         let end = if event.is_some() { start } else { now() };
         let mut state = lock(&self.state);
         let name = state.names.get(name).cloned().unwrap_or_else(|| name.into());
         state.names.insert(name.clone());
-        let (queued, submitted) = (start, start);
-        let command = TimedCommand { name, kind, bytes, queued, submitted, start, end, call_site };
+        let (queued, submitted, guards) = (start, start, guards.cloned());
+        let command =
+            TimedCommand { name, guards, kind, bytes, queued, submitted, start, end, call_site };
         state.running.push_back((command, event));
         if state.running.len().is_multiple_of(BATCH) {
             drop(state);

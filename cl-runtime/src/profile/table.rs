@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::time::Duration;
 
-use super::{CommandKind, Profile, TimedCommand};
+use super::{CommandKind, Profile, TimedCommand, guard};
 
 pub(super) fn write(profile: &Profile, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let mut groups: HashMap<_, Vec<&TimedCommand>> = HashMap::new();
@@ -28,10 +28,25 @@ pub(super) fn write(profile: &Profile, f: &mut fmt::Formatter<'_>) -> fmt::Resul
         writeln!(f, "{name:0$}{1}", widths[0], String::from_iter(cells).trim_end())?;
     }
     write!(f, "{whole:.1?} of commands within {:.1?}", profile.span())?;
-    match profile.omitted() {
-        0 => Ok(()),
-        omitted => write!(f, ", after {omitted} that were not kept"),
+    if profile.omitted() > 0 {
+        write!(f, ", after {} that were not kept", profile.omitted())?;
     }
+    groups.iter().try_for_each(|group| write_guards(group, f))
+}
+
+/// Lists the guards of one kernel's launches, if any had some.
+fn write_guards(group: &[&TimedCommand], f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let guarded = Vec::from_iter(group.iter().filter(|command| command.guards() > 0));
+    let Some(most) = guarded.iter().map(|command| command.guards()).max() else { return Ok(()) };
+    let (name, guards) = (group[0].name(), if most == 1 { "guard" } else { "guards" });
+    write!(
+        f,
+        "\n{name} has run with up to {most} {guards}, in {} of {} launches:",
+        guarded.len(),
+        group.len()
+    )?;
+    let lines = guard::distinct(guarded.iter().flat_map(|command| command.kept_guards()));
+    lines.iter().try_for_each(|guard| write!(f, "\n  {guard}"))
 }
 
 fn total(group: &[&TimedCommand]) -> Duration {
@@ -75,6 +90,7 @@ mod tests {
             let (name, call_site) = (name.into(), Location::caller());
             TimedCommand {
                 name,
+                guards: None,
                 kind,
                 bytes,
                 queued: start,

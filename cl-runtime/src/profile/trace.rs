@@ -161,7 +161,19 @@ impl Track {
         });
         self.rows[index].1 = end.max(start);
         let (call_site, waited) = (quoted(call_site), microseconds(start.saturating_sub(queued)));
-        let details = format!(r#""call_site":{call_site},"bytes":{bytes},"waited_us":{waited}"#);
+        let mut details =
+            format!(r#""call_site":{call_site},"bytes":{bytes},"waited_us":{waited}"#);
+        if command.guards() > 0 {
+            let lines = Vec::from_iter(
+                super::guard::distinct(command.kept_guards()).into_iter().map(quoted),
+            );
+            let _ = write!(
+                details,
+                r#","guards":{},"guarded":[{}]"#,
+                command.guards(),
+                lines.join(",")
+            );
+        }
         self.unwritten +=
             &slice(self.rows[index].0, kind.name(), command.name(), [start, end], &details);
     }

@@ -4,6 +4,7 @@
 //! has read. Offsets are not given but worked out here, by C's rules.
 
 use std::fmt;
+use std::ops::Range;
 
 use super::constant::{each, max, min};
 use super::fingerprint::{mix, mix_text};
@@ -165,6 +166,24 @@ impl Record {
             *end = offset + field.layout.size;
             Some((field, offset))
         })
+    }
+}
+
+impl Layout {
+    /// Whether each value of the type has these bytes initialized, which lie inside one of its numbers.
+    pub(crate) fn initializes(&self, bytes: Range<usize>) -> bool {
+        let inside = |part: &Self, offset| {
+            bytes.start >= offset && part.initializes(bytes.start - offset..bytes.end - offset)
+        };
+        match self.bare().kind {
+            _ if bytes.end <= self.initialized => true,
+            _ if bytes.end > self.size => false,
+            Kind::Array(element, _) => inside(element, bytes.start - bytes.start % element.size),
+            Kind::Record(record) if !record.is_union => {
+                record.placed().any(|(field, offset)| inside(field.layout, offset))
+            }
+            _ => false,
+        }
     }
 }
 

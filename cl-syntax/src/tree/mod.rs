@@ -162,6 +162,11 @@ impl Tree {
         self.functions().filter(|&id| self[id].is_kernel && self[id].body.is_some())
     }
 
+    /// The kernel called `name`, if it has a body.
+    pub fn kernel(&self, name: &str) -> Option<FunctionId> {
+        self.kernels().find(|&id| *self[id].name == *name)
+    }
+
     /// All functions, in the order of their first declarations.
     pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
         (0..self.functions.len() as u32).map(FunctionId)

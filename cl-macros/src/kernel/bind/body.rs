@@ -69,7 +69,7 @@ pub fn examine(source: &ParsedSource, reading: usize, name: &str) -> Result<Body
 
 /// It is `None` if the tree has no such kernel.
 fn in_tree(tree: &Tree, name: &str) -> Option<Result<Body, Refusal>> {
-    let kernel = tree.kernels().find(|&id| *tree[id].name == *name)?;
+    let kernel = tree.kernel(name)?;
     let is_mistake = |flaw: &Flaw| {
         tree.functions().any(|id| matches!(&tree[id].body, Some(Err(own)) if own.span == flaw.span))
     };

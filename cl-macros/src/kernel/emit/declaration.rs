@@ -53,7 +53,8 @@ pub fn expand(
         false => attribute.instances.iter().map(|instance| quote!(#ident #instance)).collect(),
     };
     let checks = instances.iter().filter_map(|instance| checks(function, body, layouts, instance));
-    let is_checked = body.map(|_| quote!(is_checked: true,));
+    let is_proved = attribute.proved.is_some();
+    let is_checked = body.map(|_| quote!(is_checked: true, is_proved: #is_proved,));
     quote! {
         #[allow(clippy::needless_update #duplicates)]
         impl #generic_parameters #private::Declared for #ident #generic_arguments #bounds {

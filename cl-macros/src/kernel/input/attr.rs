@@ -28,6 +28,8 @@ pub struct Attribute {
     pub offset: bool,
     /// The word `checked`, which only a module may have.
     pub checked: Option<Ident>,
+    /// The word `proved`, which only a checked kernel or module may have.
+    pub proved: Option<Ident>,
     pub defines: Vec<(Ident, DefineValue)>,
     pub types: Vec<TypeEntry>,
     /// The names from `types(extern name)`: types that the driver's compiler defines.
@@ -62,7 +64,7 @@ pub struct TypeEntry {
 }
 
 const EXPECTED: &str = "expected a path in quotes, or one of `source`, `name`, `requires`, `unsafe(in_bounds)`, `dims`, \
-                        `offset`, `define`, `types`, `include_dir`, `options`, `generic`, `instances`, `checked` and `crate`";
+                        `offset`, `define`, `types`, `include_dir`, `options`, `generic`, `instances`, `checked`, `proved` and `crate`";
 
 impl Parse for Attribute {
     fn parse(input: ParseStream) -> syn::Result<Self> {
@@ -99,6 +101,7 @@ impl Attribute {
             "crate" => once(&mut self.krate, assigned(input, Path::parse)?, &key)?,
             "offset" => self.offset = true,
             "checked" => self.checked = Some(key),
+            "proved" => self.proved = Some(key),
             "unsafe" => {
                 if items::<Ident>(input)? != ["in_bounds"] {
                     fail!(key, "expected `unsafe(in_bounds)`");

@@ -77,6 +77,8 @@ pub struct Declaration {
     pub is_covered: bool,
     /// Whether it is a checked kernel.
     pub is_checked: bool,
+    /// Whether a launch that needs a guard is an error.
+    pub is_proved: bool,
 }
 
 /// OpenCL C with its includes inlined, and what Rust gives it. A module's kernels share one.
@@ -190,6 +192,7 @@ impl Declaration {
         forms: &[],
         is_covered: false,
         is_checked: false,
+        is_proved: false,
     };
 
     /// The indices of the Rust parameters that become macros. Those before them are the kernel's.

@@ -71,6 +71,8 @@ impl Kernel {
 
     /// Builds it for the queue's device now, so that the first launch does not have to.
     ///
+    /// A checked kernel is built with all its guards. A launch that needs fewer builds it again without them.
+    ///
     /// # Errors
     ///
     /// If the device lacks what the kernel needs, refuses its source or disagrees with its
@@ -118,9 +120,9 @@ impl Kernel {
             );
         }
         let values = self.values.iter().map(MacroValue::borrowed);
-        let (table, index) =
+        let (mut table, index) =
             KernelTable::of(queue).find(self.id, self.declaration, queue, values)?;
-        Ok(table.objects[index].limits.clone())
+        table.objects[index].built_limits(queue.context())
     }
 }
 

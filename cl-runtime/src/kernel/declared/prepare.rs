@@ -6,7 +6,8 @@ use super::declaration::{CTexts, Declaration, Signature};
 use super::text::KernelText;
 use crate::kernel::adapt::Original;
 use crate::kernel::bodies::Bodies;
-use crate::kernel::checked::{Unguarded, unreadable};
+use crate::kernel::checked::{CheckedObject, Guarding, Unguarded, unreadable};
+use crate::kernel::launchable::Launchable;
 use crate::kernel::object::KernelObject;
 use crate::kernel::parameter::{Parameter, check_support};
 use crate::program::{Built, Recipe, Rejection};
@@ -15,7 +16,7 @@ use crate::{Device, Error, ErrorKind, Queue, Result};
 
 /// The object for the kernel that `text` was written for.
 #[cold]
-pub(super) fn object(text: &KernelText, queue: &Queue) -> Result<KernelObject> {
+pub(super) fn object(text: &KernelText, queue: &Queue) -> Result<Launchable> {
     let (declaration, device) = (text.declaration, queue.device());
     device.check_standard(declaration.source.standard)?;
     check_support(&parameters(text, &declaration.signatures[0]), device, false)?;
@@ -37,11 +38,11 @@ pub(super) fn object(text: &KernelText, queue: &Queue) -> Result<KernelObject> {
     queue.context().cache(&program);
     let (parameters, recipe) = (&parameters(text, signature), Some(recipe(declaration, &compiled)));
     let original = Original { name, parameters, program: &program, kernel, recipe };
-    KernelObject::new(queue.context(), original)
+    KernelObject::new(queue.context(), original).map(Launchable::Unchecked)
 }
 
 /// The object for a checked kernel. Here the front end evaluates the checks on its signature.
-fn checked(text: &KernelText, queue: &Queue) -> Result<KernelObject> {
+fn checked(text: &KernelText, queue: &Queue) -> Result<Launchable> {
     let (declaration, context, device) = (text.declaration, queue.context(), queue.device());
     let bodies =
         Bodies { context, device, text: &text.unchecked, options: declaration.source.options };
@@ -52,8 +53,10 @@ fn checked(text: &KernelText, queue: &Queue) -> Result<KernelObject> {
             Ok(tree) => {
                 let (name, parameters) = (text.close(signature.name), parameters(text, signature));
                 let names = [&*name, declaration.name];
-                return Unguarded { bodies, tree, names, parameters }
-                    .into_object(|recipe| context.program(device, recipe));
+                let guarding =
+                    if declaration.is_proved { Guarding::Never } else { Guarding::AsNeeded };
+                let unguarded = Unguarded { bodies, tree, names, parameters, is_shared: true };
+                return Ok(Launchable::Checked(CheckedObject::new(unguarded, guarding)?.into()));
             }
             Err(why) => refused = Some(why),
         }

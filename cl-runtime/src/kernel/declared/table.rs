@@ -13,7 +13,7 @@ use super::declaration::Declaration;
 use super::macro_value::MacroValue;
 use super::prepare;
 use super::text::KernelText;
-use crate::kernel::object::KernelObject;
+use crate::kernel::Launchable;
 use crate::sync::lock;
 use crate::{Queue, Result};
 
@@ -22,7 +22,7 @@ pub(crate) struct KernelTable(Mutex<Table>);
 
 #[derive(Default)]
 pub(crate) struct Table {
-    pub objects: Vec<KernelObject>,
+    pub objects: Vec<Launchable>,
     builds: HashMap<TypeId, Builds, BuildHasherDefault<Prehashed>>,
 }
 

@@ -4,7 +4,8 @@ use cl_syntax::Passing;
 
 use super::adapt::Original;
 use super::bodies::Bodies;
-use super::checked::{Unguarded, unreadable};
+use super::checked::{CheckedObject, Guarding, Unguarded, unreadable};
+use super::launchable::Launchable;
 use super::object::KernelObject;
 use super::parameter::{Parameter, check_support};
 use crate::error::fail;
@@ -33,7 +34,7 @@ pub(crate) fn find(
     name: &str,
     in_rust: &[Parameter],
     trust: Trust,
-) -> Result<Vec<KernelObject>> {
+) -> Result<Vec<Launchable>> {
     let objects = program.builds().iter().map(|built| {
         let Some(info) = built.kernels.iter().find(|kernel| kernel.name() == name) else {
             let (device, names) =
@@ -51,7 +52,7 @@ pub(crate) fn find(
         let recipe = text.map(|text| Recipe { name, text, options: program.options() });
         let original =
             Original { name, parameters, program: built, kernel: built.kernel(name)?, recipe };
-        KernelObject::new(program.context(), original)
+        KernelObject::new(program.context(), original).map(Launchable::Unchecked)
     });
     objects.collect()
 }
@@ -62,7 +63,7 @@ fn checked(
     name: &str,
     in_rust: &[Parameter],
     parameters: Vec<Parameter>,
-) -> Result<KernelObject> {
+) -> Result<Launchable> {
     let Some(text) = program.text() else {
         fail!(
             Unsupported,
@@ -73,16 +74,15 @@ fn checked(
         Bodies { context: program.context(), device, text: &text, options: program.options() };
     let tree =
         bodies.read()?.map_err(|why| unreadable(ErrorKind::Build, "it cannot be checked", &why))?;
-    let object = Unguarded { bodies, tree, names: [name; 2], parameters }
-        .into_object(|recipe| program.context().build(device, recipe))?;
-    for ((rust, parameter), write) in in_rust
-        .iter()
-        .zip(&object.parameters)
-        .zip(object.guards.iter().flat_map(|guards| &guards.writes))
+    let unguarded = Unguarded { bodies, tree, names: [name; 2], parameters, is_shared: false };
+    let object = CheckedObject::new(unguarded, Guarding::AsNeeded)?;
+    object.check()?;
+    for ((rust, parameter), write) in
+        in_rust.iter().zip(&object.source.parameters).zip(&object.source.writes)
     {
         if let (Passing::GlobalConst, Some(write)) = (rust.passing, write) {
             return Err(parameter.blame(super::checked::written(write)));
         }
     }
-    Ok(object)
+    Ok(Launchable::Checked(object.into()))
 }

@@ -25,23 +25,37 @@ impl Grid {
                 || grouping.paddable == 0)
     }
 
+    /// Whether a checked kernel should be ready for padding. In a small grid that costs nothing, and saves a build.
+    #[inline]
+    pub(in crate::launch) fn may_need_padding(&self) -> bool {
+        let [x, y, z] = self.global;
+        self.local.is_none()
+            && (!x.is_multiple_of(THREAD_GROUPS[0])
+                || x.saturating_mul(y).saturating_mul(z) <= FEW_ITEMS)
+    }
+
     /// The grid to give the driver, and whether it is for the kernel's padded twin.
+    #[inline]
     pub(in crate::launch) fn grouped(
         &self,
         queue: &Queue,
         kernel: &mut KernelObject,
     ) -> Result<(Self, bool)> {
-        let device = queue.device();
-        if self.is_empty() || self.suits_driver(device, &kernel.grouping) && kernel.guards.is_none()
-        {
-            return Ok((*self, false));
+        match self.is_empty() || self.suits_driver(queue.device(), &kernel.grouping) {
+            true => Ok((*self, false)),
+            false => self.regrouped(queue, kernel),
         }
+    }
+
+    fn regrouped(&self, queue: &Queue, kernel: &mut KernelObject) -> Result<(Self, bool)> {
+        let device = queue.device();
         let (items, is_threaded) =
             (self.global.iter().product::<usize>(), device.quirks().runs_groups_on_threads);
         let most = if is_threaded { self.stack_room(kernel)? } else { GROUP }
             .min(kernel.limits.max_group_size);
         let (mut grid, mut is_for_twin) = (*self, false);
-        if self.local.is_none() && kernel.grouping.paddable > 0 {
+        if self.local.is_none() && (kernel.grouping.paddable > 0 || kernel.grouping.needs_no_twin())
+        {
             // Each core should have a few groups.
             let room = if is_threaded {
                 most.min(items / (2 * device.limits().compute_units).max(1))
@@ -50,7 +64,7 @@ impl Grid {
             };
             let padded = self.padded(device, room, kernel.grouping.paddable);
             let is_whole = padded.global == self.global;
-            if kernel.guards.is_some() || is_whole && is_threaded {
+            if kernel.grouping.needs_no_twin() || is_whole && is_threaded {
                 grid = padded;
             } else if !is_whole
                 && self.offset.is_none()

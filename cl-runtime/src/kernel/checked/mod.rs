@@ -1,0 +1,215 @@
+//! A checked kernel on one device: proves each launch, and has a variant with just the guards that are left.
+//!
+//! The driver never sees the source itself, so what has been examined is what runs.
+
+use cl_check::{Facts, Guarded, Input, Kept, Proof, Prover};
+
+use super::object::KernelLimits;
+use super::parameter::Parameter;
+use crate::{Context, ErrorKind, Result};
+
+mod recent;
+mod source;
+mod variant;
+
+use recent::Recent;
+pub(crate) use source::{CheckedSource, written};
+pub(super) use source::{Unguarded, unreadable};
+use variant::Plan;
+pub(crate) use variant::{Entry, Variant};
+
+/// So many variants are made to measure. Further launches share one without guards or one with all.
+const VARIANTS: usize = 6;
+
+/// What becomes of a kernel's guards.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Guarding {
+    AsNeeded,
+    /// A launch that needs one is an error.
+    Never,
+    Always,
+}
+
+pub(crate) struct CheckedObject {
+    pub source: CheckedSource,
+    /// The limits that hold of any variant. Each has its own, which can be narrower.
+    pub limits: KernelLimits,
+    demands_proof: bool,
+    prover: Prover,
+    /// The prover's inputs, with `None` for bytes that the host may have left uninitialized.
+    inputs: Vec<Option<Input>>,
+    variants: Vec<Variant>,
+    recent: Recent,
+    /// Each launch fills these anew. They are kept so that it does not allocate.
+    words: Vec<Option<u64>>,
+    wanted: Plan,
+    retried: Kept,
+    facts: Facts,
+}
+
+/// The variant for one launch.
+pub(crate) struct Choice<'c> {
+    pub variant: &'c mut Variant,
+    pub source: &'c CheckedSource,
+    /// Room for the launch's facts.
+    pub facts: &'c mut Facts,
+}
+
+impl CheckedObject {
+    pub(super) fn new(unguarded: Unguarded, guarding: Guarding) -> Result<Self> {
+        let (source, prover) = unguarded.examine()?;
+        let is_readable = |input: &Input| match *input {
+            Input::Integer { parameter, offset, size } => {
+                source.parameters[parameter].layout.initializes(offset..offset + size)
+            }
+            _ => true,
+        };
+        let inputs = prover.inputs().map(|input| Some(input).filter(is_readable)).collect();
+        let limits = KernelLimits {
+            max_group_size: source.device.limits().max_group_size,
+            preferred_multiple: 1,
+            required_group_size: source.tree[source.kernel]
+                .group_size
+                .map(|sizes| sizes.map(|size| size as usize)),
+            local_memory: 0,
+            private_memory: 0,
+        };
+        let (demands_proof, variants, recent, words, retried, facts) = Default::default();
+        let wanted = Plan::GENERAL;
+        let mut object = Self {
+            source,
+            limits,
+            demands_proof,
+            prover,
+            inputs,
+            variants,
+            recent,
+            words,
+            wanted,
+            retried,
+            facts,
+        };
+        object.set_guarding(guarding);
+        Ok(object)
+    }
+
+    pub fn set_guarding(&mut self, guarding: Guarding) {
+        self.wanted.kept = (guarding != Guarding::Always).then(Kept::default);
+        (self.demands_proof, self.recent) = (guarding == Guarding::Never, Recent::default());
+    }
+
+    /// Fails if no variant could be printed.
+    pub(super) fn check(&self) -> Result<()> {
+        self.source.print(Proof::default(), Entry::GENERAL).map(drop)
+    }
+
+    /// The limits of the variant with all guards, which suits any launch. This builds it.
+    pub fn general_limits(&mut self, context: &Context) -> Result<&KernelLimits> {
+        let index = match self.variants.iter().position(|one| one.plan == Plan::GENERAL) {
+            Some(index) => index,
+            None => self.add(
+                context,
+                Plan::GENERAL,
+                self.source.print(Proof::default(), Entry::GENERAL)?,
+            )?,
+        };
+        Ok(&self.variants[index].object.limits)
+    }
+
+    /// The variant for a launch that needs this `entry`, and of which `answer` tells each input.
+    #[inline]
+    pub fn choose(
+        &mut self,
+        context: &Context,
+        entry: Entry,
+        is_empty: bool,
+        answer: impl Fn(&[Parameter], Input) -> u64,
+    ) -> Result<Choice<'_>> {
+        let answer = |input| answer(&self.source.parameters, input);
+        self.words.clear();
+        self.words.extend(self.inputs.iter().map(|input| input.map(answer)));
+        self.words.push(Some(
+            u64::from(entry.pads) + 2 * u64::from(entry.has_offsets) + 4 * u64::from(is_empty),
+        ));
+        let index = match self.recent.find(&self.words) {
+            Some(index) => index,
+            None => self.prove(context, entry, is_empty)?,
+        };
+        Ok(Choice {
+            variant: &mut self.variants[index],
+            source: &self.source,
+            facts: &mut self.facts,
+        })
+    }
+
+    /// The index of the variant for the launch that `words` describes, which is not a recent one.
+    fn prove(&mut self, context: &Context, entry: Entry, is_empty: bool) -> Result<usize> {
+        self.wanted.entry = entry;
+        if let Some(kept) = &mut self.wanted.kept {
+            self.prover.prove(&self.words, kept);
+            if is_empty {
+                kept.clear();
+            }
+        }
+        let index = match self.find(|plan| *plan == self.wanted) {
+            Some(index) => index,
+            None => {
+                // Such a driver would wait for the gate while it loads another variant.
+                let is_held_up = self.source.device.quirks().waits_to_load_kernels
+                    && context.raw().gates().any_is_closed();
+                if let Some(index) = self.find(|plan| is_held_up && plan.covers(&self.wanted)) {
+                    return Ok(index);
+                }
+                self.settle(context)?
+            }
+        };
+        let Self { inputs, prover, wanted, retried, .. } = self;
+        // With a guard, another value of a scalar might prove more.
+        let is_proved = self.variants[index].guards.is_none() && !is_empty;
+        let may_not_matter = |position: usize| {
+            is_proved && matches!(inputs.get(position), Some(Some(Input::Integer { .. })))
+        };
+        self.recent.add(&self.words, index, may_not_matter, |words| {
+            prover.prove(words, retried);
+            wanted.kept.as_ref().is_none_or(|kept| kept.covers(retried))
+        });
+        Ok(index)
+    }
+
+    /// The first variant that may be launched, and whose plan `suits`.
+    fn find(&self, suits: impl Fn(&Plan) -> bool) -> Option<usize> {
+        self.variants
+            .iter()
+            .position(|one| suits(&one.plan) && !(self.demands_proof && one.guards.is_some()))
+    }
+
+    /// Builds the wanted variant. Once there are too many, it finds or builds one that more launches can share.
+    #[cold]
+    fn settle(&mut self, context: &Context) -> Result<usize> {
+        let mut plan = self.wanted.clone();
+        if self.variants.len() >= VARIANTS {
+            plan.entry = Entry::GENERAL;
+            plan.kept.take_if(|kept| !self.demands_proof && !self.prover.is_unguarded(kept));
+            plan.kept.iter_mut().for_each(|kept| self.prover.keep_loops(kept));
+            if let Some(index) = self.find(|known| *known == plan) {
+                return Ok(index);
+            }
+        }
+        let proof = plan.kept.as_ref().map(|kept| self.prover.proof(kept)).unwrap_or_default();
+        let guarded = self.source.print(proof, plan.entry)?;
+        if let Some((span, reason)) = guarded.guards().next().filter(|_| self.demands_proof) {
+            let place = self.source.tree.point_at(span, &reason.to_string());
+            return Err(unreadable(
+                ErrorKind::Contract,
+                "it is to be `proved`, and this launch needs a guard",
+                &place,
+            ));
+        }
+        self.add(context, plan, guarded)
+    }
+
+    fn add(&mut self, context: &Context, plan: Plan, guarded: Guarded) -> Result<usize> {
+        self.variants.push(self.source.build(context, plan, guarded)?);
+        Ok(self.variants.len() - 1)
+    }
+}

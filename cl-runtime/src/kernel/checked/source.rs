@@ -1,0 +1,151 @@
+//! Examines a checked kernel for one device, once.
+
+use std::sync::Arc;
+
+use cl_check::{Options, Outline, Prover};
+use cl_syntax::tree::{Flaw, FunctionId, Tree};
+use cl_syntax::{Passing, Type};
+
+use crate::error::fail;
+use crate::kernel::bodies::Bodies;
+use crate::kernel::parameter::Parameter;
+use crate::{Device, DeviceKind, Error, ErrorKind, Result};
+
+/// A kernel that is to be checked.
+pub(in crate::kernel) struct Unguarded<'a> {
+    pub bodies: Bodies<'a>,
+    pub tree: Arc<Tree>,
+    /// Its name in C, and the one that messages use.
+    pub names: [&'a str; 2],
+    pub parameters: Vec<Parameter>,
+    /// Whether the context is to keep its programs, for the other queues that launch the same declaration.
+    pub is_shared: bool,
+}
+
+/// All that the variants of a checked kernel are printed and built from.
+pub(crate) struct CheckedSource {
+    pub(super) device: Device,
+    pub(super) name: String,
+    pub(super) tree: Arc<Tree>,
+    pub(super) kernel: FunctionId,
+    pub(super) options: Options,
+    pub(super) build_options: String,
+    pub(super) is_shared: bool,
+    pub outline: Outline,
+    pub parameters: Vec<Parameter>,
+    /// For each parameter that the kernel may write through, the place of that write.
+    pub writes: Vec<Option<cl_syntax::Error>>,
+}
+
+/// The error for a source that the front end refuses.
+pub(in crate::kernel) fn unreadable(kind: ErrorKind, what: &str, why: &cl_syntax::Error) -> Error {
+    Error::new(kind, format!("{what}:")).with_diagnostics(vec![why.diagnostic().clone()])
+}
+
+/// The error for an argument that is only borrowed with `&`, though the kernel has this `write`.
+#[cold]
+pub(crate) fn written(write: &cl_syntax::Error) -> Error {
+    unreadable(ErrorKind::Mismatch, "it is passed by `&`; make it `&mut`", write)
+}
+
+impl Unguarded<'_> {
+    pub(super) fn examine(self) -> Result<(CheckedSource, Prover)> {
+        let kernel = self.find()?;
+        let Self {
+            bodies: Bodies { device, options, .. },
+            tree,
+            names: [_, name],
+            mut parameters,
+            is_shared,
+        } = self;
+        parameters.iter_mut().for_each(|parameter| parameter.is_guarded = true);
+        let build_options = cl_check::build_options(options);
+        let options = Options {
+            offset_parameters: (0..parameters.len())
+                .filter(|&index| parameters[index].has_offset)
+                .collect(),
+            prefers_branches: device.kind() == DeviceKind::Cpu,
+            ..Options::default()
+        };
+        let outcome: Result<_, Flaw> = cl_syntax::with_deep_stack(|| {
+            let report = cl_check::examine(&tree, kernel)?;
+            let write = |index| {
+                report
+                    .write_to(index)
+                    .map(|span| tree.point_at(span, "the kernel may write it here"))
+            };
+            Ok((
+                report.prover(&options),
+                report.outline.clone(),
+                (0..parameters.len()).map(write).collect(),
+            ))
+        });
+        let (prover, outline, writes) = outcome.map_err(|flaw| {
+            unreadable(ErrorKind::Build, "it cannot be checked", &tree.explain(&flaw))
+        })?;
+        let (device, name) = (device.clone(), name.into());
+        let source = CheckedSource {
+            device,
+            name,
+            tree,
+            kernel,
+            options,
+            build_options,
+            is_shared,
+            outline,
+            parameters,
+            writes,
+        };
+        Ok((source, prover))
+    }
+
+    /// The kernel in the tree, if it takes what the launch will pass.
+    ///
+    /// The types have been compared before. The guards rest on this much, so it is compared again here.
+    fn find(&self) -> Result<FunctionId> {
+        let (tree, [name, _], device) = (&self.tree, self.names, self.bodies.device);
+        let Some(kernel) = tree.kernel(name) else {
+            fail!(
+                Mismatch,
+                "{device} finds no kernel `{name}` in the source; is it under an `#if`?"
+            );
+        };
+        let in_c = &tree[kernel].signature.parameters;
+        if in_c.len() != self.parameters.len() {
+            fail!(
+                Mismatch,
+                "on {device} it has {} parameters, and Rust gives it {}",
+                in_c.len(),
+                self.parameters.len()
+            );
+        }
+        for (c, rust) in in_c.iter().zip(&self.parameters) {
+            let is_global = |passing| matches!(passing, Passing::Global | Passing::GlobalConst);
+            let fits = match c.element() {
+                Type::Void | Type::Sampler => true,
+                Type::Image(image) => *image == rust.c_type,
+                // A struct that is defined after the kernel has no layout here, and no access either.
+                element => element.layout().is_none_or(|own| match c.passing() {
+                    Passing::Value => own.size == rust.layout.size as u64,
+                    _ => {
+                        own.align <= rust.layout.align as u64
+                            || own.align <= device.limits().slice_alignment as u64
+                                && own.size == rust.layout.size as u64
+                    }
+                }),
+            };
+            if !fits
+                || c.passing() != rust.passing
+                    && !(is_global(c.passing()) && is_global(rust.passing))
+            {
+                fail!(
+                    Mismatch,
+                    "on {device} it takes `{c}`, at {}, and not `{}`",
+                    c.place,
+                    rust.rust_type
+                );
+            }
+        }
+        Ok(kernel)
+    }
+}

@@ -1,0 +1,125 @@
+//! One build of a checked kernel, with some of its guards.
+
+use std::sync::Arc;
+
+use cl_check::{Facts, Guarded, Kept, Options, Proof};
+use cl_syntax::tree::Tree;
+
+use super::source::{CheckedSource, unreadable};
+use crate::kernel::grouping::Grouping;
+use crate::kernel::object::KernelObject;
+use crate::kernel::parameter::Parameter;
+use crate::program::Recipe;
+use crate::source::DriverText;
+use crate::verdicts::{Accused, DeviceRecord};
+use crate::{Context, ErrorKind, Guard, Result};
+
+/// What a launch needs of a kernel's entry. Each costs a work-item a few instructions.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Entry {
+    /// Its grid may be rounded up to whole work-groups.
+    pub pads: bool,
+    /// A pointer is null, or starts past the start of its buffer.
+    pub has_offsets: bool,
+}
+
+/// What a variant is printed with.
+#[derive(Clone, PartialEq)]
+pub(super) struct Plan {
+    /// The guards that it has, or `None` for all.
+    pub kept: Option<Kept>,
+    pub entry: Entry,
+}
+
+impl Entry {
+    pub const GENERAL: Self = Self { pads: true, has_offsets: true };
+}
+
+impl Plan {
+    /// It suits every launch.
+    pub const GENERAL: Self = Self { kept: None, entry: Entry::GENERAL };
+
+    /// Whether it suits each launch that `other` suits.
+    pub fn covers(&self, other: &Self) -> bool {
+        let has_guards = |own: &Kept| other.kept.as_ref().is_some_and(|other| own.covers(other));
+        self.entry.has_offsets >= other.entry.has_offsets
+            && self.kept.as_ref().is_none_or(has_guards)
+    }
+}
+
+pub(crate) struct Variant {
+    pub(super) plan: Plan,
+    pub object: KernelObject,
+    /// If it has any guards: each of them, and what explains its faults.
+    pub guards: Option<(Arc<[Guard]>, Arc<Accused>)>,
+    pub record: Arc<DeviceRecord>,
+    /// The facts that the driver has been given last.
+    pub facts: Facts,
+}
+
+impl CheckedSource {
+    pub(super) fn print(
+        &self,
+        proof: Proof,
+        Entry { pads, has_offsets }: Entry,
+    ) -> Result<Guarded> {
+        let options = Options {
+            proof,
+            is_unpadded: !pads,
+            has_no_offsets: !has_offsets,
+            ..self.options.clone()
+        };
+        cl_syntax::with_deep_stack(|| cl_check::examine(&self.tree, self.kernel)?.guard(&options))
+            .map_err(|flaw| {
+                unreadable(ErrorKind::Build, "it cannot be checked", &self.tree.explain(&flaw))
+            })
+    }
+
+    /// Builds `guarded`, which has been printed for `plan`.
+    pub(super) fn build(&self, context: &Context, plan: Plan, guarded: Guarded) -> Result<Variant> {
+        let Self { device, name, tree, parameters, .. } = self;
+        let own_bytes: usize = parameters.iter().map(Parameter::argument_bytes).sum();
+        device.check_argument_bytes(
+            own_bytes + guarded.fact_words * size_of::<u64>() + size_of::<usize>(),
+        )?;
+        let recipe = Recipe { name, text: &guarded.text, options: &self.build_options };
+        let program = if self.is_shared {
+            context.program(device, recipe)
+        } else {
+            context.build(device, recipe)
+        };
+        let program = program.map_err(|rejection| {
+            let what = format!("its guarded text does not build for {device}");
+            rejection.explain(ErrorKind::Build, &what, &with_origins(&guarded, tree))
+        })?;
+        let (mut raw, record) =
+            (program.kernel(&guarded.name)?, context.verdicts().record(context, device)?);
+        context.cache(&program);
+        if guarded.takes_record {
+            // SAFETY: such a text has a `global` pointer after the facts, and the variant keeps the record alive.
+            unsafe { raw.set_memory(parameters.len() as u32 + 1, Some(&record.memory)) }?;
+        }
+        let object = KernelObject::around(raw, &guarded.name, device, parameters.clone())?;
+        let object = KernelObject {
+            grouping: Grouping::of_checked(&self.outline, plan.entry.pads),
+            ..object
+        };
+        let list = Arc::from_iter(guarded.guards().map(|(span, reason)| {
+            let place = tree.place(span);
+            Guard { file: (*place.file).into(), line: place.line, reason }
+        }));
+        let guards = (!list.is_empty())
+            .then(|| (list, context.verdicts().admit(name, tree.clone(), guarded)));
+        Ok(Variant { plan, object, guards, record, facts: Facts::default() })
+    }
+}
+
+/// The guarded text, with the user's file and line for each of its statements.
+fn with_origins(guarded: &Guarded, tree: &Tree) -> DriverText {
+    let mut text = DriverText::default();
+    for (line, origin) in guarded.text.split_inclusive('\n').zip(&guarded.origins) {
+        let place = origin.map(|span| tree.place(span));
+        text.push(line, place.as_ref().map(|place| (&*place.file, place.line)));
+    }
+    text
+}

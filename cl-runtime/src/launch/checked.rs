@@ -1,0 +1,180 @@
+//! The steps that only a checked kernel has: picks the variant for the launch, and tells it the bounds
+//! of its arguments.
+
+use cl_check::{Facts, Input};
+
+use super::admit;
+use super::argument::{Argument, Payload, Quality};
+use super::enqueue::Launch;
+use super::window::Windows;
+use crate::Result;
+use crate::kernel::{CheckedObject, CheckedSource, Choice, Entry, Parameter, Variant, written};
+use crate::ordering::Access;
+use crate::profile::Label;
+
+/// Each device starts a buffer at a multiple of this. The guarded text asks for the second of local memory.
+const BUFFER_ALIGNMENT: usize = 64;
+const LOCAL_ALIGNMENT: u64 = 16;
+
+impl Launch<'_> {
+    /// As [`Launch::enqueue`]. It also fails if the kernel may write what is only borrowed with `&`.
+    ///
+    /// # Safety
+    ///
+    /// There is one argument for each of the kernel's parameters, of that parameter's kind and type. The
+    /// grid has been fitted to the kernel's limits.
+    pub(super) unsafe fn enqueue_checked(self, kernel: &mut CheckedObject) -> Result<()> {
+        let (queue, arguments, mut grid) = (self.queue, self.arguments, *self.grid);
+        let has_offset = |Argument(payload): &Argument| match payload {
+            Payload::Memory(region, _) => region.start > 0,
+            other => matches!(other, Payload::Null),
+        };
+        let entry = Entry {
+            pads: kernel.source.outline.ignores_groups && grid.may_need_padding(),
+            has_offsets: arguments.iter().any(has_offset),
+        };
+        // SAFETY: the caller vouches for the arguments' types, and the kernel asks only for initialized bytes.
+        let answer = |parameters: &[Parameter], input| unsafe { self.answer(parameters, input) };
+        let Choice { variant, source, facts } =
+            kernel.choose(queue.context(), entry, grid.is_empty(), answer)?;
+
+        grid.fit(queue.device(), &variant.object.limits)?;
+        let needs_windows = admit::all(&variant.object, arguments, queue, !grid.is_empty())?;
+        let (grid, _) = grid.grouped(queue, &mut variant.object)?;
+        let windows = needs_windows
+            .then(|| Windows::open(&source.parameters, arguments, queue))
+            .transpose()?;
+        let windows = windows.as_ref();
+        // SAFETY: the arguments have been admitted, and go without windows only if none may need one.
+        // The variant has a guard on each access that has not been proved for this grid and these
+        // arguments. If `grouped` has added work-items, the variant has those return at once.
+        unsafe {
+            self.set_arguments(&mut variant.object.raw, &source.parameters, windows)?;
+            self.set_facts(variant, source, facts, windows)?;
+            let label =
+                Label { guards: variant.guards.as_ref().map(|(list, _)| list), ..self.label };
+            Launch { label, grid: &grid, ..self }.submit(
+                &variant.object.raw,
+                &variant.object.limits,
+                variant.object.rota.as_ref(),
+                windows,
+            )?;
+        }
+        if grid.is_empty() {
+            return Ok(());
+        } else if variant.guards.is_some() {
+            queue.context().verdicts().count_launch();
+        }
+        windows.map_or(Ok(()), |windows| windows.write_back(arguments, queue))
+    }
+
+    /// The value of one of a proof's inputs.
+    ///
+    /// # Safety
+    ///
+    /// The bytes of an [`Input::Integer`] are inside its argument, and initialized.
+    #[inline]
+    unsafe fn answer(self, parameters: &[Parameter], input: Input) -> u64 {
+        let (payload, grid) = (|index: usize| &self.arguments[index].0, self.grid);
+        let offset_of = |index| match payload(index) {
+            Payload::Memory(region, _) => region.start * parameters[index].layout.size,
+            _ => 0,
+        };
+        (match input {
+            Input::Dimensions => grid.global().len(),
+            Input::GlobalSize(dim) => grid.shape().0[dim],
+            Input::GlobalOffset(dim) => grid.offset().get(dim).map_or(0, |&offset| offset),
+            Input::GroupSize(dim) => grid.group_size_along(dim).unwrap_or(0),
+            // Too much local memory is refused later.
+            Input::Size(index) => {
+                self.arguments[index].len().saturating_mul(parameters[index].layout.size)
+            }
+            Input::Offset(index) => offset_of(index),
+            Input::Alignment(index) if matches!(payload(index), Payload::Local(_)) => {
+                return LOCAL_ALIGNMENT;
+            }
+            Input::Alignment(index) => 1 << (offset_of(index) | BUFFER_ALIGNMENT).trailing_zeros(),
+            Input::IsPresent(index) => usize::from(!matches!(payload(index), Payload::Null)),
+            Input::Integer { parameter, offset, size } => {
+                let start = match payload(parameter) {
+                    Payload::Value(value, _) => *value,
+                    Payload::Number(_, bytes) => bytes.as_ptr(),
+                    _ => unreachable!("the parameter is passed by value"),
+                };
+                // SAFETY: the caller vouches for the bytes, and the argument borrows its value.
+                return unsafe {
+                    let start = start.add(offset);
+                    match size {
+                        1 => start.read().into(),
+                        2 => start.cast::<u16>().read_unaligned().into(),
+                        4 => start.cast::<u32>().read_unaligned().into(),
+                        _ => start.cast::<u64>().read_unaligned(),
+                    }
+                };
+            }
+        }) as u64
+    }
+
+    /// Sets the facts of a guarded text, after the kernel's own arguments. `facts` is room for them.
+    ///
+    /// # Safety
+    ///
+    /// `variant` has been built from `source`, whose parameters the arguments are for.
+    #[inline]
+    unsafe fn set_facts(
+        self,
+        variant: &mut Variant,
+        source: &CheckedSource,
+        facts: &mut Facts,
+        windows: Option<&Windows>,
+    ) -> Result<()> {
+        let (raw, dims) = (&mut variant.object.raw, self.grid.global().len());
+        let number = variant
+            .guards
+            .as_ref()
+            .map_or(0, |(_, accused)| accused.launch(self.label.call_site, dims));
+        facts.start(number, self.grid.shape().0);
+        for (index, (argument @ Argument(payload), parameter)) in
+            self.arguments.iter().zip(&source.parameters).enumerate()
+        {
+            let size = parameter.layout.size;
+            match payload {
+                Payload::Memory(region, access) => {
+                    if let (Access::Read, Some(write)) = (access, &source.writes[index]) {
+                        return Err(parameter.blame(written(write)));
+                    }
+                    let (bytes, start) = (
+                        region.bytes_of(size),
+                        windows.and_then(|all| all.of(index)).map_or(0, |window| window.start),
+                    );
+                    facts.memory(bytes.offset.saturating_sub(start), bytes.size);
+                }
+                Payload::Null => {
+                    // Some drivers refuse a null buffer, or read through it ahead of a guard.
+                    // SAFETY: the parameter is a pointer, and the variant keeps the record alive.
+                    unsafe { raw.set_memory(index as u32, Some(&variant.record.memory)) }?;
+                    facts.null();
+                }
+                Payload::Local(len) => facts.memory(0, len * size),
+                Payload::Image(..) => facts.image(
+                    argument.has(Quality::Int),
+                    argument.has(Quality::Uint),
+                    [0, 1, 2].map(|axis| argument.extent(axis)),
+                ),
+                Payload::Sampler(_) => {
+                    facts.sampler(argument.has(Quality::Linear), argument.has(Quality::Normalized))
+                }
+                Payload::Value(..) | Payload::Number(..) | Payload::Text(_) => {}
+            }
+        }
+        // The driver keeps an argument until it is set again.
+        if *facts != variant.facts {
+            let (slot, words) = (source.parameters.len() as u32, facts.words());
+            variant.facts.clear();
+            // SAFETY: the guarded text takes a struct of these words by value, after its own parameters.
+            unsafe { raw.set_value(slot, words.as_ptr().cast(), size_of_val(words)) }?;
+            std::mem::swap(facts, &mut variant.facts);
+        }
+        Ok(())
+    }
+}

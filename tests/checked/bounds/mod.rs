@@ -1,0 +1,191 @@
+//! Holds the prover against the guards: a launch that it has proved must not fault with every guard in.
+//!
+//! Each case of a random kernel reads `x` at indices less `w`. The prover is asked for the highest `w` and
+//! the shortest `x` that it accepts, so each launch lies right at both bounds that the prover believes in.
+//! `FUZZ_SEED` and `FUZZ_TIMES` vary and lengthen a run.
+
+mod source;
+
+use cl_check::{Input, Kept, Options, Prover};
+use cl_runtime::prelude::*;
+use cl_runtime::{CheckedKernel, Grid, Result};
+use cl_syntax::{Dialect, Settings};
+use fastrand::Rng;
+
+use crate::harness::program;
+use source::{DATA, Source};
+
+/// The longest `x`, in bytes. A case whose indices are spread wider is left out.
+const ROOM: i64 = 1 << 20;
+/// Where the types end.
+const EDGES: [i64; 8] = [1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 31, 1 << 32, -(1 << 31)];
+
+type Signature<'a> = (&'a mut [u8], &'a [u8], &'a [i32], i32, i64, i64, i64);
+
+#[derive(Clone, Copy, Debug)]
+struct Launch {
+    grid: Grid,
+    len: i64,
+    case: i32,
+    n: i64,
+    m: i64,
+    w: i64,
+}
+
+struct Subject {
+    text: String,
+    prover: Prover,
+    kernel: CheckedKernel<Signature<'static>>,
+}
+
+struct Memory {
+    queue: Queue,
+    out: Buffer<u8>,
+    x: Buffer<u8>,
+    y: Buffer<i32>,
+}
+
+impl Subject {
+    fn new(queue: &Queue, text: String) -> Self {
+        let settings = Settings::default();
+        let source = cl_syntax::embed(&[cl_syntax::Input::text("k.cl", &text)], &settings).unwrap();
+        let tree = cl_syntax::read(&source, &settings, &mut Dialect::default()).unwrap();
+        let report = cl_check::examine(&tree, tree.kernel("k").unwrap());
+        let report = report.unwrap_or_else(|flaw| panic!("{}\n{text}", tree.explain(&flaw)));
+        let kernel = program(queue, &text).checked_kernel("k").unwrap().with_all_guards();
+        Self { prover: report.prover(&Options::default()), kernel, text }
+    }
+
+    fn proves(&mut self, Launch { grid, len, case, n, m, w }: Launch) -> bool {
+        let along = |sizes: &[usize], dim: usize, neutral| {
+            sizes.get(dim).map_or(neutral, |&size| size as i64)
+        };
+        let answer = |input| match input {
+            Input::Dimensions => 2,
+            Input::GlobalSize(dim) => along(grid.global(), dim, 1),
+            Input::GlobalOffset(dim) => along(grid.offset(), dim, 0),
+            Input::GroupSize(dim) => grid.group_size().map_or(0, |sizes| along(sizes, dim, 1)),
+            Input::Size(pointer) => [1, len, 4 * DATA as i64][pointer],
+            Input::Offset(_) => 0,
+            Input::Alignment(_) => 64,
+            Input::IsPresent(_) => 1,
+            Input::Integer { parameter, .. } => [case.into(), n, m, w][parameter - 3],
+        };
+        let (words, mut kept) = (
+            Vec::from_iter(self.prover.inputs().map(|one| Some(answer(one) as u64))),
+            Kept::default(),
+        );
+        self.prover.prove(&words, &mut kept);
+        self.prover.is_unguarded(&kept)
+    }
+
+    /// `launch` with the highest `w` and the shortest `x` that are proved, if that `x` fits.
+    fn tighten(&mut self, mut launch: Launch) -> Option<Launch> {
+        // A multiple of 4 keeps a cast aligned.
+        let mut proves = |w: i64, len| self.proves(Launch { w: 4 * w, len, ..launch });
+        let far = 1 << 34;
+        proves(-far, 1 << 50).then_some(())?;
+        let mut w = last_true(-far, far, |w| proves(w, 1 << 50));
+        proves(w, ROOM).then_some(())?;
+        let len = last_true(ROOM, -1, |len| proves(w, len));
+        w = last_true(4 * w, 4 * w + 4, |w| self.proves(Launch { w, len, ..launch }));
+        launch.len = last_true(len, len.max(4) - 5, |len| self.proves(Launch { w, len, ..launch }));
+        Some(Launch { w, ..launch })
+    }
+
+    fn run(&self, memory: &mut Memory, Launch { grid, len, case, n, m, w }: Launch) -> Result<()> {
+        let Memory { queue, out, x, y } = memory;
+        self.kernel.launch(queue, grid, (out, &x.slice(..len as usize), y, case, n, m, w)).unwrap();
+        queue.finish().inspect_err(|_| queue.context().clear_fault().unwrap())
+    }
+}
+
+/// A number for which `holds` is true, and for whose neighbour towards `bad` it is false. It is true for `good`.
+fn last_true(mut good: i64, mut bad: i64, mut holds: impl FnMut(i64) -> bool) -> i64 {
+    while good.abs_diff(bad) > 1 {
+        let middle = good.midpoint(bad);
+        *(if holds(middle) { &mut good } else { &mut bad }) = middle;
+    }
+    good
+}
+
+fn number(rng: &mut Rng) -> i64 {
+    match rng.u8(..4) {
+        0 => EDGES[rng.usize(..EDGES.len())] + rng.i64(-12..=12),
+        1 => rng.i64(-3..=3),
+        _ => rng.i64(1..=24),
+    }
+}
+
+/// Runs so many proved launches of each of so many kernels. It gives how many had a bound to miss, and how
+/// many of those fault if the bound is off by one.
+fn check(has_barriers: bool, kernels: u64, launches: usize) -> [usize; 2] {
+    let setting = |name| std::env::var(name).map_or(1, |value| value.parse::<u64>().expect(name));
+    let mut rng = Rng::with_seed(setting("FUZZ_SEED") * 2 + u64::from(has_barriers));
+    let queue = Queue::best().unwrap();
+    let [out, x] = [1, ROOM as usize + 1].map(|len| Buffer::zeroed(&queue, len).unwrap());
+    let mut memory = Memory { y: Buffer::zeroed(&queue, DATA).unwrap(), queue, out, x };
+    let (mut bounded, mut caught) = (0, 0);
+    for _ in 0..kernels * setting("FUZZ_TIMES") {
+        let (text, cases) = Source::generate(rng.fork(), has_barriers);
+        let mut subject = Subject::new(&memory.queue, text);
+        // PoCL compiles a kernel again for each size of group.
+        let (group, is_given) =
+            ([[4, 2], [3, 1], [8, 1]][rng.usize(..3)], has_barriers || rng.u8(..8) > 0);
+        let mut left = launches;
+        for _ in 0..20 * launches {
+            let data = Vec::from_iter((0..DATA).map(|_| number(&mut rng) as i32));
+            let grid = if is_given {
+                Grid::of_groups([rng.usize(1..4), rng.usize(1..3)], group)
+            } else {
+                group.into()
+            };
+            let start = [0, 0, rng.usize(..9), (1 << 31) - rng.usize(..40)][rng.usize(..4)];
+            let n = number(&mut rng);
+            let m = if rng.bool() { n + rng.i64(-9..=9) } else { number(&mut rng) };
+            let launch = Launch {
+                grid: grid.with_offset([start, 1]),
+                len: 0,
+                case: rng.i32(0..cases),
+                n,
+                m,
+                w: 0,
+            };
+            let Some(launch) = subject.tighten(launch) else { continue };
+            memory.y.write(&memory.queue, &data).unwrap();
+            if let Err(fault) = subject.run(&mut memory, launch) {
+                panic!("this was proved: {launch:?}, y = {data:?}\n{fault}\n{}", subject.text);
+            }
+            if launch.len > 0 {
+                let Launch { len, w, .. } = launch;
+                let outside = if rng.bool() {
+                    Launch { len: len - 1, ..launch }
+                } else {
+                    Launch { w: w + 1, ..launch }
+                };
+                (bounded, caught) =
+                    (bounded + 1, caught + usize::from(subject.run(&mut memory, outside).is_err()));
+                left -= 1;
+            }
+            if left == 0 {
+                break;
+            }
+        }
+    }
+    println!(
+        "{bounded} proved launches have read `x`, and {caught} of them fault one element further"
+    );
+    [bounded, caught]
+}
+
+#[test]
+fn a_proved_launch_does_not_fault_and_many_do_one_element_further() {
+    let [bounded, caught] = check(false, 2, 300);
+    assert!(bounded >= 300 && caught > bounded / 4, "{caught} of {bounded}");
+}
+
+#[test]
+fn a_proved_launch_splits_no_group_at_a_barrier() {
+    let [bounded, caught] = check(true, 1, 100);
+    assert!(bounded >= 50 && caught > 0, "{caught} of {bounded}");
+}
