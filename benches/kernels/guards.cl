@@ -1,4 +1,4 @@
-// Ten everyday kernels. All take the same parameters, so that one loop can time them.
+// Everyday kernels. All take the same parameters, so that one loop can time them.
 #define KERNEL(name) kernel void name(global float *out, global const float *a, global const float *b, \
                                       global const uint *index, int n)
 #define TILE 16
@@ -79,6 +79,17 @@ KERNEL(sparse_product) {
 
 KERNEL(histogram) {
     atomic_inc((global uint *)out + index[get_global_id(0)] % n);
+}
+
+KERNEL(tree_sum) {
+    local float sums[256];
+    int lane = get_local_id(0);
+    sums[lane] = a[get_global_id(0)];
+    for (int width = get_local_size(0) / 2; width > 0; width /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (lane < width) sums[lane] += sums[lane + width];
+    }
+    if (lane == 0) out[get_group_id(0)] = sums[0];
 }
 
 // For a grid of two dimensions and any size.

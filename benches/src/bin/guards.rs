@@ -1,12 +1,12 @@
-//! What guards cost: each kernel checked, beside the same text unchecked. And what an awkward grid costs.
+//! What guards cost: each kernel checked, and with all its guards, beside the same text unchecked. And what an awkward grid costs.
 //!
-//! Times are the device's own. Both sides take turns, and their results are compared.
+//! Times are the device's own. The sides take turns, and their results are compared.
 
 use cl_benches::{Result, median, paired};
 use cl_runtime::prelude::*;
 use cl_runtime::{CheckedKernel, DeviceKind, Program, TypedKernel};
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 31;
 
 type Parameters = (&'static mut [f32], &'static [f32], &'static [f32], &'static [u32], i32);
 
@@ -21,6 +21,14 @@ struct Bench {
 enum Side {
     Unchecked(TypedKernel<Parameters>),
     Checked(CheckedKernel<Parameters>),
+}
+
+/// One run: the milliseconds of each round, what it has written, and how many guards it has had.
+#[derive(Default)]
+struct Timed {
+    samples: Vec<f64>,
+    written: Vec<f32>,
+    guards: usize,
 }
 
 impl Bench {
@@ -43,23 +51,20 @@ impl Bench {
         Ok(Self { a: floats(1)?, b: floats(2)?, index, program, queue })
     }
 
-    fn sides(&self, name: &str) -> Result<[Side; 2]> {
+    fn sides(&self, name: &str) -> Result<[Side; 3]> {
         Ok([
             Side::Unchecked(self.program.kernel(name)?),
             Side::Checked(self.program.checked_kernel(name)?),
+            Side::Checked(self.program.checked_kernel(name)?.with_all_guards()),
         ])
     }
 
-    /// The milliseconds of each round of each run, and what each run has written.
-    fn time<const N: usize>(
-        &self,
-        runs: [(&Side, Grid); N],
-        n: usize,
-    ) -> Result<[(Vec<f64>, Vec<f32>); N]> {
+    fn time<const N: usize>(&self, runs: [(&Side, Grid); N], n: usize) -> Result<[Timed; N]> {
         let (queue, mut out) = (&self.queue, Buffer::zeroed(&self.queue, self.a.len())?);
-        let mut results = [const { (Vec::new(), Vec::new()) }; N];
+        let mut results = [(); N].map(|()| Timed::default());
         for round in 0..=ROUNDS {
-            for ((side, grid), (samples, written)) in runs.iter().zip(&mut results) {
+            for ((side, grid), Timed { samples, written, guards }) in runs.iter().zip(&mut results)
+            {
                 out.fill(queue, 0.0)?;
                 let arguments =
                     (&mut out as _, &self.a as _, &self.b as _, &self.index as _, n as i32);
@@ -69,7 +74,7 @@ impl Bench {
                     Side::Checked(kernel) => kernel.launch(queue, *grid, arguments),
                 })?;
                 match round {
-                    0 => *written = out.to_vec(queue)?,
+                    0 => (*written, *guards) = (out.to_vec(queue)?, profile.commands()[0].guards()),
                     _ => samples.push(profile.span().as_secs_f64() * 1e3),
                 }
             }
@@ -77,23 +82,27 @@ impl Bench {
         Ok(results)
     }
 
-    /// Prints one row, and gives the checked time over the unchecked.
+    /// Prints one row, and gives the time with all guards over the unchecked.
     fn guards(&self, name: &str, grid: impl Into<Grid>, n: usize) -> Result<f64> {
-        let ([unchecked, checked], grid) = (self.sides(name)?, grid.into());
-        let [(guarded, result), (plain, expected)] =
-            self.time([(&checked, grid), (&unchecked, grid)], n)?;
+        let ([unchecked, checked, guarded], grid) = (self.sides(name)?, grid.into());
+        let [guarded, checked, plain] =
+            self.time([(&guarded, grid), (&checked, grid), (&unchecked, grid)], n)?;
         // A compiler may fuse other products on each side. The histogram's counts are not floats at all.
         let agree = |(a, b): (&f32, &f32)| {
             a.to_bits() == b.to_bits() || a.is_normal() && (a - b).abs() <= 1e-2 * a.abs().max(1.0)
         };
-        if !result.iter().zip(&expected).all(agree)
-            || result.iter().all(|value| value.to_bits() == 0)
+        if [&guarded, &checked]
+            .iter()
+            .any(|side| !side.written.iter().zip(&plain.written).all(agree))
+            || plain.written.iter().all(|value| value.to_bits() == 0)
         {
             return Err(format!("{name}: the results differ, or are empty").into());
         }
-        let ratio = median(&paired(&guarded, &plain));
-        println!("{name:16}{:10.3}{:10.3}{ratio:8.2} ×", median(&plain), median(&guarded));
-        Ok(ratio)
+        let [proved, all] =
+            [&checked, &guarded].map(|side| median(&paired(&side.samples, &plain.samples)));
+        let (time, left, every) = (median(&plain.samples), checked.guards, guarded.guards);
+        println!("{name:16}{time:10.3}{proved:8.3} ×{left:8}{all:10.2} ×{every:8}");
+        Ok(all)
     }
 
     /// Prints the time of each work-item of an `awkward` grid, over that of a `round` one.
@@ -104,13 +113,13 @@ impl Bench {
         awkward: Grid,
         expected: impl Fn(f32, f32) -> f32,
     ) -> Result<()> {
-        let [unchecked, checked] = self.sides(name)?;
+        let [unchecked, checked, _] = self.sides(name)?;
         let runs =
             [(&unchecked, round), (&unchecked, awkward), (&checked, round), (&checked, awkward)];
         let (results, a, b) =
             (self.time(runs, 0)?, self.a.to_vec(&self.queue)?, self.b.to_vec(&self.queue)?);
         let items = |grid: &Grid| grid.global().iter().product::<usize>();
-        for ((_, grid), (_, written)) in runs.iter().zip(&results) {
+        for ((_, grid), Timed { written, .. }) in runs.iter().zip(&results) {
             let is_right = |(i, value): (usize, &f32)| {
                 *value == if i < items(grid) { expected(a[i], b[i]) } else { 0.0 }
             };
@@ -119,12 +128,13 @@ impl Bench {
             }
         }
         let scale = items(&round) as f64 / items(&awkward) as f64;
-        let [plain, guarded] =
-            [0, 2].map(|first| scale * median(&paired(&results[first + 1].0, &results[first].0)));
+        let [plain, guarded] = [0, 2].map(|first| {
+            scale * median(&paired(&results[first + 1].samples, &results[first].samples))
+        });
         println!(
             "{name:12}{:24}{:10.3}{plain:10.2} ×{guarded:8.2} ×",
             format!("{:?}", awkward.global()),
-            median(&results[0].0)
+            median(&results[0].samples)
         );
         Ok(())
     }
@@ -139,7 +149,10 @@ fn main() -> Result<()> {
     let (len, tile) = (side * side, [16, 16]);
     let bench = Bench::new(queue, len)?;
 
-    println!("{:16}{:>10}{:>10}", "", "unchecked", "checked");
+    println!(
+        "{:16}{:>10}{:>10}{:>8}{:>12}{:>8}",
+        "", "unchecked", "checked", "guards", "all guards", "guards"
+    );
     let ratios = [
         bench.guards("saxpy", (len, 256), 0)?,
         bench.guards("stencil", ([side; 2], [64, 4]), side)?,
@@ -153,7 +166,8 @@ fn main() -> Result<()> {
         bench.guards("histogram", (len / 4, 256), 256)?,
     ];
     let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
-    println!("{:36}{mean:8.2} ×", "geometric mean");
+    println!("{:44}{mean:10.2} ×", "geometric mean");
+    bench.guards("tree_sum", (len, 256), 0)?;
 
     println!(
         "\nA grid without a work-group size, for each work-item, over a round grid of about its size"

@@ -1,8 +1,10 @@
 //! Code for operators, conversions and the built-in functions on numbers, defined for all values.
 
+use cl_syntax::tree::ExprId;
 use cl_syntax::{Binary, Number, Scalar, Type, Unary};
 
 use super::Printer;
+use crate::prove::Guard;
 
 pub(super) fn integer(value: i128, ty: Number) -> String {
     match ty.scalar {
@@ -57,6 +59,19 @@ impl Printer<'_> {
             }
             _ => format!("({}{code})", operator.spelling()),
         }
+    }
+
+    /// C's own signed operator for the expression `id`, if that has been proved not to overflow.
+    pub(super) fn unwrapped(
+        &self,
+        id: ExprId,
+        operator: Binary,
+        [a, b]: [&str; 2],
+    ) -> Option<String> {
+        // An idle work-item computes a call's arguments too, from whatever its variables hold.
+        let is_proved =
+            !self.may_split && self.options.proof.removed.contains(&Guard::Wrapping(id));
+        is_proved.then(|| format!("({a} {} {b})", operator.spelling()))
     }
 
     /// `ty` is the type of `a`. `known` is the value of `b`, if that is a constant.

@@ -92,14 +92,7 @@ impl Printer<'_> {
         let attributes = String::from_iter(group.into_iter().chain(sub_group));
         self.out.line(&format!("kernel {attributes}void {name}({}) {{", declarations.join(", ")));
         if self.report.outline.ignores_groups && !self.options.is_unpadded {
-            let axes = 0..*self.report.outline.dimensions.end();
-            let beyond = axes.map(|axis| {
-                format!(
-                    "get_global_id({axis}) - get_global_offset({axis}) >= facts.w[{}]",
-                    1 + axis
-                )
-            });
-            self.out.line(&format!("if ({}) return;", Vec::from_iter(beyond).join(" || ")));
+            self.skip_padding();
         }
         let (record, grid) =
             (if takes_record { "record" } else { "0" }, "facts.w[1], facts.w[2], facts.w[3]");
@@ -134,6 +127,21 @@ impl Printer<'_> {
         self.publish();
         self.out.line("}");
         Ok(words)
+    }
+
+    /// Has the work-items return that are past the end of the user's grid.
+    fn skip_padding(&mut self) {
+        let any = |last_id: fn(usize) -> String| {
+            let axes = 0..*self.report.outline.dimensions.end();
+            let each = axes.map(|axis| format!("({} >= facts.w[{}])", last_id(axis), 1 + axis));
+            Vec::from_iter(each).join(" | ")
+        };
+        let own = any(|axis| format!("get_global_id({axis}) - get_global_offset({axis})"));
+        let group = any(|axis| format!("(get_group_id({axis}) + 1) * get_local_size({axis}) - 1"));
+        // On a CPU a group is a loop, and so whole groups get one without the test.
+        let edge =
+            if self.options.prefers_branches { format!("if ({group}) ") } else { String::new() };
+        self.out.line(&format!("{edge}if ({own}) return;"));
     }
 
     /// `words` counts the words of the facts that earlier parameters have taken.

@@ -238,6 +238,9 @@ impl Printer<'_> {
             return Ok(Value::Code(result));
         }
         let right = self.code(b)?;
+        if let Some(code) = self.unwrapped(id, operator, [&left, &right]) {
+            return Ok(Value::Code(code));
+        }
         Ok(Value::Code(self.binary(
             operator,
             [&left, &right],
@@ -351,12 +354,10 @@ impl Printer<'_> {
         let new = match update.computed.number() {
             Some(computed) => {
                 let old = self.convert(place.read(), self.number_of(id)?, &update.computed);
-                let new = self.binary(
-                    update.operator,
-                    [&old, &operand],
-                    computed,
-                    self.tree[update.operand].integer(),
-                );
+                let (operands, known) = ([&*old, &operand], self.tree[update.operand].integer());
+                let new = self.unwrapped(id, update.operator, operands);
+                let new =
+                    new.unwrap_or_else(|| self.binary(update.operator, operands, computed, known));
                 self.convert(new, computed, ty)
             }
             None => {

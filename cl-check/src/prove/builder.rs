@@ -191,6 +191,11 @@ impl Builder {
             self.model.guards.push(guard);
             self.model.guards.len() - 1
         });
-        self.model.obligations.push_mut(Obligation { guard, scope, condition, inside: None })
+        self.model.obligations.push_mut(Obligation {
+            guard,
+            scope,
+            condition: Some(condition),
+            inside: None,
+        })
     }
 }

@@ -10,10 +10,10 @@ const LARGEST_CONSTANT: u128 = 1 << 112;
 pub(super) type Atom = u32;
 
 /// A constant plus some multiples of atoms, over the true integers.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Linear {
     pub constant: i128,
-    /// The first `len` are in use. Their atoms rise, and none of their factors is 0.
+    /// The first `len` are in use. Their atoms differ, and none of their factors is 0.
     factors: [i64; TERMS],
     atoms: [Atom; TERMS],
     len: usize,
@@ -64,29 +64,33 @@ impl Linear {
     }
 
     /// `a * self + b * other`, unless that has too many terms or too large a number.
+    #[inline]
     pub fn combined(&self, a: i64, other: &Self, b: i64) -> Option<Self> {
-        let scaled = |constant: i128, by: i64| match by {
-            1 => Some(constant),
-            _ => constant.checked_mul(by.into()),
-        };
-        let constant = scaled(self.constant, a)?.checked_add(scaled(other.constant, b)?)?;
-        let (mut sum, mut left, mut right) = (Self::constant(constant), 0, 0);
-        while left < self.len || right < other.len {
-            let next = |sum: &Self, at| if at < sum.len { sum.atoms[at] } else { Atom::MAX };
-            let (atom, mut factor) = (next(self, left).min(next(other, right)), 0);
-            if next(self, left) == atom {
-                (factor, left) = (self.factors[left].checked_mul(a)?, left + 1);
-            }
-            if next(other, right) == atom {
-                factor = factor.checked_add(other.factors[right].checked_mul(b)?)?;
-                right += 1;
-            }
-            if factor.unsigned_abs() > LARGEST_FACTOR || factor != 0 && sum.len == TERMS {
-                return None;
-            }
-            sum.push(atom, factor);
+        let mut sum = *self;
+        if a != 1 {
+            sum = Self::constant(scaled(self.constant, a)?);
+            self.terms().try_for_each(|(atom, factor)| sum.add(atom, factor.checked_mul(a)?))?;
         }
-        (constant.unsigned_abs() <= LARGEST_CONSTANT).then_some(sum)
+        other.terms().try_for_each(|(atom, factor)| sum.add(atom, factor.checked_mul(b)?))?;
+        sum.constant = sum.constant.checked_add(scaled(other.constant, b)?)?;
+        (sum.constant.unsigned_abs() <= LARGEST_CONSTANT).then_some(sum)
+    }
+
+    /// Adds one term, unless it is one too many or its factor is too large.
+    #[inline]
+    fn add(&mut self, atom: Atom, factor: i64) -> Option<()> {
+        let Some(at) = self.atoms[..self.len].iter().position(|&own| own == atom) else {
+            let fits = self.len < TERMS && factor.unsigned_abs() <= LARGEST_FACTOR;
+            return fits.then(|| self.push(atom, factor));
+        };
+        self.factors[at] = self.factors[at]
+            .checked_add(factor)
+            .filter(|sum| sum.unsigned_abs() <= LARGEST_FACTOR)?;
+        if self.factors[at] == 0 {
+            self.len -= 1;
+            (self.atoms[at], self.factors[at]) = (self.atoms[self.len], self.factors[self.len]);
+        }
+        Some(())
     }
 
     /// The terms that `picks`, with each factor divided by `divisor`, and then all the rest.
@@ -106,6 +110,22 @@ impl Linear {
             (self.atoms[self.len], self.factors[self.len]) = (atom, factor);
             self.len += 1;
         }
+    }
+}
+
+impl PartialEq for Linear {
+    fn eq(&self, other: &Self) -> bool {
+        (self.constant, self.len) == (other.constant, other.len)
+            && self.terms().all(|(atom, factor)| other.factor(atom) == factor)
+    }
+}
+
+/// `value * by`, unless that overflows. Testing a product of 128 bits is slow, and seldom needed.
+#[inline]
+fn scaled(value: i128, by: i64) -> Option<i128> {
+    match i64::try_from(value) {
+        Ok(small) => Some(i128::from(small) * i128::from(by)),
+        Err(_) => value.checked_mul(by.into()),
     }
 }
 

@@ -48,6 +48,15 @@ pub(crate) enum Guard {
     Barriers,
     /// A loop's look at whether there has been a fault. It finds none itself.
     Loop(Span),
+    /// The wrapping of a signed sum or product in a loop, which keeps a compiler from stepping an address.
+    Wrapping(ExprId),
+}
+
+impl Guard {
+    /// Whether it can fail. The others only cost time.
+    fn finds_faults(self) -> bool {
+        matches!(self, Self::Access(_) | Self::Barriers)
+    }
 }
 
 /// A number that a proof rests on. Each index is that of a dimension, or of a kernel's parameter.
@@ -167,22 +176,23 @@ impl Prover {
         evaluate::run(&self.model, &mut self.space, words, &mut kept.0);
     }
 
-    /// Whether `kept` has nothing but loops that look for faults.
+    /// Whether `kept` has no guard that can fail.
     pub fn is_unguarded(&self, kept: &Kept) -> bool {
-        self.guards(kept, true).all(|guard| matches!(guard, Guard::Loop(_)))
+        self.guards(kept, true).all(|guard| !guard.finds_faults())
     }
 
-    /// Adds all loops to `kept`, so that one text serves more launches.
-    pub fn keep_loops(&self, kept: &mut Kept) {
+    /// Has all loops look for faults and all integers wrap, so that one text serves more launches.
+    pub fn generalize(&self, kept: &mut Kept) {
         for (is_kept, guard) in kept.0.iter_mut().zip(&self.model.guards) {
-            *is_kept |= matches!(guard, Guard::Loop(_));
+            *is_kept |= !guard.finds_faults();
         }
     }
 
     /// What to print a text with, for the launches that need no more than `kept`.
     pub fn proof(&self, kept: &Kept) -> Proof {
         let Model { obligations, guards, .. } = &self.model;
-        let on_data = obligations.iter().filter(|one| self.model[one.condition].is_data);
+        let on_data =
+            obligations.iter().filter(|one| one.condition.is_some_and(|id| self.model[id].is_data));
         Proof {
             removed: self.guards(kept, false).collect(),
             on_data: on_data.map(|one| guards[one.guard]).collect(),

@@ -45,6 +45,8 @@ pub(super) enum Kind {
     /// Whether the bytes from an offset on, of some width, lie inside memory of some size.
     Within([Id; 3]),
     IsMultiple(Id, u64),
+    /// Whether the operator's result fits its type without wrapping.
+    Fits(Operator, [Id; 2]),
     /// Whether a condition is the same for a whole work-group.
     IsUniform(Id),
     /// Whether the [`Loop`] with this index has few enough turns to run without looking for faults.
@@ -127,7 +129,8 @@ pub(super) struct Obligation {
     /// The index in [`Model::guards`].
     pub guard: usize,
     pub scope: ScopeId,
-    pub condition: Id,
+    /// It is `None` if a proof is not worth its time.
+    pub condition: Option<Id>,
     /// For a loop, the index of the first obligation inside it. Those end right before this one.
     pub inside: Option<usize>,
 }
@@ -162,7 +165,7 @@ impl Kind {
             Convert(one) | Bytes(one, _) | Not(one) | IsMultiple(one, _) | IsUniform(one) => {
                 std::slice::from_ref(one)
             }
-            Apply(_, two) | Provided(two) | Less(two) | Equal(two) | And(two) => two,
+            Apply(_, two) | Fits(_, two) | Provided(two) | Less(two) | Equal(two) | And(two) => two,
             Within(three) => three,
         }
     }
@@ -175,12 +178,40 @@ impl Model {
 
     /// Leaves out what no obligation rests on, so that a launch neither gives nor computes it.
     pub fn prune(&mut self) {
+        // Only the sums and products of indices are worth a proof that they do not wrap.
+        let is_live = self.live(|guard| !matches!(guard, Guard::Wrapping(_)));
+        let is_index = |&id: &Id| {
+            is_live[id as usize] || matches!(self.nodes[id as usize].kind, Kind::Constant(_))
+        };
+        for one in &mut self.obligations {
+            one.condition
+                .take_if(|id| !self.nodes[*id as usize].kind.operands().iter().all(is_index));
+        }
+        let is_live = self.live(|_| true);
+        let is_live = |id: &Id| is_live[*id as usize];
+        self.loops.iter_mut().for_each(|one| one.carried.retain(|it| is_live(&it.current)));
+        self.joins.iter_mut().for_each(|one| one.before = one.before.filter(is_live));
+        let inputs =
+            (0..self.nodes.len() as Id).filter(is_live).filter_map(|id| match self[id].kind {
+                Kind::Input(input) => Some((id, input)),
+                _ => None,
+            });
+        self.inputs = inputs.collect();
+    }
+
+    /// For each node, whether the obligations of the guards that `counts` rest on it.
+    fn live(&self, counts: impl Fn(Guard) -> bool) -> Vec<bool> {
+        let obligations = || {
+            self.obligations
+                .iter()
+                .filter(|one| one.condition.is_some() && counts(self.guards[one.guard]))
+        };
         let carried = self.loops.iter().flat_map(|one| one.carried.iter().map(move |it| (one, it)));
         let carried = HashMap::<_, _>::from_iter(carried.map(|both| (both.1.current, both)));
         let (mut is_live, mut is_entered) =
             (vec![false; self.nodes.len()], vec![false; self.scopes.len()]);
-        let mut nodes = Vec::from_iter(self.obligations.iter().map(|one| one.condition));
-        let mut scopes = Vec::from_iter(self.obligations.iter().map(|one| one.scope));
+        let mut nodes = Vec::from_iter(obligations().filter_map(|one| one.condition));
+        let mut scopes = Vec::from_iter(obligations().map(|one| one.scope));
         nodes.extend(self.axes.iter().flatten().flat_map(|it| [it.size, it.offset]));
         nodes.extend(
             self.axes.iter().flatten().filter(|it| it.sees_groups).map(|it| it.given_group),
@@ -204,14 +235,6 @@ impl Model {
                 nodes.extend([*first, *next].into_iter().chain(*stride));
             }
         }
-        let is_live = |id: &Id| is_live[*id as usize];
-        self.loops.iter_mut().for_each(|one| one.carried.retain(|it| is_live(&it.current)));
-        self.joins.iter_mut().for_each(|one| one.before = one.before.filter(is_live));
-        let inputs =
-            (0..self.nodes.len() as Id).filter(is_live).filter_map(|id| match self[id].kind {
-                Kind::Input(input) => Some((id, input)),
-                _ => None,
-            });
-        self.inputs = inputs.collect();
+        is_live
     }
 }

@@ -9,7 +9,7 @@ use ocl::ffi::{clEnqueueNDRangeKernel, clSetKernelArg};
 use opencl3::kernel::ExecuteKernel;
 use opencl3::memory::{CL_MEM_COPY_HOST_PTR, ClMem};
 
-use crate::{ITEMS, Step, steps};
+use crate::work::{GROUP, Step, Work};
 
 const SOURCE: &str = include_str!("../../../kernels/launch.cl");
 const OPTIONS: &str = "-cl-std=CL1.2";
@@ -20,44 +20,60 @@ pub trait Contender {
     fn read(&self) -> Result<[Vec<u32>; 2]>;
 }
 
-type Constructor = fn(&Device) -> Result<Box<dyn Contender>>;
+pub type Constructor = fn(&Device, Work) -> Result<Box<dyn Contender>>;
+
+const BARE: (&str, Constructor) =
+    ("bare C calls", |device, work| Ok(Box::new(Opencl3::new(device, work, Opencl3::bare)?)));
+const PROVED: (&str, Constructor) =
+    ("cl-runtime, proved", |device, work| Ok(Box::new(Ours::new(device, work, true)?)));
 
 /// The second bare contender shows how much of a difference is noise.
-pub const CONTENDERS: [(&str, Constructor); 5] = [
-    ("bare C calls", |device| Ok(Box::new(Opencl3::new(device, Opencl3::bare)?))),
-    ("bare C calls, again", |device| Ok(Box::new(Opencl3::new(device, Opencl3::bare)?))),
-    ("cl-runtime", |device| Ok(Box::new(Ours::new(device)?))),
-    ("ocl", |device| Ok(Box::new(Ocl::new(device)?))),
-    ("opencl3 ExecuteKernel", |device| Ok(Box::new(Opencl3::new(device, Opencl3::execute)?))),
+pub const CONTENDERS: [(&str, Constructor); 6] = [
+    BARE,
+    ("bare C calls, again", BARE.1),
+    ("cl-runtime, vouched", |device, work| Ok(Box::new(Ours::new(device, work, false)?))),
+    PROVED,
+    ("ocl", |device, _| Ok(Box::new(Ocl::new(device)?))),
+    ("opencl3 ExecuteKernel", |device, work| {
+        Ok(Box::new(Opencl3::new(device, work, Opencl3::execute)?))
+    }),
 ];
+pub const NEW_LENGTHS: [(&str, Constructor); 2] = [BARE, PROVED];
 
 // SAFETY: each work-item touches only element `i`, and only if `i < n`.
 #[cl_kernel("kernels/launch.cl", requires(to.len() >= n, from.len() >= n), unsafe(in_bounds))]
 fn mix_in(to: &mut [u32], from: &[u32], salt: u32, n: u32);
 
+#[cl_module("kernels/launch.cl", checked, proved)]
+mod proved {}
+
 struct Ours {
     queue: Queue,
     buffers: [Buffer<u32>; 2],
+    work: Work,
+    is_proved: bool,
 }
 
 impl Ours {
-    fn new(device: &Device) -> Result<Self> {
+    fn new(device: &Device, work: Work, is_proved: bool) -> Result<Self> {
         let queue = Queue::new(&Context::new(device)?)?;
-        Ok(Self {
-            buffers: [
-                Buffer::from_slice(&queue, &[0; ITEMS])?,
-                Buffer::from_slice(&queue, &[0; ITEMS])?,
-            ],
-            queue,
-        })
+        let ones = || Buffer::from_slice(&queue, &vec![1; work.len()]);
+        Ok(Self { buffers: [ones()?, ones()?], queue, work, is_proved })
     }
 }
 
 impl Contender for Ours {
     fn launch_all(&mut self) -> Result<()> {
-        for Step { to, salt, n } in steps() {
-            let [to, from] = self.buffers.get_disjoint_mut([to, 1 - to])?;
-            launch!(self.queue, ITEMS, mix_in(to, from, salt, n))?;
+        for Step { to, salt, n, global } in self.work.steps() {
+            let (queue, [to, from]) = (&self.queue, self.buffers.get_disjoint_mut([to, 1 - to])?);
+            match self.work {
+                _ if !self.is_proved => launch!(queue, GROUP, mix_in(to, from, salt, n)),
+                Work::MixIn => launch!(queue, GROUP, proved::mix_in(to, from, salt, n)),
+                Work::Saxpy => launch!(queue, (global[0], GROUP), proved::saxpy(to, from, salt, n)),
+                Work::Stencil => {
+                    launch!(queue, (global, [GROUP, 1]), proved::stencil(to, from, salt, n))
+                }
+            }?;
         }
         Ok(())
     }
@@ -86,9 +102,9 @@ impl Ocl {
             .platform(platform)
             .device(device)
             .prog_bldr(program)
-            .dims(ITEMS)
+            .dims(GROUP)
             .build()?;
-        let buffer = || queue.buffer_builder().copy_host_slice(&[0; ITEMS]).build();
+        let buffer = || queue.buffer_builder().copy_host_slice(&[1; GROUP]).build();
         let buffers = [buffer()?, buffer()?];
         let kernel = queue
             .kernel_builder("mix_in")
@@ -103,7 +119,7 @@ impl Ocl {
 
 impl Contender for Ocl {
     fn launch_all(&mut self) -> Result<()> {
-        for Step { to, salt, n } in steps() {
+        for Step { to, salt, n, .. } in Work::MixIn.steps() {
             self.kernel.set_arg(0, &self.buffers[to])?;
             self.kernel.set_arg(1, &self.buffers[1 - to])?;
             self.kernel.set_arg(2, salt)?;
@@ -119,7 +135,7 @@ impl Contender for Ocl {
     }
 
     fn read(&self) -> Result<[Vec<u32>; 2]> {
-        let mut results = [vec![0; ITEMS], vec![0; ITEMS]];
+        let mut results = [vec![0; GROUP], vec![0; GROUP]];
         for (buffer, result) in self.buffers.iter().zip(&mut results) {
             buffer.read(result).enq()?;
         }
@@ -129,6 +145,7 @@ impl Contender for Ocl {
 
 /// opencl3's objects, launched either through it or by the C functions that the linker binds.
 struct Opencl3 {
+    work: Work,
     launch_all: fn(&Self) -> Result<()>,
     kernel: opencl3::kernel::Kernel,
     buffers: [opencl3::memory::Buffer<u32>; 2],
@@ -136,24 +153,25 @@ struct Opencl3 {
 }
 
 impl Opencl3 {
-    fn new(device: &Device, launch_all: fn(&Self) -> Result<()>) -> Result<Self> {
+    fn new(device: &Device, work: Work, launch_all: fn(&Self) -> Result<()>) -> Result<Self> {
         let id: *mut c_void = same_device(device)?.1.as_core().as_raw();
         let context = opencl3::context::Context::from_device(&opencl3::device::Device::new(id))?;
         let program =
             opencl3::program::Program::create_and_build_from_source(&context, SOURCE, OPTIONS)?;
-        let mut zeros = [0u32; ITEMS];
+        let mut ones = vec![1u32; work.len()];
         // SAFETY: the pointer is to that many elements, which are copied at once.
         let mut buffer = || unsafe {
             opencl3::memory::Buffer::create(
                 &context,
                 CL_MEM_COPY_HOST_PTR,
-                ITEMS,
-                zeros.as_mut_ptr().cast(),
+                ones.len(),
+                ones.as_mut_ptr().cast(),
             )
         };
         Ok(Self {
+            work,
             launch_all,
-            kernel: opencl3::kernel::Kernel::create(&program, "mix_in")?,
+            kernel: opencl3::kernel::Kernel::create(&program, work.kernel())?,
             buffers: [buffer()?, buffer()?],
             queue: opencl3::command_queue::CommandQueue::create_default(&context, 0)?,
         })
@@ -162,9 +180,10 @@ impl Opencl3 {
     fn bare(&self) -> Result<()> {
         let (queue, kernel) = (self.queue.get(), self.kernel.get());
         let buffers = [self.buffers[0].get(), self.buffers[1].get()];
-        let global = ITEMS;
-        for Step { to, salt, n } in steps() {
-            // SAFETY: these are the kernel's four parameters, and `n` is at most the length of both buffers.
+        let (dims, group) = (if self.work == Work::Stencil { 2 } else { 1 }, [GROUP, 1]);
+        let local = if self.work == Work::MixIn { ptr::null() } else { group.as_ptr() };
+        for Step { to, salt, n, global } in self.work.steps() {
+            // SAFETY: these are the kernel's four parameters, and both buffers have room for `n` elements in each row.
             let status = unsafe {
                 clSetKernelArg(kernel, 0, size_of::<*mut c_void>(), (&raw const buffers[to]).cast())
                     | clSetKernelArg(
@@ -178,10 +197,10 @@ impl Opencl3 {
                     | clEnqueueNDRangeKernel(
                         queue,
                         kernel,
-                        1,
+                        dims,
                         ptr::null(),
-                        &global,
-                        ptr::null(),
+                        global.as_ptr(),
+                        local,
                         0,
                         ptr::null(),
                         ptr::null_mut(),
@@ -193,7 +212,7 @@ impl Opencl3 {
     }
 
     fn execute(&self) -> Result<()> {
-        for Step { to, salt, n } in steps() {
+        for Step { to, salt, n, .. } in self.work.steps() {
             // SAFETY: as in `bare`.
             unsafe {
                 ExecuteKernel::new(&self.kernel)
@@ -201,7 +220,7 @@ impl Opencl3 {
                     .set_arg(&self.buffers[1 - to])
                     .set_arg(&salt)
                     .set_arg(&n)
-                    .set_global_work_size(ITEMS)
+                    .set_global_work_size(GROUP)
                     .enqueue_nd_range(&self.queue)
             }?;
         }
@@ -219,7 +238,7 @@ impl Contender for Opencl3 {
     }
 
     fn read(&self) -> Result<[Vec<u32>; 2]> {
-        let mut results = [vec![0; ITEMS], vec![0; ITEMS]];
+        let mut results = [(); 2].map(|()| vec![0; self.work.len()]);
         for (buffer, result) in self.buffers.iter().zip(&mut results) {
             // SAFETY: the read blocks, and the lengths are equal.
             unsafe {

@@ -1,4 +1,5 @@
-//! The cost of one launch with four arguments, beside the bare C calls, `ocl` and opencl3.
+//! The cost of one launch with four arguments, beside the bare C calls, `ocl` and opencl3. And that of a
+//! checked launch whose length is new, so that it has to be proved.
 //!
 //! All four arguments change from each launch to the next. The contenders take turns in a
 //! rotating order, each on a context of its own that is made anew for every round, since two
@@ -14,43 +15,14 @@ use cl_benches::{Result, median, paired, quantile};
 use cl_runtime::Device;
 
 mod contenders;
+mod work;
 
-use contenders::{CONTENDERS, Contender};
+use contenders::{CONTENDERS, Constructor, Contender, NEW_LENGTHS};
+use work::{LAUNCHES, Work};
 
 const ROUNDS: usize = 12;
 /// Turns that each contender gets in a round.
 const TURNS: usize = 25;
-/// Launches in a turn. Few enough that no driver's queue fills up and holds the host back.
-const LAUNCHES: u32 = 500;
-/// Work-items in a launch, and elements in each of the two buffers.
-const ITEMS: usize = 64;
-
-/// The arguments of one launch. The buffers swap roles each time.
-#[derive(Clone, Copy)]
-struct Step {
-    to: usize,
-    salt: u32,
-    n: u32,
-}
-
-fn steps() -> impl Iterator<Item = Step> {
-    (0..LAUNCHES).map(|index| Step {
-        to: index as usize % 2,
-        salt: index,
-        n: ITEMS as u32 - index % 3,
-    })
-}
-
-fn expected(turns: usize) -> [Vec<u32>; 2] {
-    let mut buffers = [vec![0u32; ITEMS], vec![0; ITEMS]];
-    for Step { to, salt, n } in (0..turns).flat_map(|_| steps()) {
-        let [to, from] = buffers.get_disjoint_mut([to, 1 - to]).unwrap();
-        for (to, from) in to.iter_mut().zip(from).take(n as usize) {
-            *to = from.wrapping_mul(31).wrapping_add(salt);
-        }
-    }
-    buffers
-}
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 
@@ -97,12 +69,20 @@ fn take_turn(contender: &mut dyn Contender, samples: &mut Samples) -> Result<()>
 fn main() -> Result<()> {
     let device = Device::best()?;
     println!("{device}, driver {}", device.driver_version());
-    let count = CONTENDERS.len();
-    let mut samples = CONTENDERS.map(|_| Samples::default());
+    println!("µs a launch: the median of {} turns of {LAUNCHES} launches", ROUNDS * TURNS);
+    compare(&device, Work::MixIn, &CONTENDERS)?;
+    compare(&device, Work::Saxpy, &NEW_LENGTHS)?;
+    compare(&device, Work::Stencil, &NEW_LENGTHS)
+}
+
+/// Prints one table. The first contender is the one that the others are compared with.
+fn compare(device: &Device, work: Work, all: &[(&str, Constructor)]) -> Result<()> {
+    let (count, expected) = (all.len(), work.expected(TURNS + 1));
+    let mut samples = Vec::from_iter(all.iter().map(|_| Samples::default()));
     for round in 0..ROUNDS {
         let mut contenders = Vec::new();
         for index in (0..count).map(|position| (round + position) % count) {
-            let mut contender = CONTENDERS[index].1(&device)?;
+            let mut contender = all[index].1(device, work)?;
             take_turn(&mut *contender, &mut Samples::default())?;
             contenders.push((index, contender));
         }
@@ -113,24 +93,21 @@ fn main() -> Result<()> {
             contenders.rotate_left(1);
         }
         for (index, contender) in &contenders {
-            assert!(
-                contender.read()? == expected(TURNS + 1),
-                "{} gives a wrong result",
-                CONTENDERS[*index].0
-            );
+            assert!(contender.read()? == expected, "{} gives a wrong result", all[*index].0);
         }
     }
 
     println!(
-        "µs a launch: the median of {} turns of {LAUNCHES} launches. All results are right.",
-        ROUNDS * TURNS
+        "\n{:24}{:>9}{:>7}{:>14}{:>10}{:>7}{:>13}",
+        work.kernel(),
+        "enqueued",
+        "ratio",
+        "quartiles",
+        "finished",
+        "ratio",
+        "allocations"
     );
-    println!(
-        "{:24}{:>9}{:>7}{:>14}{:>10}{:>7}{:>13}",
-        "", "enqueued", "ratio", "quartiles", "finished", "ratio", "allocations"
-    );
-    for ((name, _), Samples { enqueued, finished, allocations }) in CONTENDERS.iter().zip(&samples)
-    {
+    for ((name, _), Samples { enqueued, finished, allocations }) in all.iter().zip(&samples) {
         let ratios = paired(enqueued, &samples[0].enqueued);
         let quartiles = format!("{:.3}-{:.3}", quantile(&ratios, 0.25), quantile(&ratios, 0.75));
         let allocations = *allocations as f64 / enqueued.len() as f64 / f64::from(LAUNCHES);

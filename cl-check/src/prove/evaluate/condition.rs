@@ -3,7 +3,7 @@
 use super::Evaluation;
 use crate::prove::linear::{Linear, gcd};
 use crate::prove::model::{Id, Join, Kind};
-use crate::prove::range::Range;
+use crate::prove::range::{Operator, Range};
 use crate::prove::solver::floor;
 
 impl Evaluation<'_> {
@@ -40,6 +40,17 @@ impl Evaluation<'_> {
                 let (sum, divisor) = (self.exact(value), i64::try_from(divisor).ok()?);
                 let [_, rest] = sum.split(divisor, |_, factor| factor % divisor == 0);
                 self.space.solver.rough(&rest).single()? % i128::from(divisor) == 0
+            }
+            (Kind::Fits(operator, [a, b]), true) => {
+                let (x, y, all) = (self.exact(a), self.exact(b), self.model[a].ty.range());
+                let result = match operator {
+                    Operator::Add => x.combined(1, &y, 1),
+                    Operator::Subtract => x.minus(&y),
+                    _ => self
+                        .known(b)
+                        .map_or_else(|| y.times(self.known(a)?), |factor| x.times(factor)),
+                };
+                self.space.solver.is_within(&result?, all)
             }
             (Kind::IsUniform(condition), true) => self.is_uniform(condition)?,
             (Kind::Ends(index), true) => self.ends(&self.model.loops[index]),

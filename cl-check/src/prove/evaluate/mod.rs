@@ -74,14 +74,15 @@ pub(super) fn run(model: &Model, space: &mut Workspace, words: &[Option<u64>], k
     let mut last_failure = None;
     kept.fill(false);
     for (index, obligation) in model.obligations.iter().enumerate() {
-        let holds = evaluation.space.solver.spend()
-            && (!evaluation.move_to(obligation.scope)
-                || evaluation.holds(obligation.condition, true));
-        match obligation.inside {
-            // A guard that fails can make its loop long, so that loop has to notice.
-            Some(first) => kept[obligation.guard] |= !holds || last_failure >= Some(first),
-            None if !holds => (kept[obligation.guard], last_failure) = (true, Some(index)),
-            None => {}
+        let holds = obligation.condition.is_some_and(|condition| {
+            evaluation.space.solver.spend()
+                && (!evaluation.move_to(obligation.scope) || evaluation.holds(condition, true))
+        });
+        // A guard that fails can make its loop long, so that loop has to notice.
+        let may_fail_inside = obligation.inside.is_some_and(|first| last_failure >= Some(first));
+        kept[obligation.guard] |= !holds || may_fail_inside;
+        if !holds && model.guards[obligation.guard].finds_faults() {
+            last_failure = Some(index);
         }
     }
     evaluation.undo(Mark::default());

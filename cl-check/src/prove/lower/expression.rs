@@ -7,6 +7,7 @@ use super::Lowering;
 use super::pointer::Pointer;
 use super::value::{Value, lane_type};
 use crate::pointers::is_flexible;
+use crate::prove::Guard;
 use crate::prove::model::{Id, Kind};
 use crate::prove::range::Operator;
 
@@ -54,7 +55,7 @@ impl Lowering<'_> {
             }
             &ExprKind::Choice([test, a, b]) if tree[test].ty.ty.is_bool() => {
                 let condition = self.truth(test)?;
-                self.branch(condition, |own, is_first| own.value(if is_first { a } else { b }))?
+                self.choose(condition, |own, is_first| own.value(if is_first { a } else { b }))?
             }
             ExprKind::Choice(all) => {
                 ty.number().and_then(|_| self.values(all)).map(|_| Value::Opaque)?
@@ -65,7 +66,7 @@ impl Lowering<'_> {
                 self.write(&place, value.clone());
                 value
             }
-            ExprKind::Update(update) => self.update(ty, update)?,
+            ExprKind::Update(update) => self.update(id, update)?,
             ExprKind::Call(callee, arguments) => {
                 let values = self.values(arguments)?;
                 self.note_axis(id, arguments, &values)?;
@@ -133,7 +134,7 @@ impl Lowering<'_> {
         let (tree, ty) = (self.tree, &self.tree[id].ty.ty);
         if operator.is_logical() && tree[a].ty.ty.is_bool() {
             let (is_and, left, mut right) = (operator == Binary::And, self.truth(a)?, 0);
-            self.branch(left, |own, is_true| {
+            self.choose(left, |own, is_true| {
                 if is_true == is_and {
                     right = own.truth(b)?;
                 }
@@ -144,6 +145,7 @@ impl Lowering<'_> {
         }
         let values = [self.value(a)?, self.value(b)?];
         self.note_axis(id, &[a, b], &values)?;
+        self.oblige_to_fit(id, operator, values.each_ref());
         let value = match tree[a].ty.ty.pointee() {
             Some(_) => self.pointer_operation(operator, [a, b], values.each_ref(), ty),
             None => self.binary(operator, values.each_ref(), ty),
@@ -203,7 +205,39 @@ impl Lowering<'_> {
         build.apply(operator, [a, b])
     }
 
-    fn update(&mut self, ty: &Type, update: &Update) -> Option<Value> {
+    /// Asks for a proof that the expression `id` does not wrap, if it is a signed sum or product in a loop.
+    fn oblige_to_fit(&mut self, id: ExprId, operator: Binary, [a, b]: [&Value; 2]) -> Option<()> {
+        let operator = match operator {
+            Binary::Add => Operator::Add,
+            Binary::Subtract => Operator::Subtract,
+            Binary::Multiply => Operator::Multiply,
+            _ => return None,
+        };
+        let operands = [a.integer().filter(|&a| self.build.model[a].ty.is_signed)?, b.integer()?];
+        let fits = self.build.condition(Kind::Fits(operator, operands));
+        // The printer may compute an operand of `?:` or `&&` that the source leaves out.
+        let is_wanted = self.build.level > 0 && !self.is_in_operand;
+        self.build
+            .oblige(Guard::Wrapping(id), self.state.scope, fits)
+            .condition
+            .take_if(|_| !is_wanted);
+        Some(())
+    }
+
+    /// As [`Lowering::branch`], for the operands of one expression.
+    fn choose(
+        &mut self,
+        condition: Id,
+        side: impl FnMut(&mut Self, bool) -> Option<Value>,
+    ) -> Option<Value> {
+        let outer = std::mem::replace(&mut self.is_in_operand, true);
+        let value = self.branch(condition, side);
+        self.is_in_operand = outer;
+        value
+    }
+
+    fn update(&mut self, id: ExprId, update: &Update) -> Option<Value> {
+        let ty = &self.tree[id].ty.ty;
         let (operand, place) = (self.value(update.operand)?, self.place(update.place)?);
         let old = self.read(&place);
         let old = self.concrete(old, ty);
@@ -213,6 +247,7 @@ impl Lowering<'_> {
                 .into(),
             None => {
                 let computed = self.converted(old.clone(), ty, &update.computed);
+                self.oblige_to_fit(id, update.operator, [&computed, &operand]);
                 let new = self.binary(update.operator, [&computed, &operand], &update.computed);
                 let new = self.converted(new.unwrap_or(Value::Opaque), &update.computed, ty);
                 self.concrete(new, ty)

@@ -42,6 +42,7 @@ pub(super) fn kernel(report: &Report, options: &Options) -> Option<Model> {
         returns: Vec::new(),
         deciders: if report.may_split { uniform::deciders(&report.survey) } else { HashSet::new() },
         axis_indices: Vec::new(),
+        is_in_operand: false,
         effort: 0,
         depth: 0,
     };
@@ -65,6 +66,8 @@ struct Lowering<'r> {
     /// If these tests are the same for a whole group, the group reaches each barrier together.
     deciders: HashSet<ExprId>,
     axis_indices: Vec<array::AxisIndex<'r>>,
+    /// Whether the current expression is in an operand of `?:`, `&&` or `||` that may be left out.
+    is_in_operand: bool,
     effort: usize,
     depth: usize,
 }

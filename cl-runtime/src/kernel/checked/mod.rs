@@ -190,7 +190,7 @@ impl CheckedObject {
         if self.variants.len() >= VARIANTS {
             plan.entry = Entry::GENERAL;
             plan.kept.take_if(|kept| !self.demands_proof && !self.prover.is_unguarded(kept));
-            plan.kept.iter_mut().for_each(|kept| self.prover.keep_loops(kept));
+            plan.kept.iter_mut().for_each(|kept| self.prover.generalize(kept));
             if let Some(index) = self.find(|known| *known == plan) {
                 return Ok(index);
             }

@@ -3,9 +3,13 @@
 /// How many launches are remembered.
 const LAUNCHES: usize = 8;
 
-/// The most recently used comes first.
 #[derive(Default)]
-pub(super) struct Recent(Vec<Launch>);
+pub(super) struct Recent {
+    /// The most recently used comes first.
+    launches: Vec<Launch>,
+    /// The positions of the scalars that a proof has been seen to need.
+    needed: Vec<usize>,
+}
 
 #[derive(Default)]
 struct Launch {
@@ -26,11 +30,12 @@ impl Launch {
 impl Recent {
     #[inline]
     pub fn find(&mut self, words: &[Option<u64>]) -> Option<usize> {
-        let position = self.0.iter().position(|one| one.differences(words).next().is_none())?;
+        let position =
+            self.launches.iter().position(|one| one.differences(words).next().is_none())?;
         if position > 0 {
-            self.0[..=position].rotate_right(1);
+            self.launches[..=position].rotate_right(1);
         }
-        Some(self.0[0].variant)
+        Some(self.launches[0].variant)
     }
 
     /// Remembers a launch in place of the oldest.
@@ -44,12 +49,16 @@ impl Recent {
         may_not_matter: impl Fn(usize) -> bool,
         holds: impl FnOnce(&[Option<u64>]) -> bool,
     ) {
-        if self.0.len() < LAUNCHES {
-            self.0.push(Launch::default());
+        if self.launches.len() < LAUNCHES {
+            self.launches.push(Launch::default());
         }
-        self.0.rotate_right(1);
-        let [new, earlier @ ..] = &mut self.0[..] else { unreachable!("one has been pushed") };
+        self.launches.rotate_right(1);
+        let [new, earlier @ ..] = &mut self.launches[..] else {
+            unreachable!("one has been pushed")
+        };
         new.variant = variant;
+        let may_not_matter =
+            |position| may_not_matter(position) && !self.needed.contains(&position);
         let is_alike =
             |one: &&Launch| one.variant == variant && one.differences(words).all(&may_not_matter);
         if let Some(alike) =
@@ -61,6 +70,8 @@ impl Recent {
             );
             if holds(&new.words) {
                 return;
+            } else if alike.differences(words).count() == 1 {
+                self.needed.extend(alike.differences(words));
             }
         }
         words.clone_into(&mut new.words);
