@@ -26,6 +26,8 @@ pub struct Options {
     pub offset_parameters: Vec<usize>,
     /// Whether a branch costs the device less than a clamp, as on a CPU.
     pub prefers_branches: bool,
+    /// Whether every work-item is to pass every barrier, even where whole groups branch alike.
+    pub avoids_branches_around_barriers: bool,
     /// The guards to leave out. Only the launches that this was proved for may use the text.
     pub proof: Proof,
     /// Whether the grid of each launch is the one that the user has asked for.
@@ -42,8 +44,8 @@ pub struct Options {
 pub fn examine(tree: &Tree, kernel: FunctionId) -> Result<Report<'_>> {
     let survey = Survey::of(tree, kernel)?;
     refusals::check(&survey)?;
-    let (pointers, may_split) =
-        (Pointers::of(&survey)?, !uniform::reaches_barriers_together(&survey, &HashSet::new()));
+    let pointers = Pointers::of(&survey)?;
+    let may_split = !uniform::reaches_barriers_together(&survey, &pointers, &HashSet::new());
     let collective = survey.functions.iter().filter(|function| may_split && function.is_collective);
     if let Some(goto) = collective
         .flat_map(|function| &function.statements)

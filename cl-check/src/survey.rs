@@ -79,6 +79,36 @@ impl<'t> Survey<'t> {
         self.tree.any(node, &mut |node| matches!(node, Node::Expr(id) if self.is_collective(id)))
     }
 
+    /// Whether a branch, or a jump out of a loop's turn, can pass over a barrier. Early returns do not count.
+    pub fn has_branch_around_barrier(&self) -> bool {
+        let tree = self.tree;
+        let jumps = &mut |node| {
+            matches!(
+                node,
+                Node::Stmt(Stmt {
+                    kind: StmtKind::Break | StmtKind::Continue | StmtKind::Return(_),
+                    ..
+                })
+            )
+        };
+        let mut branches = |node| match node {
+            Node::Stmt(statement) => match statement.kind {
+                StmtKind::Loop(_) => tree.any(node, jumps),
+                ref kind => matches!(kind, StmtKind::If(..) | StmtKind::Switch(..)),
+            },
+            Node::Expr(id) => match tree[id].kind {
+                ExprKind::Binary(operator, _) => operator.is_logical(),
+                ref kind => matches!(kind, ExprKind::Choice(_)),
+            },
+        };
+        let collective = self.functions.iter().filter(|function| function.is_collective);
+        let mut nodes = collective.flat_map(|function| {
+            let statements = function.statements.iter().copied().map(Node::Stmt);
+            statements.chain(function.exprs.iter().copied().map(Node::Expr))
+        });
+        nodes.any(|node| branches(node) && self.holds_collective(node))
+    }
+
     fn reach(&mut self, id: FunctionId, call: Span, depth: usize) -> Result<()> {
         let (tree, name) = (self.tree, &self.tree[id].name);
         let body = match (self.ranks.get(&id), &tree[id].body) {

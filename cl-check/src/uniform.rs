@@ -1,8 +1,8 @@
 //! Finds out whether all work-items of a group are sure to reach each barrier together.
 //!
 //! A value is *uniform* if it is the same for the whole group, and else it *varies*. A statement is
-//! *divergent* if only some of the group may run it. Whatever is read through a pointer varies, since a
-//! race or a fault can show each work-item another value.
+//! *divergent* if only some of the group may run it. What is read from memory that the kernel may
+//! write varies, since a race or a fault can show each work-item another value.
 
 use std::collections::HashSet;
 
@@ -10,6 +10,7 @@ use cl_syntax::tree::{ExprId, ExprKind, FunctionId, Node, Stmt, StmtKind, Variab
 use cl_syntax::{Effect, Query};
 
 use crate::loops;
+use crate::pointers::Pointers;
 use crate::survey::{Reached, Survey};
 
 /// After this many passes that have each found more to vary, barriers are taken to be divergent.
@@ -21,7 +22,7 @@ const DECIDERS: usize = 24;
 /// Some tests of `if`s and loops. If a launch makes these uniform, no barrier is divergent in it.
 ///
 /// It is empty if there are no such tests.
-pub(crate) fn deciders(survey: &Survey) -> HashSet<ExprId> {
+pub(crate) fn deciders(survey: &Survey, pointers: &Pointers) -> HashSet<ExprId> {
     let matters = &mut |node| match node {
         Node::Stmt(statement) => {
             matches!(statement.kind, StmtKind::Return(_) | StmtKind::Break | StmtKind::Continue)
@@ -39,12 +40,12 @@ pub(crate) fn deciders(survey: &Survey) -> HashSet<ExprId> {
     });
     let tests = Vec::from_iter(tests.take(DECIDERS + 1));
     let mut needed = HashSet::from_iter(tests.iter().copied());
-    if tests.len() > DECIDERS || !reaches_barriers_together(survey, &needed) {
+    if tests.len() > DECIDERS || !reaches_barriers_together(survey, pointers, &needed) {
         return HashSet::new();
     }
     for test in tests {
         needed.remove(&test);
-        if !reaches_barriers_together(survey, &needed) {
+        if !reaches_barriers_together(survey, pointers, &needed) {
             needed.insert(test);
         }
     }
@@ -52,10 +53,15 @@ pub(crate) fn deciders(survey: &Survey) -> HashSet<ExprId> {
 }
 
 /// Whether no barrier, and no other function of a whole group, is divergent if the tests `trusted` are uniform.
-pub(crate) fn reaches_barriers_together(survey: &Survey, trusted: &HashSet<ExprId>) -> bool {
+pub(crate) fn reaches_barriers_together(
+    survey: &Survey,
+    pointers: &Pointers,
+    trusted: &HashSet<ExprId>,
+) -> bool {
     let (varying, varying_results, divergent) = Default::default();
     let mut pass = Pass {
         survey,
+        pointers,
         trusted,
         varying,
         varying_results,
@@ -74,6 +80,7 @@ pub(crate) fn reaches_barriers_together(survey: &Survey, trusted: &HashSet<ExprI
 
 struct Pass<'s> {
     survey: &'s Survey<'s>,
+    pointers: &'s Pointers,
     trusted: &'s HashSet<ExprId>,
     varying: HashSet<VariableId>,
     varying_results: HashSet<FunctionId>,
@@ -228,7 +235,7 @@ impl<'s> Pass<'s> {
             kind => {
                 let varies = self.any_varies(Node::Expr(id), is_divergent)
                     || makes_variety(kind)
-                    || matches!(kind, ExprKind::Index([whole, _]) if !tree[*whole].is_place());
+                    || matches!(kind, ExprKind::Index([whole, _]) if self.pointers.changeable.contains(whole));
                 if varies || is_divergent {
                     self.varying.extend(tree[id].written().and_then(|place| tree.root(place)));
                 }

@@ -8,6 +8,7 @@ mod faults;
 mod generated;
 mod harness;
 mod meaning;
+mod proofs;
 mod reporting;
 mod subject;
 mod traps;

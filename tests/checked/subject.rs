@@ -37,6 +37,11 @@ impl Subject {
         Self { program: program(&self.queue, text), ..self }
     }
 
+    /// Has no guard proved away in later launches.
+    pub fn with_all_guards(self) -> Self {
+        Self { checked: self.checked.with_all_guards(), ..self }
+    }
+
     /// What `x` holds after a checked launch. It asserts that all other memory is as it was.
     #[track_caller]
     pub fn run(&self, grid: impl Into<Grid>, x: &[i32], y: &[i32], n: i32) -> Result<Vec<i32>> {

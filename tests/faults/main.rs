@@ -19,6 +19,7 @@ mod gates;
 mod own_kernels;
 mod poor_devices;
 mod tuned_kernels;
+mod verdicts;
 mod workload;
 
 use workload::{PARTS, Part};

@@ -52,8 +52,8 @@ fn a_checked_launch_allocates_nothing() -> Result<()> {
         }
         Ok(stress::heap::allocations() - before)
     };
-    assert!(allocations_in(2)? > 0, "the first launch builds the program");
+    assert!(allocations_in(20)? > 0, "the first launches build the kernel, and are remembered");
     assert_eq!(allocations_in(200)?, 0);
-    assert_eq!(x.get(&queue, 999)?, 202);
+    assert_eq!(x.get(&queue, 999)?, 220);
     Ok(())
 }

@@ -15,6 +15,9 @@ use tracing::{Event, Metadata, span};
 #[cl_kernel(source = "kernel void count(global uint *x) { ++*x; }", requires(grid.end(0) == 1, x.len() == 1), unsafe(in_bounds))]
 fn count(x: &mut [u32]);
 
+#[cl_kernel(source = "kernel void follow(global uint *x) { x[*x - 100] = 100; }")]
+fn follow(x: &mut [u32]);
+
 const AWKWARD: &str = "a \"name\"\\\n\u{1}é";
 
 #[test]
@@ -27,6 +30,7 @@ fn a_program_that_knows_nothing_of_a_trace_runs() -> Result<()> {
         launch!(second, 1, count(&mut x))?;
     }
     println!("launched at {}:{}:", file!(), line!() - 2);
+    launch!(second, 1, follow(&mut x))?;
     assert_eq!(x.to_vec(&first)?, [100]);
     assert!(first.take_profile().is_err());
     // As for queues in a `static`, nothing is dropped.
@@ -70,6 +74,9 @@ fn a_trace_has_a_track_for_each_queue_and_the_call_site_of_each_command() {
             "{launch}"
         );
     }
+    let guarded = &named("follow")[0]["args"];
+    assert_eq!(guarded["guards"], 1);
+    assert_eq!(guarded["guarded"][0], "<source>:1: the index comes from data");
     let build = named(&format!("build {AWKWARD}"))[0];
     assert!(track(build).starts_with("host: "));
     let starts =

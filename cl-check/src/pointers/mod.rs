@@ -1,8 +1,9 @@
 //! Follows each pointer back to the arguments and variables that it can point into.
 //!
-//! A printed pointer carries its bounds, so the guards do not rest on this. Four other things do:
+//! A printed pointer carries its bounds, so the guards do not rest on this. Five other things do:
 //!
 //! - which arguments the kernel may write;
+//! - which reads give all work-items the same value, since nothing can write that memory meanwhile;
 //! - which accesses are *regular*: they have the type of the memory's own elements, so they need no
 //!   guard on their alignment;
 //! - that a *holder*, which is memory with pointers in it, is only ever accessed as its own type, so that
@@ -15,7 +16,7 @@
 use std::collections::{HashMap, HashSet};
 
 use cl_syntax::tree::{ExprId, ExprKind, Span, Tree, VariableId};
-use cl_syntax::{Effect, Length, Type};
+use cl_syntax::{Effect, Length, Space, Type};
 
 use crate::shape::Shape;
 use crate::survey::Survey;
@@ -23,7 +24,7 @@ use crate::{Result, refuse};
 
 mod flow;
 
-use flow::{Flow, Object, Targets};
+use flow::{Flow, Object, Target, Targets};
 
 /// What is known of all pointers of one kernel.
 #[derive(Default)]
@@ -32,6 +33,8 @@ pub(crate) struct Pointers {
     pub writes: HashMap<usize, Span>,
     /// The pointers through which an access may not be regular.
     pub irregular: HashSet<ExprId>,
+    /// The pointers that may point to memory which changes while the kernel runs.
+    pub changeable: HashSet<ExprId>,
     /// The private variables that a pointer may outlive.
     pub outlived: HashSet<VariableId>,
 }
@@ -45,7 +48,31 @@ impl Pointers {
                 pointers.note(survey.tree, &mut flow, call, id)?;
             }
         }
+        if survey.kernel().is_collective {
+            pointers.find_changeable(survey, &mut flow);
+        }
         flow.check_effort().map(|()| pointers)
+    }
+
+    /// An argument that the kernel does not write is borrowed, so nothing else writes it either.
+    fn find_changeable(&mut self, survey: &Survey, flow: &mut Flow) {
+        let (tree, parameters) = (survey.tree, &survey.kernel().body.parameters);
+        let is_local = |index: usize| {
+            tree[parameters[index]].ty.ty.pointee().is_some_and(|to| to.space == Some(Space::Local))
+        };
+        for call in 0..flow.calls.len() {
+            for &id in &survey.functions[flow.calls[call].rank].exprs {
+                let ExprKind::Index([pointer, _]) = tree[id].kind else { continue };
+                let changes = |target: &Target| match target.object {
+                    Object::Argument(index) => self.writes.contains_key(&index) || is_local(index),
+                    Object::Variable(..) => true,
+                    Object::Constant => false,
+                };
+                if !tree[pointer].is_place() && flow.pointer(call, pointer).iter().any(changes) {
+                    self.changeable.insert(pointer);
+                }
+            }
+        }
     }
 
     fn note(&mut self, tree: &Tree, flow: &mut Flow, call: usize, id: ExprId) -> Result<()> {

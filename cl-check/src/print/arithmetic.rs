@@ -70,7 +70,7 @@ impl Printer<'_> {
     ) -> Option<String> {
         // An idle work-item computes a call's arguments too, from whatever its variables hold.
         let is_proved =
-            !self.may_split && self.options.proof.removed.contains(&Guard::Wrapping(id));
+            !self.has_masks && self.options.proof.removed.contains(&Guard::Wrapping(id));
         is_proved.then(|| format!("({a} {} {b})", operator.spelling()))
     }
 
@@ -162,6 +162,8 @@ impl Printer<'_> {
                 // Scalars smaller than `int` are promoted on the way.
                 format!("(({ty})({}))", self.binary(Binary::Add, [&product, c], ty, None))
             }
+            // The highest bit decides, and no proof should rest on a driver knowing that of a scalar.
+            ("any" | "all", &[code]) if ty.lanes == 1 => format!("({code} < 0)"),
             ("abs", _) if ty.is_signed() => self.helper(name, result, ty, arguments, || {
                 let negated = reinterpret(&format!("(-{})", unsigned("a")), ty);
                 unsigned(&format!("max(a, {negated})"))

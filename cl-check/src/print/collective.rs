@@ -5,6 +5,8 @@
 //! would have gone another way is *idle* meanwhile: its variable `idle` holds the *tag* of the place at
 //! which it wakes, and it skips all other statements. At each barrier the group votes, and it is a
 //! fault if some of it is idle and some is not.
+//!
+//! The same form, without that vote, serves a driver that miscompiles a branch around a barrier.
 
 use cl_syntax::tree::{ExprId, Loop, Node, Stmt, StmtKind};
 use cl_syntax::{Builtin, Effect};
@@ -122,7 +124,7 @@ impl Printer<'_> {
                 _ => {}
             }
         }
-        let site = if self.out.is_masked {
+        let site = if self.out.is_masked && self.may_split {
             self.site(
                 self.tree[id].span,
                 false,

@@ -74,7 +74,7 @@ impl Printer<'_> {
         let (reached, mut words) = (self.survey.kernel(), Facts::HEAD);
         let kernel = &self.tree[reached.id];
         let (mut declarations, mut arguments) = (Vec::new(), vec!["s".to_owned()]);
-        arguments.extend(self.may_split.then(|| "0".into()));
+        arguments.extend(self.has_masks.then(|| "0".into()));
         for (index, &id) in reached.body.parameters.iter().enumerate() {
             let Parameter { declaration, argument } = self.parameter(index, id, &mut words)?;
             declarations.push(declaration);

@@ -79,7 +79,7 @@ impl Printer<'_> {
 
     /// Whether all work-items run this function, also the idle ones.
     fn is_masked(&self, id: FunctionId) -> bool {
-        self.may_split && self.survey.functions[self.survey.rank(id)].is_collective
+        self.has_masks && self.survey.functions[self.survey.rank(id)].is_collective
     }
 
     pub(super) fn function(&mut self, reached: &Reached) -> Result<()> {

@@ -49,6 +49,11 @@ use writer::Writer;
 
 pub(crate) fn kernel(report: &Report, options: &Options) -> Result<Guarded> {
     let may_split = report.may_split && !options.proof.removed.contains(&Guard::Barriers);
+    let can_mask = report.survey.functions.iter().all(|one| !(one.is_collective && one.has_goto));
+    let has_masks = may_split
+        || options.avoids_branches_around_barriers
+            && can_mask
+            && report.survey.has_branch_around_barrier();
     let mut printer = Printer {
         tree: report.survey.tree,
         survey: &report.survey,
@@ -65,7 +70,8 @@ pub(crate) fn kernel(report: &Report, options: &Options) -> Result<Guarded> {
         objects: HashMap::new(),
         harmless: HashMap::new(),
         may_split,
-        has_votes: may_split,
+        has_masks,
+        has_votes: has_masks,
         reads_record: false,
         numbered: 0,
     };
@@ -97,6 +103,8 @@ struct Printer<'r> {
     harmless: HashMap<ExprId, bool>,
     /// Whether only a part of a group may come to a barrier, in the launches that the text is for.
     may_split: bool,
+    /// Whether work-items go through barriers idle, as [`collective`] describes.
+    has_masks: bool,
     /// Whether the text needs `votes.cl`.
     has_votes: bool,
     /// Whether a loop looks for faults.

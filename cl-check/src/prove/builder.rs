@@ -24,7 +24,8 @@ impl Builder {
         builder
     }
 
-    /// The node of this kind, which must not be [`Kind::Unknown`] or [`Kind::Join`].
+    /// The one node of this kind. Its operands must settle its value, so it cannot be a
+    /// [`Kind::Unknown`], a [`Kind::Provided`] or a [`Kind::Join`].
     pub fn node(&mut self, kind: Kind, ty: Integer) -> Id {
         let Self { model, known, .. } = self;
         *known.entry((kind, ty)).or_insert_with(|| {
@@ -140,7 +141,15 @@ impl Builder {
     pub fn provided(&mut self, condition: Id, value: Id) -> Id {
         match self.model[condition].kind {
             Kind::Constant(1) => value,
-            _ => self.node(Kind::Provided([condition, value]), self.model[value].ty),
+            _ => {
+                let is_data = self.model[condition].is_data || self.model[value].is_data;
+                self.distinct(
+                    Kind::Provided([condition, value]),
+                    self.model[value].ty,
+                    false,
+                    is_data,
+                )
+            }
         }
     }
 

@@ -111,7 +111,7 @@ impl std::fmt::Display for GuardReason {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
             Self::Data => "the index comes from data",
-            Self::Range => "the launch's sizes are not shown to keep it in bounds and aligned",
+            Self::Range => "it is not shown to stay in bounds and aligned in this launch",
             Self::Barrier => "a part of a work-group may not reach this barrier",
             Self::Image => "an image is always guarded",
             Self::Complexity => {
@@ -174,6 +174,21 @@ impl Prover {
     pub fn prove(&mut self, words: &[Option<u64>], kept: &mut Kept) {
         kept.0.resize(self.model.guards.len(), true);
         evaluate::run(&self.model, &mut self.space, words, &mut kept.0);
+    }
+
+    /// Sets `kept` to a guess at what a launch will need: the guards on data that no launch can remove.
+    pub fn expect(&mut self, kept: &mut Kept) {
+        self.prove(&[], kept);
+        let mut likely = vec![false; kept.0.len()];
+        for (index, one) in self.model.obligations.iter().enumerate() {
+            let inside = &self.model.obligations[one.inside.unwrap_or(index)..index];
+            likely[one.guard] |=
+                one.condition.is_none_or(|id| self.model[id].is_data && kept.0[one.guard])
+                    || inside
+                        .iter()
+                        .any(|it| likely[it.guard] && self.model.guards[it.guard].finds_faults());
+        }
+        kept.0 = likely;
     }
 
     /// Whether `kept` has no guard that can fail.

@@ -107,7 +107,7 @@ impl Solver {
     /// two numbers are chosen so that an atom drops out.
     fn upper(&mut self, sum: &Linear, enough: i128, depth: u32) -> i128 {
         let mut best = self.rough(sum).high;
-        for index in (0..self.facts.len()).rev().filter(|_| depth > 0) {
+        for index in (0..self.facts.len()).rev().take_while(|_| depth > 0 && sum.len() > 0) {
             for (atom, own) in sum.terms() {
                 let theirs = self.facts[index].factor(atom);
                 if best <= enough || !self.spend() {

@@ -42,6 +42,31 @@ fn nothing_is_assumed_of_what_a_fault_can_change() {
 }
 
 #[test]
+fn pointers_into_different_memory_are_not_compared_by_their_offsets() {
+    roomy().keeps("if (out != a) out[i + 1000] = 1;", &[Range]);
+    roomy().keeps("out[a - out] = 1;", &[Range]);
+    roomy().keeps("int x[2], y[2]; if (x != y) out[1000] = 1;", &[Range]);
+    roomy().keeps("if (out != a && lane == 0) barrier(CLK_LOCAL_MEM_FENCE);", &[Barrier]);
+    assert!(roomy().polls("if (out != a) while (n) {}"));
+}
+
+#[test]
+fn a_step_over_pointers_is_not_counted_in_the_sources_bytes() {
+    for body in [
+        "*(global float *)((global float *global *)out + 400) = 1;",
+        "int own[4]; *(int *)((int **)own + 1) = 1;",
+        "int *two[2]; out[((char *)(two + 2) - (char *)two) * 50] = 1;",
+    ] {
+        assert_ne!(roomy().guards(body).0, [], "{body}");
+    }
+}
+
+#[test]
+fn an_initializer_can_change_an_earlier_field() {
+    roomy().keeps("struct { int a, b; } s = { 999, s.a++ }; out[s.a] = 1;", &[Data]);
+}
+
+#[test]
 fn a_helper_keeps_a_guard_that_one_of_its_calls_needs() {
     roomy().keeps("float at(global const float *p, int k) { return p[k]; } @ out[i] = at(a, i) + at(a, i - 1);", &[Range]);
 }
@@ -55,7 +80,9 @@ fn a_cast_keeps_its_guards_if_it_may_be_misaligned() {
 fn a_barrier_keeps_its_vote_if_a_group_may_split() {
     roomy().keeps("if (i >= n) return; barrier(CLK_LOCAL_MEM_FENCE);", &[Barrier]);
     roomy().keeps("for (int k = lane; k < n; k += size) barrier(CLK_LOCAL_MEM_FENCE);", &[Barrier]);
-    roomy().keeps("if (index[0] > 0) barrier(CLK_LOCAL_MEM_FENCE);", &[Barrier]);
+    roomy().keeps("if (index[lane] > 0) barrier(CLK_LOCAL_MEM_FENCE);", &[Barrier]);
+    roomy().keeps("if (tile[0] > 0) barrier(CLK_LOCAL_MEM_FENCE);", &[Barrier]);
+    roomy().keeps("global const float *p = n ? a : out; if (*p > 0) barrier(CLK_LOCAL_MEM_FENCE); out[0] = 1;", &[Barrier]);
 }
 
 #[test]

@@ -179,3 +179,9 @@ fn barriers_that_the_launch_makes_uniform() {
         "for (int k = lane; k < n; k += size) { tile[lane] = a[k]; barrier(CLK_LOCAL_MEM_FENCE); }";
     Launch::line(1024, 64).with([0, 640, 0, 64], [640, 0]).proves(strided);
 }
+
+#[test]
+fn barriers_that_follow_an_input_which_the_whole_group_reads() {
+    let body = "for (int k = index[get_group_id(0)]; k > 0; k--) barrier(CLK_LOCAL_MEM_FENCE);";
+    Launch::line(1024, 64).with([0, 0, 16, 0], [0, 0]).proves(body);
+}

@@ -81,6 +81,8 @@ pub(crate) struct Quirks {
     pub hides_image_functions: bool,
     /// It cannot run a kernel into which a function that returns a struct was inlined.
     pub breaks_on_inlining: bool,
+    /// It can miscompile a barrier that a branch passes over, even if whole groups branch alike.
+    pub miscompiles_branches_around_barriers: bool,
     /// It renames each built-in function with a macro, and so also a kernel called `step`.
     pub renames_built_ins: bool,
 
@@ -128,6 +130,7 @@ impl Quirks {
                 damages_aliased_images: true,
                 misplaces_aligned_values: is_before(7),
                 hides_image_functions: true,
+                miscompiles_branches_around_barriers: true,
                 renames_built_ins: true,
                 compiles_for_a_binary: true,
                 binaries_name_a_folder: true,

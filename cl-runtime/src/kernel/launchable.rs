@@ -20,11 +20,11 @@ impl Launchable {
         }
     }
 
-    /// The limits that the driver reports. Of a checked kernel, this builds the variant with all guards.
+    /// The limits that the driver reports. Of a checked kernel, this may build a variant.
     pub fn built_limits(&mut self, context: &Context) -> Result<KernelLimits> {
         match self {
             Self::Unchecked(object) => Ok(object.limits.clone()),
-            Self::Checked(object) => object.general_limits(context).cloned(),
+            Self::Checked(object) => object.built_limits(context).cloned(),
         }
     }
 }

@@ -12,8 +12,7 @@ use crate::kernel::{CheckedObject, CheckedSource, Choice, Entry, Parameter, Vari
 use crate::ordering::Access;
 use crate::profile::Label;
 
-/// Each device starts a buffer at a multiple of this. The guarded text asks for the second of local memory.
-const BUFFER_ALIGNMENT: usize = 64;
+/// The guarded text declares local memory as vectors of at least this size, which a driver aligns.
 const LOCAL_ALIGNMENT: u64 = 16;
 
 impl Launch<'_> {
@@ -93,7 +92,10 @@ impl Launch<'_> {
             Input::Alignment(index) if matches!(payload(index), Payload::Local(_)) => {
                 return LOCAL_ALIGNMENT;
             }
-            Input::Alignment(index) => 1 << (offset_of(index) | BUFFER_ALIGNMENT).trailing_zeros(),
+            Input::Alignment(index) => {
+                1 << (offset_of(index) | self.queue.device().limits().slice_alignment.min(128))
+                    .trailing_zeros()
+            }
             Input::IsPresent(index) => usize::from(!matches!(payload(index), Payload::Null)),
             Input::Integer { parameter, offset, size } => {
                 let start = match payload(parameter) {

@@ -135,7 +135,7 @@ impl<S> CheckedKernel<S> {
         self.0.name()
     }
 
-    /// What it needs and allows on the queue's device with all its guards. This builds it so.
+    /// What it needs and allows on the queue's device. Before its first launch, this builds it.
     ///
     /// # Errors
     ///

@@ -125,6 +125,11 @@ impl Source {
                 )
             }
             3 => format!("{}has({a}, {b})", self.pick(&["", "!"])),
+            4 if self.rng.bool() => format!(
+                "(x + {a} {} {} + {b})",
+                self.pick(&["<", "==", "!="]),
+                self.pick(&["x", "out"])
+            ),
             _ => format!("({a} {} {b})", self.pick(&["<", "<", "<=", ">", ">=", ">=", "==", "!="])),
         }
     }

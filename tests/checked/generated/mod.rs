@@ -22,9 +22,18 @@ fn check(barriers: Barriers, kernels: u64) {
     for _ in 0..kernels * setting("FUZZ_TIMES") {
         let (text, planted) = Source::generate(rng.fork(), barriers);
         let reference = format!("{BARRIER_FREE}{text}");
-        let subject = Subject::new(text, "").with_unchecked(&reference);
+        let mut subject = Subject::new(text, "").with_unchecked(&reference);
         let mut random = |len| Vec::from_iter((0..len).map(|_| rng.i32(..) >> rng.u32(..32)));
-        for _ in 0..3 {
+        for round in 0..4 {
+            if round == 2 {
+                // Each planted fault would need a build of its own, so only the first is left to the prover.
+                subject.assert_faults(
+                    subject.run(GRID, &random(GRID.0 * ROOM), &random(INPUTS), 1),
+                    "// 1",
+                    planted[0],
+                );
+                subject = subject.with_all_guards();
+            }
             let (x, y, text) = (random(GRID.0 * ROOM), random(INPUTS), &subject.text);
             let checked =
                 subject.run(GRID, &x, &y, 0).unwrap_or_else(|why| panic!("{why}\n{text}"));
@@ -34,7 +43,6 @@ fn check(barriers: Barriers, kernels: u64) {
             assert_eq!(checked, unchecked, "y = {y:?}\n{text}");
         }
         let (x, y) = (random(GRID.0 * ROOM), random(INPUTS));
-        assert!(!planted.is_empty());
         for (n, words) in (1..).zip(planted) {
             subject.assert_faults(subject.run(GRID, &x, &y, n), &format!("// {n}"), words);
         }

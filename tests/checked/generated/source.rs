@@ -206,7 +206,9 @@ impl Source {
         let salt = self.rng.usize(..INPUTS);
         match self.barriers {
             _ if !scope.is_together => format!("{} % 3", self.value(1)),
-            Barriers::FromData => format!("(uint)y[(get_group_id(0) + {salt} + {turn}) % 16] % 3"),
+            Barriers::FromData => {
+                format!("(uint)y[(get_group_id(0) + {salt} + {turn} + me / 999) % 16] % 3")
+            }
             _ => format!("(get_group_id(0) + {salt} + {turn}) % 3"),
         }
     }

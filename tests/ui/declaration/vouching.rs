@@ -12,4 +12,10 @@ mod careful {
     fn vouched();
 }
 
+#[cl_kernel(source = "kernel void unguarded() {}", proved)]
+unsafe fn unguarded();
+
+#[cl_module("$UI/kernels.cl", proved)]
+mod unchecked {}
+
 fn main() {}

@@ -14,10 +14,10 @@ mod grid;
 mod integer;
 mod loops;
 
-/// The most steps that one launch may take, which is a few milliseconds. What is left keeps its guards.
+/// The most steps that one launch may take, which is some 20 ms at worst. What is left keeps its guards.
 const BUDGET: u32 = 500_000;
 /// A node that lies deeper in an expression is taken for unknown, which bounds the stack.
-const DEPTH: u32 = 48;
+const DEPTH: u32 = 32;
 
 /// What an evaluation works in. It is kept from one launch to the next, so that none allocates.
 #[derive(Default)]
@@ -79,7 +79,8 @@ pub(super) fn run(model: &Model, space: &mut Workspace, words: &[Option<u64>], k
                 && (!evaluation.move_to(obligation.scope) || evaluation.holds(condition, true))
         });
         // A guard that fails can make its loop long, so that loop has to notice.
-        let may_fail_inside = obligation.inside.is_some_and(|first| last_failure >= Some(first));
+        let may_fail_inside =
+            obligation.inside.is_some_and(|first| last_failure.is_some_and(|last| last >= first));
         kept[obligation.guard] |= !holds || may_fail_inside;
         if !holds && model.guards[obligation.guard].finds_faults() {
             last_failure = Some(index);

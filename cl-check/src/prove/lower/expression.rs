@@ -83,6 +83,13 @@ impl Lowering<'_> {
 
     pub(super) fn converted(&mut self, value: Value, from: &Type, to: &Type) -> Value {
         let lanes = match (from.pointee(), to.pointee()) {
+            // The guarded text has a larger size for a type with pointers, so the offset is in other units.
+            (Some(from), Some(to))
+                if (from.ty.holds_pointers() || to.ty.holds_pointers())
+                    && !from.ty.is_same(&to.ty) =>
+            {
+                None
+            }
             // A generic pointer becomes null in a space that it does not point into.
             (Some(from), Some(to)) if to.space.is_none() || to.space == from.space => return value,
             (Some(_), None) if to.is_bool() => {
@@ -133,14 +140,14 @@ impl Lowering<'_> {
     fn operation(&mut self, id: ExprId, operator: Binary, [a, b]: [ExprId; 2]) -> Option<Value> {
         let (tree, ty) = (self.tree, &self.tree[id].ty.ty);
         if operator.is_logical() && tree[a].ty.ty.is_bool() {
-            let (is_and, left, mut right) = (operator == Binary::And, self.truth(a)?, 0);
+            let (is_and, left, mut right) = (operator == Binary::And, self.truth(a)?, None);
             self.choose(left, |own, is_true| {
                 if is_true == is_and {
-                    right = own.truth(b)?;
+                    right = Some(own.truth(b)?);
                 }
                 Some(Value::Opaque)
             })?;
-            let both = self.build.logical(is_and, [left, right]);
+            let both = self.build.logical(is_and, [left, right?]);
             return self.of_conditions(vec![both], ty);
         }
         let values = [self.value(a)?, self.value(b)?];
@@ -215,12 +222,13 @@ impl Lowering<'_> {
         };
         let operands = [a.integer().filter(|&a| self.build.model[a].ty.is_signed)?, b.integer()?];
         let fits = self.build.condition(Kind::Fits(operator, operands));
-        // The printer may compute an operand of `?:` or `&&` that the source leaves out.
-        let is_wanted = self.build.level > 0 && !self.is_in_operand;
-        self.build
-            .oblige(Guard::Wrapping(id), self.state.scope, fits)
-            .condition
-            .take_if(|_| !is_wanted);
+        let is_outside_loops = self.build.level == 0;
+        let obligation = self.build.oblige(Guard::Wrapping(id), self.state.scope, fits);
+        // The printer may compute an operand of `?:` or `&&` that the source leaves out. So that one wraps,
+        // whatever is proved of other calls of its function.
+        if is_outside_loops || self.is_in_operand {
+            obligation.condition = None;
+        }
         Some(())
     }
 

@@ -40,7 +40,11 @@ pub(super) fn kernel(report: &Report, options: &Options) -> Option<Model> {
         state: State::default(),
         exits: Vec::new(),
         returns: Vec::new(),
-        deciders: if report.may_split { uniform::deciders(&report.survey) } else { HashSet::new() },
+        deciders: if report.may_split {
+            uniform::deciders(&report.survey, &report.pointers)
+        } else {
+            HashSet::new()
+        },
         axis_indices: Vec::new(),
         is_in_operand: false,
         effort: 0,

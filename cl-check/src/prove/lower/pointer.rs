@@ -63,8 +63,8 @@ fn bytes(build: &mut Builder, count: Id, size: u64) -> Id {
     }
 }
 
-/// In the guarded text a type that has pointers is larger. But its memory is only ever accessed as that
-/// type, so both sizes count the same elements.
+/// In the guarded text a type that has pointers is larger. Both sizes count the same elements, and nothing
+/// is known of a pointer that is cast to such a type or from one.
 fn size_of(ty: &Type) -> u64 {
     ty.layout().map_or(1, |layout| layout.size)
 }

@@ -61,7 +61,16 @@ impl Lowering<'_> {
         self.state.variables.remove(&id);
         let value = match (&variable.initializer, lane_type(&variable.ty.ty)) {
             _ if variable.is_static || variable.ty.space.is_some() => return Some(()),
-            (Some(initializer), _) => self.fill(&variable.ty.ty, initializer)?,
+            (Some(initializer), _) => {
+                // One field's initializer can change another field, which has been set by then.
+                let (tree, mut is_disturbed) = (self.tree, false);
+                let writes = &mut |node| matches!(node, Node::Expr(one) if tree[one].written().and_then(|place| tree.root(place)) == Some(id));
+                initializer.values(&mut Vec::new(), &mut |_, value| {
+                    is_disturbed |= tree.any(Node::Expr(value), writes)
+                });
+                let value = self.fill(&variable.ty.ty, initializer)?;
+                if is_disturbed { Value::Opaque } else { value }
+            }
             (None, Some(lane)) if variable.ty.ty.number()?.lanes == 1 => {
                 Value::Integer(self.build.constant(0, lane))
             }

@@ -2,7 +2,7 @@
 //!
 //! The driver never sees the source itself, so what has been examined is what runs.
 
-use cl_check::{Facts, Guarded, Input, Kept, Proof, Prover};
+use cl_check::{Facts, Guarded, Input, Kept, Prover};
 
 use super::object::KernelLimits;
 use super::parameter::Parameter;
@@ -100,20 +100,21 @@ impl CheckedObject {
 
     /// Fails if no variant could be printed.
     pub(super) fn check(&self) -> Result<()> {
-        self.source.print(Proof::default(), Entry::GENERAL).map(drop)
+        self.print(&Plan::GENERAL).map(drop)
     }
 
-    /// The limits of the variant with all guards, which suits any launch. This builds it.
-    pub fn general_limits(&mut self, context: &Context) -> Result<&KernelLimits> {
-        let index = match self.variants.iter().position(|one| one.plan == Plan::GENERAL) {
-            Some(index) => index,
-            None => self.add(
-                context,
-                Plan::GENERAL,
-                self.source.print(Proof::default(), Entry::GENERAL)?,
-            )?,
-        };
-        Ok(&self.variants[index].object.limits)
+    /// The limits of the first variant. If there is none yet, this builds the one that a launch is likely to take.
+    pub fn built_limits(&mut self, context: &Context) -> Result<&KernelLimits> {
+        if self.variants.is_empty() {
+            let mut plan = Plan {
+                entry: Entry { pads: self.source.outline.ignores_groups, has_offsets: false },
+                ..self.wanted.clone()
+            };
+            plan.kept.iter_mut().for_each(|kept| self.prover.expect(kept));
+            let guarded = self.print(&plan)?;
+            self.add(context, plan, guarded)?;
+        }
+        Ok(&self.variants[0].object.limits)
     }
 
     /// The variant for a launch that needs this `entry`, and of which `answer` tells each input.
@@ -128,6 +129,7 @@ impl CheckedObject {
         let answer = |input| answer(&self.source.parameters, input);
         self.words.clear();
         self.words.extend(self.inputs.iter().map(|input| input.map(answer)));
+        // The prover does not read this last word, which tells launches with other entries apart.
         self.words.push(Some(
             u64::from(entry.pads) + 2 * u64::from(entry.has_offsets) + 4 * u64::from(is_empty),
         ));
@@ -195,8 +197,7 @@ impl CheckedObject {
                 return Ok(index);
             }
         }
-        let proof = plan.kept.as_ref().map(|kept| self.prover.proof(kept)).unwrap_or_default();
-        let guarded = self.source.print(proof, plan.entry)?;
+        let guarded = self.print(&plan)?;
         if let Some((span, reason)) = guarded.guards().next().filter(|_| self.demands_proof) {
             let place = self.source.tree.point_at(span, &reason.to_string());
             return Err(unreadable(
@@ -206,6 +207,11 @@ impl CheckedObject {
             ));
         }
         self.add(context, plan, guarded)
+    }
+
+    fn print(&self, plan: &Plan) -> Result<Guarded> {
+        let proof = plan.kept.as_ref().map(|kept| self.prover.proof(kept));
+        self.source.print(proof.unwrap_or_default(), plan.entry)
     }
 
     fn add(&mut self, context: &Context, plan: Plan, guarded: Guarded) -> Result<usize> {

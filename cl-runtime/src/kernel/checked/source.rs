@@ -65,6 +65,7 @@ impl Unguarded<'_> {
                 .filter(|&index| parameters[index].has_offset)
                 .collect(),
             prefers_branches: device.kind() == DeviceKind::Cpu,
+            avoids_branches_around_barriers: device.quirks().miscompiles_branches_around_barriers,
             ..Options::default()
         };
         let outcome: Result<_, Flaw> = cl_syntax::with_deep_stack(|| {

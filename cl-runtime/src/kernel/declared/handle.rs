@@ -71,7 +71,7 @@ impl Kernel {
 
     /// Builds it for the queue's device now, so that the first launch does not have to.
     ///
-    /// A checked kernel is built with all its guards. A launch that needs fewer builds it again without them.
+    /// A checked kernel is built with the guards that it is likely to need. A launch that needs others builds it again.
     ///
     /// # Errors
     ///
