@@ -7,6 +7,12 @@ use cl_runtime::{Error, ErrorKind, Fault, Program, Result};
 const MARGIN: usize = 37;
 const UNTOUCHED: i32 = 0x5a5a_5a5a;
 
+/// The queue of the current test. A new context takes a GPU longer than most of these tests do.
+pub fn queue() -> Queue {
+    thread_local!(static QUEUE: Queue = Queue::best().unwrap());
+    QUEUE.with(Queue::clone)
+}
+
 pub fn program(queue: &Queue, text: &str) -> Program {
     Program::builder(queue.context()).source("test.cl", text).build().unwrap()
 }
@@ -16,7 +22,7 @@ pub fn program(queue: &Queue, text: &str) -> Program {
 /// It gives what `x` holds afterwards, and asserts that the memory around `x` is as it was.
 #[track_caller]
 pub fn run(text: &str, grid: impl Into<Grid>, x: &[i32], y: &[i32], n: i32) -> Result<Vec<i32>> {
-    let queue = Queue::best().unwrap();
+    let queue = queue();
     let kernel = program(&queue, text).checked_kernel::<(&mut [i32], &[i32], i32)>("k")?;
     let framed = |inner: &[i32]| [&[UNTOUCHED; MARGIN], inner, &[UNTOUCHED; MARGIN]].concat();
     let mut all_x = Buffer::from_slice(&queue, &framed(x)).unwrap();

@@ -3,7 +3,7 @@
 use cl_runtime::prelude::*;
 use cl_runtime::{CheckedKernel, ErrorKind, Program, Result};
 
-use crate::harness::{kernel, program};
+use crate::harness::{kernel, program, queue};
 
 /// Elements on each side of a slice. They are so many that a slice is aligned for any vector.
 const MARGIN: usize = 64;
@@ -25,7 +25,7 @@ pub struct Subject {
 impl Subject {
     #[track_caller]
     pub fn new(text: String, options: &str) -> Self {
-        let queue = Queue::best().unwrap();
+        let queue = queue();
         let builder = Program::builder(queue.context()).source("test.cl", &text).options(options);
         let program = builder.build().unwrap_or_else(|error| panic!("{error}\n{text}"));
         let checked = program.checked_kernel("k").unwrap_or_else(|error| panic!("{error}\n{text}"));
@@ -140,7 +140,7 @@ fn unseen(x: &mut [i32], y: &[i32], #[cl(define)] helper: &str, #[cl(define)] bo
 /// The driver never sees this source, so it need not be one that the driver accepts.
 #[track_caller]
 pub fn assert_uncheckable(helper: &str, body: &str, line: usize, words: &str) {
-    let queue = Queue::best().unwrap();
+    let queue = queue();
     let [mut x, y] = [(); 2].map(|()| Buffer::zeroed(&queue, 1).unwrap());
     let outcome = launch!(queue, 1, unseen(&mut x, &y, helper, body));
     let place = format!("<source>:{line}");

@@ -1,6 +1,5 @@
-kernel void count_up(global I *out, ulong out_offset, ulong n) {
-    ulong i = get_global_id(0);
-    if (i < n) out[out_offset + i] = i;
+kernel void count_up(global I *out) {
+    out[get_global_id(0)] = get_global_id(0);
 }
 
 // A binary search for each key below `count`.

@@ -44,9 +44,8 @@ pub(super) fn check_fits<I: Index>(position: usize) -> Result<()> {
     Ok(())
 }
 
-// SAFETY: each work-item writes only element `i`, and only if `i < n`.
-#[cl_kernel("src/algo/indices.cl", define(K = u32), unsafe(in_bounds))]
-pub(super) fn count_up<I: Index>(#[cl(offset)] out: &mut [I], #[cl(value = out.len())] n: u64);
+#[cl_kernel("src/algo/indices.cl", define(K = u32))]
+pub(super) fn count_up<I: Index>(out: &mut [I]);
 
 // SAFETY: the binary search reads `keys` only below `n`, which is their length. Each work-item
 // writes only its own element of `offsets`, and only if that is below their length, `count`.

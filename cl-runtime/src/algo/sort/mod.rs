@@ -3,10 +3,9 @@
 use super::as_u16::as_u16_mut;
 use super::indices::{check_fits, count_up};
 use super::scratch::{FoldScratch, Scratch, ScratchBuffer};
-use super::spans::covering;
 use super::tuned;
 use super::{Index, SortKey, same_length, within};
-use crate::{ClType, Queue, Readable, Result, SliceMut, Writable, kernel, launch};
+use crate::{ClType, Queue, Readable, Result, SliceMut, Writable, launch};
 
 mod nvidia;
 mod portable;
@@ -93,8 +92,7 @@ fn sort_indices<K: SortKey, I: Index>(
     let Scratch { keys: spare, values, unsorted, counts, folding } = &mut *Scratch::of(queue);
     let mut copy = unsorted.take(queue, keys.len())?;
     copy.copy_from(queue, keys)?;
-    let grid = covering(queue, &kernel!(count_up::<I>), keys.len())?;
-    launch!(queue, grid, count_up(indices))?;
+    launch!(queue, indices.len(), count_up(indices))?;
     radix_sort(queue, &mut copy, Some(indices), [spare, values, counts], folding)
 }
 

@@ -14,10 +14,8 @@ uint combine(uint a, uint b) { return a + b; }
 
 uint digit(K key, uint shift) { return (uint)(ordered(key) >> shift) % BINS; }
 
-kernel void count_digits(global const K *keys, ulong keys_offset, ulong n, ulong span, uint shift,
-                         global ulong *counts) {
+kernel void count_digits(global const K *keys, ulong n, ulong span, uint shift, global ulong *counts) {
     local uint seen[BINS][GROUP];
-    keys += keys_offset;
     ulong group = get_group_id(0), start = group * span, end = min(n, start + span);
     uint id = get_local_id(0);
     for (uint bin = 0; bin < BINS; bin++) seen[bin][id] = 0;

@@ -30,17 +30,11 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
         let [from, to] = &mut sides;
         let ((keys, values), (keys_out, values_out)) = (from.source(), to.target());
         let (grid, group) = (counting.grid(), counting.group);
-        // SAFETY: the kernel reads only within `keys`. The grid has a work-group for each span, and
-        // `counts` has an entry for each span and each of the `1 << bits` digits.
-        unsafe {
-            launch!(
-                queue,
-                grid,
-                count_digits::<K, V>(
-                    keys, span, shift, counts, order, has_values, bits, group, run
-                )
-            )
-        }?;
+        launch!(
+            queue,
+            grid,
+            count_digits::<K, V>(keys, span, shift, counts, order, has_values, bits, group, run)
+        )?;
         Scan::Exclusive.run(queue, None, counts, &Fold::sum(), folding)?;
         // Without values, two elements of scratch that are idle now stand in for null buffers.
         let (unread, mut unwritten);
@@ -73,8 +67,8 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
 }
 
 #[cl_kernel("src/algo/sort/portable.cl")]
-unsafe fn count_digits<K, V>(
-    #[cl(offset)] keys: &[K],
+fn count_digits<K, V>(
+    keys: &[K],
     #[cl(value = keys.len())] n: u64,
     span: u64,
     shift: u32,

@@ -110,15 +110,11 @@ unsafe fn run<T: ClType, U: ClType>(
         let packets = walk.len() / per_packet;
         let (from, mut to) = (from.slice(walk.from as usize..), to.slice_mut(walk.to as usize..));
         let grid = covering(kernel!(copy_packets::<T, U>), packets.div_ceil(PACKETS))?;
-        // SAFETY: the walk is one run, so both slices start with `packets` whole packets, and both
-        // starts were checked to be multiples of a packet. The caller vouches for `convert`.
-        unsafe {
-            launch!(
-                queue,
-                grid,
-                copy_packets(&from, &mut to, packets as u64, convert, per_packet, side, group)
-            )
-        }?;
+        launch!(
+            queue,
+            grid,
+            copy_packets(&from, &mut to, packets as u64, convert, per_packet, side, group)
+        )?;
         let done = (packets * per_packet) as i64;
         (walk.from, walk.to, walk.axes[0].len) =
             (walk.from + done, walk.to + done, walk.axes[0].len - done as u64);
@@ -135,15 +131,12 @@ unsafe fn run<T: ClType, U: ClType>(
         let lens = walk.axes().iter().map(|axis| axis.len as usize).enumerate();
         let squares: usize =
             lens.map(|(axis, len)| if axis < 2 { len.div_ceil(side) } else { len }).product();
-        // SAFETY: the grid has exactly one work-group for each square of the walk, of the size
-        // that the kernel is built for. The caller vouches for `walk` and for `convert`.
-        return unsafe {
-            launch!(
-                queue,
-                Grid::of_groups(squares, group),
-                copy_squares(&from, &mut to, walk, convert, per_packet, side, group)
-            )
-        };
+        let grid = Grid::of_groups(squares, group);
+        return launch!(
+            queue,
+            grid,
+            copy_squares(&from, &mut to, walk, convert, per_packet, side, group)
+        );
     }
     let len = walk.axes[0].len;
     // A short row is left to neighbours, who then touch neighbouring elements.
@@ -162,15 +155,15 @@ unsafe fn run<T: ClType, U: ClType>(
     }
 }
 
-/// The three share their settings, and so one build.
+/// The three share their settings. `copy_rows` is not checked, since it would keep its guards.
 macro_rules! declare {
-    ($($name:ident($($parameter:ident: $type:ty),+);)+) => {$(
+    ($([$($safety:tt)?] $name:ident($($parameter:ident: $type:ty),+);)+) => {$(
         #[cl_kernel(
             "src/array/copy/copy.cl",
             define(ROOM = { ROOM }, EACH = { EACH }, PACKETS = { PACKETS }),
             types(Walk, Axis)
         )]
-        unsafe fn $name<Given, To>(
+        $($safety)? fn $name<Given, To>(
             #[cl(offset)] from: &[Given],
             #[cl(offset)] to: &mut [To],
             $($parameter: $type,)+
@@ -183,7 +176,7 @@ macro_rules! declare {
 }
 
 declare! {
-    copy_rows(walk: Walk, apart: u64, rows: u64);
-    copy_packets(n: u64);
-    copy_squares(walk: Walk);
+    [unsafe] copy_rows(walk: Walk, apart: u64, rows: u64);
+    [] copy_packets(n: u64);
+    [] copy_squares(walk: Walk);
 }
