@@ -1,7 +1,7 @@
 //! What a guarded kernel takes from the host, and what it gives back.
 //!
 //! It takes the parameters of the original, then the [`Facts`] by value, and last a pointer to the
-//! [`Record`] if it needs that.
+//! [`Record`]. A text can do without the last, or without both.
 
 use cl_syntax::tree::Span;
 
@@ -18,6 +18,8 @@ pub struct Guarded {
     pub origins: Vec<Option<Span>>,
     /// How many words its [`Facts`] have.
     pub fact_words: usize,
+    /// Whether it takes them.
+    pub takes_facts: bool,
     /// Whether it has a guard, or a loop that looks for faults.
     pub takes_record: bool,
     /// A [`Record`] names these by their indices, counted from 1.

@@ -36,7 +36,8 @@ impl Printer<'_> {
         }
         let name = identifier('k', "", &self.tree[self.survey.kernel().id].name);
         let takes_record = self.reads_record || self.has_votes || !self.sites.is_empty();
-        let fact_words = self.entry(&name, &lodged, takes_record)?;
+        let takes_facts = takes_record || self.needs_facts(&lodged);
+        let fact_words = self.entry(&name, &lodged, [takes_facts, takes_record])?;
 
         let extensions = self.tree.extensions.iter().filter(|name| {
             name.starts_with("cl_")
@@ -63,6 +64,7 @@ impl Printer<'_> {
             name,
             origins,
             fact_words,
+            takes_facts,
             takes_record,
             sites: self.sites,
             objects: objects.into_iter().map(|(object, _)| object).collect(),
@@ -70,7 +72,12 @@ impl Printer<'_> {
     }
 
     /// Prints the entry kernel, and gives the number of words in its [`Facts`].
-    fn entry(&mut self, name: &str, lodged: &[VariableId], takes_record: bool) -> Result<usize> {
+    fn entry(
+        &mut self,
+        name: &str,
+        lodged: &[VariableId],
+        [takes_facts, takes_record]: [bool; 2],
+    ) -> Result<usize> {
         let (reached, mut words) = (self.survey.kernel(), Facts::HEAD);
         let kernel = &self.tree[reached.id];
         let (mut declarations, mut arguments) = (Vec::new(), vec!["s".to_owned()]);
@@ -80,7 +87,7 @@ impl Printer<'_> {
             declarations.push(declaration);
             arguments.push(argument);
         }
-        declarations.push("launch_facts facts".into());
+        declarations.extend(takes_facts.then(|| "launch_facts facts".into()));
         declarations.extend(takes_record.then(|| "volatile global uint *record".into()));
 
         let group = kernel
@@ -91,7 +98,10 @@ impl Printer<'_> {
             .map(|size| format!("__attribute__((intel_reqd_sub_group_size({size}))) "));
         let attributes = String::from_iter(group.into_iter().chain(sub_group));
         self.out.line(&format!("kernel {attributes}void {name}({}) {{", declarations.join(", ")));
-        if self.report.outline.ignores_groups && !self.options.is_unpadded {
+        if !takes_facts {
+            self.out.line("launch_facts facts = { { 0, get_global_size(0), get_global_size(1), get_global_size(2) } };");
+        }
+        if self.is_padded() {
             self.skip_padding();
         }
         let (record, grid) =
@@ -106,12 +116,6 @@ impl Printer<'_> {
                 self.out.line(&format!("{declaration} = {};", self.zero_initializer(id)));
             } else {
                 self.out.line(&format!("local {declaration};"));
-                // A compiler takes what is read from local memory that nothing writes for undefined. No grid is empty.
-                if layout(&self.tree[id].ty.ty, self.tree[id].span)?.size > 0 {
-                    self.out.line(&format!(
-                        "if (RARELY(facts.w[1] == 0)) *(volatile local char *)&{name} = 0;"
-                    ));
-                }
             }
             self.out.line(&format!("s->{name} = &{name};"));
         }
@@ -125,8 +129,32 @@ impl Printer<'_> {
         }
         self.out.line(&format!("{}({});", self.function_name(reached.id), arguments.join(", ")));
         self.publish();
+        // A compiler takes what is read from local memory that nothing writes for undefined. No launch has this number.
+        for &id in lodged {
+            let variable = &self.tree[id];
+            if variable.ty.space.is_some() && layout(&variable.ty.ty, variable.span)?.size > 0 {
+                let name = self.variable_name(id);
+                self.out.line(&format!(
+                    "if (RARELY((uint)facts.w[0] == ~0u)) *(volatile local char *)&{name} = 0;"
+                ));
+            }
+        }
         self.out.line("}");
         Ok(words)
+    }
+
+    fn is_padded(&self) -> bool {
+        self.report.outline.ignores_groups && !self.options.is_unpadded
+    }
+
+    /// Whether a text without guards still has to be told something of its launch.
+    fn needs_facts(&self, lodged: &[VariableId]) -> bool {
+        let parameters = &self.survey.kernel().body.parameters;
+        self.is_padded()
+            || !self.options.has_no_offsets
+            || self.tests_bounds
+            || parameters.iter().any(|&id| self.home(id) == Home::Nowhere)
+            || lodged.iter().any(|&id| self.tree[id].ty.space.is_some())
     }
 
     /// Has the work-items return that are past the end of the user's grid.

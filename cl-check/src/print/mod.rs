@@ -73,6 +73,7 @@ pub(crate) fn kernel(report: &Report, options: &Options) -> Result<Guarded> {
         has_masks,
         has_votes: has_masks,
         reads_record: false,
+        tests_bounds: false,
         numbered: 0,
     };
     for function in &report.survey.functions {
@@ -109,6 +110,8 @@ struct Printer<'r> {
     has_votes: bool,
     /// Whether a loop looks for faults.
     reads_record: bool,
+    /// Whether a pointer is made to a place that may be out of bounds, which is no fault yet.
+    tests_bounds: bool,
     /// The last number that a name or a label has been given.
     numbered: usize,
 }

@@ -225,6 +225,7 @@ impl Printer<'_> {
         if place.checks.is_empty() {
             return Ok(pointer);
         }
+        self.tests_bounds = true;
         let kept = self.temporary(&format!("{}_pointer", space.map_or("plain", Space::keyword)));
         let fails = Vec::from_iter(place.checks.iter().map(|check| format!("({})", check.fails)))
             .join(" || ");

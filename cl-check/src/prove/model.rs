@@ -42,6 +42,8 @@ pub(super) enum Kind {
     Equal([Id; 2]),
     Not(Id),
     And([Id; 2]),
+    /// Whether the first is at least 0, and below the second.
+    IsIndex([Id; 2]),
     /// Whether the bytes from an offset on, of some width, lie inside memory of some size.
     Within([Id; 3]),
     IsMultiple(Id, u64),
@@ -165,7 +167,13 @@ impl Kind {
             Convert(one) | Bytes(one, _) | Not(one) | IsMultiple(one, _) | IsUniform(one) => {
                 std::slice::from_ref(one)
             }
-            Apply(_, two) | Fits(_, two) | Provided(two) | Less(two) | Equal(two) | And(two) => two,
+            Apply(_, two)
+            | Fits(_, two)
+            | Provided(two)
+            | Less(two)
+            | IsIndex(two)
+            | Equal(two)
+            | And(two) => two,
             Within(three) => three,
         }
     }

@@ -20,7 +20,9 @@ mod parameter;
 pub(crate) mod run_time;
 
 pub(crate) use adapt::LoneImage;
-pub(crate) use checked::{CheckedObject, CheckedSource, Choice, Entry, Guarding, Variant, written};
+pub(crate) use checked::{
+    CheckedObject, CheckedSource, Choice, Entry, Guarding, Numbers, Variant, written,
+};
 pub(crate) use grouping::Grouping;
 pub(crate) use launchable::Launchable;
 pub use object::KernelLimits;

@@ -6,14 +6,93 @@ use cl_check::{Facts, Input};
 use super::admit;
 use super::argument::{Argument, Payload, Quality};
 use super::enqueue::Launch;
+use super::grid::Grid;
 use super::window::Windows;
 use crate::Result;
-use crate::kernel::{CheckedObject, CheckedSource, Choice, Entry, Parameter, Variant, written};
+use crate::kernel::{
+    CheckedObject, CheckedSource, Choice, Entry, Numbers, Parameter, Variant, written,
+};
 use crate::ordering::Access;
 use crate::profile::Label;
 
 /// The guarded text declares local memory as vectors of at least this size, which a driver aligns.
 const LOCAL_ALIGNMENT: u64 = 16;
+
+/// A launch whose arguments have the types of a checked kernel's parameters.
+#[derive(Clone, Copy)]
+struct Typed<'a>(Launch<'a>);
+
+impl Numbers for Typed<'_> {
+    #[inline]
+    fn grid(&self) -> [usize; 10] {
+        self.0.grid.words()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.0.grid.is_empty()
+    }
+
+    #[inline]
+    fn extents(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.0.arguments.iter().map(|argument| match argument.0 {
+            Payload::Memory(region, _) => [region.start, region.len],
+            Payload::Null => [usize::MAX, 0],
+            _ => [0, argument.len()],
+        })
+    }
+
+    #[inline]
+    fn scalar(&self, input: Input) -> u64 {
+        let Input::Integer { parameter, offset, size } = input else { return 0 };
+        let start = match &self.0.arguments[parameter].0 {
+            Payload::Value(value, _) => *value,
+            Payload::Number(_, bytes) => bytes.as_ptr(),
+            _ => unreachable!("the parameter is passed by value"),
+        };
+        // SAFETY: the argument borrows a value of its parameter's type, and the kernel asks only for
+        // bytes that each value of that type has initialized.
+        unsafe {
+            let start = start.add(offset);
+            match size {
+                1 => start.read().into(),
+                2 => start.cast::<u16>().read_unaligned().into(),
+                4 => start.cast::<u32>().read_unaligned().into(),
+                _ => start.cast::<u64>().read_unaligned(),
+            }
+        }
+    }
+}
+
+impl Typed<'_> {
+    /// The value of one of a proof's inputs.
+    fn answer(self, parameters: &[Parameter], input: Input) -> u64 {
+        let (payload, grid) = (|index: usize| &self.0.arguments[index].0, self.0.grid);
+        let offset_of = |index| match payload(index) {
+            Payload::Memory(region, _) => region.start * parameters[index].layout.size,
+            _ => 0,
+        };
+        (match input {
+            Input::Dimensions => grid.global().len(),
+            Input::GlobalSize(dim) => grid.shape().0[dim],
+            Input::GlobalOffset(dim) => grid.offset().get(dim).map_or(0, |&offset| offset),
+            Input::GroupSize(dim) => grid.group_size_along(dim).unwrap_or(0),
+            // Too much local memory is refused later.
+            Input::Size(index) => {
+                self.0.arguments[index].len().saturating_mul(parameters[index].layout.size)
+            }
+            Input::Offset(index) => offset_of(index),
+            Input::Alignment(index) if matches!(payload(index), Payload::Local(_)) => {
+                return LOCAL_ALIGNMENT;
+            }
+            Input::Alignment(index) => {
+                1 << (offset_of(index) | self.0.queue.device().limits().slice_alignment.min(128))
+                    .trailing_zeros()
+            }
+            Input::IsPresent(index) => usize::from(!matches!(payload(index), Payload::Null)),
+            Input::Integer { .. } => return self.scalar(input),
+        }) as u64
+    }
+}
 
 impl Launch<'_> {
     /// As [`Launch::enqueue`]. It also fails if the kernel may write what is only borrowed with `&`.
@@ -22,20 +101,36 @@ impl Launch<'_> {
     ///
     /// There is one argument for each of the kernel's parameters, of that parameter's kind and type. The
     /// grid has been fitted to the kernel's limits.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn enqueue_checked(self, kernel: &mut CheckedObject) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments. A launch that is repeated has been proved for these
+        // sizes and scalars, has passed each check of `enqueue_anew`, and has left its facts with the driver.
+        unsafe {
+            match kernel.repeat(&Typed(self)) {
+                Some((object, grid)) => {
+                    Launch { grid: &Grid::of_words(grid), ..self }.enqueue(object)
+                }
+                None => self.enqueue_anew(kernel),
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Launch::enqueue_checked`].
+    unsafe fn enqueue_anew(self, kernel: &mut CheckedObject) -> Result<()> {
         let (queue, arguments, mut grid) = (self.queue, self.arguments, *self.grid);
         let has_offset = |Argument(payload): &Argument| match payload {
             Payload::Memory(region, _) => region.start > 0,
             other => matches!(other, Payload::Null),
         };
         let entry = Entry {
-            pads: kernel.source.outline.ignores_groups && grid.may_need_padding(),
+            pads: kernel.source.outline.ignores_groups && grid.may_need_padding(queue.device()),
             has_offsets: arguments.iter().any(has_offset),
         };
-        // SAFETY: the caller vouches for the arguments' types, and the kernel asks only for initialized bytes.
-        let answer = |parameters: &[Parameter], input| unsafe { self.answer(parameters, input) };
-        let Choice { variant, source, facts } =
-            kernel.choose(queue.context(), entry, grid.is_empty(), answer)?;
+        let answer = |parameters: &[Parameter], input| Typed(self).answer(parameters, input);
+        let Choice { variant, source, facts, grouped } =
+            kernel.choose(queue.context(), &Typed(self), entry, answer)?;
 
         grid.fit(queue.device(), &variant.object.limits)?;
         let needs_windows = admit::all(&variant.object, arguments, queue, !grid.is_empty())?;
@@ -59,6 +154,15 @@ impl Launch<'_> {
                 windows,
             )?;
         }
+        // The facts of an image or a sampler are not among a launch's sizes, and a null pointer needs a stand-in.
+        let is_plain = |Argument(payload): &Argument| {
+            !matches!(payload, Payload::Image(..) | Payload::Sampler(_) | Payload::Null)
+        };
+        if let Some(grouped) =
+            grouped.filter(|_| variant.guards.is_none() && arguments.iter().all(is_plain))
+        {
+            *grouped = Some(grid.words());
+        }
         if grid.is_empty() {
             return Ok(());
         } else if variant.guards.is_some() {
@@ -67,62 +171,11 @@ impl Launch<'_> {
         windows.map_or(Ok(()), |windows| windows.write_back(arguments, queue))
     }
 
-    /// The value of one of a proof's inputs.
-    ///
-    /// # Safety
-    ///
-    /// The bytes of an [`Input::Integer`] are inside its argument, and initialized.
-    #[inline]
-    unsafe fn answer(self, parameters: &[Parameter], input: Input) -> u64 {
-        let (payload, grid) = (|index: usize| &self.arguments[index].0, self.grid);
-        let offset_of = |index| match payload(index) {
-            Payload::Memory(region, _) => region.start * parameters[index].layout.size,
-            _ => 0,
-        };
-        (match input {
-            Input::Dimensions => grid.global().len(),
-            Input::GlobalSize(dim) => grid.shape().0[dim],
-            Input::GlobalOffset(dim) => grid.offset().get(dim).map_or(0, |&offset| offset),
-            Input::GroupSize(dim) => grid.group_size_along(dim).unwrap_or(0),
-            // Too much local memory is refused later.
-            Input::Size(index) => {
-                self.arguments[index].len().saturating_mul(parameters[index].layout.size)
-            }
-            Input::Offset(index) => offset_of(index),
-            Input::Alignment(index) if matches!(payload(index), Payload::Local(_)) => {
-                return LOCAL_ALIGNMENT;
-            }
-            Input::Alignment(index) => {
-                1 << (offset_of(index) | self.queue.device().limits().slice_alignment.min(128))
-                    .trailing_zeros()
-            }
-            Input::IsPresent(index) => usize::from(!matches!(payload(index), Payload::Null)),
-            Input::Integer { parameter, offset, size } => {
-                let start = match payload(parameter) {
-                    Payload::Value(value, _) => *value,
-                    Payload::Number(_, bytes) => bytes.as_ptr(),
-                    _ => unreachable!("the parameter is passed by value"),
-                };
-                // SAFETY: the caller vouches for the bytes, and the argument borrows its value.
-                return unsafe {
-                    let start = start.add(offset);
-                    match size {
-                        1 => start.read().into(),
-                        2 => start.cast::<u16>().read_unaligned().into(),
-                        4 => start.cast::<u32>().read_unaligned().into(),
-                        _ => start.cast::<u64>().read_unaligned(),
-                    }
-                };
-            }
-        }) as u64
-    }
-
     /// Sets the facts of a guarded text, after the kernel's own arguments. `facts` is room for them.
     ///
     /// # Safety
     ///
     /// `variant` has been built from `source`, whose parameters the arguments are for.
-    #[inline]
     unsafe fn set_facts(
         self,
         variant: &mut Variant,
@@ -170,7 +223,7 @@ impl Launch<'_> {
             }
         }
         // The driver keeps an argument until it is set again.
-        if *facts != variant.facts {
+        if variant.takes_facts && *facts != variant.facts {
             let (slot, words) = (source.parameters.len() as u32, facts.words());
             variant.facts.clear();
             // SAFETY: the guarded text takes a struct of these words by value, after its own parameters.

@@ -6,8 +6,8 @@ use super::argument::Argument;
 use super::contract::Contract;
 use super::enqueue::Launch;
 use super::grid::Grid;
-use crate::kernel::blame;
 use crate::kernel::declared::{Declaration, Declared, KernelTable};
+use crate::kernel::{Launchable, blame};
 use crate::profile::Label;
 use crate::types::number::Number;
 use crate::{Queue, Result, driver};
@@ -67,7 +67,15 @@ unsafe fn run(
     contract.compute(declaration, in_c.clone(), &grid, arguments, operands)?;
     contract.require(&grid, arguments, operands)?;
     let label = Label::kernel(declaration.name);
+    let launch = Launch { label, queue, grid: &grid, arguments: &arguments[in_c] };
     // SAFETY: the arguments have the declared types, which the device has matched with the kernel's.
     // The grid has passed its checks and the contract holds, and for that case the caller vouches.
-    unsafe { Launch { label, queue, grid: &grid, arguments: &arguments[in_c] }.enqueue(kernel) }
+    unsafe {
+        // The declaration is a constant, so a kernel's function has the code for its own kind alone.
+        match (kernel, declaration.is_checked) {
+            (Launchable::Unchecked(object), false) => launch.enqueue(object),
+            (Launchable::Checked(object), true) => launch.enqueue_checked(object),
+            _ => unreachable!("the declaration has decided its kind"),
+        }
+    }
 }

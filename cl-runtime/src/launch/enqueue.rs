@@ -16,7 +16,7 @@ use super::argument::{Argument, Payload};
 use super::grid::Grid;
 use super::window::Windows;
 use crate::driver::{self, Command, Place};
-use crate::kernel::{KernelLimits, KernelObject, Launchable, Parameter};
+use crate::kernel::{KernelLimits, KernelObject, Parameter};
 use crate::ordering::{Rota, Turn};
 use crate::profile::Label;
 use crate::{Queue, Result};
@@ -38,12 +38,7 @@ impl Launch<'_> {
     /// There is one argument for each of the kernel's parameters, of that parameter's kind and type.
     /// The grid has passed its checks, and on it the kernel has no undefined behaviour with these arguments.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub unsafe fn enqueue(self, kernel: &mut Launchable) -> Result<()> {
-        let kernel = match kernel {
-            Launchable::Unchecked(object) => object,
-            // SAFETY: the caller vouches for the arguments and the grid.
-            Launchable::Checked(object) => return unsafe { self.enqueue_checked(object) },
-        };
+    pub unsafe fn enqueue(self, kernel: &mut KernelObject) -> Result<()> {
         let needs_windows = admit::all(kernel, self.arguments, self.queue, !self.grid.is_empty())?;
         let is_usual =
             !needs_windows && self.grid.suits_driver(self.queue.device(), &kernel.grouping);

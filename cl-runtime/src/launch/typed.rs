@@ -194,9 +194,15 @@ impl<S: KernelSignature> TypedKernel<S> {
             };
             grid.check_shape(dims.into_inner(), true)?;
             grid.fit(queue.device(), object.limits())?;
+            let launch = Launch { label, queue, grid: &grid, arguments: &list };
             // SAFETY: `collect` has made the arguments for the parameters of `S`, which the kernel
             // takes. The grid has passed its checks, and the caller vouches for the kernel's body.
-            unsafe { Launch { label, queue, grid: &grid, arguments: &list }.enqueue(&mut object) }
+            unsafe {
+                match &mut *object {
+                    Launchable::Unchecked(object) => launch.enqueue(object),
+                    Launchable::Checked(object) => launch.enqueue_checked(object),
+                }
+            }
         });
         outcome.map_err(|error| blame(&self.name, error))
     }

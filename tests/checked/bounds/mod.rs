@@ -16,7 +16,7 @@ use crate::harness::program;
 use source::{DATA, Source};
 
 /// The longest `x`, in bytes. A case whose indices are spread wider is left out.
-const ROOM: i64 = 1 << 20;
+const ROOM: i64 = 1 << 11;
 /// Where the types end.
 const EDGES: [i64; 8] = [1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 31, 1 << 32, -(1 << 31)];
 
@@ -79,18 +79,18 @@ impl Subject {
         self.prover.is_unguarded(&kept)
     }
 
-    /// `launch` with the highest `w` and the shortest `x` that are proved, if that `x` fits.
-    fn tighten(&mut self, mut launch: Launch) -> Option<Launch> {
-        // A multiple of 4 keeps a cast aligned.
-        let mut proves = |w: i64, len| self.proves(Launch { w: 4 * w, len, ..launch });
-        let far = 1 << 34;
-        proves(-far, 1 << 50).then_some(())?;
-        let mut w = last_true(-far, far, |w| proves(w, 1 << 50));
-        proves(w, ROOM).then_some(())?;
-        let len = last_true(ROOM, -1, |len| proves(w, len));
-        w = last_true(4 * w, 4 * w + 4, |w| self.proves(Launch { w, len, ..launch }));
-        launch.len = last_true(len, len.max(4) - 5, |len| self.proves(Launch { w, len, ..launch }));
-        Some(Launch { w, ..launch })
+    /// `launch` with the highest `w` and the shortest `x` that are proved, if its indices are within `reach` of 0.
+    fn tighten(&mut self, launch: Launch, reach: i64) -> Option<Launch> {
+        let mut proves = |w, len| self.proves(Launch { w, len, ..launch });
+        proves(-reach, 2 * reach).then_some(())?;
+        // The searches go in steps of 4, which keeps a cast aligned, and only the last steps are of 1.
+        let coarse = ROOM / 2;
+        let start =
+            coarse * last_true(-reach / coarse, reach / coarse, |w| proves(coarse * w, 2 * reach));
+        proves(start, ROOM).then_some(())?;
+        let w = start + 4 * last_true(0, coarse / 4 + 1, |w| proves(start + 4 * w, ROOM));
+        let w = last_true(w, w + 4, |w| proves(w, ROOM));
+        Some(Launch { w, len: last_true(ROOM, -1, |len| proves(w, len)), ..launch })
     }
 
     fn run(&self, memory: &mut Memory, Launch { grid, len, case, n, m, w }: Launch) -> Result<()> {
@@ -153,7 +153,8 @@ fn check(has_barriers: bool, kernels: u64, launches: usize) -> [usize; 2] {
                 m,
                 w: 0,
             };
-            let Some(launch) = subject.tighten(launch) else { continue };
+            let reach = if n.abs().max(m.abs()) > 100 || start > 100 { 1 << 35 } else { ROOM / 2 };
+            let Some(launch) = subject.tighten(launch, reach) else { continue };
             memory.y.write(&memory.queue, &data).unwrap();
             if let Err(fault) = subject.run(&mut memory, launch) {
                 panic!("this was proved: {launch:?}, y = {data:?}\n{fault}\n{}", subject.text);

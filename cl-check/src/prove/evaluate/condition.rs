@@ -31,6 +31,13 @@ impl Evaluation<'_> {
                     }
                 }
             }
+            (Kind::IsIndex([index, length]), true) => {
+                let (index, length) = (self.exact(index), self.exact(length));
+                let solver = &mut self.space.solver;
+                let is_below = solver.rough(&index).high < solver.rough(&length).low;
+                solver.is_at_least(&index, 0)
+                    && (is_below || solver.is_at_most(&index.minus(&length)?, -1))
+            }
             (Kind::Within([offset, width, size]), true) => {
                 let (start, room) = (self.exact(offset), self.difference([size, width])?);
                 let solver = &mut self.space.solver;

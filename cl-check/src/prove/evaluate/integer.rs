@@ -51,10 +51,10 @@ impl Evaluation<'_> {
 
     /// The exact result of any operator.
     fn not_linear(&mut self, operator: Operator, [a, b]: [Id; 2], ty: Integer) -> Linear {
-        let (x, y) = (self.exact(a), self.exact(b));
         if let Some(result) = self.by_parts(operator, [a, b], ty) {
             return result;
         }
+        let (x, y) = (self.exact(a), self.exact(b));
         let (left, right) = (self.bounds(a), self.bounds(b));
         let solver = &mut self.space.solver;
         let result = solver.fresh(left.apply(operator, right, ty));
@@ -73,9 +73,9 @@ impl Evaluation<'_> {
 
     /// The exact result, if it is one of the operands, or a part of a division by a known number.
     fn by_parts(&mut self, operator: Operator, [a, b]: [Id; 2], ty: Integer) -> Option<Linear> {
-        let (x, y) = (self.exact(a), self.exact(b));
         match operator {
             Operator::Min | Operator::Max => {
+                let (x, y) = (self.exact(a), self.exact(b));
                 let (difference, solver) = (x.minus(&y)?, &mut self.space.solver);
                 let is_first_less = solver.is_at_most(&difference, 0);
                 let is_ordered = is_first_less || solver.is_at_least(&difference, 0);
@@ -87,6 +87,7 @@ impl Evaluation<'_> {
             }
             Operator::Divide | Operator::Remainder => {
                 // C rounds towards zero, which is down for these alone.
+                let x = self.exact(a);
                 let divisor = self.known(b).filter(|_| self.space.solver.is_at_least(&x, 0))?;
                 Some(self.divided(a, divisor)?[usize::from(operator == Operator::Remainder)])
             }
@@ -110,6 +111,12 @@ impl Evaluation<'_> {
     /// The quotient, rounded down, and the remainder of a node over a positive number.
     fn divided(&mut self, id: Id, divisor: i64) -> Option<[Linear; 2]> {
         let sum = (divisor > 0).then(|| self.exact(id))?;
+        if sum.len() == 0 {
+            let quotient = floor(sum.constant, divisor);
+            return Some(
+                [quotient, sum.constant - quotient * i128::from(divisor)].map(Linear::constant),
+            );
+        }
         let mut earlier = self.space.divisions.iter().rev().take(16);
         if let Some(&(.., parts)) = earlier.find(|one| (one.1, &one.0) == (divisor, &sum)) {
             return Some(parts);

@@ -166,18 +166,22 @@ impl Evaluation<'_> {
         values.push(Value { node, hidden, sum, is_exact });
     }
 
+    #[inline]
     fn value(&mut self, id: Id) -> &Value {
         if self.space.slots[id as usize] == 0 {
-            let (sum, is_exact) = match self.model[id].kind {
-                Kind::Constant(value) => (Linear::constant(value), true),
-                _ => self
-                    .nested(|own| own.compute(id))
-                    .flatten()
-                    .unwrap_or_else(|| (self.any(id), true)),
-            };
-            self.define(id, sum, is_exact);
+            self.evaluate(id);
         }
         &self.space.values[self.space.slots[id as usize] as usize - 1]
+    }
+
+    fn evaluate(&mut self, id: Id) {
+        let computed = match self.model[id].kind {
+            Kind::Constant(value) => Some((Linear::constant(value), true)),
+            _ => self.nested(|own| own.compute(id)).flatten(),
+        };
+        let (sum, is_exact) = computed.unwrap_or_else(|| (self.any(id), true));
+        let is_exact = is_exact || self.model[id].ty.range().covers(self.space.solver.rough(&sum));
+        self.define(id, sum, is_exact);
     }
 
     /// A new atom for a node of which nothing is known.
@@ -191,16 +195,23 @@ impl Evaluation<'_> {
     }
 
     /// A sum that equals the node modulo 2^bits.
+    #[inline]
     fn wrapping(&mut self, id: Id) -> Linear {
         self.value(id).sum
     }
 
     /// A sum that equals the node.
+    #[inline]
     fn exact(&mut self, id: Id) -> Linear {
-        let &Value { sum, is_exact, .. } = self.value(id);
-        if is_exact {
-            return sum;
+        match self.value(id) {
+            Value { sum, is_exact: true, .. } => *sum,
+            _ => self.unwrap(id),
         }
+    }
+
+    /// The exact sum of a node that may have wrapped.
+    fn unwrap(&mut self, id: Id) -> Linear {
+        let sum = self.wrapping(id);
         let (ty, solver) = (self.model[id].ty, &mut self.space.solver);
         let Range { low, high } = solver.rough(&sum);
         let moved = sum.plus(-ty.excess((low + high) >> 1));
@@ -226,7 +237,9 @@ impl Evaluation<'_> {
 
     /// The node as a signed number, if it has just one value.
     fn known(&mut self, id: Id) -> Option<i64> {
-        let sum = self.wrapping(id);
-        Some(self.model[id].ty.signed().wrap(self.space.solver.rough(&sum).single()?) as i64)
+        self.value(id);
+        let Workspace { solver, slots, values, .. } = &*self.space;
+        let value = solver.rough(&values[slots[id as usize] as usize - 1].sum).single()?;
+        Some(self.model[id].ty.signed().wrap(value) as i64)
     }
 }

@@ -8,7 +8,7 @@ use super::pointer::Pointer;
 use super::value::{Value, lane_type};
 use crate::pointers::is_flexible;
 use crate::prove::model::{Id, Kind};
-use crate::prove::range::Integer;
+use crate::prove::range::{Integer, Operator};
 use crate::shape::count;
 
 pub(super) struct Place {
@@ -84,10 +84,8 @@ impl Lowering<'_> {
                     tree[index].integer().filter(|known| (0..length.into()).contains(known));
                 if known.is_none() {
                     let index = self.value(index)?.integer()?;
-                    let at = self.build.convert(index, Integer::LONG);
-                    let [one, length] = [1, length].map(|size| self.build.size(size));
-                    let is_inside = self.build.condition(Kind::Within([at, one, length]));
-                    self.oblige(id, is_inside);
+                    let length = self.build.size(length);
+                    let is_inside = self.index(id, index, length);
                     place.is_inside = self.build.logical(true, [place.is_inside, is_inside]);
                 }
                 place.part(ty, known.map(|known| known as usize))
@@ -109,8 +107,20 @@ impl Lowering<'_> {
         let layout = ty.layout()?;
         let is_regular = !self.report.pointers.irregular.contains(&pointer)
             && layout.size.is_multiple_of(layout.align);
+        if is_regular && self.build.model[start.at].kind == Kind::Constant(0) {
+            let size = self.build.size(layout.size);
+            let length = self.build.apply(Operator::Divide, [start.size, size]);
+            return Some(self.index(access, index, length));
+        }
         let start = start.moved_by(&mut self.build, index, layout.size);
         Some(self.run(access, start, layout.size, if is_regular { 1 } else { layout.align }))
+    }
+
+    /// Obliges `access` to have an `index` below `length`, and gives that condition.
+    fn index(&mut self, access: ExprId, index: Id, length: Id) -> Id {
+        let is_inside = self.build.condition(Kind::IsIndex([index, length]));
+        self.oblige(access, is_inside);
+        is_inside
     }
 
     /// Obliges `access` to find `width` bytes at `start`, inside and aligned. It gives that condition.

@@ -4,7 +4,7 @@
 
 use cl_check::{Facts, Guarded, Input, Kept, Prover};
 
-use super::object::KernelLimits;
+use super::object::{KernelLimits, KernelObject};
 use super::parameter::Parameter;
 use crate::{Context, ErrorKind, Result};
 
@@ -12,6 +12,7 @@ mod recent;
 mod source;
 mod variant;
 
+pub(crate) use recent::Numbers;
 use recent::Recent;
 pub(crate) use source::{CheckedSource, written};
 pub(super) use source::{Unguarded, unreadable};
@@ -53,6 +54,8 @@ pub(crate) struct Choice<'c> {
     pub source: &'c CheckedSource,
     /// Room for the launch's facts.
     pub facts: &'c mut Facts,
+    /// Where to put its grid once the facts are set, if [`CheckedObject::repeat`] may give that.
+    pub grouped: Option<&'c mut Option<[usize; 10]>>,
 }
 
 impl CheckedObject {
@@ -117,39 +120,62 @@ impl CheckedObject {
         Ok(&self.variants[0].object.limits)
     }
 
+    /// The object and the grid to enqueue a launch with as if it were unchecked, if it repeats a proved one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn repeat(&mut self, launch: &impl Numbers) -> Option<(&mut KernelObject, &[usize; 10])> {
+        let recent = &self.recent.launches[self.recent.find(launch)?];
+        Some((&mut self.variants[recent.variant].object, recent.grouped.as_ref()?))
+    }
+
     /// The variant for a launch that needs this `entry`, and of which `answer` tells each input.
-    #[inline]
     pub fn choose(
         &mut self,
         context: &Context,
+        launch: &impl Numbers,
         entry: Entry,
-        is_empty: bool,
         answer: impl Fn(&[Parameter], Input) -> u64,
     ) -> Result<Choice<'_>> {
-        let answer = |input| answer(&self.source.parameters, input);
-        self.words.clear();
-        self.words.extend(self.inputs.iter().map(|input| input.map(answer)));
-        // The prover does not read this last word, which tells launches with other entries apart.
-        self.words.push(Some(
-            u64::from(entry.pads) + 2 * u64::from(entry.has_offsets) + 4 * u64::from(is_empty),
-        ));
-        let index = match self.recent.find(&self.words) {
-            Some(index) => index,
-            None => self.prove(context, entry, is_empty)?,
+        let (index, recent) = match self.recent.find(launch) {
+            Some(recent) => (self.recent.launches[recent].variant, Some(recent)),
+            None => {
+                self.words.clear();
+                self.words.extend(
+                    self.inputs
+                        .iter()
+                        .map(|input| Some(answer(&self.source.parameters, (*input)?))),
+                );
+                self.prove(context, launch, entry)?
+            }
         };
+        // This launch gives the variant its own facts.
+        let others = self
+            .recent
+            .launches
+            .iter_mut()
+            .filter(|one| one.variant == index && self.variants[index].takes_facts);
+        others
+            .filter(|one| one.grouped.is_some() && !one.has_sizes_of(launch))
+            .for_each(|one| one.grouped = None);
+        let grouped = recent.map(|recent| &mut self.recent.launches[recent].grouped);
         Ok(Choice {
             variant: &mut self.variants[index],
             source: &self.source,
             facts: &mut self.facts,
+            grouped,
         })
     }
 
-    /// The index of the variant for the launch that `words` describes, which is not a recent one.
-    fn prove(&mut self, context: &Context, entry: Entry, is_empty: bool) -> Result<usize> {
+    /// For the launch that `words` describes: the index of its variant, and its own among the recent ones.
+    fn prove(
+        &mut self,
+        context: &Context,
+        launch: &impl Numbers,
+        entry: Entry,
+    ) -> Result<(usize, Option<usize>)> {
         self.wanted.entry = entry;
         if let Some(kept) = &mut self.wanted.kept {
             self.prover.prove(&self.words, kept);
-            if is_empty {
+            if launch.is_empty() {
                 kept.clear();
             }
         }
@@ -160,22 +186,25 @@ impl CheckedObject {
                 let is_held_up = self.source.device.quirks().waits_to_load_kernels
                     && context.raw().gates().any_is_closed();
                 if let Some(index) = self.find(|plan| is_held_up && plan.covers(&self.wanted)) {
-                    return Ok(index);
+                    return Ok((index, None));
                 }
                 self.settle(context)?
             }
         };
-        let Self { inputs, prover, wanted, retried, .. } = self;
-        // With a guard, another value of a scalar might prove more.
-        let is_proved = self.variants[index].guards.is_none() && !is_empty;
-        let may_not_matter = |position: usize| {
-            is_proved && matches!(inputs.get(position), Some(Some(Input::Integer { .. })))
-        };
-        self.recent.add(&self.words, index, may_not_matter, |words| {
+        let Self { inputs, prover, words, wanted, retried, .. } = self;
+        let is_scalar = |input: &Input| matches!(input, Input::Integer { .. });
+        let holds = |is_given: &dyn Fn(Input) -> bool| {
+            for (word, input) in words.iter_mut().zip(&*inputs) {
+                word.take_if(|_| input.is_some_and(|input| is_scalar(&input) && !is_given(input)));
+            }
             prover.prove(words, retried);
             wanted.kept.as_ref().is_none_or(|kept| kept.covers(retried))
-        });
-        Ok(index)
+        };
+        // With a guard, another value of a scalar might prove more.
+        let widened =
+            self.variants[index].guards.is_none().then(|| self.recent.widen(launch, index, holds));
+        let scalars = inputs.iter().flatten().copied().filter(is_scalar);
+        Ok((index, widened.flatten().or_else(|| Some(self.recent.add(launch, scalars, index)))))
     }
 
     /// The first variant that may be launched, and whose plan `suits`.

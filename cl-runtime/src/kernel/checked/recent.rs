@@ -1,79 +1,109 @@
-//! Remembers which variant a kernel's last few launches have taken, so that a repeated one needs no proof.
+//! Remembers a kernel's last few launches, so that a repeated one needs no proof.
+
+use cl_check::Input;
 
 /// How many launches are remembered.
 const LAUNCHES: usize = 8;
 
+/// What one launch tells of itself.
+pub(crate) trait Numbers {
+    /// All that its grid consists of.
+    fn grid(&self) -> [usize; 10];
+    fn is_empty(&self) -> bool;
+    /// For each argument, where its elements start and how many there are.
+    fn extents(&self) -> impl Iterator<Item = [usize; 2]>;
+    /// The value of an [`Input::Integer`] that the kernel's prover has asked for.
+    fn scalar(&self, input: Input) -> u64;
+}
+
 #[derive(Default)]
 pub(super) struct Recent {
-    /// The most recently used comes first.
-    launches: Vec<Launch>,
-    /// The positions of the scalars that a proof has been seen to need.
-    needed: Vec<usize>,
+    pub launches: Vec<Remembered>,
+    /// The index of the launch that has been added last.
+    newest: usize,
+    /// The scalars that a proof has been seen to need.
+    needed: Vec<Input>,
 }
 
 #[derive(Default)]
-struct Launch {
-    /// Its inputs. The proof holds for any value of one that is `None`.
-    words: Vec<Option<u64>>,
-    variant: usize,
+pub(super) struct Remembered {
+    grid: [usize; 10],
+    extents: Vec<[usize; 2]>,
+    /// The scalars that its proof rests on.
+    scalars: Vec<(Input, u64)>,
+    pub variant: usize,
+    /// The grid as the driver has got it, if a repetition needs none of a checked kernel's own steps.
+    pub grouped: Option<[usize; 10]>,
 }
 
-impl Launch {
-    /// The positions at which `words` has another value.
+impl Remembered {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn has_sizes_of(&self, launch: &impl Numbers) -> bool {
+        launch.extents().zip(&self.extents).all(|(given, own)| given == *own)
+            && launch.grid() == self.grid
+    }
+
+    /// The scalars that `launch` has other values of.
     #[inline]
-    fn differences(&self, words: &[Option<u64>]) -> impl Iterator<Item = usize> {
-        let both = self.words.iter().zip(words).enumerate();
-        both.filter(|(_, (own, other))| own.is_some() && own != other).map(|(position, _)| position)
+    fn differences(&self, launch: &impl Numbers) -> impl Iterator<Item = Input> {
+        self.scalars.iter().filter(|&&(input, own)| launch.scalar(input) != own).map(|one| one.0)
     }
 }
 
 impl Recent {
-    #[inline]
-    pub fn find(&mut self, words: &[Option<u64>]) -> Option<usize> {
-        let position =
-            self.launches.iter().position(|one| one.differences(words).next().is_none())?;
-        if position > 0 {
-            self.launches[..=position].rotate_right(1);
-        }
-        Some(self.launches[0].variant)
+    /// The index of a launch whose proof holds for this one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn find(&self, launch: &impl Numbers) -> Option<usize> {
+        self.launches
+            .iter()
+            .position(|one| one.differences(launch).next().is_none() && one.has_sizes_of(launch))
     }
 
-    /// Remembers a launch in place of the oldest.
-    ///
-    /// A scalar such as a seed can change each time and not matter. So if a launch of the same variant
-    /// differs in nothing but scalars, `holds` is asked whether the proof holds for any values of those.
+    /// Remembers a launch that rests on these `scalars`, in place of the oldest, and gives its index.
     pub fn add(
         &mut self,
-        words: &[Option<u64>],
+        launch: &impl Numbers,
+        scalars: impl Iterator<Item = Input>,
         variant: usize,
-        may_not_matter: impl Fn(usize) -> bool,
-        holds: impl FnOnce(&[Option<u64>]) -> bool,
-    ) {
+    ) -> usize {
         if self.launches.len() < LAUNCHES {
-            self.launches.push(Launch::default());
+            self.newest = self.launches.len();
+            self.launches.push(Remembered::default());
+        } else {
+            self.newest = (self.newest + 1) % LAUNCHES;
         }
-        self.launches.rotate_right(1);
-        let [new, earlier @ ..] = &mut self.launches[..] else {
-            unreachable!("one has been pushed")
+        let new = &mut self.launches[self.newest];
+        (new.grid, new.variant, new.grouped) = (launch.grid(), variant, None);
+        new.extents.clear();
+        new.extents.extend(launch.extents());
+        new.scalars.clear();
+        new.scalars.extend(scalars.map(|input| (input, launch.scalar(input))));
+        self.newest
+    }
+
+    /// Makes an earlier launch of `variant` stand for this one too, and gives its index.
+    ///
+    /// A scalar such as a seed can change each time and not matter. So if the two differ only in scalars,
+    /// `holds` is asked whether the proof holds without those. It is given a test for the scalars that are left.
+    pub fn widen(
+        &mut self,
+        launch: &impl Numbers,
+        variant: usize,
+        holds: impl FnOnce(&dyn Fn(Input) -> bool) -> bool,
+    ) -> Option<usize> {
+        let is_alike = |one: &Remembered| {
+            one.variant == variant
+                && one.has_sizes_of(launch)
+                && one.differences(launch).all(|input| !self.needed.contains(&input))
         };
-        new.variant = variant;
-        let may_not_matter =
-            |position| may_not_matter(position) && !self.needed.contains(&position);
-        let is_alike =
-            |one: &&Launch| one.variant == variant && one.differences(words).all(&may_not_matter);
-        if let Some(alike) =
-            earlier.iter().filter(is_alike).min_by_key(|one| one.differences(words).count())
-        {
-            new.words.clear();
-            new.words.extend(
-                alike.words.iter().zip(words).map(|(own, other)| own.filter(|_| own == other)),
-            );
-            if holds(&new.words) {
-                return;
-            } else if alike.differences(words).count() == 1 {
-                self.needed.extend(alike.differences(words));
-            }
+        let alike = self.launches.iter_mut().enumerate().filter(|(_, one)| is_alike(one));
+        let (index, alike) = alike.min_by_key(|(_, one)| one.differences(launch).count())?;
+        if holds(&|input| alike.scalars.contains(&(input, launch.scalar(input)))) {
+            alike.scalars.retain(|&(input, own)| launch.scalar(input) == own);
+            return Some(index);
+        } else if alike.differences(launch).count() == 1 {
+            self.needed.extend(alike.differences(launch));
         }
-        words.clone_into(&mut new.words);
+        None
     }
 }

@@ -53,7 +53,8 @@ pub(crate) struct Variant {
     /// If it has any guards: each of them, and what explains its faults.
     pub guards: Option<(Arc<[Guard]>, Arc<Accused>)>,
     pub record: Arc<DeviceRecord>,
-    /// The facts that the driver has been given last.
+    /// Whether its text takes facts, and those that the driver has been given last.
+    pub takes_facts: bool,
     pub facts: Facts,
 }
 
@@ -108,9 +109,10 @@ impl CheckedSource {
             let place = tree.place(span);
             Guard { file: (*place.file).into(), line: place.line, reason }
         }));
+        let takes_facts = guarded.takes_facts;
         let guards = (!list.is_empty())
             .then(|| (list, context.verdicts().admit(name, tree.clone(), guarded)));
-        Ok(Variant { plan, object, guards, record, facts: Facts::default() })
+        Ok(Variant { plan, object, guards, record, takes_facts, facts: Facts::default() })
     }
 }
 

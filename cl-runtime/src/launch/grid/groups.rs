@@ -17,21 +17,29 @@ impl Grid {
     /// Whether the grid can go to the driver as it is. If not, [`Grid::grouped`] decides.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::launch) fn suits_driver(&self, device: &Device, grouping: &Grouping) -> bool {
-        let [x, y, z] = self.global;
         !device.quirks().runs_groups_on_threads
-            && (self.local.is_some()
-                || x.is_multiple_of(GROUP)
-                || x <= GROUP && y == 1 && z == 1
-                || grouping.paddable == 0)
+            && (self.local.is_some() || self.is_round() || grouping.paddable == 0)
     }
 
-    /// Whether a checked kernel should be ready for padding. In a small grid that costs nothing, and saves a build.
-    #[inline]
-    pub(in crate::launch) fn may_need_padding(&self) -> bool {
+    /// Whether a checked kernel should be ready for padding.
+    pub(in crate::launch) fn may_need_padding(&self, device: &Device) -> bool {
         let [x, y, z] = self.global;
         self.local.is_none()
-            && (!x.is_multiple_of(THREAD_GROUPS[0])
-                || x.saturating_mul(y).saturating_mul(z) <= FEW_ITEMS)
+            && match device.quirks().runs_groups_on_threads {
+                // In a small grid that costs nothing, and saves a slow build.
+                true => {
+                    !x.is_multiple_of(THREAD_GROUPS[0])
+                        || x.saturating_mul(y).saturating_mul(z) <= FEW_ITEMS
+                }
+                false => !self.is_round(),
+            }
+    }
+
+    /// Whether a driver that does not run groups on threads finds good ones by itself.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is_round(&self) -> bool {
+        let [x, y, z] = self.global;
+        x.is_multiple_of(GROUP) || x <= GROUP && y == 1 && z == 1
     }
 
     /// The grid to give the driver, and whether it is for the kernel's padded twin.

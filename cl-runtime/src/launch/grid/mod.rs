@@ -184,6 +184,21 @@ impl Grid {
         matches!(self.global, [0, _, _] | [_, 0, _] | [_, _, 0])
     }
 
+    /// All that a grid without a flaw consists of. A work-group size or an offset that is not given is zeros.
+    #[inline]
+    pub(super) fn words(&self) -> [usize; 10] {
+        let ([a, b, c], [[d, e, f], [g, h, i]]) =
+            (self.global, [self.local, self.offset].map(Option::unwrap_or_default));
+        [self.dims, a, b, c, d, e, f, g, h, i]
+    }
+
+    #[inline]
+    pub(super) fn of_words(&[dims, a, b, c, d, e, f, g, h, i]: &[usize; 10]) -> Self {
+        let [local, offset] =
+            [[d, e, f], [g, h, i]].map(|sizes| Some(sizes).filter(|_| sizes != [0; 3]));
+        Self { dims, global: [a, b, c], local, offset, flaw: None }
+    }
+
     /// Its global size, and whether it has an offset.
     pub(super) fn shape(&self) -> ([usize; 3], bool) {
         (self.global, self.offset.is_some())
