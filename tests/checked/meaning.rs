@@ -100,6 +100,19 @@ fn vectors_of_three_divide_and_constants_can_be_computed() {
     assert_eq!(found.unwrap(), [1, -3, 1, 4, 2, -1]);
 }
 
+/// Unchecked, NVIDIA's driver misreads the table, and PoCL 5 cannot link the wait.
+#[test]
+fn a_table_of_vectors_of_three_and_an_asynchronous_copy_keep_their_meaning() {
+    let helpers = "constant int3 steps[2] = {(int3)(1, 2, 3), (int3)(4)};";
+    let body = "local int shared[4];
+        event_t copied = async_work_group_copy(shared, y, 4, 0);
+        wait_group_events(1, &copied);
+        int me = get_local_id(0);
+        x[me] = steps[me].z + shared[3 - me];";
+    let found = Subject::new(kernel(helpers, body), "").run((2, 2), &[0; 2], &[10, 20, 30, 40], 0);
+    assert_eq!(found.unwrap(), [43, 34]);
+}
+
 #[test]
 fn effects_happen_once_and_in_order() {
     let helpers = "int bump(int *p) { return ++*p; }";
@@ -132,7 +145,6 @@ fn pointers_and_aggregates_mean_what_they_do_in_c() {
         typedef union __attribute__((packed)) { char c[5]; int i; } Odd;
         constant Late lates[] = {{{1, 2}, {0x01020304}}, [2] = {.c = {9, 8}}};
         constant float half_of = 0.5f, scaled[] = {0.5f * 4, -1};
-        constant int3 steps[2] = {(int3)(1, 2, 3), (int3)(4)};
         constant char word[] = "a\"b?";
         constant Odd odd[2] = {{.i = 5}, {.i = 6}};
         Late make(int v) { Late l = {{v}, {v + 1}}; return l; }
@@ -145,7 +157,7 @@ fn pointers_and_aggregates_mean_what_they_do_in_c() {
         PUT((l[1].next + 1)->value)",
         "Node l[2] = {{l, a}, {l, b}}; l[0].next++; PUT(l[0].next->value)
         PUT(l[0].next - l[1].next)",
-        "PUT(lates[me % 3].c[1]) PUT(lates[0].s[me % 3]) PUT(scaled[me & 1]) PUT(steps[me & 1].z)",
+        "PUT(lates[me % 3].c[1]) PUT(lates[0].s[me % 3]) PUT(scaled[me & 1])",
         "PUT(word[me]) char own[6] = \"xyz\"; PUT(own[me]) PUT(make(a).s[0])
         PUT((a ? make(1) : make(b)).i)",
         "int m[2][3] = {1, 2, 3, {a, b, 6}}, (*r)[3] = m; r++; PUT((*r)[1]) PUT(rows(m, me & 1))",
@@ -162,8 +174,6 @@ fn pointers_and_aggregates_mean_what_they_do_in_c() {
         "int v[2] = {a, b}, *p[2] = {v + 1, v}, **q = p; PUT(**q++) PUT(*q[0]) PUT(q - p)
         PUT(sizeof p)",
         "ushort h[4]; vstore_half4((float4)(a), 0, (half *)h); PUT(vload_half(me, (half *)h))",
-        "event_t e = async_work_group_copy(shared, y, 16, 0); wait_group_events(1, &e);
-        PUT(shared[me * 3])",
     ];
     assert_same("", helpers, &bodies);
 }

@@ -127,7 +127,7 @@ fn check(has_barriers: bool, kernels: u64, launches: usize) -> [usize; 2] {
     let mut memory = Memory { y: Buffer::zeroed(&queue, DATA).unwrap(), queue, out, x };
     let (mut bounded, mut caught) = (0, 0);
     // A build takes as long as thousands of launches.
-    let launches = launches * setting("FUZZ_TIMES").min(16) as usize;
+    let launches = launches * setting("FUZZ_TIMES").min(32) as usize;
     for _ in 0..kernels * setting("FUZZ_TIMES") {
         let (text, cases) = Source::generate(rng.fork(), has_barriers);
         let mut subject = Subject::new(&memory.queue, text);
