@@ -71,16 +71,15 @@ fn a_profile_has_the_line_of_each_guard_and_the_reason() -> Result<()> {
 }
 
 #[test]
-fn an_early_build_is_the_one_that_the_first_launch_takes() -> Result<()> {
-    let queue = Queue::best()?;
-    let (index, from) =
-        (Buffer::from_slice(&queue, &[1, 0])?, Buffer::from_slice(&queue, &[5, 6])?);
-    let mut to = Buffer::zeroed(&queue, 2)?;
+fn an_early_build_is_the_one_that_a_launch_of_an_odd_size_takes() -> Result<()> {
+    let (queue, len) = (Queue::best()?, 1001);
+    let (index, from) = (Buffer::zeroed(&queue, len)?, Buffer::from_slice(&queue, &[5, 6])?);
+    let mut to = Buffer::zeroed(&queue, len)?;
     [kernel!(pick), kernel!(shift)].iter().try_for_each(|kernel| kernel.build(&queue))?;
     assert_eq!(queue.context().builds(), 2);
-    launch!(queue, 2, pick(&index, &from, &mut to))?;
-    launch!(queue, 2, shift(&from, &mut to, 1, 1))?;
-    assert_eq!((queue.context().builds(), to.to_vec(&queue)?), (2, vec![6, 5]));
+    launch!(queue, len, pick(&index, &from, &mut to))?;
+    launch!(queue, len, shift(&from, &mut to, 1, 1))?;
+    assert_eq!((queue.context().builds(), to.slice(..2).to_vec(&queue)?), (2, vec![6, 5]));
     Ok(())
 }
 
