@@ -26,6 +26,8 @@ pub struct Options {
     pub offset_parameters: Vec<usize>,
     /// Whether a branch costs the device less than a clamp, as on a CPU.
     pub prefers_branches: bool,
+    /// Whether the compiler takes an empty `asm` statement, which hides an address from it at no cost.
+    pub takes_assembly: bool,
     /// Whether every work-item is to pass every barrier, even where whole groups branch alike.
     pub avoids_branches_around_barriers: bool,
     /// The guards to leave out. Only the launches that this was proved for may use the text.

@@ -278,3 +278,13 @@ fn a_format_that_cannot_be_read_write_is_refused() {
         Ok(())
     });
 }
+
+#[test]
+fn nvidias_driver_is_never_asked_for_an_unoptimized_build() {
+    in_front(crate::NVIDIA, || {
+        let context = Context::new(&Device::best()?)?;
+        let builder =
+            cl_runtime::Program::builder(&context).source("k.cl", "kernel void k(int n) {}");
+        builder.options("-cl-opt-disable").build().map(drop)
+    });
+}

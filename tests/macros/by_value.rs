@@ -130,6 +130,18 @@ fn a_sources_own_structs_arrive_whole_also_unoptimized_or_saved() -> Result<()> 
 }
 
 #[test]
+fn an_unoptimized_build_does_not_break_a_later_one() -> Result<()> {
+    let queue = Queue::best()?;
+    for options in ["-cl-opt-disable", ""] {
+        // With a name of its own, the text is in no cache of the driver.
+        let text = format!("{OWN_TYPES} typedef int unseen_{};", fastrand::u64(..));
+        let program = Program::builder(queue.context()).source("echo.cl", text).options(options);
+        assert_eq!(echo(&queue, &program.build()?, ARGUMENTS.1)?, [7, 9]);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_kernel_that_asks_not_to_be_inlined_gets_its_structs_too() -> Result<()> {
     let source =
         OWN_TYPES.replace("kernel void", "#undef kernel\nkernel __attribute__((noinline)) void");

@@ -129,18 +129,25 @@ impl Printer<'_> {
         }
         self.out.line(&format!("{}({});", self.function_name(reached.id), arguments.join(", ")));
         self.publish();
-        // A compiler takes what is read from local memory that nothing writes for undefined. No launch has this number.
-        for &id in lodged {
-            let variable = &self.tree[id];
-            if variable.ty.space.is_some() && layout(&variable.ty.ty, variable.span)?.size > 0 {
-                let name = self.variable_name(id);
-                self.out.line(&format!(
-                    "if (RARELY((uint)facts.w[0] == ~0u)) *(volatile local char *)&{name} = 0;"
-                ));
-            }
-        }
+        lodged.iter().try_for_each(|&id| self.expose(id))?;
         self.out.line("}");
         Ok(words)
+    }
+
+    /// Makes it look as if a local variable might be written. A compiler takes what is read from one that
+    /// nothing writes for undefined, and could then drop the test of such an index.
+    fn expose(&mut self, id: VariableId) -> Result<()> {
+        let (variable, name) = (&self.tree[id], self.variable_name(id));
+        if variable.ty.space.is_some() && layout(&variable.ty.ty, variable.span)?.size > 0 {
+            self.out.line(&match self.options.takes_assembly {
+                true => format!("__asm__ volatile(\"\" :: \"r\"((uint)(size_t)&{name}));"),
+                // No launch has this number.
+                false => format!(
+                    "if (RARELY((uint)facts.w[0] == ~0u)) *(volatile local char *)&{name} = 0;"
+                ),
+            });
+        }
+        Ok(())
     }
 
     fn is_padded(&self) -> bool {
@@ -154,7 +161,8 @@ impl Printer<'_> {
             || !self.options.has_no_offsets
             || self.tests_bounds
             || parameters.iter().any(|&id| self.home(id) == Home::Nowhere)
-            || lodged.iter().any(|&id| self.tree[id].ty.space.is_some())
+            || !self.options.takes_assembly
+                && lodged.iter().any(|&id| self.tree[id].ty.space.is_some())
     }
 
     /// Has the work-items return that are past the end of the user's grid.

@@ -38,8 +38,8 @@ impl Integer {
 
     /// All its values.
     pub fn range(self) -> Range {
-        let low = if self.is_signed { -1 << (self.bits - 1) } else { 0 };
-        Range { low, high: low + (1 << self.bits) - 1 }
+        let high = i128::from(u64::MAX >> (64 - self.bits + u8::from(self.is_signed)));
+        Range { low: if self.is_signed { -high - 1 } else { 0 }, high }
     }
 
     /// What wrapping into this type takes away from `value`: a multiple of 2^`bits`.
@@ -48,7 +48,8 @@ impl Integer {
     }
 
     pub fn wrap(self, value: i128) -> i128 {
-        value - self.excess(value)
+        let (spare, top) = (64 - self.bits, (value as u64) << (64 - self.bits));
+        if self.is_signed { (top as i64 >> spare).into() } else { (top >> spare).into() }
     }
 
     /// The signed type of this width.

@@ -17,7 +17,6 @@ pub(crate) struct Quirks {
     /// It reports half of its compute units.
     pub counts_units_in_pairs: bool,
     /// Its compiler takes inline PTX, which the tuned kernels of `algo` are written in.
-    #[cfg_attr(not(feature = "algo"), expect(dead_code))]
     pub takes_ptx: bool,
 
     // Queues and events.
@@ -75,6 +74,9 @@ pub(crate) struct Quirks {
     // Builds.
     /// It ignores `-Werror`, or keeps that option and `-w` for all later builds of the process.
     pub mishandles_werror: bool,
+    /// After one build without optimization, each later build of the process loads a packed field as
+    /// if it were aligned, which faults on the device.
+    pub breaks_after_unoptimized_build: bool,
     /// A build that succeeds has no log.
     pub hides_warnings: bool,
     /// It declares the image functions only under a macro that it defines for OpenCL C 3.0 alone.
@@ -117,6 +119,7 @@ impl Quirks {
                 understates_group_size: true,
                 avoids_sub_buffers: true,
                 overflows_in_long_fills: true,
+                breaks_after_unoptimized_build: true,
                 mishandles_werror: true,
                 is_described_by_its_versions: true,
                 ..usual

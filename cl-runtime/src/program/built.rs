@@ -112,8 +112,13 @@ fn driver_options(device: &Device, options: &str) -> String {
         && options.starts_with("-cl-std=CL1.");
     let images = if lacks_macro { " -D__opencl_c_images=1" } else { "" };
     let inlining = if quirks.breaks_on_inlining { " -fno-inline" } else { "" };
-    let others = options.split_whitespace().filter(|word| !matches!(*word, "-w" | "-Werror"));
-    let options =
-        if quirks.mishandles_werror { &Vec::from_iter(others).join(" ") } else { options };
+    let is_harmful = |word: &&str| match *word {
+        "-w" | "-Werror" => quirks.mishandles_werror,
+        "-cl-opt-disable" | "-cl-nv-opt-level=0" | "-nv-debug-info" => {
+            quirks.breaks_after_unoptimized_build
+        }
+        _ => false,
+    };
+    let options = Vec::from_iter(options.split(' ').filter(|word| !is_harmful(word))).join(" ");
     format!("{options}{images}{inlining}")
 }

@@ -41,6 +41,9 @@ unsafe extern "system" fn clBuildProgram(
     }
     // SAFETY: `cl-runtime` always passes options, as a C string.
     let options = unsafe { CStr::from_ptr(options) }.to_str().unwrap();
+    if disguise.is_nvidia && options.contains("-cl-opt-disable") {
+        driver().violations.push("an unoptimized build breaks each later one on NVIDIA".into());
+    }
     let more =
         if disguise.platform_name().is_some() { withheld_options(&platform, options) } else { "" };
     // A null buffer looks like the number 0, unless the kernel's parameters are described.

@@ -34,9 +34,10 @@ impl Evaluation<'_> {
             (Kind::IsIndex([index, length]), true) => {
                 let (index, length) = (self.exact(index), self.exact(length));
                 let solver = &mut self.space.solver;
-                let is_below = solver.rough(&index).high < solver.rough(&length).low;
-                solver.is_at_least(&index, 0)
-                    && (is_below || solver.is_at_most(&index.minus(&length)?, -1))
+                let (Range { low, high }, least) =
+                    (solver.rough(&index), solver.rough(&length).low);
+                (low >= 0 || solver.is_at_least(&index, 0))
+                    && (high < least || solver.is_at_most(&index.minus(&length)?, -1))
             }
             (Kind::Within([offset, width, size]), true) => {
                 let (start, room) = (self.exact(offset), self.difference([size, width])?);
@@ -82,7 +83,7 @@ impl Evaluation<'_> {
             (Kind::And([a, b]), false) if self.holds(b, true) => self.assume(a, false),
             (Kind::Less([a, b]), _) => {
                 let [lesser, greater] = if truth { [a, b] } else { [b, a] };
-                self.rule_out_wrapping(lesser, greater) && {
+                (self.model[a].ty.is_signed || self.rule_out_wrapping(lesser, greater)) && {
                     let excess = self.excess([a, b], truth)?;
                     self.space.solver.assume(&excess)
                 }

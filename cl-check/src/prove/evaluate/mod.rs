@@ -196,7 +196,13 @@ impl Evaluation<'_> {
 
     /// A sum that equals the node modulo 2^bits.
     #[inline]
-    fn wrapping(&mut self, id: Id) -> Linear {
+    fn wrapping(&mut self, mut id: Id) -> Linear {
+        // A conversion that does not widen changes nothing modulo 2^bits.
+        while let (0, &Kind::Convert(from)) = (self.space.slots[id as usize], &self.model[id].kind)
+            && self.model[from].ty.bits >= self.model[id].ty.bits
+        {
+            id = from;
+        }
         self.value(id).sum
     }
 

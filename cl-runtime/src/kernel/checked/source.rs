@@ -66,6 +66,7 @@ impl Unguarded<'_> {
                 .collect(),
             prefers_branches: device.kind() == DeviceKind::Cpu,
             avoids_branches_around_barriers: device.quirks().miscompiles_branches_around_barriers,
+            takes_assembly: device.quirks().takes_ptx,
             ..Options::default()
         };
         let outcome: Result<_, Flaw> = cl_syntax::with_deep_stack(|| {
