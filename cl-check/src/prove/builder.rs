@@ -25,7 +25,7 @@ impl Builder {
     }
 
     /// The one node of this kind. Its operands must settle its value, so it cannot be a
-    /// [`Kind::Unknown`], a [`Kind::Provided`] or a [`Kind::Join`].
+    /// [`Kind::Unknown`], a [`Kind::Bytes`], a [`Kind::Provided`] or a [`Kind::Join`].
     pub fn node(&mut self, kind: Kind, ty: Integer) -> Id {
         let Self { model, known, .. } = self;
         *known.entry((kind, ty)).or_insert_with(|| {
@@ -33,7 +33,7 @@ impl Builder {
             let is_condition = match kind {
                 Kind::Constant(value) => matches!(value, 0 | 1),
                 Kind::Convert(operand) => model[operand].is_condition,
-                Kind::Input(_) | Kind::Apply(..) | Kind::Bytes(..) | Kind::Provided(_) => false,
+                Kind::Input(_) | Kind::Apply(..) => false,
                 _ => true,
             };
             let level = operands().map(|one| one.level).max().unwrap_or(0);
@@ -53,7 +53,9 @@ impl Builder {
         self.distinct(Kind::Unknown, ty, false, is_data)
     }
 
-    pub fn join(&mut self, join: Join) -> Id {
+    pub fn join(&mut self, start: ScopeId, ways: Vec<(ScopeId, Id)>, before: Option<Id>) -> Id {
+        let leaves_loop = ways.iter().any(|&(scope, _)| self.model.scope(scope).level > self.level);
+        let join = Join { start, ways, leaves_loop, before };
         let values = || join.ways.iter().map(|&(_, value)| &self.model[value]);
         let (is_condition, is_data) =
             (values().all(|one| one.is_condition), values().any(|one| one.is_data));
@@ -151,6 +153,20 @@ impl Builder {
                 )
             }
         }
+    }
+
+    /// The bytes of `count` elements of this size.
+    ///
+    /// The guarded text limits a huge step of a pointer, and not a huge index. So two of these need not cancel.
+    pub fn bytes(&mut self, count: Id, size: u64) -> Id {
+        let count = self.convert(count, Integer::LONG);
+        let Node { kind, level, is_data, .. } = self.model[count];
+        if kind == Kind::Constant(0) {
+            return count;
+        }
+        let id = self.distinct(Kind::Bytes(count, size), Integer::LONG, false, is_data);
+        self.model.nodes[id as usize].level = level;
+        id
     }
 
     pub fn scope(&mut self, outer: ScopeId, step: Step) -> ScopeId {

@@ -31,7 +31,7 @@ pub(super) enum Kind {
     Unknown,
     Convert(Id),
     Apply(Operator, [Id; 2]),
-    /// The bytes of so many elements of this size.
+    /// The bytes of so many elements of this size, or any value if that is farther than a pointer steps.
     Bytes(Id, u64),
     /// The second if the first holds, and else any value.
     Provided([Id; 2]),

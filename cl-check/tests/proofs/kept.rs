@@ -31,6 +31,7 @@ fn what_may_wrap_keeps_its_guard() {
     with(7, 3).keeps("out[clamp(i, n, m)] = 1;", &[Range]);
     with(i32::MIN, 0).keeps("if ((int)abs(n) < 1000) out[(int)abs(n)] = 1;", &[Range]);
     with(0, 0).keeps("out[(1L << 62) + i] = 1;", &[Range]);
+    roomy().keeps("long far = (long)index[0] << 31; (out - far)[far] = 1;", &[Data]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::mem::take;
 use cl_syntax::tree::{ExprId, FunctionId, Tree, VariableId};
 
 use super::builder::Builder;
-use super::model::{Id, Join, Kind, Model, ScopeId, Step};
+use super::model::{Id, Kind, Model, ScopeId, Step};
 use super::range::Integer;
 use super::{Guard, Input};
 use crate::{Options, Report, uniform};
@@ -230,17 +230,11 @@ impl Lowering<'_> {
             &Value::Integer(id) if is_same && self.build.model[id].level <= self.build.level => {
                 Some(first.clone())
             }
-            Value::Integer(_) => ways
-                .iter()
-                .map(|(scope, value)| Some((*scope, value.integer()?)))
-                .collect::<Option<Vec<_>>>()
-                .map(|ways| {
-                    let leaves_loop = ways
-                        .iter()
-                        .any(|&(scope, _)| self.build.model.scope(scope).level > self.build.level);
-                    let before = before.and_then(Value::integer);
-                    Value::Integer(self.build.join(Join { start, ways, leaves_loop, before }))
-                }),
+            Value::Integer(_) => {
+                let ways = ways.iter().map(|(scope, value)| Some((*scope, value.integer()?)));
+                let (ways, before) = (ways.collect::<Option<_>>(), before.and_then(Value::integer));
+                ways.map(|ways| Value::Integer(self.build.join(start, ways, before)))
+            }
             Value::Parts(parts) => {
                 let each = (0..parts.len()).map(|index| {
                     let ways = ways

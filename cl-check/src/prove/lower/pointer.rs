@@ -50,16 +50,8 @@ impl Pointer {
 
     /// After a step over `count` elements of this size.
     pub fn moved_by(self, build: &mut Builder, count: Id, size: u64) -> Self {
-        let bytes = bytes(build, count, size);
+        let bytes = build.bytes(count, size);
         Self { at: build.apply(Operator::Add, [self.at, bytes]), ..self }
-    }
-}
-
-fn bytes(build: &mut Builder, count: Id, size: u64) -> Id {
-    let count = build.convert(count, Integer::LONG);
-    match build.model[count].kind {
-        Kind::Constant(0) => count,
-        _ => build.node(Kind::Bytes(count, size), Integer::LONG),
     }
 }
 
@@ -84,7 +76,7 @@ impl Lowering<'_> {
     ) -> Pointer {
         let operator =
             if operator == Binary::Subtract { Operator::Subtract } else { Operator::Add };
-        let bytes = bytes(&mut self.build, count, size_of(ty));
+        let bytes = self.build.bytes(count, size_of(ty));
         Pointer { at: self.build.apply(operator, [pointer.at, bytes]), ..pointer }
     }
 

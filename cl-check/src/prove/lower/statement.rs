@@ -63,10 +63,9 @@ impl Lowering<'_> {
             _ if variable.is_static || variable.ty.space.is_some() => return Some(()),
             (Some(initializer), _) => {
                 // One field's initializer can change another field, which has been set by then.
-                let (tree, mut is_disturbed) = (self.tree, false);
-                let writes = &mut |node| matches!(node, Node::Expr(one) if tree[one].written().and_then(|place| tree.root(place)) == Some(id));
+                let mut is_disturbed = false;
                 initializer.values(&mut Vec::new(), &mut |_, value| {
-                    is_disturbed |= tree.any(Node::Expr(value), writes)
+                    is_disturbed |= self.written(Node::Expr(value)).contains(&id)
                 });
                 let value = self.fill(&variable.ty.ty, initializer)?;
                 if is_disturbed { Value::Opaque } else { value }
@@ -133,7 +132,9 @@ impl Lowering<'_> {
         self.build.model.loops.push(model::Loop::default());
         self.build.level += 1;
         self.state.scope = self.build.scope(before.scope, Step::Enters(index));
-        let (turn, written) = (self.build.unknown(Integer::ULONG, false), self.written(statement));
+        let (turn, mut written) =
+            (self.build.unknown(Integer::ULONG, false), self.written(Node::Stmt(statement)));
+        written.retain(|id| before.variables.contains_key(id));
         for id in &written {
             let current = self.changing(&before.variables[id]);
             self.state.variables.insert(*id, current);
@@ -184,16 +185,15 @@ impl Lowering<'_> {
         Some(())
     }
 
-    /// The variables that have a value now, and that `statement` writes.
-    fn written(&mut self, statement: &Stmt) -> BTreeSet<VariableId> {
+    /// The variables that are written under `whole`.
+    fn written(&mut self, whole: Node) -> BTreeSet<VariableId> {
         let (tree, mut written) = (self.tree, BTreeSet::new());
-        tree.walk(Node::Stmt(statement), &mut |node| {
+        tree.walk(whole, &mut |node| {
             self.effort += 1;
             if let Node::Expr(id) = node {
                 written.extend(tree[id].written().and_then(|place| tree.root(place)));
             }
         });
-        written.retain(|id| self.state.variables.contains_key(id));
         written
     }
 
