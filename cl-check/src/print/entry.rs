@@ -118,6 +118,8 @@ impl Printer<'_> {
                 self.out.line(&format!("local {declaration};"));
             }
             self.out.line(&format!("s->{name} = &{name};"));
+            // After the body, PoCL 3.1 would crash on that write in some kernels with barriers.
+            self.expose(id)?;
         }
         if self.has_votes {
             self.out.line("local ulong slots[6];");
@@ -129,7 +131,6 @@ impl Printer<'_> {
         }
         self.out.line(&format!("{}({});", self.function_name(reached.id), arguments.join(", ")));
         self.publish();
-        lodged.iter().try_for_each(|&id| self.expose(id))?;
         self.out.line("}");
         Ok(words)
     }
