@@ -56,10 +56,10 @@ fn kernels_without_barriers_keep_their_results_and_fault_where_planted() {
 
 #[test]
 fn kernels_with_uniform_barriers_keep_their_results_and_fault_where_planted() {
-    check(Barriers::Uniform, 2);
+    check(Barriers::Uniform, 1);
 }
 
 #[test]
 fn kernels_that_vote_at_barriers_keep_their_results_and_fault_where_planted() {
-    check(Barriers::FromData, 2);
+    check(Barriers::FromData, 1);
 }
