@@ -30,6 +30,8 @@ pub struct Options {
     pub takes_assembly: bool,
     /// Whether every work-item is to pass every barrier, even where whole groups branch alike.
     pub avoids_branches_around_barriers: bool,
+    /// Whether the compiler is told not to merge two calls of `get_global_id` into one.
+    pub avoids_merged_ids: bool,
     /// The guards to leave out. Only the launches that this was proved for may use the text.
     pub proof: Proof,
     /// Whether the grid of each launch is the one that the user has asked for.

@@ -47,6 +47,9 @@ impl Printer<'_> {
         let mut text = String::from_iter(
             extensions.map(|name| format!("#pragma OPENCL EXTENSION {name} : enable\n")),
         );
+        if self.options.avoids_merged_ids {
+            text += "size_t __attribute__((overloadable, nomerge)) get_global_id(uint);\n";
+        }
         text += include_str!("prelude.cl");
         text += if self.has_votes { include_str!("votes.cl") } else { "" };
         text += &format!("\n{}typedef struct {{ {state}}} state;\n", self.types.definitions);

@@ -85,6 +85,8 @@ pub(crate) struct Quirks {
     pub breaks_on_inlining: bool,
     /// It can miscompile a barrier that a branch passes over, even if whole groups branch alike.
     pub miscompiles_branches_around_barriers: bool,
+    /// It cannot load a kernel in which its optimizer has merged calls of `get_global_id` for different dimensions.
+    pub breaks_on_merged_ids: bool,
     /// It renames each built-in function with a macro, and so also a kernel called `step`.
     pub renames_built_ins: bool,
 
@@ -134,6 +136,7 @@ impl Quirks {
                 misplaces_aligned_values: is_before(7),
                 hides_image_functions: true,
                 miscompiles_branches_around_barriers: true,
+                breaks_on_merged_ids: !is_before(7),
                 renames_built_ins: true,
                 compiles_for_a_binary: true,
                 binaries_name_a_folder: true,
