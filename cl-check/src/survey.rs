@@ -82,18 +82,9 @@ impl<'t> Survey<'t> {
     /// Whether a branch, or a jump out of a loop's turn, can pass over a barrier. Early returns do not count.
     pub fn has_branch_around_barrier(&self) -> bool {
         let tree = self.tree;
-        let jumps = &mut |node| {
-            matches!(
-                node,
-                Node::Stmt(Stmt {
-                    kind: StmtKind::Break | StmtKind::Continue | StmtKind::Return(_),
-                    ..
-                })
-            )
-        };
-        let mut branches = |node| match node {
+        let branches = |node| match node {
             Node::Stmt(statement) => match statement.kind {
-                StmtKind::Loop(_) => tree.any(node, jumps),
+                StmtKind::Loop(_) => tree.any(node, &mut Node::is_jump),
                 ref kind => matches!(kind, StmtKind::If(..) | StmtKind::Switch(..)),
             },
             Node::Expr(id) => match tree[id].kind {

@@ -23,10 +23,8 @@ const DECIDERS: usize = 24;
 ///
 /// It is empty if there are no such tests.
 pub(crate) fn deciders(survey: &Survey, pointers: &Pointers) -> HashSet<ExprId> {
-    let matters = &mut |node| match node {
-        Node::Stmt(statement) => {
-            matches!(statement.kind, StmtKind::Return(_) | StmtKind::Break | StmtKind::Continue)
-        }
+    let matters = &mut |node: Node| match node {
+        Node::Stmt(_) => node.is_jump(),
         Node::Expr(id) => survey.is_collective(id),
     };
     let collective = survey.functions.iter().filter(|function| function.is_collective);
@@ -188,16 +186,7 @@ impl<'s> Pass<'s> {
             Node::Expr(id) => varies |= self.varies(id, is_divergent),
             // A jump out of an expression is not followed.
             Node::Stmt(statement) => {
-                let jumps = &mut |node| {
-                    matches!(
-                        node,
-                        Node::Stmt(Stmt {
-                            kind: StmtKind::Return(_) | StmtKind::Break | StmtKind::Continue,
-                            ..
-                        })
-                    )
-                };
-                self.splits |= self.survey.tree.any(child, jumps);
+                self.splits |= self.survey.tree.any(child, &mut Node::is_jump);
                 self.statement(statement, is_divergent);
             }
         });

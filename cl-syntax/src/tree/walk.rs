@@ -11,6 +11,14 @@ pub enum Node<'t> {
     Expr(ExprId),
 }
 
+impl Node<'_> {
+    /// Whether it is a `break`, a `continue` or a `return`.
+    pub fn is_jump(self) -> bool {
+        use StmtKind::*;
+        matches!(self, Self::Stmt(Stmt { kind: Break | Continue | Return(_), .. }))
+    }
+}
+
 impl Tree {
     /// Visits `node` and then all nodes under it. It does not follow calls.
     pub fn walk<'t>(&'t self, node: Node<'t>, visit: &mut dyn FnMut(Node<'t>)) {
