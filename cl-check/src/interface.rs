@@ -20,7 +20,7 @@ pub struct Guarded {
     pub fact_words: usize,
     /// Whether it takes them.
     pub takes_facts: bool,
-    /// Whether it has a guard, or a loop that looks for faults.
+    /// Whether it takes the [`Record`]. One with a guard, a loop that looks for faults or an image does.
     pub takes_record: bool,
     /// A [`Record`] names these by their indices, counted from 1.
     pub(crate) sites: Vec<Site>,

@@ -41,7 +41,7 @@ pub use finding::{FaultKind, Finding};
 pub use interface::{Facts, Guarded, Record, build_options};
 pub use outline::{Outline, outline};
 pub use prove::{GuardReason, Input, Kept, Proof, Prover};
-pub use report::{Options, Report, examine};
+pub use report::{Entry, Options, Report, examine};
 
 use cl_syntax::tree::{Flaw, Span};
 

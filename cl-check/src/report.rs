@@ -34,10 +34,23 @@ pub struct Options {
     pub avoids_merged_ids: bool,
     /// The guards to leave out. Only the launches that this was proved for may use the text.
     pub proof: Proof,
-    /// Whether the grid of each launch is the one that the user has asked for.
-    pub is_unpadded: bool,
-    /// Whether each pointer's offset is 0, and none is null.
-    pub has_no_offsets: bool,
+    /// What the launches that use the text may need of its entry.
+    pub entry: Entry,
+}
+
+/// What a launch needs of a kernel's entry. Each costs a work-item a few instructions. The default has both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Its grid may be rounded up to whole work-groups.
+    pub pads: bool,
+    /// A pointer is null, or starts past the start of its buffer.
+    pub has_offsets: bool,
+}
+
+impl Default for Entry {
+    fn default() -> Self {
+        Self { pads: true, has_offsets: true }
+    }
 }
 
 /// Examines all that `kernel` reaches.

@@ -121,6 +121,18 @@ fn a_run_time_kernel_can_demand_proofs_or_go_without() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn an_empty_grid_costs_no_build_of_its_own() -> Result<()> {
+    let queue = profiling()?;
+    let (index, from) = (Buffer::zeroed(&queue, 512)?, Buffer::from_slice(&queue, &[7])?);
+    let mut to = Buffer::zeroed(&queue, 512)?;
+    for groups in [0, 8, 0] {
+        launch!(queue, Grid::of_groups(groups, 64), pick(&index, &from, &mut to))?;
+    }
+    assert_eq!((to.to_vec(&queue)?, queue.context().builds()), (vec![7; 512], 1));
+    Ok(())
+}
+
 #[cl_kernel(source = "kernel void four(global int *x, int4 at) {
     if (x[0] == 0) return;
     x[at.x] = x[at.y] + x[at.z] + x[at.w];

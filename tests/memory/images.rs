@@ -258,6 +258,19 @@ fn an_image_over_a_buffer_can_be_the_only_memory() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn an_image_over_a_buffer_can_be_the_only_memory_of_a_kernel_without_guards() -> Result<()> {
+    let queue = Queue::best()?;
+    let text = "kernel void idle(read_only image1d_buffer_t image) {}";
+    let program = Program::builder(queue.context()).source("idle.cl", text).build()?;
+    let buffer = Buffer::from_slice(&queue, &[1u8, 2, 3, 4])?;
+    let image = Image1dBuffer::over(&queue, &buffer, BYTES)?;
+    program.checked_kernel::<&Image1dBuffer>("idle")?.launch(&queue, 1, &image)?;
+    queue.finish()?;
+    assert_eq!(buffer.to_vec(&queue)?, [1, 2, 3, 4]);
+    Ok(())
+}
+
 // SAFETY: the one work-item writes the first pixel, which is of floats.
 #[cl_kernel(
     source = "kernel void paint(write_only image1d_buffer_t to, global const float *gain) {

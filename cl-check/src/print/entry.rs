@@ -35,7 +35,11 @@ impl Printer<'_> {
             state += &format!("{space} {} *{}; ", self.declared_type(id)?, self.variable_name(id));
         }
         let name = identifier('k', "", &self.tree[self.survey.kernel().id].name);
-        let takes_record = self.reads_record || self.has_votes || !self.sites.is_empty();
+        // PoCL before 7 crashes if an `image1d_buffer_t` is a launch's only memory, so the record comes along.
+        let has_handles =
+            self.survey.kernel().body.parameters.iter().any(|&id| self.home(id) == Home::Nowhere);
+        let takes_record =
+            has_handles || self.reads_record || self.has_votes || !self.sites.is_empty();
         let takes_facts = takes_record || self.needs_facts(&lodged);
         let fact_words = self.entry(&name, &lodged, [takes_facts, takes_record])?;
 
@@ -155,16 +159,14 @@ impl Printer<'_> {
     }
 
     fn is_padded(&self) -> bool {
-        self.report.outline.ignores_groups && !self.options.is_unpadded
+        self.report.outline.ignores_groups && self.options.entry.pads
     }
 
     /// Whether a text without guards still has to be told something of its launch.
     fn needs_facts(&self, lodged: &[VariableId]) -> bool {
-        let parameters = &self.survey.kernel().body.parameters;
         self.is_padded()
-            || !self.options.has_no_offsets
+            || self.options.entry.has_offsets
             || self.tests_bounds
-            || parameters.iter().any(|&id| self.home(id) == Home::Nowhere)
             || !self.options.takes_assembly
                 && lodged.iter().any(|&id| self.tree[id].ty.space.is_some())
     }
@@ -199,7 +201,7 @@ impl Printer<'_> {
             Type::Pointer(pointee) => {
                 let (offset, size, space) = (word(), word(), qualifier(pointee.space));
                 let tag = self.tag(object(pointee.ty.layout().map_or(1, |layout| layout.size)));
-                let offset = if self.options.has_no_offsets { "0UL" } else { &offset };
+                let offset = if self.options.entry.has_offsets { &offset } else { "0UL" };
                 let is_null = format!("({offset} == {}UL)", Facts::NULL);
                 let start = format!("({is_null} ? 0 : {offset})");
                 let at = if self.options.offset_parameters.contains(&index) {

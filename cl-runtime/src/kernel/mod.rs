@@ -21,7 +21,7 @@ pub(crate) mod run_time;
 
 pub(crate) use adapt::LoneImage;
 pub(crate) use checked::{
-    CheckedObject, CheckedSource, Choice, Entry, Guarding, Numbers, Variant, written,
+    CheckedObject, CheckedSource, Choice, Guarding, Numbers, Recalled, Variant, written,
 };
 pub(crate) use grouping::Grouping;
 pub(crate) use launchable::Launchable;

@@ -1,7 +1,7 @@
 //! The steps that only a checked kernel has: picks the variant for the launch, and tells it the bounds
 //! of its arguments.
 
-use cl_check::{Facts, Input};
+use cl_check::{Entry, Facts, Input};
 
 use super::admit;
 use super::argument::{Argument, Payload, Quality};
@@ -10,7 +10,7 @@ use super::grid::Grid;
 use super::window::Windows;
 use crate::Result;
 use crate::kernel::{
-    CheckedObject, CheckedSource, Choice, Entry, Numbers, Parameter, Variant, written,
+    CheckedObject, CheckedSource, Choice, Numbers, Parameter, Recalled, Variant, written,
 };
 use crate::ordering::Access;
 use crate::profile::Label;
@@ -103,22 +103,28 @@ impl Launch<'_> {
     /// grid has been fitted to the kernel's limits.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn enqueue_checked(self, kernel: &mut CheckedObject) -> Result<()> {
+        let known = kernel.recall(&Typed(self));
         // SAFETY: the caller vouches for the arguments. A launch that is repeated has been proved for these
         // sizes and scalars, has passed each check of `enqueue_anew`, and has left its facts with the driver.
         unsafe {
-            match kernel.repeat(&Typed(self)) {
+            match known.and_then(|known| kernel.repeat(known)) {
                 Some((object, grid)) => {
                     Launch { grid: &Grid::of_words(grid), ..self }.enqueue(object)
                 }
-                None => self.enqueue_anew(kernel),
+                None => self.enqueue_anew(kernel, known),
             }
         }
     }
 
     /// # Safety
     ///
-    /// As for [`Launch::enqueue_checked`].
-    unsafe fn enqueue_anew(self, kernel: &mut CheckedObject) -> Result<()> {
+    /// As for [`Launch::enqueue_checked`], and `known` is what the kernel has recalled of this launch.
+    unsafe fn enqueue_anew(
+        self,
+        kernel: &mut CheckedObject,
+        known: Option<Recalled>,
+    ) -> Result<()> {
+        self.refuse_shared_writes(&kernel.source)?;
         let (queue, arguments, mut grid) = (self.queue, self.arguments, *self.grid);
         let has_offset = |Argument(payload): &Argument| match payload {
             Payload::Memory(region, _) => region.start > 0,
@@ -130,7 +136,7 @@ impl Launch<'_> {
         };
         let answer = |parameters: &[Parameter], input| Typed(self).answer(parameters, input);
         let Choice { variant, source, facts, grouped } =
-            kernel.choose(queue.context(), &Typed(self), entry, answer)?;
+            kernel.choose(queue.context(), (&Typed(self), known), entry, answer)?;
 
         grid.fit(queue.device(), &variant.object.limits)?;
         let needs_windows = admit::all(&variant.object, arguments, queue, !grid.is_empty())?;
@@ -171,6 +177,16 @@ impl Launch<'_> {
         windows.map_or(Ok(()), |windows| windows.write_back(arguments, queue))
     }
 
+    /// Fails if the kernel may write what is borrowed with `&`. The signature settles that for all its launches.
+    fn refuse_shared_writes(self, source: &CheckedSource) -> Result<()> {
+        for (index, (argument, write)) in self.arguments.iter().zip(&source.writes).enumerate() {
+            if let (Payload::Memory(_, Access::Read), Some(write)) = (&argument.0, write) {
+                return Err(source.parameters[index].blame(written(write)));
+            }
+        }
+        Ok(())
+    }
+
     /// Sets the facts of a guarded text, after the kernel's own arguments. `facts` is room for them.
     ///
     /// # Safety
@@ -194,10 +210,7 @@ impl Launch<'_> {
         {
             let size = parameter.layout.size;
             match payload {
-                Payload::Memory(region, access) => {
-                    if let (Access::Read, Some(write)) = (access, &source.writes[index]) {
-                        return Err(parameter.blame(written(write)));
-                    }
+                Payload::Memory(region, _) => {
                     let (bytes, start) = (
                         region.bytes_of(size),
                         windows.and_then(|all| all.of(index)).map_or(0, |window| window.start),
@@ -206,8 +219,9 @@ impl Launch<'_> {
                 }
                 Payload::Null => {
                     // Some drivers refuse a null buffer, or read through it ahead of a guard.
+                    let stand_in = variant.record.as_ref().map(|record| &record.memory);
                     // SAFETY: the parameter is a pointer, and the variant keeps the record alive.
-                    unsafe { raw.set_memory(index as u32, Some(&variant.record.memory)) }?;
+                    unsafe { raw.set_memory(index as u32, stand_in) }?;
                     facts.null();
                 }
                 Payload::Local(len) => facts.memory(0, len * size),

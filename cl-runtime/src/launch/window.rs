@@ -108,6 +108,7 @@ impl Windows {
         let (alignment, limit) =
             (device.limits().slice_alignment, device.limits().max_constant_buffer);
         let is_constant = parameter.passing == Passing::Constant;
+        // A checked kernel's repeated launch relies on `start` following from the slice's bounds alone.
         let start = match parameter {
             // An empty slice gets the first element, since OpenCL has no empty sub-buffers.
             _ if parameter.has_offset || bytes.size == 0 => 0,

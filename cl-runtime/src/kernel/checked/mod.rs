@@ -2,7 +2,7 @@
 //!
 //! The driver never sees the source itself, so what has been examined is what runs.
 
-use cl_check::{Facts, Guarded, Input, Kept, Prover};
+use cl_check::{Entry, Facts, Guarded, Input, Kept, Prover};
 
 use super::object::{KernelLimits, KernelObject};
 use super::parameter::Parameter;
@@ -17,7 +17,7 @@ use recent::Recent;
 pub(crate) use source::{CheckedSource, written};
 pub(super) use source::{Unguarded, unreadable};
 use variant::Plan;
-pub(crate) use variant::{Entry, Variant};
+pub(crate) use variant::Variant;
 
 /// So many variants are made to measure. Further launches share one without guards or one with all.
 const VARIANTS: usize = 6;
@@ -48,6 +48,10 @@ pub(crate) struct CheckedObject {
     facts: Facts,
 }
 
+/// One of a kernel's recent launches. It is good until that kernel's next launch.
+#[derive(Clone, Copy)]
+pub(crate) struct Recalled(usize);
+
 /// The variant for one launch.
 pub(crate) struct Choice<'c> {
     pub variant: &'c mut Variant,
@@ -77,8 +81,7 @@ impl CheckedObject {
             local_memory: 0,
             private_memory: 0,
         };
-        let (demands_proof, variants, recent, words, retried, facts) = Default::default();
-        let wanted = Plan::GENERAL;
+        let (demands_proof, variants, recent, words, wanted, retried, facts) = Default::default();
         let mut object = Self {
             source,
             limits,
@@ -103,7 +106,7 @@ impl CheckedObject {
 
     /// Fails if no variant could be printed.
     pub(super) fn check(&self) -> Result<()> {
-        self.print(&Plan::GENERAL).map(drop)
+        self.print(&Plan::default()).map(drop)
     }
 
     /// The limits of the first variant. If there is none yet, this builds the one that a launch is likely to take.
@@ -120,10 +123,16 @@ impl CheckedObject {
         Ok(&self.variants[0].object.limits)
     }
 
-    /// The object and the grid to enqueue a launch with as if it were unchecked, if it repeats a proved one.
+    /// The recent launch whose proof holds for this one, if there is one.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn repeat(&mut self, launch: &impl Numbers) -> Option<(&mut KernelObject, &[usize; 10])> {
-        let recent = &self.recent.launches[self.recent.find(launch)?];
+    pub fn recall(&self, launch: &impl Numbers) -> Option<Recalled> {
+        self.recent.find(launch).map(Recalled)
+    }
+
+    /// The object and the grid to enqueue a launch with as if it were unchecked, if it needs nothing more.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn repeat(&mut self, known: Recalled) -> Option<(&mut KernelObject, &[usize; 10])> {
+        let recent = &self.recent.launches[known.0];
         Some((&mut self.variants[recent.variant].object, recent.grouped.as_ref()?))
     }
 
@@ -131,31 +140,23 @@ impl CheckedObject {
     pub fn choose(
         &mut self,
         context: &Context,
-        launch: &impl Numbers,
+        (launch, known): (&impl Numbers, Option<Recalled>),
         entry: Entry,
         answer: impl Fn(&[Parameter], Input) -> u64,
     ) -> Result<Choice<'_>> {
-        let (index, recent) = match self.recent.find(launch) {
-            Some(recent) => (self.recent.launches[recent].variant, Some(recent)),
+        let (index, recent) = match known {
+            Some(Recalled(recent)) => (self.recent.launches[recent].variant, Some(recent)),
             None => {
+                let answer =
+                    |input: &Option<Input>| Some(answer(&self.source.parameters, (*input)?));
                 self.words.clear();
-                self.words.extend(
-                    self.inputs
-                        .iter()
-                        .map(|input| Some(answer(&self.source.parameters, (*input)?))),
-                );
+                self.words.extend(self.inputs.iter().map(answer));
                 self.prove(context, launch, entry)?
             }
         };
-        // This launch gives the variant its own facts.
-        let others = self
-            .recent
-            .launches
-            .iter_mut()
-            .filter(|one| one.variant == index && self.variants[index].takes_facts);
-        others
-            .filter(|one| one.grouped.is_some() && !one.has_sizes_of(launch))
-            .for_each(|one| one.grouped = None);
+        if self.variants[index].takes_facts {
+            self.recent.outdate_facts(index, launch);
+        }
         let grouped = recent.map(|recent| &mut self.recent.launches[recent].grouped);
         Ok(Choice {
             variant: &mut self.variants[index],
@@ -173,13 +174,19 @@ impl CheckedObject {
         entry: Entry,
     ) -> Result<(usize, Option<usize>)> {
         self.wanted.entry = entry;
-        if let Some(kept) = &mut self.wanted.kept {
-            self.prover.prove(&self.words, kept);
-            if launch.is_empty() {
-                kept.clear();
+        // An empty grid runs nothing. So any variant will do, and a new one should suit later launches.
+        match (&mut self.wanted.kept, launch.is_empty()) {
+            (Some(kept), false) => self.prover.prove(&self.words, kept),
+            (Some(kept), true) => {
+                self.prover.expect(kept);
+                if self.demands_proof {
+                    kept.clear();
+                }
             }
+            (None, _) => {}
         }
-        let index = match self.find(|plan| *plan == self.wanted) {
+        let suits = |plan: &Plan| *plan == self.wanted || launch.is_empty() && plan.entry == entry;
+        let index = match self.find(suits) {
             Some(index) => index,
             None => {
                 // Such a driver would wait for the gate while it loads another variant.
@@ -191,9 +198,14 @@ impl CheckedObject {
                 self.settle(context)?
             }
         };
-        let Self { inputs, prover, words, wanted, retried, .. } = self;
+        Ok((index, Some(self.remember(launch, index))))
+    }
+
+    /// Puts the launch that has just been proved among the recent ones, and gives its index there.
+    fn remember(&mut self, launch: &impl Numbers, variant: usize) -> usize {
+        let Self { inputs, prover, words, wanted, retried, recent, .. } = self;
         let is_scalar = |input: &Input| matches!(input, Input::Integer { .. });
-        let holds = |is_given: &dyn Fn(Input) -> bool| {
+        let holds_with_only = |is_given: &dyn Fn(Input) -> bool| {
             for (word, input) in words.iter_mut().zip(&*inputs) {
                 word.take_if(|_| input.is_some_and(|input| is_scalar(&input) && !is_given(input)));
             }
@@ -201,10 +213,12 @@ impl CheckedObject {
             wanted.kept.as_ref().is_none_or(|kept| kept.covers(retried))
         };
         // With a guard, another value of a scalar might prove more.
-        let widened =
-            self.variants[index].guards.is_none().then(|| self.recent.widen(launch, index, holds));
-        let scalars = inputs.iter().flatten().copied().filter(is_scalar);
-        Ok((index, widened.flatten().or_else(|| Some(self.recent.add(launch, scalars, index)))))
+        if self.variants[variant].guards.is_none()
+            && let Some(widened) = recent.widen(launch, variant, holds_with_only)
+        {
+            return widened;
+        }
+        recent.add(launch, inputs.iter().flatten().copied().filter(is_scalar), variant)
     }
 
     /// The first variant that may be launched, and whose plan `suits`.
@@ -219,7 +233,7 @@ impl CheckedObject {
     fn settle(&mut self, context: &Context) -> Result<usize> {
         let mut plan = self.wanted.clone();
         if self.variants.len() >= VARIANTS {
-            plan.entry = Entry::GENERAL;
+            plan.entry = Entry::default();
             plan.kept.take_if(|kept| !self.demands_proof && !self.prover.is_unguarded(kept));
             plan.kept.iter_mut().for_each(|kept| self.prover.generalize(kept));
             if let Some(index) = self.find(|known| *known == plan) {

@@ -33,12 +33,15 @@ pub(super) struct Remembered {
     scalars: Vec<(Input, u64)>,
     pub variant: usize,
     /// The grid as the driver has got it, if a repetition needs none of a checked kernel's own steps.
+    ///
+    /// It is there only while the variant holds this launch's facts. Those follow from the grid and the
+    /// extents alone, so they are right for a repetition with other buffers.
     pub grouped: Option<[usize; 10]>,
 }
 
 impl Remembered {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn has_sizes_of(&self, launch: &impl Numbers) -> bool {
+    fn has_sizes_of(&self, launch: &impl Numbers) -> bool {
         launch.extents().zip(&self.extents).all(|(given, own)| given == *own)
             && launch.grid() == self.grid
     }
@@ -57,6 +60,15 @@ impl Recent {
         self.launches
             .iter()
             .position(|one| one.differences(launch).next().is_none() && one.has_sizes_of(launch))
+    }
+
+    /// Notes that `variant` is about to get the facts of `launch`, in place of those of another launch.
+    pub fn outdate_facts(&mut self, variant: usize, launch: &impl Numbers) {
+        for one in &mut self.launches {
+            if one.variant == variant && one.grouped.is_some() && !one.has_sizes_of(launch) {
+                one.grouped = None;
+            }
+        }
     }
 
     /// Remembers a launch that rests on these `scalars`, in place of the oldest, and gives its index.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cl_check::{Facts, Guarded, Kept, Options, Proof};
+use cl_check::{Entry, Facts, Guarded, Kept, Options, Proof};
 use cl_syntax::tree::Tree;
 
 use super::source::{CheckedSource, unreadable};
@@ -14,32 +14,16 @@ use crate::source::DriverText;
 use crate::verdicts::{Accused, DeviceRecord};
 use crate::{Context, ErrorKind, Guard, Result};
 
-/// What a launch needs of a kernel's entry. Each costs a work-item a few instructions.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Entry {
-    /// Its grid may be rounded up to whole work-groups.
-    pub pads: bool,
-    /// A pointer is null, or starts past the start of its buffer.
-    pub has_offsets: bool,
-}
-
-/// What a variant is printed with.
-#[derive(Clone, PartialEq)]
+/// What a variant is printed with. The default suits every launch.
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Plan {
     /// The guards that it has, or `None` for all.
     pub kept: Option<Kept>,
     pub entry: Entry,
 }
 
-impl Entry {
-    pub const GENERAL: Self = Self { pads: true, has_offsets: true };
-}
-
 impl Plan {
-    /// It suits every launch.
-    pub const GENERAL: Self = Self { kept: None, entry: Entry::GENERAL };
-
-    /// Whether it suits each launch that `other` suits.
+    /// Whether it suits each launch that `other` suits. A variant that cannot pad gets groups that divide the grid.
     pub fn covers(&self, other: &Self) -> bool {
         let has_guards = |own: &Kept| other.kept.as_ref().is_some_and(|other| own.covers(other));
         self.entry.has_offsets >= other.entry.has_offsets
@@ -52,24 +36,16 @@ pub(crate) struct Variant {
     pub object: KernelObject,
     /// If it has any guards: each of them, and what explains its faults.
     pub guards: Option<(Arc<[Guard]>, Arc<Accused>)>,
-    pub record: Arc<DeviceRecord>,
+    /// It has one if its text takes the record, or a null pointer, for which the record stands in.
+    pub record: Option<Arc<DeviceRecord>>,
     /// Whether its text takes facts, and those that the driver has been given last.
     pub takes_facts: bool,
     pub facts: Facts,
 }
 
 impl CheckedSource {
-    pub(super) fn print(
-        &self,
-        proof: Proof,
-        Entry { pads, has_offsets }: Entry,
-    ) -> Result<Guarded> {
-        let options = Options {
-            proof,
-            is_unpadded: !pads,
-            has_no_offsets: !has_offsets,
-            ..self.options.clone()
-        };
+    pub(super) fn print(&self, proof: Proof, entry: Entry) -> Result<Guarded> {
+        let options = Options { proof, entry, ..self.options.clone() };
         cl_syntax::with_deep_stack(|| cl_check::examine(&self.tree, self.kernel)?.guard(&options))
             .map_err(|flaw| {
                 unreadable(ErrorKind::Build, "it cannot be checked", &self.tree.explain(&flaw))
@@ -93,10 +69,12 @@ impl CheckedSource {
             let what = format!("its guarded text does not build for {device}");
             rejection.explain(ErrorKind::Build, &what, &with_origins(&guarded, tree))
         })?;
-        let (mut raw, record) =
-            (program.kernel(&guarded.name)?, context.verdicts().record(context, device)?);
+        let mut raw = program.kernel(&guarded.name)?;
+        let record = (guarded.takes_record || plan.entry.has_offsets)
+            .then(|| context.verdicts().record(context, device))
+            .transpose()?;
         context.cache(&program);
-        if guarded.takes_record {
+        if let Some(record) = record.as_ref().filter(|_| guarded.takes_record) {
             // SAFETY: such a text has a `global` pointer after the facts, and the variant keeps the record alive.
             unsafe { raw.set_memory(parameters.len() as u32 + 1, Some(&record.memory)) }?;
         }
