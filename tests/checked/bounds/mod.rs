@@ -33,8 +33,9 @@ struct Launch {
 }
 
 struct Subject {
-    text: String,
-    prover: Prover,
+    cases: Vec<String>,
+    /// One for each case, since a search takes some 40 proofs.
+    provers: Vec<Prover>,
     kernel: CheckedKernel<Signature<'static>>,
 }
 
@@ -45,15 +46,20 @@ struct Memory {
     y: Buffer<i32>,
 }
 
+fn prover(text: &str) -> Prover {
+    let settings = Settings::default();
+    let source = cl_syntax::embed(&[cl_syntax::Input::text("k.cl", text)], &settings).unwrap();
+    let tree = cl_syntax::read(&source, &settings, &mut Dialect::default()).unwrap();
+    let report = cl_check::examine(&tree, tree.kernel("k").unwrap());
+    let report = report.unwrap_or_else(|flaw| panic!("{}\n{text}", tree.explain(&flaw)));
+    report.prover(&Options::default())
+}
+
 impl Subject {
-    fn new(queue: &Queue, text: String) -> Self {
-        let settings = Settings::default();
-        let source = cl_syntax::embed(&[cl_syntax::Input::text("k.cl", &text)], &settings).unwrap();
-        let tree = cl_syntax::read(&source, &settings, &mut Dialect::default()).unwrap();
-        let report = cl_check::examine(&tree, tree.kernel("k").unwrap());
-        let report = report.unwrap_or_else(|flaw| panic!("{}\n{text}", tree.explain(&flaw)));
-        let kernel = program(queue, &text).checked_kernel("k").unwrap().with_all_guards();
-        Self { prover: report.prover(&Options::default()), kernel, text }
+    fn new(queue: &Queue, cases: Vec<String>) -> Self {
+        let provers = cases.iter().map(|case| prover(&source::kernel(case))).collect();
+        let kernel = program(queue, &source::kernel(&cases.concat())).checked_kernel("k");
+        Self { cases, provers, kernel: kernel.unwrap().with_all_guards() }
     }
 
     fn proves(&mut self, Launch { grid, len, case, n, m, w }: Launch) -> bool {
@@ -71,12 +77,10 @@ impl Subject {
             Input::IsPresent(_) => 1,
             Input::Integer { parameter, .. } => [case.into(), n, m, w][parameter - 3],
         };
-        let (words, mut kept) = (
-            Vec::from_iter(self.prover.inputs().map(|one| Some(answer(one) as u64))),
-            Kept::default(),
-        );
-        self.prover.prove(&words, &mut kept);
-        self.prover.is_unguarded(&kept)
+        let (prover, mut kept) = (&mut self.provers[case as usize], Kept::default());
+        let words = Vec::from_iter(prover.inputs().map(|one| Some(answer(one) as u64)));
+        prover.prove(&words, &mut kept);
+        prover.is_unguarded(&kept)
     }
 
     /// `launch` with the highest `w` and the shortest `x` that are proved, if its indices are within `reach` of 0.
@@ -129,8 +133,7 @@ fn check(has_barriers: bool, kernels: u64, launches: usize) -> [usize; 2] {
     // A build takes as long as thousands of launches.
     let launches = launches * setting("FUZZ_TIMES").min(32) as usize;
     for _ in 0..kernels * setting("FUZZ_TIMES") {
-        let (text, cases) = Source::generate(rng.fork(), has_barriers);
-        let mut subject = Subject::new(&memory.queue, text);
+        let mut subject = Subject::new(&memory.queue, Source::cases(rng.fork(), has_barriers));
         // PoCL compiles a kernel again for each size of group.
         let (group, is_given) =
             ([[4, 2], [3, 1], [8, 1]][rng.usize(..3)], has_barriers || rng.u8(..8) > 0);
@@ -148,7 +151,7 @@ fn check(has_barriers: bool, kernels: u64, launches: usize) -> [usize; 2] {
             let launch = Launch {
                 grid: grid.with_offset([start, 1]),
                 len: 0,
-                case: rng.i32(0..cases),
+                case: rng.usize(..subject.cases.len()) as i32,
                 n,
                 m,
                 w: 0,
@@ -157,7 +160,8 @@ fn check(has_barriers: bool, kernels: u64, launches: usize) -> [usize; 2] {
             let Some(launch) = subject.tighten(launch, reach) else { continue };
             memory.y.write(&memory.queue, &data).unwrap();
             if let Err(fault) = subject.run(&mut memory, launch) {
-                panic!("this was proved: {launch:?}, y = {data:?}\n{fault}\n{}", subject.text);
+                let case = &subject.cases[launch.case as usize];
+                panic!("this was proved: {launch:?}, y = {data:?}\n{fault}\n{case}");
             }
             if launch.len > 0 {
                 let Launch { len, w, .. } = launch;

@@ -18,6 +18,16 @@ uchar peek(global const uchar *p, long at) { return p[at]; }
 typedef struct { int a; uint b; } Pair;
 ";
 
+/// The kernel `k`, which runs one of these `cases`.
+pub fn kernel(cases: &str) -> String {
+    format!(
+        "{HELPERS}kernel void k(global uchar *out, global const uchar *x, global const int *y, int which, long n, long m, long w) {{
+        int sum = get_global_id(1) * 0, fuel = 0;
+        switch (which) {{\n{cases}}}
+        if (sum != 0) out[0] = 1;\n}}\n"
+    )
+}
+
 pub struct Source {
     rng: Rng,
     has_barriers: bool,
@@ -28,21 +38,12 @@ pub struct Source {
 }
 
 impl Source {
-    /// The text, and how many cases it has.
-    pub fn generate(rng: Rng, has_barriers: bool) -> (String, i32) {
+    /// The cases of a `switch`, numbered from 0.
+    pub fn cases(rng: Rng, has_barriers: bool) -> Vec<String> {
         let mut source =
             Self { rng, has_barriers, variables: Vec::new(), numbered: 0, is_in_loop: false };
         let cases = if has_barriers { 4 } else { 16 };
-        let each =
-            (0..cases).map(|case| format!("case {case}: {{\n{}}} break;\n", source.block(0)));
-        let text = format!(
-            "{HELPERS}kernel void k(global uchar *out, global const uchar *x, global const int *y, int which, long n, long m, long w) {{
-            int sum = get_global_id(1) * 0, fuel = 0;
-            switch (which) {{\n{}}}
-            if (sum != 0) out[0] = 1;\n}}\n",
-            String::from_iter(each)
-        );
-        (text, cases)
+        (0..cases).map(|case| format!("case {case}: {{\n{}}} break;\n", source.block(0))).collect()
     }
 
     fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
@@ -93,7 +94,7 @@ impl Source {
         }
         let (a, ty) = (self.value(depth - 1), self.pick(&TYPES));
         let b = if self.rng.bool() { self.scalar() } else { self.value(depth - 1) };
-        match self.rng.u8(..22) {
+        match self.rng.u8(..23) {
             0..7 => format!("({a} {} {b})", self.pick(&["+", "-", "+", "-", "*"])),
             7..12 => {
                 format!("({a} {} {b})", self.pick(&["/", "%", "/", "%", ">>", "<<", "&", "|", "^"]))
@@ -109,6 +110,7 @@ impl Source {
                 "((int2)((int){a}, (int){b}).yx {} (int2)(3, 2)).y",
                 self.pick(&["+", "*", "<", "/"])
             ),
+            21 => format!("({{ Pair p = {{ {a}, p.a++ }}; p.a & 7; }})"),
             _ => format!("(Pair){{ {a}, {b} }}.{}", self.pick(&["a", "b"])),
         }
     }
@@ -148,12 +150,18 @@ impl Source {
     fn access(&mut self) -> String {
         let index = self.value(1);
         let barrier = if self.has_barriers { "barrier(CLK_LOCAL_MEM_FENCE); " } else { "" };
-        match self.rng.u8(..10) {
-            0 => format!("{barrier}sum += peek(x - w, {index});\n"),
-            1 => format!("{barrier}sum += vload2({index}, x - w).y;\n"),
-            2 => format!("{barrier}sum += ((global const uint *)(x - w))[{index}];\n"),
-            _ => format!("{barrier}sum += x[(long){index} - w];\n"),
-        }
+        let read = match self.rng.u8(..24) {
+            0 | 1 => format!("peek(x - w, {index})"),
+            2 | 3 => format!("vload2({index}, x - w).y"),
+            4 | 5 => format!("((global const uint *)(x - w))[{index}]"),
+            // The guarded text limits a huge step, and counts other bytes than the source in a step over pointers.
+            6 => format!("(x - w - (n << 56))[(n << 56) + {index}]"),
+            7 => {
+                format!("*(global const uchar *)((global const uchar *global *)(x - w) + {index})")
+            }
+            _ => format!("x[(long){index} - w]"),
+        };
+        format!("{barrier}sum += {read};\n")
     }
 
     fn statement(&mut self, depth: u32) -> String {
