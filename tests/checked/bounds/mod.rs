@@ -17,6 +17,8 @@ use source::{DATA, Source};
 
 /// The longest `x`, in bytes. A case whose indices are spread wider is left out.
 const ROOM: i64 = 1 << 11;
+/// A case gets this many launches over the length of its text, since a long one is far slower to prove.
+const EFFORT: usize = 6_000;
 /// Where the types end.
 const EDGES: [i64; 8] = [1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 31, 1 << 31, 1 << 32, -(1 << 31)];
 
@@ -83,9 +85,14 @@ impl Subject {
         prover.is_unguarded(&kept)
     }
 
-    /// `launch` with the highest `w` and the shortest `x` that are proved, if its indices are within `reach` of 0.
-    fn tighten(&mut self, launch: Launch, reach: i64) -> Option<Launch> {
+    /// `launch` with the highest `w` and the shortest `x` that are proved, if there are such.
+    fn tighten(&mut self, launch: Launch) -> Option<Launch> {
+        let largest = launch.n.abs().max(launch.m.abs()).max(launch.grid.offset()[0] as i64);
+        let reach = if largest > 100 { 1 << 35 } else { ROOM / 2 };
         let mut proves = |w, len| self.proves(Launch { w, len, ..launch });
+        if proves(0, 0) {
+            return Some(launch);
+        }
         proves(-reach, 2 * reach).then_some(())?;
         // The searches go in steps of 4, which keeps a cast aligned, and only the last steps are of 1.
         let coarse = ROOM / 2;
@@ -95,6 +102,31 @@ impl Subject {
         let w = start + 4 * last_true(0, coarse / 4 + 1, |w| proves(start + 4 * w, ROOM));
         let w = last_true(w, w + 4, |w| proves(w, ROOM));
         Some(Launch { w, len: last_true(ROOM, -1, |len| proves(w, len)), ..launch })
+    }
+
+    /// Runs `launch` at the bounds that are proved, and then just outside one of them.
+    fn try_at_bounds(
+        &mut self,
+        launch: Launch,
+        memory: &mut Memory,
+        rng: &mut Rng,
+        tally: &mut Tally,
+    ) {
+        let Some(launch @ Launch { len, w, case, .. }) = self.tighten(launch) else { return };
+        let data = Vec::from_iter((0..DATA).map(|_| number(rng) as i32));
+        memory.y.write(&memory.queue, &data).unwrap();
+        if let Err(fault) = self.run(memory, launch) {
+            panic!(
+                "this was proved: {launch:?}, y = {data:?}\n{fault}\n{}",
+                self.cases[case as usize]
+            );
+        }
+        tally.proved += 1;
+        if len > 0 {
+            let (len, w) = if rng.bool() { (len - 1, w) } else { (len, w + 1) };
+            tally.bounded += 1;
+            tally.tight += usize::from(self.run(memory, Launch { len, w, ..launch }).is_err());
+        }
     }
 
     fn run(&self, memory: &mut Memory, Launch { grid, len, case, n, m, w }: Launch) -> Result<()> {
@@ -121,78 +153,60 @@ fn number(rng: &mut Rng) -> i64 {
     }
 }
 
-/// Runs so many proved launches of each of so many kernels. It gives how many had a bound to miss, and how
-/// many of those fault if the bound is off by one.
-fn check(has_barriers: bool, kernels: u64, launches: usize) -> [usize; 2] {
+/// A launch of `case`, with no `w` and no length yet.
+fn random_launch(rng: &mut Rng, case: usize, group: [usize; 2], is_given: bool) -> Launch {
+    let grid = match is_given {
+        true => Grid::of_groups([rng.usize(1..4), rng.usize(1..3)], group),
+        false => group.into(),
+    };
+    let start = [0, 0, rng.usize(..9), (1 << 31) - rng.usize(..40)][rng.usize(..4)];
+    let n = number(rng);
+    let m = if rng.bool() { n + rng.i64(-9..=9) } else { number(rng) };
+    Launch { grid: grid.with_offset([start, 1]), len: 0, case: case as i32, n, m, w: 0 }
+}
+
+#[derive(Debug, Default)]
+struct Tally {
+    /// The launches that were proved, and then ran without a fault.
+    proved: usize,
+    /// Those of them that need some of `x`, and those that then fault one element further.
+    bounded: usize,
+    tight: usize,
+}
+
+fn check(has_barriers: bool, kernels: u64) -> Tally {
     let setting = |name| std::env::var(name).map_or(1, |value| value.parse::<u64>().expect(name));
     let mut rng = Rng::with_seed(setting("FUZZ_SEED") * 2 + u64::from(has_barriers));
     let queue = Queue::best().unwrap();
     let [out, x] = [1, ROOM as usize + 1].map(|len| Buffer::zeroed(&queue, len).unwrap());
     let mut memory = Memory { y: Buffer::zeroed(&queue, DATA).unwrap(), queue, out, x };
-    let (mut bounded, mut caught) = (0, 0);
-    // A build takes as long as thousands of launches.
-    let launches = launches * setting("FUZZ_TIMES").min(32) as usize;
+    let mut tally = Tally::default();
+    // A build takes as long as thousands of launches, so a long run also has more of those for each kernel.
+    let effort = EFFORT * setting("FUZZ_TIMES").min(8) as usize;
     for _ in 0..kernels * setting("FUZZ_TIMES") {
         let mut subject = Subject::new(&memory.queue, Source::cases(rng.fork(), has_barriers));
         // PoCL compiles a kernel again for each size of group.
         let (group, is_given) =
             ([[4, 2], [3, 1], [8, 1]][rng.usize(..3)], has_barriers || rng.u8(..8) > 0);
-        let mut left = launches;
-        for _ in 0..20 * launches {
-            let data = Vec::from_iter((0..DATA).map(|_| number(&mut rng) as i32));
-            let grid = if is_given {
-                Grid::of_groups([rng.usize(1..4), rng.usize(1..3)], group)
-            } else {
-                group.into()
-            };
-            let start = [0, 0, rng.usize(..9), (1 << 31) - rng.usize(..40)][rng.usize(..4)];
-            let n = number(&mut rng);
-            let m = if rng.bool() { n + rng.i64(-9..=9) } else { number(&mut rng) };
-            let launch = Launch {
-                grid: grid.with_offset([start, 1]),
-                len: 0,
-                case: rng.usize(..subject.cases.len()) as i32,
-                n,
-                m,
-                w: 0,
-            };
-            let reach = if n.abs().max(m.abs()) > 100 || start > 100 { 1 << 35 } else { ROOM / 2 };
-            let Some(launch) = subject.tighten(launch, reach) else { continue };
-            memory.y.write(&memory.queue, &data).unwrap();
-            if let Err(fault) = subject.run(&mut memory, launch) {
-                let case = &subject.cases[launch.case as usize];
-                panic!("this was proved: {launch:?}, y = {data:?}\n{fault}\n{case}");
-            }
-            if launch.len > 0 {
-                let Launch { len, w, .. } = launch;
-                let outside = if rng.bool() {
-                    Launch { len: len - 1, ..launch }
-                } else {
-                    Launch { w: w + 1, ..launch }
-                };
-                (bounded, caught) =
-                    (bounded + 1, caught + usize::from(subject.run(&mut memory, outside).is_err()));
-                left -= 1;
-            }
-            if left == 0 {
-                break;
+        for case in 0..subject.cases.len() {
+            for _ in 0..effort.div_ceil(subject.cases[case].len()) {
+                let launch = random_launch(&mut rng, case, group, is_given);
+                subject.try_at_bounds(launch, &mut memory, &mut rng, &mut tally);
             }
         }
     }
-    println!(
-        "{bounded} proved launches have read `x`, and {caught} of them fault one element further"
-    );
-    [bounded, caught]
+    println!("{tally:?}");
+    tally
 }
 
 #[test]
 fn a_proved_launch_does_not_fault_and_many_do_one_element_further() {
-    let [bounded, caught] = check(false, 2, 300);
-    assert!(bounded >= 300 && caught > bounded / 4, "{caught} of {bounded}");
+    let tally = check(false, 2);
+    assert!(tally.bounded >= 300 && tally.tight > tally.bounded / 4, "{tally:?}");
 }
 
 #[test]
 fn a_proved_launch_splits_no_group_at_a_barrier() {
-    let [bounded, caught] = check(true, 1, 100);
-    assert!(bounded >= 50 && caught > 0, "{caught} of {bounded}");
+    let tally = check(true, 1);
+    assert!(tally.bounded >= 50 && tally.tight > 0, "{tally:?}");
 }

@@ -35,15 +35,31 @@ pub struct Source {
     variables: Vec<String>,
     numbered: usize,
     is_in_loop: bool,
+    /// The one type of a plain case, which has one or two short statements. In a longer case, a bound that
+    /// is too narrow usually hides behind another that is too wide.
+    plain: Option<&'static str>,
 }
 
 impl Source {
     /// The cases of a `switch`, numbered from 0.
     pub fn cases(rng: Rng, has_barriers: bool) -> Vec<String> {
-        let mut source =
-            Self { rng, has_barriers, variables: Vec::new(), numbered: 0, is_in_loop: false };
-        let cases = if has_barriers { 4 } else { 16 };
-        (0..cases).map(|case| format!("case {case}: {{\n{}}} break;\n", source.block(0))).collect()
+        let mut source = Self {
+            rng,
+            has_barriers,
+            variables: Vec::new(),
+            numbered: 0,
+            is_in_loop: false,
+            plain: None,
+        };
+        let each = (0..if has_barriers { 4 } else { 48 }).map(|case| {
+            source.plain = (case % 8 > 0).then(|| source.pick(&TYPES));
+            format!("case {case}: {{\n{}}} break;\n", source.block(0))
+        });
+        each.collect()
+    }
+
+    fn ty(&mut self) -> &'static str {
+        self.plain.unwrap_or_else(|| self.pick(&TYPES))
     }
 
     fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
@@ -64,7 +80,7 @@ impl Source {
     fn scalar(&mut self) -> String {
         match self.rng.u8(..5) {
             0 | 1 => self.rng.i32(0..9).to_string(),
-            _ => format!("({}){}", self.pick(&TYPES), self.pick(&["n", "m"])),
+            _ => format!("({}){}", self.ty(), self.pick(&["n", "m"])),
         }
     }
 
@@ -82,17 +98,21 @@ impl Source {
         ];
         match (self.rng.u8(..12), self.variable()) {
             (0..7, Some(variable)) => variable,
-            (0..9, _) => format!("({})get_{}", self.pick(&TYPES), self.pick(&IDS)),
-            (9, _) => format!("({})y[get_global_id(0) % {DATA}]", self.pick(&TYPES)),
+            (0..9, _) => {
+                let halo = self.pick(&["", "", "", " - 1", " + 1"]);
+                format!("(({})get_{}{halo})", self.ty(), self.pick(&IDS))
+            }
+            (9, _) => format!("({})y[get_global_id(0) % {DATA}]", self.ty()),
             _ => self.scalar(),
         }
     }
 
     fn value(&mut self, depth: u32) -> String {
-        if depth == 0 || self.rng.u8(..5) == 0 {
+        let leaves = if self.plain.is_some() && depth == 1 { 4 } else { 1 };
+        if depth == 0 || self.rng.u8(..5) < leaves {
             return self.leaf();
         }
-        let (a, ty) = (self.value(depth - 1), self.pick(&TYPES));
+        let (a, ty) = (self.value(depth - 1), self.ty());
         let b = if self.rng.bool() { self.scalar() } else { self.value(depth - 1) };
         match self.rng.u8(..23) {
             0..7 => format!("({a} {} {b})", self.pick(&["+", "-", "+", "-", "*"])),
@@ -127,18 +147,18 @@ impl Source {
                 )
             }
             3 => format!("{}has({a}, {b})", self.pick(&["", "!"])),
-            4 if self.rng.bool() => format!(
-                "(x + {a} {} {} + {b})",
-                self.pick(&["<", "==", "!="]),
-                self.pick(&["x", "out"])
-            ),
+            4 if self.rng.bool() => {
+                let (test, other) = (self.pick(&["<", "==", "!="]), format!("x + {b}"));
+                format!("(x + {a} {test} {})", self.pick(&[&other, "out"]))
+            }
             _ => format!("({a} {} {b})", self.pick(&["<", "<", "<=", ">", ">=", ">=", "==", "!="])),
         }
     }
 
     /// A few statements, and then a read of `x`.
     fn block(&mut self, depth: u32) -> String {
-        let (known, count) = (self.variables.len(), self.rng.u32(u32::from(depth == 0)..4 - depth));
+        let most = if self.plain.is_some() { 2u32.saturating_sub(2 * depth) } else { 3 - depth };
+        let (known, count) = (self.variables.len(), self.rng.u32(u32::from(depth == 0)..=most));
         let mut text = String::from_iter((0..count).map(|_| self.statement(depth)));
         if !text.contains("sum +=") {
             text += &self.access();
@@ -148,7 +168,8 @@ impl Source {
     }
 
     fn access(&mut self) -> String {
-        let index = self.value(1);
+        let newest = self.variables.last().filter(|_| self.plain.is_some()).cloned();
+        let index = newest.unwrap_or_else(|| self.value(1));
         let barrier = if self.has_barriers { "barrier(CLK_LOCAL_MEM_FENCE); " } else { "" };
         let read = match self.rng.u8(..24) {
             0 | 1 => format!("peek(x - w, {index})"),
@@ -165,7 +186,7 @@ impl Source {
     }
 
     fn statement(&mut self, depth: u32) -> String {
-        let (name, ty) = (self.name(), self.pick(&TYPES));
+        let (name, ty) = (self.name(), self.ty());
         let jump =
             if self.is_in_loop { self.pick(&["break", "continue", "return"]) } else { "return" };
         match (self.rng.u8(..if depth < 2 { 14 } else { 8 }), self.variable()) {
@@ -202,7 +223,8 @@ impl Source {
     }
 
     fn test(&mut self) -> String {
-        format!("({})", self.condition(1))
+        let depth = u32::from(self.plain.is_none() || self.rng.bool());
+        format!("({})", self.condition(depth))
     }
 
     /// A loop. Fuel ends it if its test does not, and the prover knows no bound on the fuel.
