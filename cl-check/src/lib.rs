@@ -27,6 +27,7 @@ mod axes;
 mod finding;
 mod interface;
 mod loops;
+mod misjudged;
 mod outline;
 mod pointers;
 mod print;
@@ -39,6 +40,7 @@ mod uniform;
 
 pub use finding::{FaultKind, Finding};
 pub use interface::{Facts, Guarded, Record, build_options};
+pub use misjudged::{ALWAYS, MisjudgedLoops};
 pub use outline::{Outline, outline};
 pub use prove::{GuardReason, Input, Kept, Proof, Prover};
 pub use report::{Entry, Options, Report, examine};

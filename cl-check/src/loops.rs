@@ -3,18 +3,25 @@
 use std::collections::BTreeSet;
 
 use cl_syntax::Binary;
-use cl_syntax::tree::{ExprId, ExprKind, Initializer, Loop, Node, StmtKind, Tree, VariableId};
+use cl_syntax::tree::{
+    ExprId, ExprKind, Initializer, Loop, Node, Stmt, StmtKind, Tree, VariableId,
+};
 
+use crate::Proof;
+use crate::prove::Guard;
 use crate::survey::Survey;
 
 /// The farthest that the counter of a short loop goes.
 const REACH: i128 = 1 << 16;
 
 /// Whether a loop counts from one constant to another, and nothing else changes its counter.
-///
-/// Any other loop has to look now and then whether there has been a fault.
 pub(crate) fn is_short(survey: &Survey, one: &Loop) -> bool {
     counter(survey.tree, one).is_some_and(|counter| only_steps(survey, one, counter))
+}
+
+/// Whether a loop is short, or `proof` bounds it. Any other has to look now and then whether there has been a fault.
+pub(crate) fn ends_soon(survey: &Survey, proof: &Proof, statement: &Stmt, one: &Loop) -> bool {
+    proof.removed.contains(&Guard::Loop(statement.span)) || is_short(survey, one)
 }
 
 /// A loop `for (…; i < n; i += c)` in which only the step changes `i`, and nothing changes `n`.

@@ -1,4 +1,4 @@
-//! Finds out whether all work-items of a group are sure to reach each barrier together.
+//! Finds out whether all work-items of a group are sure to reach each barrier together, and which loops they run together.
 //!
 //! A value is *uniform* if it is the same for the whole group, and else it *varies*. A statement is
 //! *divergent* if only some of the group may run it. What is read from memory that the kernel may
@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use cl_syntax::tree::{ExprId, ExprKind, FunctionId, Node, Stmt, StmtKind, VariableId};
+use cl_syntax::tree::{ExprId, ExprKind, FunctionId, Loop, Node, Stmt, StmtKind, VariableId};
 use cl_syntax::{Effect, Query};
 
 use crate::loops;
@@ -56,34 +56,25 @@ pub(crate) fn reaches_barriers_together(
     pointers: &Pointers,
     trusted: &HashSet<ExprId>,
 ) -> bool {
-    let (varying, varying_results, divergent) = Default::default();
-    let mut pass = Pass {
-        survey,
-        pointers,
-        trusted,
-        varying,
-        varying_results,
-        divergent,
-        function: survey.kernel(),
-        around: Vec::new(),
-        splits: false,
-    };
     !survey.kernel().is_collective
-        || (0..PASSES).any(|_| {
-            let known = pass.known();
-            survey.functions.iter().rev().for_each(|function| pass.function(function));
-            pass.known() == known
-        }) && !pass.splits
+        || Pass::settled(survey, pointers, trusted, &|_, one| loops::is_short(survey, one))
+            .is_some_and(|pass| !pass.splits)
 }
 
-struct Pass<'s> {
+/// Goes over all functions until nothing more is found to vary.
+pub(crate) struct Pass<'s> {
     survey: &'s Survey<'s>,
     pointers: &'s Pointers,
     trusted: &'s HashSet<ExprId>,
+    /// Whether a loop goes without looking for faults.
+    is_unwatched: &'s dyn Fn(&Stmt, &Loop) -> bool,
     varying: HashSet<VariableId>,
     varying_results: HashSet<FunctionId>,
     /// The loops and the `switch`es that some work-items may leave or continue without the others.
     divergent: HashSet<*const Stmt>,
+    /// The functions that only some of the group may call, and the loops that only some of its callers may come to.
+    called_apart: HashSet<FunctionId>,
+    loops_apart: HashSet<*const Stmt>,
     function: &'s Reached<'s>,
     /// The loops and the `switch`es around the current statement.
     around: Vec<&'s Stmt>,
@@ -92,8 +83,51 @@ struct Pass<'s> {
 }
 
 impl<'s> Pass<'s> {
+    /// The pass that has found nothing new, unless that takes too many.
+    pub fn settled(
+        survey: &'s Survey<'s>,
+        pointers: &'s Pointers,
+        trusted: &'s HashSet<ExprId>,
+        is_unwatched: &'s dyn Fn(&Stmt, &Loop) -> bool,
+    ) -> Option<Self> {
+        let (varying, varying_results, divergent, called_apart, loops_apart) = Default::default();
+        let mut pass = Self {
+            survey,
+            pointers,
+            trusted,
+            is_unwatched,
+            varying,
+            varying_results,
+            divergent,
+            called_apart,
+            loops_apart,
+            function: survey.kernel(),
+            around: Vec::new(),
+            splits: false,
+        };
+        let has_settled = (0..PASSES).any(|_| {
+            let known = pass.known();
+            survey.functions.iter().rev().for_each(|function| pass.function(function));
+            pass.known() == known
+        });
+        has_settled.then_some(pass)
+    }
+
+    /// Whether only some of the group may come to a loop of `function`.
+    pub fn is_entered_apart(&self, function: FunctionId, one: &Stmt) -> bool {
+        self.called_apart.contains(&function) || self.loops_apart.contains(&std::ptr::from_ref(one))
+    }
+
+    /// Whether some work-items may leave or continue a loop or a `switch` without the others.
+    pub fn is_left_apart(&self, one: &Stmt) -> bool {
+        self.divergent.contains(&std::ptr::from_ref(one))
+    }
+
     fn known(&self) -> usize {
-        self.varying.len() + self.varying_results.len() + self.divergent.len()
+        self.varying.len()
+            + self.varying_results.len()
+            + self.divergent.len()
+            + self.called_apart.len()
     }
 
     fn function(&mut self, function: &'s Reached<'s>) {
@@ -110,7 +144,10 @@ impl<'s> Pass<'s> {
 
     /// Says whether some work-items may return inside, while others go on.
     fn statement(&mut self, statement: &'s Stmt, is_divergent: bool) -> bool {
-        let is_divergent = is_divergent || self.divergent.contains(&std::ptr::from_ref(statement));
+        if is_divergent && matches!(statement.kind, StmtKind::Loop(_)) {
+            self.loops_apart.insert(statement);
+        }
+        let is_divergent = is_divergent || self.is_left_apart(statement);
         match &statement.kind {
             StmtKind::If(test, then, otherwise) => {
                 let is_divergent = self.splits_on(*test, is_divergent) || is_divergent;
@@ -118,7 +155,7 @@ impl<'s> Pass<'s> {
             }
             StmtKind::Loop(one) => {
                 // After a fault, each work-item leaves a long loop when it notices, unless the loop has a barrier.
-                let is_left_alone = !loops::is_short(self.survey, one)
+                let is_left_alone = !(self.is_unwatched)(statement, one)
                     && !self.survey.holds_collective(Node::Stmt(statement));
                 self.block(&one.start, is_divergent);
                 let test_varies = one.test.is_some_and(|test| self.splits_on(test, is_divergent));
@@ -194,7 +231,7 @@ impl<'s> Pass<'s> {
     }
 
     /// Whether the value of an expression varies. It also notes what the expression makes vary.
-    fn varies(&mut self, id: ExprId, is_divergent: bool) -> bool {
+    pub fn varies(&mut self, id: ExprId, is_divergent: bool) -> bool {
         let (survey, tree) = (self.survey, self.survey.tree);
         self.splits |= is_divergent && survey.is_collective(id);
         let mut lazily = |test: ExprId, rest: &[ExprId]| {
@@ -218,6 +255,9 @@ impl<'s> Pass<'s> {
                     if self.varies(argument, is_divergent) {
                         self.varying.insert(parameter);
                     }
+                }
+                if is_divergent || self.called_apart.contains(&self.function.id) {
+                    self.called_apart.insert(*callee);
                 }
                 self.varying_results.contains(callee)
             }

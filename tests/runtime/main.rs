@@ -7,6 +7,7 @@ mod driver_text;
 mod grids;
 mod groups;
 mod includes;
+mod loops;
 mod profiling;
 mod programs;
 mod saved_programs;

@@ -180,10 +180,11 @@ impl Printer<'_> {
         };
         let own = any(|axis| format!("get_global_id({axis}) - get_global_offset({axis})"));
         let group = any(|axis| format!("(get_group_id({axis}) + 1) * get_local_size({axis}) - 1"));
-        // On a CPU a group is a loop, and so whole groups get one without the test.
+        // On a CPU a group is a loop, and so whole groups get one without the test. With two `if`s, PoCL 7
+        // would have the added work-items run the body's loops.
         let edge =
-            if self.options.prefers_branches { format!("if ({group}) ") } else { String::new() };
-        self.out.line(&format!("{edge}if ({own}) return;"));
+            if self.options.prefers_branches { format!("({group}) & ") } else { String::new() };
+        self.out.line(&format!("if ({edge}({own})) return;"));
     }
 
     /// `words` counts the words of the facts that earlier parameters have taken.

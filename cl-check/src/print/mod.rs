@@ -14,14 +14,14 @@
 //!
 //! Every name in the text is made here, so none of the source's can collide with one.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use cl_syntax::tree::{ExprId, Span, Tree, VariableId};
+use cl_syntax::tree::{ExprId, Span, Stmt, Tree, VariableId};
 
 use crate::finding::{Object, Site, Test};
 use crate::prove::Guard;
 use crate::survey::Survey;
-use crate::{GuardReason, Guarded, Options, Report, Result};
+use crate::{GuardReason, Guarded, Options, Report, Result, misjudged};
 
 mod arithmetic;
 mod array;
@@ -72,6 +72,7 @@ pub(crate) fn kernel(report: &Report, options: &Options) -> Result<Guarded> {
         may_split,
         has_masks,
         has_votes: has_masks,
+        hidden_loops: misjudged::hidden_loops(report, options),
         reads_record: false,
         tests_bounds: false,
         numbered: 0,
@@ -108,6 +109,8 @@ struct Printer<'r> {
     has_masks: bool,
     /// Whether the text needs `votes.cl`.
     has_votes: bool,
+    /// The loops that the compiler must not take for those of a whole group, as [`misjudged`] describes.
+    hidden_loops: HashSet<*const Stmt>,
     /// Whether a loop looks for faults.
     reads_record: bool,
     /// Whether a pointer is made to a place that may be out of bounds, which is no fault yet.

@@ -4,8 +4,7 @@ use cl_syntax::Effect;
 use cl_syntax::tree::{ExprId, ExprKind, Loop, Node, Stmt, StmtKind};
 
 use super::{Printer, identifier};
-use crate::prove::Guard;
-use crate::{Result, loops, refuse};
+use crate::{ALWAYS, Result, loops, refuse};
 
 /// A long loop looks for a fault once in this many turns, which is a power of two.
 const TURNS: usize = 1024;
@@ -194,8 +193,7 @@ impl Printer<'_> {
 
     /// Whether a loop has no need to look for faults.
     pub(super) fn ends_soon(&self, statement: &Stmt, one: &Loop) -> bool {
-        self.options.proof.removed.contains(&Guard::Loop(statement.span))
-            || loops::is_short(self.survey, one)
+        loops::ends_soon(self.survey, &self.options.proof, statement, one)
     }
 
     pub(super) fn plain_loop(&mut self, statement: &Stmt, one: &Loop) -> Result<()> {
@@ -208,6 +206,10 @@ impl Printer<'_> {
         let outer = std::mem::replace(&mut self.frame.voting, voting);
         if let Some(turns) = &turns {
             self.counter(turns);
+        }
+        let is_hidden = self.hidden_loops.contains(&std::ptr::from_ref(statement));
+        if is_hidden {
+            self.out.line(&format!("if ({ALWAYS}) {{"));
         }
         match one.unroll {
             Some(0) => self.out.line("#pragma unroll"),
@@ -233,6 +235,9 @@ impl Printer<'_> {
             self.out.line("if (RARELY(s->votes.has_stopped)) break;");
         }
         self.out.line("}");
+        if is_hidden {
+            self.out.line("}");
+        }
         self.out.line(&format!("label{done}:;"));
         self.frame.voting = outer;
         Ok(())

@@ -2,6 +2,8 @@
 //!
 //! This is the only file that asks which driver a device has. All other code asks for one habit.
 
+use cl_check::MisjudgedLoops;
+
 use super::{DeviceKind, Platform};
 
 /// How one device's driver departs from what OpenCL promises, or from what is usual.
@@ -85,6 +87,8 @@ pub(crate) struct Quirks {
     pub breaks_on_inlining: bool,
     /// It can miscompile a barrier that a branch passes over, even if whole groups branch alike.
     pub miscompiles_branches_around_barriers: bool,
+    /// Where it can have a whole group run a loop that only some work-items have come to.
+    pub misjudged_loops: MisjudgedLoops,
     /// It cannot load a kernel in which its optimizer has merged calls of `get_global_id` for different dimensions.
     pub breaks_on_merged_ids: bool,
     /// It renames each built-in function with a macro, and so also a kernel called `step`.
@@ -136,6 +140,10 @@ impl Quirks {
                 misplaces_aligned_values: is_before(7),
                 hides_image_functions: true,
                 miscompiles_branches_around_barriers: true,
+                misjudged_loops: match is_before(6) {
+                    true => MisjudgedLoops::BesideBarriers,
+                    false => MisjudgedLoops::Anywhere,
+                },
                 breaks_on_merged_ids: !is_before(7),
                 renames_built_ins: true,
                 compiles_for_a_binary: true,

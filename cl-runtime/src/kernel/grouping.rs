@@ -145,12 +145,13 @@ fn build_twin(
     let more = if standard(options) >= 200 { SHIFTED_SINCE_2 } else { "" };
     let any =
         |test| Vec::from_iter((0..dimensions).map(|dim| format!("{test}({dim})"))).join(" | ");
-    let mut start = format!(" if ({}) return; ", any("__cl_is_added"));
+    let mut test = any("__cl_is_added");
     if device.quirks().runs_groups_on_threads {
-        // There a group is a loop, and so whole groups get one without the test.
-        start.insert_str(0, &format!(" if ({})", any("__cl_is_edge")));
+        // There a group is a loop, and so whole groups get one without the test. With two `if`s, PoCL 7
+        // would have the added work-items run the body's loops.
+        test = format!("({}) & ({test})", any("__cl_is_edge"));
     }
-    let text = &format!("{SHIFTED}{more}#line 1\n{before}{start}{after}");
+    let text = &format!("{SHIFTED}{more}#line 1\n{before} if ({test}) return; {after}");
     let Some(twin) = context.variant(program, Recipe { name, text, options })? else {
         return Ok(None);
     };

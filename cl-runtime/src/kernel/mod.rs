@@ -14,6 +14,7 @@ mod bodies;
 mod checked;
 pub(crate) mod declared;
 mod grouping;
+mod hidden_loops;
 mod launchable;
 mod object;
 mod parameter;
