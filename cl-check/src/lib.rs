@@ -40,7 +40,6 @@ mod uniform;
 
 pub use finding::{FaultKind, Finding};
 pub use interface::{Facts, Guarded, Record, build_options};
-pub use misjudged::{ALWAYS, MisjudgedLoops};
 pub use outline::{Outline, outline};
 pub use prove::{GuardReason, Input, Kept, Proof, Prover};
 pub use report::{Entry, Options, Report, examine};

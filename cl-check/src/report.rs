@@ -6,10 +6,7 @@ use cl_syntax::tree::{Doubt, FunctionId, Span, StmtKind, Tree};
 
 use crate::pointers::Pointers;
 use crate::survey::Survey;
-use crate::{
-    Guarded, MisjudgedLoops, Outline, Proof, Prover, Result, misjudged, print, refusals, refuse,
-    uniform,
-};
+use crate::{Guarded, Outline, Proof, Prover, Result, print, refusals, refuse, uniform};
 
 /// A kernel that can be checked, from [`examine`].
 pub struct Report<'t> {
@@ -33,8 +30,8 @@ pub struct Options {
     pub takes_assembly: bool,
     /// Whether every work-item is to pass every barrier, even where whole groups branch alike.
     pub avoids_branches_around_barriers: bool,
-    /// Where a loop has to be hidden from the compiler, unless a whole group runs it together.
-    pub misjudged_loops: MisjudgedLoops,
+    /// Whether, beside barriers, the compiler is kept from taking a loop of some work-items for one of the whole group.
+    pub hides_divergent_loops: bool,
     /// Whether the compiler is told not to merge two calls of `get_global_id` into one.
     pub avoids_merged_ids: bool,
     /// The guards to leave out. Only the launches that this was proved for may use the text.
@@ -87,12 +84,6 @@ impl Report<'_> {
     /// The names in the kernel's functions that only Rust's types can resolve.
     pub fn doubts(&self) -> impl Iterator<Item = &Doubt> {
         self.survey.functions.iter().flat_map(|function| &function.body.doubts)
-    }
-
-    /// Whether the kernel has no barrier, and a loop that is at risk from [`MisjudgedLoops::Anywhere`] if its source is
-    /// built as it is. To return at once unless [`ALWAYS`](crate::ALWAYS) holds takes that risk away.
-    pub fn has_exposed_loop(&self) -> bool {
-        misjudged::has_exposed_loop(self)
     }
 
     /// What finds the guards that each launch needs. Of the options it takes the `offset_parameters`.

@@ -72,7 +72,7 @@ pub(crate) struct Pass<'s> {
     varying_results: HashSet<FunctionId>,
     /// The loops and the `switch`es that some work-items may leave or continue without the others.
     divergent: HashSet<*const Stmt>,
-    /// The functions that only some of the group may call, and the loops that only some of its callers may come to.
+    /// The functions that only some of the group may call, and the loops that only some of a function's callers may run.
     called_apart: HashSet<FunctionId>,
     loops_apart: HashSet<*const Stmt>,
     function: &'s Reached<'s>,
@@ -113,14 +113,9 @@ impl<'s> Pass<'s> {
         has_settled.then_some(pass)
     }
 
-    /// Whether only some of the group may come to a loop of `function`.
-    pub fn is_entered_apart(&self, function: FunctionId, one: &Stmt) -> bool {
+    /// Whether only some of the group may take a turn of this loop of `function`.
+    pub fn is_run_apart(&self, function: FunctionId, one: &Stmt) -> bool {
         self.called_apart.contains(&function) || self.loops_apart.contains(&std::ptr::from_ref(one))
-    }
-
-    /// Whether some work-items may leave or continue a loop or a `switch` without the others.
-    pub fn is_left_apart(&self, one: &Stmt) -> bool {
-        self.divergent.contains(&std::ptr::from_ref(one))
     }
 
     fn known(&self) -> usize {
@@ -144,10 +139,7 @@ impl<'s> Pass<'s> {
 
     /// Says whether some work-items may return inside, while others go on.
     fn statement(&mut self, statement: &'s Stmt, is_divergent: bool) -> bool {
-        if is_divergent && matches!(statement.kind, StmtKind::Loop(_)) {
-            self.loops_apart.insert(statement);
-        }
-        let is_divergent = is_divergent || self.is_left_apart(statement);
+        let is_divergent = is_divergent || self.divergent.contains(&std::ptr::from_ref(statement));
         match &statement.kind {
             StmtKind::If(test, then, otherwise) => {
                 let is_divergent = self.splits_on(*test, is_divergent) || is_divergent;
@@ -157,6 +149,7 @@ impl<'s> Pass<'s> {
                 // After a fault, each work-item leaves a long loop when it notices, unless the loop has a barrier.
                 let is_left_alone = !(self.is_unwatched)(statement, one)
                     && !self.survey.holds_collective(Node::Stmt(statement));
+                self.loops_apart.extend(is_divergent.then_some(std::ptr::from_ref(statement)));
                 self.block(&one.start, is_divergent);
                 let test_varies = one.test.is_some_and(|test| self.splits_on(test, is_divergent));
                 one.step.map(|step| self.varies(step, is_divergent));
@@ -231,7 +224,7 @@ impl<'s> Pass<'s> {
     }
 
     /// Whether the value of an expression varies. It also notes what the expression makes vary.
-    pub fn varies(&mut self, id: ExprId, is_divergent: bool) -> bool {
+    fn varies(&mut self, id: ExprId, is_divergent: bool) -> bool {
         let (survey, tree) = (self.survey, self.survey.tree);
         self.splits |= is_divergent && survey.is_collective(id);
         let mut lazily = |test: ExprId, rest: &[ExprId]| {

@@ -4,7 +4,8 @@ use cl_syntax::Effect;
 use cl_syntax::tree::{ExprId, ExprKind, Loop, Node, Stmt, StmtKind};
 
 use super::{Printer, identifier};
-use crate::{ALWAYS, Result, loops, refuse};
+use crate::misjudged::ALWAYS;
+use crate::{Result, loops, refuse};
 
 /// A long loop looks for a fault once in this many turns, which is a power of two.
 const TURNS: usize = 1024;

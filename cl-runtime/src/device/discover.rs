@@ -58,13 +58,16 @@ impl Device {
             [_, _, true] => DeviceKind::Accelerator,
             _ => DeviceKind::Other,
         };
+        let quirks = Quirks::of(platform, &name, kind, &driver_version);
+        #[cfg(unix)]
+        crate::driver::set_defaults(quirks.needed_settings);
         Ok(Some(Self(Arc::new(Facts {
             id,
             spirv_versions,
             svm,
             usm,
             platform: platform.clone(),
-            quirks: Quirks::of(platform, &name, kind, &driver_version),
+            quirks,
             name,
             vendor: id.vendor()?,
             version,

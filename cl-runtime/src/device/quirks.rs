@@ -2,9 +2,17 @@
 //!
 //! This is the only file that asks which driver a device has. All other code asks for one habit.
 
-use cl_check::MisjudgedLoops;
+use std::ffi::CStr;
 
 use super::{DeviceKind, Platform};
+
+/// PoCL 7 reads these whenever it compiles a kernel, and has no build option for them.
+const POCL_7_SETTINGS: &[&CStr] = &[
+    // Without this it reads memory again after a barrier, in place of keeping what it has read before.
+    c"POCL_PREGION_VALUE_REMAT=0",
+    // Without this it also misjudges the loops of kernels that have no barrier.
+    c"POCL_FORCE_PARALLEL_OUTER_LOOP=0",
+];
 
 /// How one device's driver departs from what OpenCL promises, or from what is usual.
 ///
@@ -87,8 +95,11 @@ pub(crate) struct Quirks {
     pub breaks_on_inlining: bool,
     /// It can miscompile a barrier that a branch passes over, even if whole groups branch alike.
     pub miscompiles_branches_around_barriers: bool,
-    /// Where it can have a whole group run a loop that only some work-items have come to.
-    pub misjudged_loops: MisjudgedLoops,
+    /// In a kernel with a barrier, it can have a whole group run a loop that only some work-items have come to.
+    pub misjudges_loops: bool,
+    /// The environment variables that turn off optimizations with which it miscompiles ordinary kernels.
+    #[cfg_attr(not(unix), expect(dead_code))]
+    pub needed_settings: &'static [&'static CStr],
     /// It cannot load a kernel in which its optimizer has merged calls of `get_global_id` for different dimensions.
     pub breaks_on_merged_ids: bool,
     /// It renames each built-in function with a macro, and so also a kernel called `step`.
@@ -140,10 +151,8 @@ impl Quirks {
                 misplaces_aligned_values: is_before(7),
                 hides_image_functions: true,
                 miscompiles_branches_around_barriers: true,
-                misjudged_loops: match is_before(6) {
-                    true => MisjudgedLoops::BesideBarriers,
-                    false => MisjudgedLoops::Anywhere,
-                },
+                misjudges_loops: true,
+                needed_settings: if is_before(7) { &[] } else { POCL_7_SETTINGS },
                 breaks_on_merged_ids: !is_before(7),
                 renames_built_ins: true,
                 compiles_for_a_binary: true,

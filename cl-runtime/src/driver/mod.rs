@@ -100,6 +100,8 @@ macro_rules! handle {
 
 mod device;
 mod entry_points;
+#[cfg(unix)]
+mod environment;
 mod exit;
 mod foreign;
 mod fork;
@@ -117,6 +119,8 @@ mod status;
 mod tether;
 
 pub(crate) use device::{Context, DeviceId, PlatformId};
+#[cfg(unix)]
+pub(crate) use environment::set_defaults;
 pub(crate) use exit::{Busy, hold_exit_while};
 pub(crate) use foreign::{MemoryFacts, QueueFacts};
 pub(crate) use fork::{check_process, is_forked};

@@ -14,7 +14,6 @@ mod bodies;
 mod checked;
 pub(crate) mod declared;
 mod grouping;
-mod hidden_loops;
 mod launchable;
 mod object;
 mod parameter;

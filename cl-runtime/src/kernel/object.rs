@@ -2,7 +2,6 @@
 
 use super::adapt::{Adapted, LoneImage, Original};
 use super::grouping::Grouping;
-use super::hidden_loops;
 use super::parameter::Parameter;
 use crate::error::fail;
 use crate::ordering::Rota;
@@ -46,13 +45,11 @@ impl KernelObject {
         let (device, parameters) = (&original.program.device, original.parameters.to_vec());
         parameters.iter().try_for_each(|parameter| parameter.check_alias(device))?;
         let c_name = original.name;
-        let Adapted { mut kernel, name, lone_image, program } = original.adapt(context)?;
+        let Adapted { kernel, name, lone_image, program } = original.adapt(context)?;
         let mut grouping = Grouping::of_unchecked(context, &program, c_name);
-        // A further build would lack what the rewrite has added to this kernel.
+        // A twin would lack what the rewrite has added to this kernel.
         if name != c_name || !matches!(lone_image, LoneImage::Harmless) {
             grouping.paddable = 0;
-        } else if let Some(rebuilt) = hidden_loops::rebuild(context, &program, c_name)? {
-            kernel = rebuilt;
         }
         Ok(Self { lone_image, grouping, ..Self::around(kernel, &name, device, parameters)? })
     }

@@ -31,8 +31,7 @@ constant uint table[5] = {3, 1, 4, 1, 5};
 global uint *ahead(global uint *p, uint by) { return p + by; }
 uint sum(const uint *p, uint count) { uint s = 0; while (count--) s += *p++; return s; }
 Item changed(Item item, uint v) { item.a[v % 3] ^= v; item.tag++; return item; }
-// PoCL 7.1 can move a plain read of `tile` past the second barrier, with guards or without.
-uint pass(volatile local uint *tile, uint token, uint v) {
+uint pass(local uint *tile, uint token, uint v) {
     uint me = get_local_id(0), next = (me + 1) % 4;
 #ifdef barrier_free
     return v ^ (4 * token + next);

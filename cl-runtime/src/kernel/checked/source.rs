@@ -66,7 +66,7 @@ impl Unguarded<'_> {
                 .collect(),
             prefers_branches: device.kind() == DeviceKind::Cpu,
             avoids_branches_around_barriers: device.quirks().miscompiles_branches_around_barriers,
-            misjudged_loops: device.quirks().misjudged_loops,
+            hides_divergent_loops: device.quirks().misjudges_loops,
             avoids_merged_ids: device.quirks().breaks_on_merged_ids,
             takes_assembly: device.quirks().takes_ptx,
             ..Options::default()
