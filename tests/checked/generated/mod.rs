@@ -3,9 +3,8 @@
 //! Each kernel is clean if `n` is 0. Any other `n` sets off the one fault that is planted under
 //! that number, so one build serves many launches.
 //!
-//! PoCL miscompiles a few kernels of a longer run, with guards or without. Version 3.1 gives wrong
-//! results around barriers under conditions. Version 7.1 aborts in its compiler, even on some
-//! kernels without a barrier. Oclgrind with `-cl-opt-disable` gives a second opinion.
+//! PoCL miscompiles some unchecked kernels with barriers, so the reference is a twin without any. If a
+//! longer run fails, Oclgrind with `-cl-opt-disable` gives a second opinion on which side is wrong.
 
 mod source;
 
