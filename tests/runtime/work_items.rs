@@ -19,9 +19,10 @@ fn results(launch: impl FnOnce(&Queue, &mut Buffer<i32>) -> Result<()>) -> Resul
 
 macro_rules! assert_both_give {
     ($kernel:ident, $expected:expr) => {
-        // SAFETY: the eight work-items stay within the sixteen elements, and do not race.
-        let plain =
-            results(|queue, x| unsafe { launch!(queue, (8, 8), unchecked::$kernel(x, 5)) })?;
+        let plain = results(|queue, x| {
+            // SAFETY: the eight work-items stay within the sixteen elements, and do not race.
+            unsafe { launch!(queue, (8, 8), unchecked::$kernel(x, 5)) }
+        })?;
         let guarded = results(|queue, x| launch!(queue, (8, 8), checked::$kernel(x, 5)))?;
         assert_eq!([plain, guarded], [$expected; 2]);
     };
