@@ -69,13 +69,18 @@ impl Disguise {
         self.is_nvidia.then_some("NVIDIA CUDA").or(amd)
     }
 
-    /// What goes before each source.
-    pub(crate) fn prologue(self) -> &'static str {
-        match self.lacks_doubles {
+    /// What the real driver gets in place of `source`.
+    pub(crate) fn rewrite(self, source: &str) -> String {
+        let prologue = match self.lacks_doubles {
             true => {
                 "#undef cl_khr_fp64\n#undef __opencl_c_fp64\n#define double no_doubles\n#define double2 no_doubles\n#line 1\n"
             }
             false => "",
+        };
+        match self.is_nvidia {
+            // NVIDIA gets lines with an empty `asm` statement, on which Rusticl's compiler crashes.
+            true => format!("{prologue}{}", source.replace("__asm__ volatile(\"\"", "//")),
+            false => format!("{prologue}{source}"),
         }
     }
 

@@ -154,14 +154,12 @@ unsafe extern "system" fn clCreateProgramWithSource(
 ) -> P {
     assert!(count == 1 && lengths.is_null());
     // SAFETY: without lengths, the one text is a C string.
-    let text =
-        [driver().disguise.prologue().as_bytes(), unsafe { CStr::from_ptr(*texts) }.to_bytes()]
-            .concat();
-    let text = CString::new(text).unwrap();
+    let source = unsafe { CStr::from_ptr(*texts) }.to_string_lossy();
+    let text = CString::new(driver().disguise.rewrite(&source)).unwrap();
     let make = || real!(clCreateProgramWithSource(context => P, 1 => u32, &text.as_ptr() => &*const c_char, lengths => P, status => *mut i32) -> P);
     // SAFETY: OpenCL asks that of `status`.
     let program = unsafe { create("clCreateProgramWithSource", &[context], 0, status, make) };
-    let has_ptx = text.to_string_lossy().contains("asm volatile(");
+    let has_ptx = source.contains("asm volatile(");
     driver().live.entry(program.addr()).and_modify(|object| object.has_ptx = has_ptx);
     program
 }
