@@ -35,6 +35,12 @@ fn what_may_wrap_keeps_its_guard() {
 }
 
 #[test]
+fn a_negative_number_is_divided_towards_zero() {
+    roomy().keeps("out[(i - 1) % 4] = 1;", &[Range]);
+    roomy().keeps("out[i - 1 - (i - 1) / 4 * 4] = 1;", &[Range]);
+}
+
+#[test]
 fn nothing_is_assumed_of_what_a_fault_can_change() {
     // The loop can end early.
     roomy().keeps("int k = 0; while (k < n) k += a[index[k]] > 0; out[k - n] = 1;", &[Data, Range]);
