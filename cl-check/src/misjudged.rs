@@ -14,10 +14,10 @@
 
 use std::collections::HashSet;
 
-use cl_syntax::tree::{Loop, Node, Stmt, StmtKind};
+use cl_syntax::tree::{Node, Stmt, StmtKind};
 
 use crate::uniform::Pass;
-use crate::{Options, Report, loops};
+use crate::{Options, Report};
 
 /// A condition in C that holds for each work-item, though no compiler can tell.
 pub(crate) const ALWAYS: &str =
@@ -29,9 +29,7 @@ pub(crate) fn hidden_loops(report: &Report, options: &Options) -> HashSet<*const
     if !(options.hides_divergent_loops && survey.kernel().is_collective) {
         return HashSet::new();
     }
-    let ends_soon =
-        |statement: &Stmt, one: &Loop| loops::ends_soon(survey, &options.proof, statement, one);
-    let pass = Pass::settled(survey, &report.pointers, &trusted, &ends_soon);
+    let pass = Pass::settled(survey, &report.pointers, &trusted, &options.proof);
     let all = survey.functions.iter().flat_map(|it| it.statements.iter().map(|&one| (it.id, one)));
     all.filter(|(_, one)| {
         matches!(one.kind, StmtKind::Loop(_)) && !survey.holds_collective(Node::Stmt(one))

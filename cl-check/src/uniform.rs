@@ -6,12 +6,12 @@
 
 use std::collections::HashSet;
 
-use cl_syntax::tree::{ExprId, ExprKind, FunctionId, Loop, Node, Stmt, StmtKind, VariableId};
+use cl_syntax::tree::{ExprId, ExprKind, FunctionId, Node, Stmt, StmtKind, VariableId};
 use cl_syntax::{Effect, Query};
 
-use crate::loops;
 use crate::pointers::Pointers;
 use crate::survey::{Reached, Survey};
+use crate::{Proof, loops};
 
 /// After this many passes that have each found more to vary, barriers are taken to be divergent.
 const PASSES: usize = 64;
@@ -57,7 +57,7 @@ pub(crate) fn reaches_barriers_together(
     trusted: &HashSet<ExprId>,
 ) -> bool {
     !survey.kernel().is_collective
-        || Pass::settled(survey, pointers, trusted, &|_, one| loops::is_short(survey, one))
+        || Pass::settled(survey, pointers, trusted, &Proof::default())
             .is_some_and(|pass| !pass.splits)
 }
 
@@ -66,8 +66,8 @@ pub(crate) struct Pass<'s> {
     survey: &'s Survey<'s>,
     pointers: &'s Pointers,
     trusted: &'s HashSet<ExprId>,
-    /// Whether a loop goes without looking for faults.
-    is_unwatched: &'s dyn Fn(&Stmt, &Loop) -> bool,
+    /// The loops that it bounds go without looking for faults.
+    proof: &'s Proof,
     varying: HashSet<VariableId>,
     varying_results: HashSet<FunctionId>,
     /// The loops and the `switch`es that some work-items may leave or continue without the others.
@@ -88,14 +88,14 @@ impl<'s> Pass<'s> {
         survey: &'s Survey<'s>,
         pointers: &'s Pointers,
         trusted: &'s HashSet<ExprId>,
-        is_unwatched: &'s dyn Fn(&Stmt, &Loop) -> bool,
+        proof: &'s Proof,
     ) -> Option<Self> {
         let (varying, varying_results, divergent, called_apart, loops_apart) = Default::default();
         let mut pass = Self {
             survey,
             pointers,
             trusted,
-            is_unwatched,
+            proof,
             varying,
             varying_results,
             divergent,
@@ -147,9 +147,11 @@ impl<'s> Pass<'s> {
             }
             StmtKind::Loop(one) => {
                 // After a fault, each work-item leaves a long loop when it notices, unless the loop has a barrier.
-                let is_left_alone = !(self.is_unwatched)(statement, one)
+                let is_left_alone = !loops::ends_soon(self.survey, self.proof, statement, one)
                     && !self.survey.holds_collective(Node::Stmt(statement));
-                self.loops_apart.extend(is_divergent.then_some(std::ptr::from_ref(statement)));
+                if is_divergent {
+                    self.loops_apart.insert(statement);
+                }
                 self.block(&one.start, is_divergent);
                 let test_varies = one.test.is_some_and(|test| self.splits_on(test, is_divergent));
                 one.step.map(|step| self.varies(step, is_divergent));
