@@ -136,7 +136,7 @@ impl Launch<'_> {
         };
         let answer = |parameters: &[Parameter], input| Typed(self).answer(parameters, input);
         let Choice { variant, source, facts, grouped } =
-            kernel.choose(queue.context(), (&Typed(self), known), entry, answer)?;
+            kernel.choose(queue.context(), &Typed(self), known, entry, answer)?;
 
         grid.fit(queue.device(), &variant.object.limits)?;
         let needs_windows = admit::all(&variant.object, arguments, queue, !grid.is_empty())?;

@@ -140,7 +140,8 @@ impl CheckedObject {
     pub fn choose(
         &mut self,
         context: &Context,
-        (launch, known): (&impl Numbers, Option<Recalled>),
+        launch: &impl Numbers,
+        known: Option<Recalled>,
         entry: Entry,
         answer: impl Fn(&[Parameter], Input) -> u64,
     ) -> Result<Choice<'_>> {
