@@ -13,6 +13,11 @@ pub fn queue() -> Queue {
     QUEUE.with(Queue::clone)
 }
 
+/// The number in the variable `FUZZ_SEED` or `FUZZ_TIMES`, or 1 if that is not set.
+pub fn setting(name: &str) -> u64 {
+    std::env::var(name).map_or(1, |value| value.parse().expect(name))
+}
+
 pub fn program(queue: &Queue, text: &str) -> Program {
     Program::builder(queue.context()).source("test.cl", text).build().unwrap()
 }

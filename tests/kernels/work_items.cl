@@ -1,4 +1,4 @@
-// Each kernel runs on one group of eight work-items, with `n` as 5 and zeros in `x`.
+// Each kernel but `everywhere` runs on one group of eight work-items, with `n` as 5 and zeros in `x`.
 
 // `x` is volatile so that the loop stays one.
 #define COUNT for (int k = 0; k < 50; k++) x[id]++;

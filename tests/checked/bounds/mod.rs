@@ -12,7 +12,7 @@ use cl_runtime::{CheckedKernel, Grid, Result};
 use cl_syntax::{Dialect, Settings};
 use fastrand::Rng;
 
-use crate::harness::program;
+use crate::harness::{program, setting};
 use source::{DATA, Source};
 
 /// The longest `x`, in bytes. A case whose indices are spread wider is left out.
@@ -175,7 +175,6 @@ struct Tally {
 }
 
 fn check(has_barriers: bool, kernels: u64) -> Tally {
-    let setting = |name| std::env::var(name).map_or(1, |value| value.parse::<u64>().expect(name));
     let mut rng = Rng::with_seed(setting("FUZZ_SEED") * 2 + u64::from(has_barriers));
     let queue = Queue::best().unwrap();
     let [out, x] = [1, ROOM as usize + 1].map(|len| Buffer::zeroed(&queue, len).unwrap());

@@ -10,13 +10,13 @@ mod source;
 
 use fastrand::Rng;
 
+use crate::harness::setting;
 use crate::subject::Subject;
 use source::{BARRIER_FREE, Barriers, GROUP, INPUTS, ROOM, Source};
 
 const GRID: (usize, usize) = (2 * GROUP, GROUP);
 
 fn check(barriers: Barriers, kernels: u64) {
-    let setting = |name| std::env::var(name).map_or(1, |value| value.parse::<u64>().expect(name));
     let mut rng = Rng::with_seed(setting("FUZZ_SEED") * 3 + barriers as u64);
     for _ in 0..kernels * setting("FUZZ_TIMES") {
         let (text, planted) = Source::generate(rng.fork(), barriers);
