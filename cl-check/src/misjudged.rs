@@ -1,4 +1,6 @@
-//! Finds the loops that have to be hidden from PoCL's compiler.
+//! What has to be hidden from PoCL's compiler in a kernel with barriers: some loops, and all counters.
+//!
+//! # Loops
 //!
 //! In a kernel with barriers, PoCL adds further ones to each loop that it takes a whole work-group to run
 //! together, so as to vectorize across the work-items. It takes that of any code that a uniform branch
@@ -11,6 +13,13 @@
 //!
 //! Then one work-item decides for all whether they run the inner loop, and the others can leave their
 //! memory. A loop is *hidden* if the only way to it is through a varying branch, such as one on [`ALWAYS`].
+//!
+//! # Counters
+//!
+//! PoCL 5 and 6 note that a counter which starts at 0 and grows by 1 is the same for a whole group. They
+//! keep that note under the address of an object that they then free. If the allocator gives that address to another
+//! value, the whole group shares that value across a barrier. So the same text is right in one process and
+//! wrong in the next. A counter is *hidden* if it grows by [`ONE`], and no unrolling adds another.
 
 use std::collections::HashSet;
 
@@ -22,6 +31,9 @@ use crate::{Options, Report};
 /// A condition in C that holds for each work-item, though no compiler can tell.
 pub(crate) const ALWAYS: &str =
     "get_local_id(0) + get_local_id(1) + get_local_id(2) != ~get_group_id(0)";
+
+/// The number 1 in C, though no compiler can tell.
+pub(crate) const ONE: &str = "(get_num_groups(0) != 0)";
 
 /// The loops to hide: all that have no barrier, unless a whole group is sure to run them together.
 pub(crate) fn hidden_loops(report: &Report, options: &Options) -> HashSet<*const Stmt> {

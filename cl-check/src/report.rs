@@ -32,6 +32,8 @@ pub struct Options {
     pub avoids_branches_around_barriers: bool,
     /// Whether, beside barriers, the compiler is kept from taking a loop of some work-items for one of the whole group.
     pub hides_divergent_loops: bool,
+    /// Whether, beside barriers, the compiler is kept from seeing that a loop counts up by one.
+    pub hides_counters: bool,
     /// Whether the compiler is told not to merge two calls of `get_global_id` into one.
     pub avoids_merged_ids: bool,
     /// The guards to leave out. Only the launches that this was proved for may use the text.

@@ -4,6 +4,7 @@ use cl_syntax::tree::ExprId;
 use cl_syntax::{Binary, Number, Scalar, Type, Unary};
 
 use super::Printer;
+use crate::misjudged::ONE;
 use crate::prove::Guard;
 
 pub(super) fn integer(value: i128, ty: Number) -> String {
@@ -58,6 +59,17 @@ impl Printer<'_> {
                 )
             }
             _ => format!("({}{code})", operator.spelling()),
+        }
+    }
+
+    /// The `code` of the operand `id` of `operator`, or what hides it if it could be a counter's step.
+    pub(super) fn step(&self, operator: Binary, id: ExprId, code: String) -> String {
+        let is_step = operator == Binary::Add && self.tree[id].integer() == Some(1);
+        match self.ty(id).number() {
+            Some(ty) if is_step && self.hides_counters && !self.frame.is_constant => {
+                format!("(({ty}){ONE})")
+            }
+            _ => code,
         }
     }
 

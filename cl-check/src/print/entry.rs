@@ -131,6 +131,8 @@ impl Printer<'_> {
         if self.has_votes {
             self.out.line("local ulong slots[6];");
             self.out.line("s->votes.slots = slots;");
+            // From 0, it could be a counter that has to be hidden.
+            self.out.line("s->votes.count = 2;");
             self.out.line(&format!(
                 "if ({LOCAL_LINEAR_ID} == 0) for (int slot = 0; slot < 6; slot++) slots[slot] = 0;"
             ));

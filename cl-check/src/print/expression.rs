@@ -238,6 +238,7 @@ impl Printer<'_> {
             return Ok(Value::Code(result));
         }
         let right = self.code(b)?;
+        let (left, right) = (self.step(operator, a, left), self.step(operator, b, right));
         if let Some(code) = self.unwrapped(id, operator, [&left, &right]) {
             return Ok(Value::Code(code));
         }
@@ -349,6 +350,7 @@ impl Printer<'_> {
     fn update(&mut self, id: ExprId, update: &Update) -> Result<Value> {
         let (ty, is_used) = (&self.tree[id].ty.ty, self.frame.unused != Some(id));
         let operand = self.code(update.operand)?;
+        let operand = self.step(update.operator, update.operand, operand);
         self.frame.written = Some(update.place);
         let place = self.place(update.place)?;
         let new = match update.computed.number() {

@@ -73,6 +73,7 @@ pub(crate) fn kernel(report: &Report, options: &Options) -> Result<Guarded> {
         has_masks,
         has_votes: has_masks,
         hidden_loops: misjudged::hidden_loops(report, options),
+        hides_counters: options.hides_counters && report.survey.kernel().is_collective,
         reads_record: false,
         tests_bounds: false,
         numbered: 0,
@@ -111,6 +112,8 @@ struct Printer<'r> {
     has_votes: bool,
     /// The loops that the compiler must not take for those of a whole group, as [`misjudged`] describes.
     hidden_loops: HashSet<*const Stmt>,
+    /// Whether a sum with 1 is printed so that the compiler sees no counter, as [`misjudged`] describes.
+    hides_counters: bool,
     /// Whether a loop looks for faults.
     reads_record: bool,
     /// Whether a pointer is made to a place that may be out of bounds, which is no fault yet.

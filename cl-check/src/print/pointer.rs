@@ -131,6 +131,7 @@ impl Printer<'_> {
         let left = self.pointer(a)?;
         let Some(pointee) = self.tree[b].ty.ty.pointee() else {
             let count = self.code(b)?;
+            let count = self.step(operator, b, count);
             return self.moved(left, a, operator, b, &count).map(Value::Pointer);
         };
         let (right, sign) = (self.pointer(b)?, operator.spelling());

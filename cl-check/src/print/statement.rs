@@ -4,7 +4,7 @@ use cl_syntax::Effect;
 use cl_syntax::tree::{ExprId, ExprKind, Loop, Node, Stmt, StmtKind};
 
 use super::{Printer, identifier};
-use crate::misjudged::ALWAYS;
+use crate::misjudged::{ALWAYS, ONE};
 use crate::{Result, loops, refuse};
 
 /// A long loop looks for a fault once in this many turns, which is a power of two.
@@ -212,7 +212,7 @@ impl Printer<'_> {
         if is_hidden {
             self.out.line(&format!("if ({ALWAYS}) {{"));
         }
-        match one.unroll {
+        match if self.hides_counters { Some(1) } else { one.unroll } {
             Some(0) => self.out.line("#pragma unroll"),
             Some(count) => self.out.line(&format!("#pragma unroll {count}")),
             None => {}
@@ -226,8 +226,9 @@ impl Printer<'_> {
         if let Some(turns) = turns {
             // An inner loop can take long, so then the work-item's own fault counts at once.
             let own = if self.has_inner_work(one) { "s->me.site != 0 || " } else { "" };
+            let step = if self.hides_counters { ONE } else { "1" };
             self.out.line(&format!(
-                "if (RARELY({own}(++{turns} % {TURNS}u == 0 && is_over(&s->me)))) break;"
+                "if (RARELY({own}(({turns} += {step}) % {TURNS}u == 0 && is_over(&s->me)))) break;"
             ));
         } else if is_collective {
             if voting.is_none() {

@@ -97,6 +97,8 @@ pub(crate) struct Quirks {
     pub miscompiles_branches_around_barriers: bool,
     /// In a kernel with a barrier, it can have a whole group run a loop that only some work-items have come to.
     pub misjudges_loops: bool,
+    /// In a kernel with a barrier, a loop that counts up by one can make a whole group share some unrelated value.
+    pub is_confused_by_counters: bool,
     /// The environment variables that turn off optimizations with which it miscompiles ordinary kernels.
     #[cfg_attr(not(unix), expect(dead_code))]
     pub needed_settings: &'static [&'static CStr],
@@ -152,6 +154,7 @@ impl Quirks {
                 hides_image_functions: true,
                 miscompiles_branches_around_barriers: true,
                 misjudges_loops: true,
+                is_confused_by_counters: !is_before(4) && is_before(7),
                 needed_settings: if is_before(7) { &[] } else { POCL_7_SETTINGS },
                 breaks_on_merged_ids: !is_before(7),
                 renames_built_ins: true,

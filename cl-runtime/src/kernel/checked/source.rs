@@ -67,6 +67,7 @@ impl Unguarded<'_> {
             prefers_branches: device.kind() == DeviceKind::Cpu,
             avoids_branches_around_barriers: device.quirks().miscompiles_branches_around_barriers,
             hides_divergent_loops: device.quirks().misjudges_loops,
+            hides_counters: device.quirks().is_confused_by_counters,
             avoids_merged_ids: device.quirks().breaks_on_merged_ids,
             takes_assembly: device.quirks().takes_ptx,
             ..Options::default()
