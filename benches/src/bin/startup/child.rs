@@ -18,7 +18,7 @@ pub fn run(task: &str) -> Result<()> {
     let context = Context::new(&Device::best()?)?;
     let start = Instant::now();
     let queue = Queue::new(&context)?;
-    let (len, launches) = if task == "speed" { (1 << 22, 11) } else { (1000, 1) };
+    let (len, launches) = if task == "speed" { (1 << 22, 11) } else { (1024, 1) };
     let (mut x, mut samples) = (Buffer::from_slice(&queue, &vec![0; len])?, Vec::new());
     for _ in 0..launches {
         let start = Instant::now();
@@ -43,7 +43,7 @@ pub fn run(task: &str) -> Result<()> {
     };
     let is_right =
         |(i, result): (u32, u32)| result == (0..launches).fold(0, |value, _| stir(i, value));
-    if !(0..).zip(results).step_by(len / 1000).all(is_right) {
+    if !(0..).zip(results).step_by(len / 1024).all(is_right) {
         return Err("a result is wrong".into());
     }
     println!("{seconds} {}", context.cache_hits());
