@@ -1,12 +1,12 @@
 //! What a guarded kernel takes from the host, and what it gives back.
 //!
-//! It takes the parameters of the original, then the [`Facts`] by value, and last a pointer to the
-//! [`Record`]. A text can do without the last, or without both.
+//! It takes the parameters of the original, then the [`Facts`] by value, then a pointer to the
+//! [`Records`], and last a pointer to the sanitizer's [`Shadow`]. A text can end after any of those.
 
 use cl_syntax::tree::Span;
 
-use crate::GuardReason;
-use crate::finding::{Object, Site};
+use crate::finding::{How, Named, Object, Site};
+use crate::{GuardReason, Shadow};
 
 /// A kernel with its guards.
 pub struct Guarded {
@@ -22,6 +22,12 @@ pub struct Guarded {
     pub takes_facts: bool,
     /// Whether it takes the [`Record`]. One with a guard, a loop that looks for faults or an image does.
     pub takes_record: bool,
+    /// The shadow that it takes, if it is sanitized and may write global or local memory.
+    pub shadow: Option<Shadow>,
+    /// The bytes of private memory that the sanitizer adds to each work-item.
+    pub mark_bytes: u64,
+    /// What the sanitizer's findings name, counted from 0.
+    pub(crate) names: Vec<Named>,
     /// A [`Record`] names these by their indices, counted from 1.
     pub(crate) sites: Vec<Site>,
     pub(crate) objects: Vec<Object>,
@@ -34,9 +40,15 @@ impl Guarded {
         Self { text: String::new(), origins: Vec::new(), ..self }
     }
 
-    /// Where each of its guards is, and why it is there.
-    pub fn guards(&self) -> impl ExactSizeIterator<Item = (Span, GuardReason)> {
-        self.sites.iter().map(|site| (site.span, site.reason))
+    /// Where each of its guards is, and why it is there. The sanitizer's tests are not among them.
+    pub fn guards(&self) -> impl Iterator<Item = (Span, GuardReason)> {
+        let guards = self.sites.iter().filter(|site| site.reason != GuardReason::Sanitizer);
+        guards.map(|site| (site.span, site.reason))
+    }
+
+    /// Whether it has a guard, or a test of the sanitizer.
+    pub fn can_fault(&self) -> bool {
+        !self.sites.is_empty()
     }
 }
 
@@ -84,6 +96,10 @@ impl Facts {
         self.0.push(u64::from(is_linear) + 2 * u64::from(is_normalized));
     }
 
+    pub(crate) fn extend(&mut self, words: impl IntoIterator<Item = u64>) {
+        self.0.extend(words);
+    }
+
     /// Leaves no words, and so facts that no launch has.
     pub fn clear(&mut self) {
         self.0.clear();
@@ -96,9 +112,30 @@ impl Facts {
     }
 }
 
-/// The first fault since the host has zeroed these words, which lie in global memory.
+/// What work-items have recorded since the host has zeroed these words, which lie in global memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Record(pub [u64; 12]);
+#[repr(C)]
+pub struct Records {
+    /// The first fault.
+    pub fault: Record,
+    /// The first read of local memory that nothing had written, unless a fault had come before it.
+    pub doubt: Record,
+}
+
+impl Records {
+    /// The one to report, if any is claimed. A write that has come too late makes a race, and a doubt as well.
+    pub fn first(&self) -> Option<&Record> {
+        let is_race = How::of(self.fault.how()).is_some_and(How::is_race);
+        [(&self.doubt, !is_race), (&self.fault, true)]
+            .into_iter()
+            .find_map(|(record, counts)| (counts && record.is_claimed()).then_some(record))
+    }
+}
+
+/// One fault. Only a sanitized text writes the words from the thirteenth on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Record([u64; 19]);
 
 impl Record {
     /// Whether some work-item has had a fault.
@@ -130,6 +167,29 @@ impl Record {
     /// The guard, the pointer's tag, the index and the length.
     pub(crate) fn details(&self) -> [u64; 4] {
         [8, 9, 10, 11].map(|word| self.0[word])
+    }
+
+    /// A [`How`] in the low byte, and above it the site of a race's other access.
+    pub(crate) fn how(&self) -> u64 {
+        self.0[12]
+    }
+
+    /// The global id of the work-item that the high bits of a witness name: its group, and then its place in that.
+    pub(crate) fn work_item_of(&self, witness: u64) -> Option<[usize; 3]> {
+        let ([sizes, offsets], grid) = ([13, 16].map(|word| &self.0[word..word + 3]), self.grid());
+        let items = sizes
+            .iter()
+            .try_fold(1, |all: u64, &size| all.checked_mul(size).filter(|_| size > 0))?;
+        let room = items.checked_next_power_of_two()?;
+        let (mut group, mut item, mut id) = (witness / room, witness % room, [0; 3]);
+        for (axis, id) in id.iter_mut().enumerate() {
+            let (size, groups) = (sizes[axis], (grid[axis] as u64).div_ceil(sizes[axis]).max(1));
+            *id = offsets[axis]
+                .checked_add((group % groups).checked_mul(size)?.checked_add(item % size)?)?
+                as usize;
+            (group, item) = (group / groups, item / size);
+        }
+        Some(id)
     }
 }
 

@@ -5,7 +5,7 @@
 //! 1. [`outline()`] tells how a kernel uses its grid, and how much private memory it takes.
 //! 2. [`examine`] also follows each pointer, and refuses a kernel that cannot be checked.
 //! 3. [`Report::prover`] gives a [`Prover`], which finds the guards that one launch needs.
-//! 4. [`Report::guard`] prints the text for a driver.
+//! 4. [`Report::guard`] prints the text for a driver, with the sanitizer's tests if those are asked for.
 //! 5. [`Guarded::explain`] turns what a work-item has recorded into a [`Finding`].
 //!
 //! ```
@@ -34,15 +34,17 @@ mod print;
 mod prove;
 mod refusals;
 mod report;
+mod shadow;
 mod shape;
 mod survey;
 mod uniform;
 
-pub use finding::{FaultKind, Finding};
-pub use interface::{Facts, Guarded, Record, build_options};
+pub use finding::{FaultKind, Finding, OtherAccess, RaceCause};
+pub use interface::{Facts, Guarded, Record, Records, build_options};
 pub use outline::{Outline, outline};
 pub use prove::{GuardReason, Input, Kept, Proof, Prover};
 pub use report::{Entry, Options, Report, examine};
+pub use shadow::{Reach, Shadow, ShadowSize};
 
 use cl_syntax::tree::{Flaw, Span};
 

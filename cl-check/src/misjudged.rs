@@ -38,7 +38,7 @@ pub(crate) const ONE: &str = "(get_num_groups(0) != 0)";
 /// The loops to hide: all that have no barrier, unless a whole group is sure to run them together.
 pub(crate) fn hidden_loops(report: &Report, options: &Options) -> HashSet<*const Stmt> {
     let (survey, trusted) = (&report.survey, HashSet::new());
-    if !(options.hides_divergent_loops && survey.kernel().is_collective) {
+    if !(options.hides_divergent_loops && report.has_barriers(options)) {
         return HashSet::new();
     }
     let pass = Pass::settled(survey, &report.pointers, &trusted, &options.proof);

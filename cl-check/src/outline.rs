@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use cl_syntax::tree::{ExprKind, FunctionId, Tree, VariableId};
-use cl_syntax::{Effect, Query, Space, Type};
+use cl_syntax::tree::{ExprKind, FunctionId, Tree};
+use cl_syntax::{Effect, Query, Type};
 
 use crate::Result;
 use crate::shape::count;
@@ -53,11 +53,7 @@ impl Outline {
                 _ => takes_any |= query != SubGroup,
             }
         }
-        let is_local = |&id: &VariableId| {
-            tree[id].ty.ty.pointee().unwrap_or(&tree[id].ty).space == Some(Space::Local)
-        };
-        sees_groups |=
-            survey.functions.iter().flat_map(|function| &function.variables).any(is_local);
+        sees_groups |= survey.has_local_memory();
         let dimensions = if takes_any { 1..=3 } else { asked..=asked };
         let private_bytes = private_bytes(survey, is_guarded);
         Self { dimensions, ignores_groups: !sees_groups, private_bytes }

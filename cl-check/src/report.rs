@@ -36,24 +36,28 @@ pub struct Options {
     pub hides_counters: bool,
     /// Whether the compiler is told not to merge two calls of `get_global_id` into one.
     pub avoids_merged_ids: bool,
+    /// Whether the text also looks for races, unwritten memory, overflow and writes to what is only borrowed.
+    pub sanitizes: bool,
     /// The guards to leave out. Only the launches that this was proved for may use the text.
     pub proof: Proof,
     /// What the launches that use the text may need of its entry.
     pub entry: Entry,
 }
 
-/// What a launch needs of a kernel's entry. Each costs a work-item a few instructions. The default has both.
+/// What a launch needs of a kernel's entry. Each costs a work-item a few instructions. The default has all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Entry {
     /// Its grid may be rounded up to whole work-groups.
     pub pads: bool,
     /// A pointer is null, or starts past the start of its buffer.
     pub has_offsets: bool,
+    /// The sanitizer has to watch each argument, since one that is only read may overlap one that is written.
+    pub has_aliases: bool,
 }
 
 impl Default for Entry {
     fn default() -> Self {
-        Self { pads: true, has_offsets: true }
+        Self { pads: true, has_offsets: true, has_aliases: true }
     }
 }
 
@@ -81,6 +85,11 @@ impl Report<'_> {
     /// Where the kernel may write through its parameter with this index, if it may.
     pub fn write_to(&self, parameter: usize) -> Option<Span> {
         self.pointers.writes.get(&parameter).copied()
+    }
+
+    /// Whether a text that is printed with `options` has a barrier. The sanitizer adds some for local memory.
+    pub(crate) fn has_barriers(&self, options: &Options) -> bool {
+        self.survey.kernel().is_collective || options.sanitizes && self.survey.has_local_memory()
     }
 
     /// The names in the kernel's functions that only Rust's types can resolve.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use cl_syntax::tree::{
     Body, ExprId, ExprKind, Function, FunctionId, Node, Span, Stmt, StmtKind, Tree, VariableId,
 };
-use cl_syntax::{Effect, Type};
+use cl_syntax::{Effect, Space, Type};
 
 use crate::{Result, refuse};
 
@@ -61,6 +61,13 @@ impl<'t> Survey<'t> {
     /// The expressions of all reached functions.
     pub fn exprs(&self) -> impl Iterator<Item = ExprId> {
         self.functions.iter().flat_map(|function| function.exprs.iter().copied())
+    }
+
+    /// Whether some variable is in local memory, or points there.
+    pub fn has_local_memory(&self) -> bool {
+        let types =
+            self.functions.iter().flat_map(|one| &one.variables).map(|&id| &self.tree[id].ty);
+        types.map(|ty| ty.ty.pointee().unwrap_or(ty)).any(|ty| ty.space == Some(Space::Local))
     }
 
     /// Whether `id` itself is a call that a whole group must make together.

@@ -71,7 +71,7 @@ pub enum ErrorKind {
     Driver,
     /// The process is a fork of one that had started OpenCL, where the driver cannot work.
     Forked,
-    /// A checked kernel has tried to leave its memory, or has split its group at a barrier.
+    /// A checked kernel has tried to leave its memory, or has split its group at a barrier. Or the sanitizer has a finding.
     /// [`Error::fault`] has the details, and [`Context::clear_fault`](crate::Context::clear_fault) ends it.
     Fault,
 }
@@ -131,7 +131,7 @@ impl Error {
         self.0.code
     }
 
-    /// What a checked kernel has done, if the kind is [`ErrorKind::Fault`].
+    /// What a kernel has done, if the kind is [`ErrorKind::Fault`].
     pub fn fault(&self) -> Option<&Fault> {
         self.0.fault.as_deref()
     }

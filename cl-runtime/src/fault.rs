@@ -1,12 +1,12 @@
-//! What a checked kernel has done wrong, as data.
+//! What a kernel has done wrong, as data.
 
 use std::fmt;
 use std::panic::Location;
 
-use cl_check::{FaultKind, Finding};
+use cl_check::{FaultKind, Finding, RaceCause};
 use cl_syntax::Diagnostic;
 
-/// The first fault of a checked kernel, from [`Error::fault`](crate::Error::fault).
+/// The first fault of a checked kernel, or the first finding of [the sanitizer](crate::Context::sanitize), from [`Error::fault`](crate::Error::fault).
 ///
 /// ```
 /// use cl_runtime::{FaultKind, prelude::*};
@@ -33,6 +33,42 @@ pub struct Fault {
     pub(crate) work_item: Vec<usize>,
     pub(crate) grid: Vec<usize>,
     pub(crate) call_site: &'static Location<'static>,
+    pub(crate) rival: Option<Rival>,
+}
+
+/// The other access of a race, from [`Fault::rival`].
+#[derive(Clone, Debug)]
+pub struct Rival {
+    pub(crate) shown: cl_syntax::Error,
+    pub(crate) work_item: Vec<usize>,
+    pub(crate) cause: RaceCause,
+}
+
+impl Rival {
+    /// The file, the line and the column in the OpenCL C, with what the access does.
+    pub fn place(&self) -> &Diagnostic {
+        self.shown.diagnostic()
+    }
+
+    /// The line in its file, counted from 1.
+    pub fn line(&self) -> usize {
+        self.place().line().unwrap_or_default()
+    }
+
+    /// The global id of its work-item, in each dimension of the grid.
+    pub fn work_item(&self) -> &[usize] {
+        &self.work_item
+    }
+
+    /// Why nothing orders the two accesses.
+    pub fn cause(&self) -> RaceCause {
+        self.cause
+    }
+}
+
+/// A work-item's id as a message has it.
+pub(crate) fn coordinates(id: &[usize]) -> String {
+    format!("({})", Vec::from_iter(id.iter().map(usize::to_string)).join(", "))
 }
 
 impl Fault {
@@ -66,19 +102,24 @@ impl Fault {
         self.finding.name.as_deref()
     }
 
-    /// The index that was out of bounds, in elements of that argument.
+    /// The index that was accessed, in elements of that argument.
     pub fn index(&self) -> Option<i64> {
-        self.finding.bounds.map(|(index, _)| index)
+        self.finding.index
     }
 
-    /// The length that the index had to be below.
+    /// The length that the index had to be below, if it was out of bounds.
     pub fn length(&self) -> Option<usize> {
-        self.finding.bounds.map(|(_, length)| length as usize)
+        self.finding.length.map(|length| length as usize)
     }
 
     /// The global id of the work-item, in each dimension of the grid. If several have faulted, it is any one.
     pub fn work_item(&self) -> &[usize] {
         &self.work_item
+    }
+
+    /// The other access, if it is a race.
+    pub fn rival(&self) -> Option<&Rival> {
+        self.rival.as_ref()
     }
 
     /// Where the kernel was launched.
@@ -90,11 +131,12 @@ impl Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { kernel, shown, grid, call_site, .. } = self;
-        let item = Vec::from_iter(self.work_item.iter().map(usize::to_string)).join(", ");
+        let item = coordinates(&self.work_item);
         let (file, line) = (call_site.file(), call_site.line());
         write!(
             f,
-            "kernel `{kernel}`: {shown}\nin work-item ({item}) of the grid {grid:?}, launched at {file}:{line}"
-        )
+            "kernel `{kernel}`: {shown}\nin work-item {item} of the grid {grid:?}, launched at {file}:{line}"
+        )?;
+        self.rival.iter().try_for_each(|rival| write!(f, "\n{}", rival.shown))
     }
 }

@@ -68,6 +68,7 @@ mod event;
 mod ordering;
 mod profile;
 mod queue;
+mod sanitizer;
 mod verdicts;
 
 mod driver;
@@ -84,7 +85,7 @@ mod types;
 pub mod __private;
 
 pub use bytemuck;
-pub use cl_check::{FaultKind, GuardReason};
+pub use cl_check::{FaultKind, GuardReason, RaceCause};
 pub use cl_macros::{ClEnum, ClStruct, cl_kernel, cl_module, launch};
 pub use cl_syntax::{Diagnostic, Severity};
 #[cfg(feature = "half")]
@@ -103,7 +104,7 @@ pub use device::{Device, DeviceKind, DeviceLimits, ImageLimits, Platform};
 pub use driver::Addressing;
 pub use error::{Error, ErrorKind, Refused, Result};
 pub use event::{Event, EventFuture, Gate};
-pub use fault::Fault;
+pub use fault::{Fault, Rival};
 pub use interop::{LentBuffer, Loan};
 pub use kernel::KernelLimits;
 pub use kernel::declared::{Kernel, Stored};

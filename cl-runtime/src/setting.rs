@@ -1,4 +1,4 @@
-//! Reads the environment variables that name a path.
+//! Reads the environment variables that are off, or have a value.
 
 use std::env;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::path::PathBuf;
 pub(crate) enum Setting {
     Unset,
     Off,
-    Path(PathBuf),
+    Value(PathBuf),
 }
 
 impl Setting {
@@ -21,7 +21,7 @@ impl Setting {
             {
                 Self::Off
             }
-            Some(path) => Self::Path(path.into()),
+            Some(value) => Self::Value(value.into()),
         }
     }
 }

@@ -11,15 +11,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use cl_check::{Guarded, Record};
+use cl_check::{Guarded, Record, Records};
 use cl_syntax::tree::Tree;
 
 use crate::driver::{self, Command, Flags, Place, poll_until};
+use crate::fault::coordinates;
 use crate::sync::lock;
-use crate::{Context, Device, Error, ErrorKind, Fault, Result};
+use crate::{Context, Device, Error, ErrorKind, Fault, Result, Rival};
 
 /// How long a work-item that has claimed the record may take to fill it in.
 const PATIENCE: Duration = Duration::from_secs(10);
+const NO_RECORDS: [u64; size_of::<Records>() / size_of::<u64>()] = [0; _];
 
 #[derive(Default)]
 pub(crate) struct Verdicts {
@@ -77,25 +79,29 @@ impl Accused {
             (self.name.clone(), self.tree.point_at(finding.span, &finding.message));
         let [work_item, grid] =
             [record.work_item(), record.grid()].map(|sizes| sizes[..dims].to_vec());
-        Some(Fault { kernel, finding, shown, work_item, grid, call_site })
+        let rival = finding.other.as_ref().map(|other| {
+            let work_item = other.work_item[..dims].to_vec();
+            let message = format!("work-item {} {} here", coordinates(&work_item), other.action);
+            Rival { shown: self.tree.point_at(other.span, &message), work_item, cause: other.cause }
+        });
+        Some(Fault { kernel, finding, shown, work_item, grid, call_site, rival })
     }
 }
 
 impl DeviceRecord {
-    fn read(&self) -> Result<Record> {
-        let mut record = Record::default();
-        let (from, to) = (Place::Object(&self.memory, 0), record.0.as_mut_ptr().cast());
-        // SAFETY: `record` has that many bytes, and the command has ended when `run` returns.
-        self.run(|command| unsafe { command.read(from, to, size_of::<Record>()) })?;
-        Ok(record)
+    /// The record to report, if a work-item has claimed one.
+    fn read(&self) -> Result<Option<Record>> {
+        let mut records = Records::default();
+        let (from, to) = (Place::Object(&self.memory, 0), (&raw mut records).cast());
+        // SAFETY: `records` has that many bytes, which are all integers. The command has ended when `run` returns.
+        self.run(|command| unsafe { command.read(from, to, size_of::<Records>()) })?;
+        Ok(records.first().copied())
     }
 
     fn zero(&self) -> Result<()> {
-        let (to, zeros) = (Place::Object(&self.memory, 0), Record::default());
+        let (to, zeros) = (Place::Object(&self.memory, 0), NO_RECORDS);
         // SAFETY: `zeros` has that many bytes, and the command has ended when `run` returns.
-        self.run(|command| unsafe {
-            command.write(to, zeros.0.as_ptr().cast(), size_of::<Record>())
-        })
+        self.run(|command| unsafe { command.write(to, zeros.as_ptr().cast(), size_of_val(&zeros)) })
     }
 
     fn run(&self, enqueue: impl FnOnce(Command) -> Result<()>) -> Result<()> {
@@ -123,8 +129,7 @@ impl Verdicts {
         if let Some(known) = records.iter().find(|record| record.device == *device) {
             return Ok(known.clone());
         }
-        let memory =
-            driver::Memory::with_copy_of(context.raw(), Flags::PLAIN, &Record::default().0)?;
+        let memory = driver::Memory::with_copy_of(context.raw(), Flags::PLAIN, &NO_RECORDS)?;
         let queue = driver::Queue::new(context.raw(), device.id(), true, false)?;
         Ok(records
             .push_mut(Arc::new(DeviceRecord { memory, queue, device: device.clone() }))
@@ -165,10 +170,14 @@ impl Verdicts {
         let mut state = lock(&self.state);
         if state.fault.is_none() {
             for device in &state.records {
-                if device.read()?.is_claimed() {
-                    poll_until(PATIENCE, || Ok(device.read()?.is_complete()))?;
-                    // A device may copy the words in any order, so only this reading is sure to be whole.
-                    state.fault = Some(state.explain(&device.read()?));
+                if device.read()?.is_some() {
+                    // A device may copy the words in any order, so only a second reading is sure to be whole.
+                    let mut last = None;
+                    poll_until(PATIENCE, || {
+                        let before = std::mem::replace(&mut last, device.read()?);
+                        Ok(before == last && last.is_some_and(|record| record.is_complete()))
+                    })?;
+                    state.fault = Some(state.explain(&last.unwrap_or_default()));
                     break;
                 }
             }

@@ -10,5 +10,6 @@ mod harness;
 mod meaning;
 mod proofs;
 mod reporting;
+mod sanitizer;
 mod subject;
 mod traps;

@@ -2,7 +2,7 @@
 //!
 //! A printed pointer carries its bounds, so the guards do not rest on this. Five other things do:
 //!
-//! - which arguments the kernel may write;
+//! - which arguments the kernel may write, and so which accesses the sanitizer watches;
 //! - which reads give all work-items the same value, since nothing can write that memory meanwhile;
 //! - which accesses are *regular*: they have the type of the memory's own elements, so they need no
 //!   guard on their alignment;
@@ -35,8 +35,12 @@ pub(crate) struct Pointers {
     pub irregular: HashSet<ExprId>,
     /// The pointers that may point to memory which changes while the kernel runs.
     pub changeable: HashSet<ExprId>,
+    /// The pointers that may point into an argument which the kernel may write.
+    pub to_written: HashSet<ExprId>,
     /// The private variables that a pointer may outlive.
     pub outlived: HashSet<VariableId>,
+    /// Each pointer of an access, with the index of each argument that it may point into.
+    arguments: Vec<(ExprId, usize)>,
 }
 
 impl Pointers {
@@ -48,6 +52,9 @@ impl Pointers {
                 pointers.note(survey.tree, &mut flow, call, id)?;
             }
         }
+        let to_written =
+            pointers.arguments.drain(..).filter(|(_, index)| pointers.writes.contains_key(index));
+        pointers.to_written = to_written.map(|(pointer, _)| pointer).collect();
         if survey.kernel().is_collective {
             pointers.find_changeable(survey, &mut flow);
         }
@@ -109,6 +116,10 @@ impl Pointers {
     }
 
     fn access(&mut self, pointer: ExprId, targets: &Targets, ty: &Type, span: Span) -> Result<()> {
+        self.arguments.extend(targets.iter().filter_map(|target| match target.object {
+            Object::Argument(index) => Some((pointer, index)),
+            _ => None,
+        }));
         let shape = Shape::of(ty);
         let others = || targets.iter().filter(|target| shape.is_none() || target.element != shape);
         if others().any(|target| target.is_holder) && !ty.is_open() {

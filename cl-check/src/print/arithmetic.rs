@@ -27,7 +27,7 @@ impl Printer<'_> {
     /// Code that calls a small function on numbers, which is defined once for each type.
     ///
     /// `body` is an expression in the parameters `a`, `b` and `c`.
-    fn helper(
+    pub(super) fn helper(
         &mut self,
         name: &str,
         result: Number,

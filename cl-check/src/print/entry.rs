@@ -38,8 +38,11 @@ impl Printer<'_> {
         // PoCL before 7 crashes if an `image1d_buffer_t` is a launch's only memory, so the record comes along.
         let has_handles =
             self.survey.kernel().body.parameters.iter().any(|&id| self.home(id) == Home::Nowhere);
-        let takes_record =
-            has_handles || self.reads_record || self.has_votes || !self.sites.is_empty();
+        let takes_record = has_handles
+            || self.watch.is_some()
+            || self.reads_record
+            || self.has_votes
+            || !self.sites.is_empty();
         let takes_facts = takes_record || self.needs_facts(&lodged);
         let fact_words = self.entry(&name, &lodged, [takes_facts, takes_record])?;
 
@@ -54,10 +57,15 @@ impl Printer<'_> {
         if self.options.avoids_merged_ids {
             text += "size_t __attribute__((overloadable, nomerge)) get_global_id(uint);\n";
         }
+        text += if self.watch.is_some() { "#define SANITIZED\n" } else { "" };
         text += include_str!("prelude.cl");
+        text += &self.watch_prelude();
+        state += &self.watch_fields(&lodged);
         text += if self.has_votes { include_str!("votes.cl") } else { "" };
         text += &format!("\n{}typedef struct {{ {state}}} state;\n", self.types.definitions);
         text += &format!("typedef struct {{ ulong w[{fact_words}]; }} launch_facts;\n");
+        text += &self.watch_lookups(&lodged);
+        let (shadow, mark_bytes, names) = self.finish_watch();
         text.extend(self.helpers.into_values().chain([self.constants]));
         let mut origins = vec![None; text.lines().count()];
         for (line, origin) in self.out.lines {
@@ -73,6 +81,9 @@ impl Printer<'_> {
             fact_words,
             takes_facts,
             takes_record,
+            shadow,
+            mark_bytes,
+            names,
             sites: self.sites,
             objects: objects.into_iter().map(|(object, _)| object).collect(),
         })
@@ -96,6 +107,7 @@ impl Printer<'_> {
         }
         declarations.extend(takes_facts.then(|| "launch_facts facts".into()));
         declarations.extend(takes_record.then(|| "volatile global uint *record".into()));
+        declarations.extend(self.takes_shadow().then(|| "volatile global ulong *shadows".into()));
 
         let group = kernel
             .group_size
@@ -125,6 +137,7 @@ impl Printer<'_> {
                 self.out.line(&format!("local {declaration};"));
             }
             self.out.line(&format!("s->{name} = &{name};"));
+            self.declare_marks(id);
             // After the body, PoCL 3.1 would crash on that write in some kernels with barriers.
             self.expose(id)?;
         }
@@ -138,8 +151,10 @@ impl Printer<'_> {
             ));
             self.out.line("barrier(CLK_LOCAL_MEM_FENCE);");
         }
+        self.start_watch(lodged, &mut words)?;
         self.out.line(&format!("{}({});", self.function_name(reached.id), arguments.join(", ")));
         self.publish();
+        self.end_watch();
         self.out.line("}");
         Ok(words)
     }
@@ -219,6 +234,7 @@ impl Printer<'_> {
                     size,
                     tag: format!("{tag} - {is_null}"),
                 };
+                self.watch_parameter(index, id, &pointer);
                 let declaration = match pointee.space {
                     // A driver aligns local memory for the parameter's type. Kernels read it as vectors too.
                     Some(Space::Local) => format!(

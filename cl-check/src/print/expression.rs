@@ -1,13 +1,12 @@
 //! Values.
 
-use cl_syntax::tree::{ExprId, ExprKind, Node, Update, VariableId};
-use cl_syntax::{Binary, Effect, Number, Scalar, Type, limits};
+use cl_syntax::tree::{ExprId, ExprKind, Node};
+use cl_syntax::{Binary, Effect, Number, Scalar, Type, Unary, limits};
 
 use super::pointer::Pointer;
 use super::types::{to_memory, zero};
 use super::{Printer, arithmetic};
 use crate::pointers::is_flexible;
-use crate::refusals::is_handle;
 use crate::{Result, refuse};
 
 /// Longer code goes into a temporary, since compilers limit how deep parentheses nest.
@@ -152,8 +151,12 @@ impl Printer<'_> {
             }
             ExprKind::Named(name) => format!("({name})"),
             ExprKind::Unary(operator, operand) => {
-                let code = self.code(*operand)?;
-                self.unary(*operator, &code, self.number_of(*operand)?)
+                let (mut code, ty) = (self.code(*operand)?, self.number_of(*operand)?);
+                if *operator == Unary::Negate {
+                    [_, code] =
+                        self.tested_operands(id, Binary::Subtract, ["0".into(), code], ty, None);
+                }
+                self.unary(*operator, &code, ty)
             }
             ExprKind::Vector(parts) => {
                 format!("(({})({}))", self.number_of(id)?, self.codes(parts)?.join(", "))
@@ -197,6 +200,10 @@ impl Printer<'_> {
         let (from, to) = (&self.tree[operand].ty.ty, &self.tree[id].ty.ty);
         Ok(match (from, to) {
             (_, Type::Sampler) => self.sampler(operand)?,
+            // `(void)x` only tells a compiler that `x` is meant to be unused.
+            (_, Type::Void) if matches!(self.tree[operand].kind, ExprKind::Load(place) if matches!(self.tree[place].kind, ExprKind::Variable(_))) => {
+                Value::Nothing
+            }
             (_, Type::Void | &Type::EVENT) => {
                 self.value(operand).map(|_| Value::of("0".into(), to))?
             }
@@ -242,12 +249,9 @@ impl Printer<'_> {
         if let Some(code) = self.unwrapped(id, operator, [&left, &right]) {
             return Ok(Value::Code(code));
         }
-        Ok(Value::Code(self.binary(
-            operator,
-            [&left, &right],
-            self.number_of(a)?,
-            self.tree[b].integer(),
-        )))
+        let (ty, known) = (self.number_of(a)?, self.tree[b].integer());
+        let [left, right] = self.tested_operands(id, operator, [left, right], ty, known);
+        Ok(Value::Code(self.binary(operator, [&left, &right], ty, known)))
     }
 
     pub(super) fn assign_to(&mut self, temporary: &str, id: ExprId) -> Result<()> {
@@ -277,7 +281,9 @@ impl Printer<'_> {
 
     /// Whether an expression has no effect and no guard, so that it can be evaluated even if it is not needed.
     fn is_harmless(&mut self, id: ExprId) -> bool {
-        if let Some(&known) = self.harmless.get(&id) {
+        if self.is_sanitized() {
+            return self.tree[id].integer().is_some();
+        } else if let Some(&known) = self.harmless.get(&id) {
             return known;
         }
         let mut is_harmless = match &self.tree[id].kind {
@@ -300,86 +306,6 @@ impl Printer<'_> {
         });
         self.harmless.insert(id, is_harmless);
         is_harmless
-    }
-
-    fn load(&mut self, id: ExprId, place: ExprId) -> Result<Value> {
-        let (tree, root) = (self.tree, self.tree.root(place));
-        if is_handle(self.ty(id)) {
-            return self.handle(place);
-        } else if let Some(value) = self.unchanging(place)? {
-            return Ok(value);
-        }
-        let place = self.place(place)?;
-        let read = place.read();
-        if !place.checks.is_empty() {
-            let temporary = self.zeroed_for(id)?;
-            self.guarded(place.checks, false, &format!("{temporary} = {read};"));
-            return Ok(Value::of(temporary, self.ty(id)));
-        }
-        let may_change = |root: VariableId| {
-            tree[root].ty.space.is_some()
-                || tree[root].ty.is_volatile
-                || self.survey.addressed.contains(&root)
-        };
-        // A region changes no pointer, and needs their bounds before it starts.
-        let is_fixed = self.is_quick() && self.ty(id).holds_pointers();
-        match !is_fixed
-            && !self.frame.is_constant
-            && root.is_none_or(|root| {
-                !tree[root].is_static && (self.frame.writes_midway || may_change(root))
-            }) {
-            true => self.keep(id, Value::Code(read)),
-            false => Ok(Value::of(read, self.ty(id))),
-        }
-    }
-
-    fn assignment(&mut self, id: ExprId, place: ExprId, value: ExprId) -> Result<Value> {
-        let is_used = self.frame.unused != Some(id);
-        // The place comes last, so that nothing runs between its guards and the write.
-        let mut value = if is_used { self.value(value) } else { self.value_as_region(value) }?;
-        if is_used {
-            value = self.keep(id, value)?;
-        }
-        self.frame.written = Some(place);
-        let place = self.place(place)?;
-        let write = place.write(value.clone().code());
-        self.guarded(place.checks, true, &write);
-        Ok(value)
-    }
-
-    fn update(&mut self, id: ExprId, update: &Update) -> Result<Value> {
-        let (ty, is_used) = (&self.tree[id].ty.ty, self.frame.unused != Some(id));
-        let operand = self.code(update.operand)?;
-        let operand = self.step(update.operator, update.operand, operand);
-        self.frame.written = Some(update.place);
-        let place = self.place(update.place)?;
-        let new = match update.computed.number() {
-            Some(computed) => {
-                let old = self.convert(place.read(), self.number_of(id)?, &update.computed);
-                let (operands, known) = ([&*old, &operand], self.tree[update.operand].integer());
-                let new = self.unwrapped(id, update.operator, operands);
-                let new =
-                    new.unwrap_or_else(|| self.binary(update.operator, operands, computed, known));
-                self.convert(new, computed, ty)
-            }
-            None => {
-                let old =
-                    Pointer::held_by(&place.read(), ty.pointee().and_then(|pointee| pointee.space));
-                self.moved(old, id, update.operator, update.operand, &operand)?.code()
-            }
-        };
-        if !is_used {
-            let write = place.write(new);
-            self.guarded(place.checks, true, &write);
-            return Ok(Value::Nothing);
-        }
-        let result = self.zeroed_for(id)?;
-        let access = match update.is_postfix {
-            true => format!("{{ {result} = {}; {} }}", place.read(), place.write(new)),
-            false => format!("{{ {result} = {new}; {} }}", place.write(result.clone())),
-        };
-        self.guarded(place.checks, true, &access);
-        Ok(Value::of(result, ty))
     }
 
     /// The code of a value, in the type that a variable has.

@@ -125,6 +125,7 @@ impl Printer<'_> {
                 _ => continue,
             };
             self.out.line(&line);
+            self.declare_marks(id);
         }
         if is_masked && returns {
             self.out.line(&format!("{result} result = {};", self.frame.nothing));

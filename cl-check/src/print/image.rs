@@ -165,7 +165,7 @@ impl Printer<'_> {
         }
         let operands = [Some(image), sampler.map(|[sampler, _]| sampler), Some(at), pixel];
         let call = format!("{name}({})", Vec::from_iter(operands.into_iter().flatten()).join(", "));
-        self.guarded_call(id, checks, builtin.effect == Effect::ImageWrite, &call)
+        self.guarded_call(id, checks, builtin.effect == Effect::ImageWrite, ["", &call])
     }
 }
 

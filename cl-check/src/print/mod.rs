@@ -23,6 +23,7 @@ use crate::prove::Guard;
 use crate::survey::Survey;
 use crate::{GuardReason, Guarded, Options, Report, Result, misjudged};
 
+mod access;
 mod arithmetic;
 mod array;
 mod builtin;
@@ -34,6 +35,7 @@ mod image;
 mod place;
 mod pointer;
 mod region;
+mod sanitize;
 mod statement;
 mod transfer;
 mod types;
@@ -42,6 +44,7 @@ mod writer;
 
 use function::Frame;
 pub(crate) use pointer::FARTHEST;
+use sanitize::Watch;
 pub(crate) use transfer::extent;
 use types::Types;
 pub(crate) use variable::ARRAY_ALIGNMENT;
@@ -73,7 +76,8 @@ pub(crate) fn kernel(report: &Report, options: &Options) -> Result<Guarded> {
         has_masks,
         has_votes: has_masks,
         hidden_loops: misjudged::hidden_loops(report, options),
-        hides_counters: options.hides_counters && report.survey.kernel().is_collective,
+        hides_counters: options.hides_counters && report.has_barriers(options),
+        watch: options.sanitizes.then(|| Watch::new(report)),
         reads_record: false,
         tests_bounds: false,
         numbered: 0,
@@ -114,6 +118,8 @@ struct Printer<'r> {
     hidden_loops: HashSet<*const Stmt>,
     /// Whether a sum with 1 is printed so that the compiler sees no counter, as [`misjudged`] describes.
     hides_counters: bool,
+    /// It is there if the text is [sanitized](sanitize).
+    watch: Option<Watch>,
     /// Whether a loop looks for faults.
     reads_record: bool,
     /// Whether a pointer is made to a place that may be out of bounds, which is no fault yet.
@@ -123,6 +129,7 @@ struct Printer<'r> {
 }
 
 /// One guard.
+#[derive(Clone)]
 struct Check {
     /// Code that is true if the access must not be made.
     fails: String,

@@ -1,10 +1,11 @@
 //! Places, and the guards that an access to one must pass.
 
-use cl_syntax::tree::{ExprId, ExprKind};
+use cl_syntax::tree::{Expr, ExprId, ExprKind, Span};
 use cl_syntax::{Qualified, Scalar, Type};
 
 use super::pointer::Pointer;
-use super::types::{field_name, from_memory, layout, qualifier, to_memory};
+use super::sanitize::{Lanes, Origin};
+use super::types::{field_name, from_memory, layout, qualifier};
 use super::{Check, Printer};
 use crate::finding::{Object, Test};
 use crate::pointers::is_flexible;
@@ -15,18 +16,60 @@ use crate::{Result, refuse};
 pub(super) struct Place {
     pub lvalue: String,
     pub checks: Vec<Check>,
-    /// The type in the source, unless the place is lanes of a vector, which have no other type in memory.
-    ty: Option<Type>,
+    /// The type of what it holds, in the source.
+    pub value_type: Type,
+    /// It is there if the place is lanes of a vector, which have no other type in memory.
+    pub lanes: Option<Lanes>,
+    pub origin: Origin,
+    /// A power of two that divides its address.
+    pub align: u64,
+    pub span: Span,
 }
 
 impl Place {
-    pub fn read(&self) -> String {
-        self.ty.as_ref().map_or_else(|| self.lvalue.clone(), |ty| from_memory(&self.lvalue, ty))
+    fn whole(lvalue: String, ty: &Type, origin: Origin, span: Span) -> Self {
+        let align = ty.layout().map_or(1, |layout| layout.align);
+        Self {
+            lvalue,
+            checks: Vec::new(),
+            value_type: ty.clone(),
+            lanes: None,
+            origin,
+            align,
+            span,
+        }
     }
 
-    /// The statement that writes `code` there.
-    pub fn write(&self, code: String) -> String {
-        format!("{} = {};", self.lvalue, to_memory(code, self.ty.as_ref().unwrap_or(&Type::Void)))
+    /// The part of it that `expr` is. A multiple of `offset` bytes lies before that.
+    fn inner(self, lvalue: String, expr: &Expr, offset: u64) -> Self {
+        let align = 1 << (self.align | offset).trailing_zeros();
+        Self { lvalue, value_type: expr.ty.ty.clone(), lanes: None, align, span: expr.span, ..self }
+    }
+
+    /// These lanes of it, which `expr` is.
+    fn picked(self, lanes: &[u8], expr: &Expr) -> Self {
+        let lvalue = format!(
+            "{}.s{}",
+            self.lvalue,
+            String::from_iter(lanes.iter().map(|lane| format!("{lane:x}")))
+        );
+        let lanes = match self.lanes.clone() {
+            Some(Lanes { vector, picked }) => {
+                let picked =
+                    lanes.iter().map(|&lane| picked[usize::from(lane).min(picked.len() - 1)]);
+                Lanes { vector, picked: picked.collect() }
+            }
+            None => Lanes { vector: self.lvalue.clone(), picked: lanes.into() },
+        };
+        let size = expr.ty.ty.number().map_or(1, |ty| ty.scalar.size());
+        Self { lanes: Some(lanes), ..self.inner(lvalue, expr, size) }
+    }
+
+    pub fn read(&self) -> String {
+        match self.lanes {
+            Some(_) => self.lvalue.clone(),
+            None => from_memory(&self.lvalue, &self.value_type),
+        }
     }
 }
 
@@ -40,15 +83,16 @@ impl Printer<'_> {
 
     fn place_of(&mut self, id: ExprId, is_volatile: bool) -> Result<Place> {
         let (tree, expr) = (self.tree, &self.tree[id]);
-        let ty = Some(expr.ty.ty.clone());
-        let whole = |lvalue| Place { lvalue, checks: Vec::new(), ty: ty.clone() };
+        let whole = |lvalue, origin| Place::whole(lvalue, &expr.ty.ty, origin, expr.span);
         Ok(match &expr.kind {
-            ExprKind::Variable(variable) => whole(self.variable(*variable)?),
+            ExprKind::Variable(variable) => {
+                whole(self.variable(*variable)?, Origin::Variable(*variable))
+            }
             ExprKind::Temporary(variable) => {
                 self.initialize(*variable)?;
-                whole(self.variable(*variable)?)
+                whole(self.variable(*variable)?, Origin::Variable(*variable))
             }
-            ExprKind::String(text) => whole(self.string(id, text)?),
+            ExprKind::String(text) => whole(self.string(id, text)?, Origin::String),
             ExprKind::Member(whole, index) => {
                 let Type::Record(record) = tree[*whole].ty.ty.unaligned() else {
                     return refuse(
@@ -57,18 +101,15 @@ impl Printer<'_> {
                     );
                 };
                 let outer = self.place_of(*whole, is_volatile)?;
-                Place {
-                    lvalue: format!("{}.{}", outer.lvalue, field_name(record, *index)),
-                    ty,
-                    ..outer
-                }
+                let lvalue = format!("{}.{}", outer.lvalue, field_name(record, *index));
+                outer.inner(
+                    lvalue,
+                    expr,
+                    record.layout.as_ref().map_or(0, |(_, offsets)| offsets[*index]),
+                )
             }
             ExprKind::Swizzle(whole, lanes) => {
-                let (outer, lanes) = (
-                    self.place_of(*whole, is_volatile)?,
-                    String::from_iter(lanes.iter().map(|lane| format!("{lane:x}"))),
-                );
-                Place { lvalue: format!("{}.s{lanes}", outer.lvalue), ty: None, ..outer }
+                self.place_of(*whole, is_volatile)?.picked(lanes, expr)
             }
             ExprKind::Index([pointer, index])
                 if !tree[*pointer].is_place() || is_flexible(tree, *pointer) =>
@@ -105,7 +146,7 @@ impl Printer<'_> {
             ExprKind::Swizzle(vector, lanes) => (*vector, Some(lanes)),
             _ => (whole, None),
         };
-        let Place { lvalue, mut checks, .. } = self.place_of(vector, is_volatile)?;
+        let mut outer = self.place_of(vector, is_volatile)?;
         let (length, is_array) = match *tree[whole].ty.ty.unaligned() {
             Type::Array(_, ref length) => (count(length), true),
             _ => (self.number_of(whole)?.lanes.into(), false),
@@ -124,14 +165,15 @@ impl Printer<'_> {
             if let (Some(reason), None) = (reason, &clamped) {
                 let details = [self.tag_of(whole).to_string(), kept.clone(), length.to_string()];
                 let fails = format!("({}){kept} >= {length}u", ty.unsigned());
-                checks.push(Check { fails, span, test: Test::Element, details, reason });
+                outer.checks.push(Check { fails, span, test: Test::Element, details, reason });
             }
             clamped.unwrap_or(kept)
         };
         let lvalue = match (known, lanes) {
-            _ if is_array => format!("{lvalue}.e[{code}]"),
+            _ if is_array => format!("{}.e[{code}]", outer.lvalue),
             (Some(known), _) => {
-                format!("{lvalue}.s{:x}", lanes.map_or(known, |lanes| lanes[known as usize].into()))
+                let lane = lanes.map_or(known as u8, |lanes| lanes[known as usize]);
+                return Ok(outer.picked(&[lane], &tree[id]));
             }
             (None, _) => {
                 // Four bits for each lane of the swizzle.
@@ -142,10 +184,10 @@ impl Printer<'_> {
                     table.map_or(code.clone(), |table| format!("({table}UL >> 4 * {code}) & 15"));
                 let (space, ty) =
                     (qualifier(self.space_of(id)), self.types.aliasing(&tree[id].ty.ty, span)?);
-                format!("(({space}{ty} *)&{lvalue})[{lane}]")
+                format!("(({space}{ty} *)&{})[{lane}]", outer.lvalue)
             }
         };
-        Ok(Place { lvalue, checks, ty: Some(tree[id].ty.ty.clone()) })
+        Ok(outer.inner(lvalue, &tree[id], tree[id].ty.ty.layout().map_or(1, |layout| layout.size)))
     }
 
     /// The element at `index` from `start`, which is the value of the expression `pointer`.
@@ -163,6 +205,7 @@ impl Printer<'_> {
         let (ty, size) = (&pointee.ty, self.types.size(&pointee.ty, span)?);
         let volatile = if pointee.is_volatile && !ty.holds_pointers() { "volatile " } else { "" };
         let (space, own) = (qualifier(start.space), layout(ty, span)?);
+        let whole = |lvalue| Place::whole(lvalue, ty, Origin::Pointer(pointer, start.space), span);
         if own.size == 0 {
             return refuse(span, format!("the type `{ty}` has no size"));
         }
@@ -176,7 +219,7 @@ impl Printer<'_> {
             let (address, checks) = self.run(&moved, own.size, own.align, access);
             let lvalue =
                 format!("(*({volatile}{space}{} *){address})", self.types.aliasing(ty, span)?);
-            return Ok(Place { lvalue, checks, ty: Some(ty.clone()) });
+            return Ok(Place { checks, ..whole(lvalue) });
         }
         let (Pointer { base, at, tag, .. }, length) = (start, format!("{} / {size}", start.size));
         // With 32 bits, a comparison is one instruction on a GPU.
@@ -192,13 +235,7 @@ impl Printer<'_> {
             _ => format!("{kept} = (ulong)((long){at} / (long){size}) + (ulong){index};"),
         });
         let elements = format!("(({volatile}{space}{} *){base})", self.types.in_memory(ty, span)?);
-        let unguarded = |index| {
-            Ok(Place {
-                lvalue: format!("{elements}[{index}]"),
-                checks: Vec::new(),
-                ty: Some(ty.clone()),
-            })
-        };
+        let unguarded = |index| Ok(whole(format!("{elements}[{index}]")));
         let Some(reason) = self.reason(access) else { return unguarded(kept) };
         if let Some(index) = self.clamped(&kept, &length, !is_narrow) {
             return unguarded(index);
@@ -219,7 +256,7 @@ impl Printer<'_> {
             details: [tag.clone(), kept, length],
             reason,
         };
-        Ok(Place { lvalue, checks: vec![check], ty: Some(ty.clone()) })
+        Ok(Place { checks: vec![check], ..whole(lvalue) })
     }
 
     /// The address of `width` bytes at `start`, and the checks that they are inside and aligned.

@@ -13,7 +13,7 @@ typedef struct {
     uint site, tag;
     ulong index, length;
     volatile global uint *record;
-    ulong launch, grid[3];
+    ulong launch, grid[3], how;
 } work_item;
 
 // The site of a work-item that has published its fault, or has seen that of another.
@@ -43,6 +43,15 @@ static inline void publish_fault(private work_item *me) {
         words[9] = me->tag;
         words[10] = me->index;
         words[11] = me->length;
+#ifdef SANITIZED
+        words[12] = me->how;
+        words[13] = get_local_size(0);
+        words[14] = get_local_size(1);
+        words[15] = get_local_size(2);
+        words[16] = get_global_offset(0);
+        words[17] = get_global_offset(1);
+        words[18] = get_global_offset(2);
+#endif
         mem_fence(CLK_GLOBAL_MEM_FENCE);
         atomic_xchg(me->record, 2u);
     }

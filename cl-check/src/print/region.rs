@@ -146,7 +146,10 @@ impl Printer<'_> {
 
     /// The variables that `parts` write, if they can be a region and have at least so many guards.
     fn survey_region(&self, parts: &[Node], least_guards: usize) -> Option<BTreeSet<VariableId>> {
-        if self.options.prefers_branches || !matches!(self.frame.copy, Copy::Neither) {
+        if self.options.prefers_branches
+            || self.is_sanitized()
+            || !matches!(self.frame.copy, Copy::Neither)
+        {
             return None;
         }
         let (tree, mut written, mut guards) = (self.tree, BTreeSet::new(), 0);

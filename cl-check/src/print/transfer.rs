@@ -7,6 +7,7 @@ use super::builtin::LOCAL_LINEAR_ID;
 use super::expression::Value;
 use super::place::Place;
 use super::pointer::{Pointer, bytes};
+use super::sanitize::{Footprint, Origin, Use};
 use super::types::{layout, qualifier};
 use super::{Check, Printer};
 use crate::{Report, Result};
@@ -44,20 +45,17 @@ impl<'r> Printer<'r> {
         self.element(start, pointer, (index, Scalar::Ulong), self.pointee(pointer), id)
     }
 
-    /// Prints `call` under its guards, and gives its result or else zero.
+    /// Prints `call` under its guards, and gives its result or else zero. `watching` goes in front of it.
     pub(super) fn guarded_call(
         &mut self,
         id: ExprId,
         checks: Vec<Check>,
         is_write: bool,
-        call: &str,
+        [watching, call]: [&str; 2],
     ) -> Result<Value> {
         let result = if *self.ty(id) == Type::Void { String::new() } else { self.zeroed_for(id)? };
-        self.guarded(
-            checks,
-            is_write,
-            &if result.is_empty() { format!("{call};") } else { format!("{result} = {call};") },
-        );
+        let assigned = if result.is_empty() { "" } else { " = " };
+        self.guarded(checks, is_write, &format!("{watching}{result}{assigned}{call};"));
         Ok(Value::of(result, self.ty(id)))
     }
 
@@ -77,7 +75,7 @@ impl<'r> Printer<'r> {
         let result =
             self.evaluate(id, &format!("{name}({}, {address})", codes.join(", ")), false)?;
         let place = self.reached(id, pointer, &start, "0")?;
-        let write = place.write(variable);
+        let write = self.writing(&place, variable)?;
         self.guarded(place.checks, true, &write);
         Ok(result)
     }
@@ -99,11 +97,27 @@ impl<'r> Printer<'r> {
             (&self.pointee(pointer).ty, extent(self.report, pointer, run)?);
         let start = start.moved_by(&bytes((&offset, Scalar::Ulong), &format!("{step}UL"), step));
         let (address, checks) = self.run(&start, width, align, id);
-        codes.extend([
-            "0".into(),
-            format!("({}{} *){address}", qualifier(start.space), ty.unaligned()),
-        ]);
-        self.guarded_call(id, checks, !values.is_empty(), &format!("{name}({})", codes.join(", ")))
+        let (is_write, origin) = (!values.is_empty(), Origin::Pointer(pointer, start.space));
+        codes.push("0".into());
+        let call = |space: &str, address: &str| {
+            format!("{name}({}, ({space}{} *){address})", codes.join(", "), ty.unaligned())
+        };
+        let value = (is_write && self.compares_writes(origin)).then(|| self.temporary("ulong16"));
+        if let Some(value) = &value {
+            self.out.line(&format!("{};", call("private ", &format!("&{value}"))));
+        }
+        let (span, call) = (self.tree[id].span, call(qualifier(start.space), &address));
+        let footprint = Footprint {
+            origin,
+            span,
+            address,
+            offsets: vec![0],
+            width: width.to_string(),
+            grain: layout(ty, span)?.size,
+        };
+        let kind = if is_write { Use::Write } else { Use::ReadParts };
+        let watching = self.watching(&footprint, kind, value.as_deref())?;
+        self.guarded_call(id, checks, is_write, [&watching, &call])
     }
 
     pub(super) fn atomic(
@@ -120,7 +134,7 @@ impl<'r> Printer<'r> {
         if let Some(expected) = expected {
             let (address, variable) = self.stand_in(arguments[1])?;
             let place = self.reached(id, arguments[1], &expected, "0")?;
-            let read = format!("{variable} = {};", place.read());
+            let read = self.reading(&place, &variable)?;
             self.guarded(place.checks, false, &read);
             codes.insert(0, address);
             write_back = Some((expected, variable));
@@ -136,11 +150,21 @@ impl<'r> Printer<'r> {
             ),
         );
         let call = format!("{}({})", builtin.name, codes.join(", "));
+        let sets = ["xchg", "init", "store", "flag_clear", "atomic_exchange"]
+            .iter()
+            .any(|part| builtin.name.contains(part));
+        let kind = match builtin.effect {
+            Effect::AtomicLoad => Use::AtomicRead,
+            _ if sets && !builtin.name.contains("cmp") => Use::AtomicSet,
+            _ => Use::AtomicUpdate,
+        };
+        let watching = self.watching_atomic(&place, kind)?;
         let result =
-            self.guarded_call(id, place.checks, builtin.effect != Effect::AtomicLoad, &call)?;
+            self.guarded_call(id, place.checks, kind != Use::AtomicRead, [&watching, &call])?;
         if let Some((expected, variable)) = write_back {
             let place = self.reached(id, arguments[1], &expected, "0")?;
-            let write = format!("if (!{}) {}", result.clone().code(), place.write(variable));
+            let write =
+                format!("if (!{}) {}", result.clone().code(), self.writing(&place, variable)?);
             self.guarded(place.checks, true, &write);
         }
         Ok(result)
@@ -160,10 +184,10 @@ impl<'r> Printer<'r> {
         self.out.line(&format!("for ({index} = {LOCAL_LINEAR_ID}; {index} < {} && s->me.site == 0; {index} += {step}) {{", numbers[0]));
         let (_, variable) = self.stand_in(arguments[1])?;
         let place = self.reached(id, arguments[1], &from, &strided(&from))?;
-        let read = format!("{variable} = {};", place.read());
+        let read = self.reading(&place, &variable)?;
         self.guarded(place.checks, false, &read);
         let place = self.reached(id, arguments[0], &to, &strided(&to))?;
-        let write = place.write(variable);
+        let write = self.writing(&place, variable)?;
         self.guarded(place.checks, true, &write);
         self.out.line("}");
         Ok(Value::Code("0".into()))

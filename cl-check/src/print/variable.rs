@@ -41,6 +41,7 @@ impl Printer<'_> {
             _ if variable.is_static || self.frame.tables.contains(&id) => Home::Constant,
             Some(_) => Home::Entry,
             None if self.report.pointers.outlived.contains(&id) => Home::Entry,
+            None if self.has_marks(id) && self.survey.addressed.contains(&id) => Home::Entry,
             None => Home::Function,
         }
     }
@@ -158,6 +159,7 @@ impl Printer<'_> {
         if !is_fresh && !matches!(variable.initializer, Some(Initializer::Value(_))) {
             let ty = self.types.in_memory(&variable.ty.ty, variable.span)?;
             self.out.line(&format!("{lvalue} = {};", zero(&variable.ty.ty, &ty)));
+            self.clear_marks(id)?;
         }
         variable
             .initializer

@@ -105,6 +105,9 @@ pub enum GuardReason {
     Complexity,
     /// The text was not made for this launch, and has guards that the launch may not need.
     Shared,
+    /// It is one of the sanitizer's tests, which no list of guards has.
+    #[doc(hidden)]
+    Sanitizer,
 }
 
 impl std::fmt::Display for GuardReason {
@@ -118,6 +121,7 @@ impl std::fmt::Display for GuardReason {
                 "the kernel has a `goto`, a nested `case` or too much code to prove"
             }
             Self::Shared => "this build of the kernel has all its guards",
+            Self::Sanitizer => "the sanitizer is on",
         })
     }
 }

@@ -24,7 +24,8 @@ pub fn force_portable(queue: &Queue, is_forced: bool) {
 /// `K` includes the kernel's type arguments, and `variant` is a text that tells its builds apart.
 /// The caller launches the kernel itself, because a closure would hide its own caller from profiles.
 pub(super) fn attempt<'a, K: 'static>(queue: &'a Queue, variant: &'a str) -> Option<Attempt<'a>> {
-    if !queue.device().quirks().takes_ptx {
+    // The sanitizer cannot see into their assembly.
+    if !queue.device().quirks().takes_ptx || queue.context().is_sanitizing() {
         return None;
     }
     queue.attached::<Tuning>().attempt(TypeId::of::<K>(), variant)

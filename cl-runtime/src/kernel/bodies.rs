@@ -1,6 +1,6 @@
 //! Reads the bodies of a source as one device's compiler would.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt::Write;
 use std::sync::{Arc, Mutex};
 
@@ -53,6 +53,18 @@ impl Bodies<'_> {
     /// A tree for which no compiler has been run. Conditions that need one have their usual answers.
     pub fn guess(self) -> Option<Arc<Tree>> {
         self.recent_or_new(false).ok()?.ok()
+    }
+
+    /// Prints the compiler's warnings on the source to standard error, once in a process.
+    pub fn show_warnings(self, name: &str) {
+        static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+        // A source that the compiler refuses has no warnings. Its own build says what is wrong.
+        if let Ok(warnings) = self.context.warnings(self.device, name, self.text, self.options)
+            && !warnings.is_empty()
+            && lock(&SHOWN).insert(warnings.clone())
+        {
+            eprintln!("{warnings}");
+        }
     }
 
     fn recent_or_new(self, must_be_exact: bool) -> Result<Outcome> {

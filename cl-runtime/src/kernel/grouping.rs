@@ -58,13 +58,17 @@ impl Grouping {
     pub(super) const UNKNOWN: Self =
         Self { paddable: 0, private_bytes: 0..=0, twin: Twin::Impossible };
 
-    /// `pads` says whether its text has the added work-items return.
-    pub(super) fn of_checked(outline: &Outline, pads: bool) -> Self {
+    /// `pads` says whether its text has the added work-items return. The sanitizer adds `marks` bytes to each.
+    pub(super) fn of_checked(outline: &Outline, pads: bool, marks: u64) -> Self {
         let paddable = if outline.ignores_groups && pads { *outline.dimensions.end() } else { 0 };
         // The guarded text copies a struct that is read under a guard.
         let (least, most) = outline.private_bytes.clone().into_inner();
         let twin = if outline.ignores_groups { Twin::Needless } else { Twin::Impossible };
-        Self { paddable, private_bytes: least..=most.saturating_mul(2), twin }
+        Self {
+            paddable,
+            private_bytes: least.saturating_add(marks)..=most.saturating_mul(2 + marks.min(1)),
+            twin,
+        }
     }
 
     /// Whether the kernel itself takes any work-groups, and as much padding as `paddable` says.

@@ -6,7 +6,7 @@
 //! [`Parameter`]s. From there on they are alike: [`adapt`] rebuilds the kernel if its driver would
 //! mishandle that list, and a [`KernelObject`] holds what each launch needs.
 //!
-//! A [`checked`] kernel is not adapted. Its [`bodies`] are read for the device, and it has an object for each
+//! A [`checked`] kernel is not adapted, and neither is a sanitized one, which runs as if it were checked. Its [`bodies`] are read for the device, and it has an object for each
 //! set of guards that its launches have needed. [`grouping`] uses the body of any kernel to choose work-groups.
 
 mod adapt;
@@ -21,7 +21,7 @@ pub(crate) mod run_time;
 
 pub(crate) use adapt::LoneImage;
 pub(crate) use checked::{
-    CheckedObject, CheckedSource, Choice, Guarding, Numbers, Recalled, Variant, written,
+    CheckedObject, CheckedSource, Choice, Guarding, Numbers, Recalled, Scrutiny, Variant, written,
 };
 pub(crate) use grouping::Grouping;
 pub(crate) use launchable::Launchable;

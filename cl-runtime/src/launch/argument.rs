@@ -24,8 +24,10 @@ pub enum Quality {
 }
 
 /// One argument, with its type erased. The kernel's parameter has the type.
+#[derive(Clone)]
 pub struct Argument<'a>(pub(super) Payload<'a>);
 
+#[derive(Clone)]
 #[repr(u64)] // A tag of its own is quicker to test than one that is hidden in `Number`'s.
 pub(super) enum Payload<'a> {
     /// It is a pointer and no slice of bytes, because a value's padding is uninitialized.

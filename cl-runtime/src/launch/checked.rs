@@ -3,17 +3,16 @@
 
 use cl_check::{Entry, Facts, Input};
 
-use super::admit;
 use super::argument::{Argument, Payload, Quality};
 use super::enqueue::Launch;
 use super::grid::Grid;
 use super::window::Windows;
+use super::{admit, shadow};
 use crate::Result;
 use crate::kernel::{
-    CheckedObject, CheckedSource, Choice, Numbers, Parameter, Recalled, Variant, written,
+    CheckedObject, CheckedSource, Choice, Numbers, Parameter, Recalled, Scrutiny, Variant, written,
 };
 use crate::ordering::Access;
-use crate::profile::Label;
 
 /// The guarded text declares local memory as vectors of at least this size, which a driver aligns.
 const LOCAL_ALIGNMENT: u64 = 16;
@@ -116,6 +115,17 @@ impl Launch<'_> {
         }
     }
 
+    /// The launch of a kernel that is not declared as a checked one, and runs as one for the sanitizer.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Launch::enqueue_checked`].
+    #[cold]
+    pub(super) unsafe fn enqueue_sanitized(self, kernel: &mut CheckedObject) -> Result<()> {
+        // SAFETY: the caller's promise is the same, and nothing is recalled.
+        unsafe { self.enqueue_anew(kernel, None) }
+    }
+
     /// # Safety
     ///
     /// As for [`Launch::enqueue_checked`], and `known` is what the kernel has recalled of this launch.
@@ -124,7 +134,10 @@ impl Launch<'_> {
         kernel: &mut CheckedObject,
         known: Option<Recalled>,
     ) -> Result<()> {
-        self.refuse_shared_writes(&kernel.source)?;
+        let scrutiny = kernel.source.scrutiny;
+        if scrutiny != Scrutiny::Sanitized {
+            self.refuse_shared_writes(&kernel.source)?;
+        }
         let (queue, arguments, mut grid) = (self.queue, self.arguments, *self.grid);
         let has_offset = |Argument(payload): &Argument| match payload {
             Payload::Memory(region, _) => region.start > 0,
@@ -133,6 +146,8 @@ impl Launch<'_> {
         let entry = Entry {
             pads: kernel.source.outline.ignores_groups && grid.may_need_padding(queue.device()),
             has_offsets: arguments.iter().any(has_offset),
+            has_aliases: scrutiny != Scrutiny::Checked
+                && shadow::has_aliases(self, &kernel.source.parameters),
         };
         let answer = |parameters: &[Parameter], input| Typed(self).answer(parameters, input);
         let Choice { variant, source, facts, grouped } =
@@ -145,33 +160,31 @@ impl Launch<'_> {
             .then(|| Windows::open(&source.parameters, arguments, queue))
             .transpose()?;
         let windows = windows.as_ref();
+        let launch = Launch { grid: &grid, ..self };
         // SAFETY: the arguments have been admitted, and go without windows only if none may need one.
         // The variant has a guard on each access that has not been proved for this grid and these
         // arguments. If `grouped` has added work-items, the variant has those return at once.
         unsafe {
             self.set_arguments(&mut variant.object.raw, &source.parameters, windows)?;
-            self.set_facts(variant, source, facts, windows)?;
-            let label =
-                Label { guards: variant.guards.as_ref().map(|(list, _)| list), ..self.label };
-            Launch { label, grid: &grid, ..self }.submit(
-                &variant.object.raw,
-                &variant.object.limits,
-                variant.object.rota.as_ref(),
-                windows,
-            )?;
+            self.gather_facts(variant, source, facts, windows)?;
+            if variant.shadow.is_some() {
+                launch.submit_with_shadow(variant, facts, windows)?;
+            } else {
+                launch.submit_with_facts(variant, facts, windows)?;
+            }
         }
         // The facts of an image or a sampler are not among a launch's sizes, and a null pointer needs a stand-in.
         let is_plain = |Argument(payload): &Argument| {
             !matches!(payload, Payload::Image(..) | Payload::Sampler(_) | Payload::Null)
         };
         if let Some(grouped) =
-            grouped.filter(|_| variant.guards.is_none() && arguments.iter().all(is_plain))
+            grouped.filter(|_| variant.accused.is_none() && arguments.iter().all(is_plain))
         {
             *grouped = Some(grid.words());
         }
         if grid.is_empty() {
             return Ok(());
-        } else if variant.guards.is_some() {
+        } else if variant.accused.is_some() {
             queue.context().verdicts().count_launch();
         }
         windows.map_or(Ok(()), |windows| windows.write_back(arguments, queue))
@@ -187,12 +200,12 @@ impl Launch<'_> {
         Ok(())
     }
 
-    /// Sets the facts of a guarded text, after the kernel's own arguments. `facts` is room for them.
+    /// Puts what a guarded text is told of the grid and the arguments into `facts`, and sets each null pointer.
     ///
     /// # Safety
     ///
     /// `variant` has been built from `source`, whose parameters the arguments are for.
-    unsafe fn set_facts(
+    unsafe fn gather_facts(
         self,
         variant: &mut Variant,
         source: &CheckedSource,
@@ -201,9 +214,9 @@ impl Launch<'_> {
     ) -> Result<()> {
         let (raw, dims) = (&mut variant.object.raw, self.grid.global().len());
         let number = variant
-            .guards
+            .accused
             .as_ref()
-            .map_or(0, |(_, accused)| accused.launch(self.label.call_site, dims));
+            .map_or(0, |accused| accused.launch(self.label.call_site, dims));
         facts.start(number, self.grid.shape().0);
         for (index, (argument @ Argument(payload), parameter)) in
             self.arguments.iter().zip(&source.parameters).enumerate()
@@ -235,14 +248,6 @@ impl Launch<'_> {
                 }
                 Payload::Value(..) | Payload::Number(..) | Payload::Text(_) => {}
             }
-        }
-        // The driver keeps an argument until it is set again.
-        if variant.takes_facts && *facts != variant.facts {
-            let (slot, words) = (source.parameters.len() as u32, facts.words());
-            variant.facts.clear();
-            // SAFETY: the guarded text takes a struct of these words by value, after its own parameters.
-            unsafe { raw.set_value(slot, words.as_ptr().cast(), size_of_val(words)) }?;
-            std::mem::swap(facts, &mut variant.facts);
         }
         Ok(())
     }

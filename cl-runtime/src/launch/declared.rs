@@ -75,7 +75,10 @@ unsafe fn run(
         match (kernel, declaration.is_checked) {
             (Launchable::Unchecked(object), false) => launch.enqueue(object),
             (Launchable::Checked(object), true) => launch.enqueue_checked(object),
-            _ => unreachable!("the declaration has decided its kind"),
+            (Launchable::Checked(object), false) => launch.enqueue_sanitized(object),
+            (Launchable::Unchecked(_), true) => {
+                unreachable!("the declaration has decided its kind")
+            }
         }
     }
 }

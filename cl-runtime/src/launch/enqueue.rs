@@ -11,12 +11,14 @@
 //!
 //! A checked kernel takes the same steps, and two more, in [`checked`](super::checked).
 
+use cl_check::Facts;
+
 use super::admit;
 use super::argument::{Argument, Payload};
 use super::grid::Grid;
 use super::window::Windows;
 use crate::driver::{self, Command, Place};
-use crate::kernel::{KernelLimits, KernelObject, Parameter};
+use crate::kernel::{KernelLimits, KernelObject, Parameter, Variant};
 use crate::ordering::{Rota, Turn};
 use crate::profile::Label;
 use crate::{Queue, Result};
@@ -73,6 +75,32 @@ impl Launch<'_> {
             return Ok(());
         }
         windows.write_back(self.arguments, self.queue)
+    }
+
+    /// Sets the `facts` of a guarded text, and submits it.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Launch::submit`], but for the facts. Those are this launch's.
+    pub unsafe fn submit_with_facts(
+        self,
+        variant: &mut Variant,
+        facts: &mut Facts,
+        windows: Option<&Windows>,
+    ) -> Result<()> {
+        let KernelObject { raw, parameters, limits, rota, .. } = &mut variant.object;
+        // The driver keeps an argument until it is set again.
+        if variant.takes_facts && *facts != variant.facts {
+            let (slot, words) = (parameters.len() as u32, facts.words());
+            variant.facts.clear();
+            // SAFETY: the guarded text takes a struct of these words by value, after its own parameters.
+            unsafe { raw.set_value(slot, words.as_ptr().cast(), size_of_val(words)) }?;
+            std::mem::swap(facts, &mut variant.facts);
+        }
+        let label =
+            Label { guards: Some(&variant.guards).filter(|list| !list.is_empty()), ..self.label };
+        // SAFETY: the caller vouches for the other arguments, and for the kernel on this grid.
+        unsafe { Launch { label, ..self }.submit(raw, limits, rota.as_ref(), windows) }
     }
 
     /// # Safety
@@ -135,7 +163,7 @@ impl Launch<'_> {
                         (None, Place::Object(whole, _)) => raw.set_memory(slot, Some(whole)),
                         (None, Place::Usm(usm, _)) => raw.set_usm(slot, usm, start),
                     },
-                    // `set_facts` gives it memory.
+                    // `gather_facts` gives it memory.
                     Payload::Null if parameter.is_guarded => Ok(()),
                     other => other.set(raw, slot, size, self.queue),
                 }

@@ -17,6 +17,7 @@ pub(crate) mod declared;
 mod enqueue;
 mod grid;
 mod local;
+mod shadow;
 mod signature;
 mod typed;
 mod window;

@@ -9,7 +9,7 @@ use super::grid::Grid;
 use super::signature::KernelSignature;
 use crate::error::fail;
 use crate::kernel::run_time::Trust;
-use crate::kernel::{Guarding, KernelLimits, Launchable, blame, run_time};
+use crate::kernel::{Guarding, KernelLimits, Launchable, Scrutiny, blame, run_time};
 use crate::profile::Label;
 use crate::sync::lock;
 use crate::{Context, Program, Queue, Result, driver};
@@ -189,8 +189,10 @@ impl<S: KernelSignature> TypedKernel<S> {
         let outcome = self.object_for(queue).and_then(|object| {
             let mut object = lock(object);
             let dims = match &*object {
-                Launchable::Checked(object) => object.source.outline.dimensions.clone(),
-                Launchable::Unchecked(_) => 1..=3,
+                Launchable::Checked(object) if object.source.scrutiny != Scrutiny::Sanitized => {
+                    object.source.outline.dimensions.clone()
+                }
+                _ => 1..=3,
             };
             grid.check_shape(dims.into_inner(), true)?;
             grid.fit(queue.device(), object.limits())?;

@@ -21,7 +21,7 @@ const VARIABLE: &str = "CL_RUNTIME_TRACE";
 const TAIL: &str = "\n]}\n";
 
 static TRACE: LazyLock<Result<Option<Mutex<Output>>>> = LazyLock::new(|| {
-    let Setting::Path(path) = Setting::of(VARIABLE) else { return Ok(None) };
+    let Setting::Value(path) = Setting::of(VARIABLE) else { return Ok(None) };
     Output::create(&path).map(|output| Some(Mutex::new(output))).map_err(|error| {
         let message = format!("{VARIABLE}: cannot write a trace to {}: {error}", path.display());
         Error::new(ErrorKind::InvalidInput, message).caused_by(error)

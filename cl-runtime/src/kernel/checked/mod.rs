@@ -14,7 +14,7 @@ mod variant;
 
 pub(crate) use recent::Numbers;
 use recent::Recent;
-pub(crate) use source::{CheckedSource, written};
+pub(crate) use source::{CheckedSource, Scrutiny, written};
 pub(super) use source::{Unguarded, unreadable};
 use variant::Plan;
 pub(crate) use variant::Variant;
@@ -113,7 +113,11 @@ impl CheckedObject {
     pub fn built_limits(&mut self, context: &Context) -> Result<&KernelLimits> {
         if self.variants.is_empty() {
             let mut plan = Plan {
-                entry: Entry { pads: self.source.outline.ignores_groups, has_offsets: false },
+                entry: Entry {
+                    pads: self.source.outline.ignores_groups,
+                    has_offsets: false,
+                    has_aliases: false,
+                },
                 ..self.wanted.clone()
             };
             plan.kept.iter_mut().for_each(|kept| self.prover.expect(kept));
@@ -199,7 +203,9 @@ impl CheckedObject {
                 self.settle(context)?
             }
         };
-        Ok((index, Some(self.remember(launch, index))))
+        // The sanitizer's variant also rests on which arguments overlap, and that is not among the numbers.
+        let is_plain = self.source.scrutiny == Scrutiny::Checked;
+        Ok((index, is_plain.then(|| self.remember(launch, index))))
     }
 
     /// Puts the launch that has just been proved among the recent ones, and gives its index there.
@@ -214,7 +220,7 @@ impl CheckedObject {
             wanted.kept.as_ref().is_none_or(|kept| kept.covers(retried))
         };
         // With a guard, another value of a scalar might prove more.
-        if self.variants[variant].guards.is_none()
+        if self.variants[variant].guards.is_empty()
             && let Some(widened) = recent.widen(launch, variant, holds_with_only)
         {
             return widened;
@@ -226,7 +232,7 @@ impl CheckedObject {
     fn find(&self, suits: impl Fn(&Plan) -> bool) -> Option<usize> {
         self.variants
             .iter()
-            .position(|one| suits(&one.plan) && !(self.demands_proof && one.guards.is_some()))
+            .position(|one| suits(&one.plan) && (!self.demands_proof || one.guards.is_empty()))
     }
 
     /// Builds the wanted variant. Once there are too many, it finds or builds one that more launches can share.

@@ -9,7 +9,7 @@ use cl_syntax::{Passing, Type};
 use crate::error::fail;
 use crate::kernel::bodies::Bodies;
 use crate::kernel::parameter::Parameter;
-use crate::{Device, DeviceKind, Error, ErrorKind, Result};
+use crate::{Context, Device, DeviceKind, Error, ErrorKind, Result, sanitizer};
 
 /// A kernel that is to be checked.
 pub(in crate::kernel) struct Unguarded<'a> {
@@ -20,6 +20,39 @@ pub(in crate::kernel) struct Unguarded<'a> {
     pub parameters: Vec<Parameter>,
     /// Whether the context is to keep its programs, for the other queues that launch the same declaration.
     pub is_shared: bool,
+    pub scrutiny: Scrutiny,
+}
+
+/// Why a kernel runs as a guarded text.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scrutiny {
+    Checked,
+    CheckedAndSanitized,
+    /// Somebody vouches for it, so it keeps all that such a kernel may be launched with.
+    Sanitized,
+}
+
+impl Scrutiny {
+    /// It is `None` for a kernel whose own source goes to the driver.
+    pub(in crate::kernel) fn of(
+        context: &Context,
+        names: [&str; 2],
+        is_checked: bool,
+    ) -> Result<Option<Self>> {
+        Ok(match (is_checked, context.sanitizes(names)?) {
+            (true, false) => Some(Self::Checked),
+            (true, true) => Some(Self::CheckedAndSanitized),
+            (false, is_sanitized) => is_sanitized.then_some(Self::Sanitized),
+        })
+    }
+
+    /// The error for the kernel `name`, which has something that cannot be guarded or sanitized.
+    pub(in crate::kernel) fn refusal(self, name: &str, why: &cl_syntax::Error) -> Error {
+        match self {
+            Self::Checked => unreadable(ErrorKind::Build, "it cannot be checked", why),
+            _ => unreadable(ErrorKind::Build, &sanitizer::refusal(name), why),
+        }
+    }
 }
 
 /// All that the variants of a checked kernel are printed and built from.
@@ -31,6 +64,7 @@ pub(crate) struct CheckedSource {
     pub(super) options: Options,
     pub(super) build_options: String,
     pub(super) is_shared: bool,
+    pub scrutiny: Scrutiny,
     pub outline: Outline,
     pub parameters: Vec<Parameter>,
     /// For each parameter that the kernel may write through, the place of that write.
@@ -52,7 +86,8 @@ impl Unguarded<'_> {
     pub(super) fn examine(self) -> Result<(CheckedSource, Prover)> {
         let kernel = self.find()?;
         let Self {
-            bodies: Bodies { device, options, .. },
+            bodies: bodies @ Bodies { device, options, .. },
+            scrutiny,
             tree,
             names: [_, name],
             mut parameters,
@@ -69,9 +104,13 @@ impl Unguarded<'_> {
             hides_divergent_loops: device.quirks().misjudges_loops,
             hides_counters: device.quirks().is_confused_by_counters,
             avoids_merged_ids: device.quirks().breaks_on_merged_ids,
+            sanitizes: scrutiny != Scrutiny::Checked,
             takes_assembly: device.quirks().takes_ptx,
             ..Options::default()
         };
+        if options.sanitizes && sanitizer::shows_warnings() {
+            bodies.show_warnings(name);
+        }
         let outcome: Result<_, Flaw> = cl_syntax::with_deep_stack(|| {
             let report = cl_check::examine(&tree, kernel)?;
             let write = |index| {
@@ -86,7 +125,9 @@ impl Unguarded<'_> {
             ))
         });
         let (prover, outline, writes) = outcome.map_err(|flaw| {
-            unreadable(ErrorKind::Build, "it cannot be checked", &tree.explain(&flaw))
+            let scrutiny =
+                if scrutiny == Scrutiny::Sanitized { scrutiny } else { Scrutiny::Checked };
+            scrutiny.refusal(name, &tree.explain(&flaw))
         })?;
         let (device, name) = (device.clone(), name.into());
         let source = CheckedSource {
@@ -97,6 +138,7 @@ impl Unguarded<'_> {
             options,
             build_options,
             is_shared,
+            scrutiny,
             outline,
             parameters,
             writes,

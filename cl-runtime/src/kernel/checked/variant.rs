@@ -2,17 +2,21 @@
 
 use std::sync::Arc;
 
-use cl_check::{Entry, Facts, Guarded, Kept, Options, Proof};
+use cl_check::{Entry, Facts, Guarded, Kept, Options, Proof, Shadow};
 use cl_syntax::tree::Tree;
 
-use super::source::{CheckedSource, unreadable};
+use super::source::CheckedSource;
+use crate::error::fail;
 use crate::kernel::grouping::Grouping;
 use crate::kernel::object::KernelObject;
 use crate::kernel::parameter::Parameter;
 use crate::program::Recipe;
 use crate::source::DriverText;
 use crate::verdicts::{Accused, DeviceRecord};
-use crate::{Context, ErrorKind, Guard, Result};
+use crate::{Context, ErrorKind, Guard, Result, sanitizer};
+
+/// The sanitizer changes each word of its shadow atomically.
+const WIDE_ATOMICS: &str = "cl_khr_int64_base_atomics";
 
 /// What a variant is printed with. The default suits every launch.
 #[derive(Clone, Default, PartialEq)]
@@ -27,6 +31,7 @@ impl Plan {
     pub fn covers(&self, other: &Self) -> bool {
         let has_guards = |own: &Kept| other.kept.as_ref().is_some_and(|other| own.covers(other));
         self.entry.has_offsets >= other.entry.has_offsets
+            && self.entry.has_aliases >= other.entry.has_aliases
             && self.kept.as_ref().is_none_or(has_guards)
     }
 }
@@ -34,8 +39,11 @@ impl Plan {
 pub(crate) struct Variant {
     pub(super) plan: Plan,
     pub object: KernelObject,
-    /// If it has any guards: each of them, and what explains its faults.
-    pub guards: Option<(Arc<[Guard]>, Arc<Accused>)>,
+    pub guards: Arc<[Guard]>,
+    /// What explains its faults, if it can have any.
+    pub accused: Option<Arc<Accused>>,
+    /// It has one if it is sanitized and may write global or local memory.
+    pub shadow: Option<Shadow>,
     /// It has one if its text takes the record, or a null pointer, for which the record stands in.
     pub record: Option<Arc<DeviceRecord>>,
     /// Whether its text takes facts, and those that the driver has been given last.
@@ -47,18 +55,20 @@ impl CheckedSource {
     pub(super) fn print(&self, proof: Proof, entry: Entry) -> Result<Guarded> {
         let options = Options { proof, entry, ..self.options.clone() };
         cl_syntax::with_deep_stack(|| cl_check::examine(&self.tree, self.kernel)?.guard(&options))
-            .map_err(|flaw| {
-                unreadable(ErrorKind::Build, "it cannot be checked", &self.tree.explain(&flaw))
-            })
+            .map_err(|flaw| self.scrutiny.refusal(&self.name, &self.tree.explain(&flaw)))
     }
 
     /// Builds `guarded`, which has been printed for `plan`.
     pub(super) fn build(&self, context: &Context, plan: Plan, guarded: Guarded) -> Result<Variant> {
         let Self { device, name, tree, parameters, .. } = self;
         let own_bytes: usize = parameters.iter().map(Parameter::argument_bytes).sum();
+        let pointers = 1 + usize::from(guarded.shadow.is_some());
         device.check_argument_bytes(
-            own_bytes + guarded.fact_words * size_of::<u64>() + size_of::<usize>(),
+            own_bytes + guarded.fact_words * size_of::<u64>() + pointers * size_of::<usize>(),
         )?;
+        if guarded.shadow.is_some() && !device.has_extension(WIDE_ATOMICS) {
+            fail!(Unsupported, "{}: {device} lacks `{WIDE_ATOMICS}`", sanitizer::refusal(name));
+        }
         let recipe = Recipe { name, text: &guarded.text, options: &self.build_options };
         let program = if self.is_shared {
             context.program(device, recipe)
@@ -80,17 +90,26 @@ impl CheckedSource {
         }
         let object = KernelObject::around(raw, &guarded.name, device, parameters.clone())?;
         let object = KernelObject {
-            grouping: Grouping::of_checked(&self.outline, plan.entry.pads),
+            grouping: Grouping::of_checked(&self.outline, plan.entry.pads, guarded.mark_bytes),
             ..object
         };
-        let list = Arc::from_iter(guarded.guards().map(|(span, reason)| {
+        let guards = Arc::from_iter(guarded.guards().map(|(span, reason)| {
             let place = tree.place(span);
             Guard { file: (*place.file).into(), line: place.line, reason }
         }));
-        let takes_facts = guarded.takes_facts;
-        let guards = (!list.is_empty())
-            .then(|| (list, context.verdicts().admit(name, tree.clone(), guarded)));
-        Ok(Variant { plan, object, guards, record, takes_facts, facts: Facts::default() })
+        let (takes_facts, shadow) = (guarded.takes_facts, guarded.shadow.clone());
+        let accused =
+            guarded.can_fault().then(|| context.verdicts().admit(name, tree.clone(), guarded));
+        Ok(Variant {
+            plan,
+            object,
+            guards,
+            accused,
+            shadow,
+            record,
+            takes_facts,
+            facts: Facts::default(),
+        })
     }
 }
 

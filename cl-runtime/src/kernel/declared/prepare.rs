@@ -6,7 +6,7 @@ use super::declaration::{CTexts, Declaration, Signature};
 use super::text::KernelText;
 use crate::kernel::adapt::Original;
 use crate::kernel::bodies::Bodies;
-use crate::kernel::checked::{CheckedObject, Guarding, Unguarded, unreadable};
+use crate::kernel::checked::{CheckedObject, Guarding, Scrutiny, Unguarded, unreadable};
 use crate::kernel::launchable::Launchable;
 use crate::kernel::object::KernelObject;
 use crate::kernel::parameter::{Parameter, check_support};
@@ -20,8 +20,9 @@ pub(super) fn object(text: &KernelText, queue: &Queue) -> Result<Launchable> {
     let (declaration, device) = (text.declaration, queue.device());
     device.check_standard(declaration.source.standard)?;
     check_support(&parameters(text, &declaration.signatures[0]), device, false)?;
-    if declaration.is_checked {
-        return checked(text, queue);
+    let names = [&*text.close(declaration.signatures[0].name), declaration.name];
+    if let Some(scrutiny) = Scrutiny::of(queue.context(), names, declaration.is_checked)? {
+        return checked(text, queue, scrutiny);
     }
     let (program, compiled, signature) = build(text, queue)?;
 
@@ -41,8 +42,8 @@ pub(super) fn object(text: &KernelText, queue: &Queue) -> Result<Launchable> {
     KernelObject::new(queue.context(), original).map(Launchable::Unchecked)
 }
 
-/// The object for a checked kernel. Here the front end evaluates the checks on its signature.
-fn checked(text: &KernelText, queue: &Queue) -> Result<Launchable> {
+/// The object for a checked or a sanitized kernel. Here the front end evaluates the checks on its signature.
+fn checked(text: &KernelText, queue: &Queue, scrutiny: Scrutiny) -> Result<Launchable> {
     let (declaration, context, device) = (text.declaration, queue.context(), queue.device());
     let bodies =
         Bodies { context, device, text: &text.unchecked, options: declaration.source.options };
@@ -55,13 +56,18 @@ fn checked(text: &KernelText, queue: &Queue) -> Result<Launchable> {
                 let names = [&*name, declaration.name];
                 let guarding =
                     if declaration.is_proved { Guarding::Never } else { Guarding::AsNeeded };
-                let unguarded = Unguarded { bodies, tree, names, parameters, is_shared: true };
+                let unguarded =
+                    Unguarded { bodies, tree, names, parameters, is_shared: true, scrutiny };
                 return Ok(Launchable::Checked(CheckedObject::new(unguarded, guarding)?.into()));
             }
             Err(why) => refused = Some(why),
         }
     }
     if let Err(why) = bodies.read()? {
+        if scrutiny == Scrutiny::Sanitized {
+            // If the compiler refuses the source too, its error is the one to mend.
+            return build(text, queue).and(Err(scrutiny.refusal(declaration.name, &why)));
+        }
         return Err(unreadable(
             ErrorKind::Build,
             &format!("its source does not build for {device}"),

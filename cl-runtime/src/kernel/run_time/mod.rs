@@ -4,13 +4,13 @@ use cl_syntax::Passing;
 
 use super::adapt::Original;
 use super::bodies::Bodies;
-use super::checked::{CheckedObject, Guarding, Unguarded, unreadable};
+use super::checked::{CheckedObject, Guarding, Scrutiny, Unguarded};
 use super::launchable::Launchable;
 use super::object::KernelObject;
 use super::parameter::{Parameter, check_support};
 use crate::error::fail;
 use crate::program::Recipe;
-use crate::{Device, ErrorKind, KernelInfo, Program, Result};
+use crate::{Device, KernelInfo, Program, Result, sanitizer};
 
 mod compare;
 mod enums;
@@ -44,8 +44,9 @@ pub(crate) fn find(
         let parameters = &compare::confirm(program, built, info, in_rust, trust != Trust::Body)?;
         check_support(parameters, &built.device, true)?;
         enums::check(program, built, parameters)?;
-        if trust == Trust::Nothing {
-            return checked(program, &built.device, name, in_rust, parameters.clone());
+        if let Some(scrutiny) = Scrutiny::of(program.context(), [name; 2], trust == Trust::Nothing)?
+        {
+            return checked(program, &built.device, name, in_rust, parameters.clone(), scrutiny);
         }
         // A rewrite of the kernel needs the C types of its parameters.
         let text = program.whole_source().filter(|_| info.parameters().is_some());
@@ -63,8 +64,12 @@ fn checked(
     name: &str,
     in_rust: &[Parameter],
     parameters: Vec<Parameter>,
+    scrutiny: Scrutiny,
 ) -> Result<Launchable> {
     let Some(text) = program.text() else {
+        if scrutiny == Scrutiny::Sanitized {
+            fail!(Unsupported, "{}: its program has no source", sanitizer::refusal(name));
+        }
         fail!(
             Unsupported,
             "it cannot be checked, since its program has no source; `kernel` gives it with an `unsafe` launch"
@@ -72,15 +77,17 @@ fn checked(
     };
     let bodies =
         Bodies { context: program.context(), device, text: &text, options: program.options() };
-    let tree =
-        bodies.read()?.map_err(|why| unreadable(ErrorKind::Build, "it cannot be checked", &why))?;
-    let unguarded = Unguarded { bodies, tree, names: [name; 2], parameters, is_shared: false };
+    let tree = bodies.read()?.map_err(|why| scrutiny.refusal(name, &why))?;
+    let unguarded =
+        Unguarded { bodies, tree, names: [name; 2], parameters, is_shared: false, scrutiny };
     let object = CheckedObject::new(unguarded, Guarding::AsNeeded)?;
     object.check()?;
     for ((rust, parameter), write) in
         in_rust.iter().zip(&object.source.parameters).zip(&object.source.writes)
     {
-        if let (Passing::GlobalConst, Some(write)) = (rust.passing, write) {
+        if let (Passing::GlobalConst, Some(write)) = (rust.passing, write)
+            && scrutiny != Scrutiny::Sanitized
+        {
             return Err(parameter.blame(super::checked::written(write)));
         }
     }

@@ -37,7 +37,7 @@ impl Slot {
     pub fn find(device: &Device, recipe @ Recipe { name, text, options }: Recipe) -> Option<Self> {
         let (path, is_named) = match Setting::of(VARIABLE) {
             Setting::Off => return None,
-            Setting::Path(path) => (std::path::absolute(path).ok()?, true),
+            Setting::Value(path) => (std::path::absolute(path).ok()?, true),
             Setting::Unset if device.quirks().prefers_source => return None,
             Setting::Unset => {
                 let folder = choose_native_strategy().ok()?.cache_dir().join("cl-runtime");

@@ -3,8 +3,14 @@
 use std::sync::Arc;
 
 use cl_syntax::tree::Span;
+use cl_syntax::{Binary, Number};
 
 use crate::{GuardReason, Guarded, Record};
+
+mod sanitized;
+
+pub(crate) use sanitized::{How, Named};
+pub use sanitized::{OtherAccess, RaceCause};
 
 /// What a work-item has done wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +26,16 @@ pub enum FaultKind {
     Barrier,
     /// It has called a function on an image whose format or sampler does not suit that function.
     ImageFormat,
+    /// The sanitizer has found that it races with another work-item.
+    Race,
+    /// The sanitizer has found that it reads local memory or a private variable that has not been written.
+    Uninitialized,
+    /// The sanitizer has found that its signed arithmetic overflows.
+    Overflow,
+    /// The sanitizer has found that it divides an integer by zero.
+    DivisionByZero,
+    /// The sanitizer has found that it writes an argument that is passed by `&`.
+    ReadOnly,
 }
 
 /// One guard.
@@ -31,6 +47,7 @@ pub(crate) struct Site {
 }
 
 /// What a guard tests, which gives the recorded index and length their meaning.
+#[derive(Clone)]
 pub(crate) enum Test {
     /// Both count elements.
     Element,
@@ -48,6 +65,14 @@ pub(crate) enum Test {
     Sampler(Arc<str>),
     /// The whole group calls this function.
     Together(Arc<str>),
+    /// The sanitizer watches this access. The tag is the number of a [`Named`], and the index counts bytes.
+    Watched { is_atomic: bool },
+    /// The two are the operands of this operator, unless those are vectors.
+    Overflow(Binary, Number),
+    /// The divisor is not zero.
+    Divisor,
+    /// The length is the most barriers that the sanitizer can count.
+    BarrierCount,
 }
 
 /// An argument, a variable, or an array inside one of those.
@@ -71,15 +96,23 @@ pub struct Finding {
     pub message: String,
     /// The argument, the variable or the array.
     pub name: Option<String>,
-    /// The element that was accessed, and how many there are.
-    pub bounds: Option<(i64, u64)>,
+    /// The element that was accessed.
+    pub index: Option<i64>,
+    /// How many elements there are, if it is past those.
+    pub length: Option<u64>,
+    /// The other access, if it is a race.
+    pub other: Option<OtherAccess>,
 }
 
 impl Guarded {
+    fn site(&self, number: u64) -> Option<&Site> {
+        self.sites.get((number as usize).checked_sub(1)?)
+    }
+
     /// The fault in a complete `record`, unless no launch of this kernel can have written that.
     pub fn explain(&self, record: &Record) -> Option<Finding> {
         let [site, tag, index, length] = record.details();
-        let Site { span, is_write, test, .. } = self.sites.get((site as usize).checked_sub(1)?)?;
+        let site @ Site { span, is_write, test, .. } = self.site(site)?;
         // A pointer's tag is twice the number of its object, and 1 more unless the pointer is null.
         let object = (tag as usize / 2).checked_sub(1).and_then(|object| self.objects.get(object));
         let (name, unit) = object.map_or(("", 1), |object| (&object.name, object.unit.max(1)));
@@ -146,14 +179,32 @@ impl Guarded {
                 FaultKind::Barrier,
                 format!("it reaches this `{function}` with only a part of its group"),
             ),
+            Test::Watched { .. } => return self.explain_watched(site, record),
+            Test::Overflow(operator, ty) => {
+                let (sign, b) = (operator.spelling(), length as i64);
+                let what = if ty.lanes == 1 {
+                    format!("{index} {sign} {b}")
+                } else {
+                    format!("a `{sign}` on vectors")
+                };
+                (FaultKind::Overflow, format!("it computes {what}, which overflows `{ty}`"))
+            }
+            Test::Divisor => (FaultKind::DivisionByZero, "it divides an integer by zero".into()),
+            Test::BarrierCount => (
+                FaultKind::Barrier,
+                format!(
+                    "it passes more than {length} barriers, which is all that the sanitizer can count on this grid"
+                ),
+            ),
         };
-        let bounds = (kind == access).then_some((index, length));
         Some(Finding {
             kind,
             span: *span,
             message,
             name: object.map(|object| object.name.clone()),
-            bounds,
+            index: (kind == access).then_some(index),
+            length: (kind == access).then_some(length),
+            other: None,
         })
     }
 }

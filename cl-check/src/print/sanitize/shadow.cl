@@ -1,0 +1,177 @@
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+// The shadow of global memory, or of one work-group's local memory. It has `cells` words in each plane.
+typedef struct {
+    volatile global ulong *words;
+    ulong cells;
+    uint grain;
+    // The first of the two planes for reads, and for atomics, or 0 if the kernel has no such access.
+    uint reads, atomics;
+    // How many barriers the work-item had passed after the last one that fences this memory.
+    uint fenced;
+} shadow;
+
+#define WRITES 0
+#define VALUES 2
+
+// From its high bits to its low, a witness has a group, a work-item of that, a count of barriers and a site.
+typedef struct { ulong own; uint group_shift, item_shift; } witness;
+
+static inline uint bits_for(ulong count) { return 64 - clz(count - 1); }
+
+static inline witness first_witness(ulong group, ulong groups, ulong item, ulong items) {
+    uint group_shift = 64 - bits_for(max(groups, 2UL)), item_shift = group_shift - bits_for(items);
+    return (witness){ group << group_shift | item << item_shift, group_shift, item_shift };
+}
+
+static inline ulong barriers_of(witness me, ulong other) {
+    return (other & ((1UL << me.item_shift) - 1)) >> SITE_BITS;
+}
+
+static inline int is_of_group(witness me, ulong one, ulong other) { return (one ^ other) >> me.group_shift == 0; }
+static inline int is_own(witness me, ulong other) { return (me.own ^ other) >> me.item_shift == 0; }
+
+static inline int is_fenced_off(witness me, shadow in, ulong other) {
+    return is_of_group(me, me.own, other) && barriers_of(me, other) < in.fenced;
+}
+
+static inline int is_unordered(witness me, shadow in, ulong other) {
+    return other != 0 && !is_own(me, other) && !is_fenced_off(me, in, other);
+}
+
+// Makes this access one of the two witnesses of its kind, unless those can stand for it.
+static inline void enlist(witness me, shadow in, volatile global ulong *pair) {
+    ulong first = *pair, old;
+    while (first == 0 || is_fenced_off(me, in, first)) {
+        if ((old = atom_cmpxchg(pair, first, me.own)) == first) return;
+        first = old;
+    }
+    if (is_own(me, first)) return;
+    pair += in.cells;
+    ulong second = *pair;
+    int is_stranger = !is_of_group(me, me.own, first);
+    while (second == 0 || (is_stranger ? is_of_group(me, first, second) : is_fenced_off(me, in, second))) {
+        if ((old = atom_cmpxchg(pair, second, me.own)) == second) return;
+        second = old;
+    }
+}
+
+// One of two witnesses that nothing orders with this access, or else 0.
+static inline ulong rival_in(witness me, shadow in, volatile global ulong *pair, private int *is_any) {
+    ulong other = *pair;
+    if (other == 0) return 0;
+    *is_any = 1;
+    if (!is_unordered(me, in, other)) other = pair[in.cells];
+    return is_unordered(me, in, other) ? other : 0;
+}
+
+// A word of the plane VALUES has these flags, then the writer's `fenced`, and the value in its low half.
+#define IS_WRITTEN (1UL << 63)
+#define HAS_VARIED (1UL << 62)
+#define HAS_VARIED_SINCE_FENCE (1UL << 61)
+#define FENCED_BITS 29
+
+// Notes a write of `value`. It gives an unordered write if the values that have been written differ.
+static inline ulong rival_write(witness me, shadow in, volatile global ulong *cell, uint value) {
+    volatile global ulong *word = cell + VALUES * in.cells;
+    ulong seen = 0, next, old;
+    for (;; seen = old) {
+        int differs = seen != 0 && (uint)seen != value;
+        int is_since_fence = (seen >> 32 & ((1UL << FENCED_BITS) - 1)) == in.fenced;
+        next = IS_WRITTEN | (differs ? HAS_VARIED : seen & HAS_VARIED) | (ulong)in.fenced << 32 | value;
+        if (is_since_fence) next |= differs ? HAS_VARIED_SINCE_FENCE : seen & HAS_VARIED_SINCE_FENCE;
+        if (next == seen || (old = atom_cmpxchg(word, seen, next)) == seen) break;
+    }
+    for (uint plane = WRITES; plane < WRITES + 2 && (next & HAS_VARIED); plane++) {
+        ulong other = cell[plane * in.cells];
+        int counts = (next & HAS_VARIED_SINCE_FENCE) || !is_of_group(me, me.own, other);
+        if (counts && is_unordered(me, in, other)) return other;
+    }
+    return 0;
+}
+
+// Notes an access from `byte` of the shadow on. It gives a witness that races with the access, and
+// how many bytes into the access that is. Or else it gives 0, and how many of the bytes have been written.
+OUTLINED ulong2 touch(witness me, shadow in, ulong byte, use it) {
+    ulong written = 0;
+    for (uint offset = 0; offset < it.width; offset += in.grain) {
+        volatile global ulong *cell = in.words + ((byte + offset) >> (in.grain / 2));
+        volatile global ulong *reads = cell + in.reads * in.cells, *atomics = cell + in.atomics * in.cells;
+        int is_written = 0, is_read;
+        ulong other = 0;
+        if (it.kind == WRITE) {
+            uint value = 0;
+            for (uint k = 0; k < in.grain; k++) value = value << 8 | it.bytes[offset + k];
+            enlist(me, in, cell);
+            other = rival_write(me, in, cell, value);
+        } else {
+            if (IS_ATOMIC(it)) is_written = *atomics != 0;
+            enlist(me, in, IS_ATOMIC(it) ? atomics : reads);
+            other = rival_in(me, in, cell, &is_written);
+        }
+        if (!other && in.reads && (it.kind == WRITE || IS_ATOMIC(it))) other = rival_in(me, in, reads, &is_read);
+        if (!other && in.atomics && !IS_ATOMIC(it)) other = rival_in(me, in, atomics, &is_written);
+        if (other) return (ulong2)(other, offset);
+        written += is_written ? in.grain : 0;
+    }
+    return (ulong2)(0, written);
+}
+
+// Takes one of the `count` shadows of local memory, for a group of so many `items`. Each of those gives
+// up its share at its end. The groups that hold the others are running, so the wait ends.
+OUTLINED uint claim(volatile global ulong *users, uint count, ulong group, ulong items) {
+    uint slot = group % count;
+    while (users[slot] != 0 || atom_cmpxchg(users + slot, 0UL, items) != 0) slot = (slot + 1) % count;
+    return slot;
+}
+
+OUTLINED void wipe(volatile global ulong *words, ulong count, ulong item, ulong items) {
+    for (ulong word = item; word < count; word += items) words[word] = 0;
+}
+
+// An argument or a local variable: its addresses, its first byte in the shadow, and its number.
+typedef struct { ulong base, size, start; uint name; } range;
+
+typedef struct {
+    witness me;
+    shadow in_global, in_local;
+    // Its first read of local memory that nothing had written. A race can turn out to be the cause.
+    work_item doubt;
+} watcher;
+
+// Says whether the access may be made.
+static inline int watch(private work_item *me, private watcher *w, int is_local, range at, ulong address, use it) {
+    ulong byte = address - at.base;
+    if (at.size == 0) return 1;
+    if (at.start == READ_ONLY) {
+        if (it.kind == READ || it.kind == READ_PARTS || it.kind == ATOMIC_READ) return 1;
+        note_finding(me, it.site, at.name, byte, 0, WRITES_READ_ONLY);
+        return 0;
+    }
+    witness own = w->me;
+    own.own |= it.site;
+    shadow in = w->in_global;
+    if (is_local) in = w->in_local;
+    ulong2 found = touch(own, in, at.start + byte, it);
+    if (RARELY(found.x)) {
+        ulong site = found.x & ((1UL << SITE_BITS) - 1);
+        ulong how = !is_of_group(own, own.own, found.x) ? OTHER_GROUP
+            : barriers_of(own, found.x) == barriers_of(own, own.own) ? NO_BARRIER
+            : is_local ? NO_LOCAL_FENCE : NO_GLOBAL_FENCE;
+        note_finding(me, it.site, at.name, byte + found.y, found.x >> own.item_shift, site << 8 | how);
+    } else if (is_local && RARELY(reads_unwritten(it, found.y)) && me->site == 0 && *me->record == 0) {
+        note_finding(&w->doubt, it.site, at.name, byte, 0, UNWRITTEN);
+    }
+    return 1;
+}
+
+static inline void count_barrier(private work_item *me, private watcher *w, uint fences, uint site) {
+    ulong count = barriers_of(w->me, w->me.own) + 1, most = 1UL << min(w->me.item_shift - SITE_BITS, (uint)FENCED_BITS);
+    if (RARELY(count >= most)) {
+        note_fault(me, site, 0, 0, most - 1);
+        return;
+    }
+    w->me.own += 1UL << SITE_BITS;
+    if (fences & CLK_GLOBAL_MEM_FENCE) w->in_global.fenced = count;
+    if (fences & CLK_LOCAL_MEM_FENCE) w->in_local.fenced = count;
+}
