@@ -1,5 +1,7 @@
 //! What the benchmarks share.
 
+pub mod everyday;
+
 /// Any error ends a benchmark.
 pub type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 

@@ -10,4 +10,5 @@ mod exit;
 #[cfg(unix)]
 mod fork;
 mod many_cores;
+mod sanitizer;
 mod trace;

@@ -159,3 +159,24 @@ fn an_option_on_warnings_holds_for_its_own_build_alone() -> Result<()> {
     assert!(program().build()?.warnings()?.contains("k.cl:1:26: warning"));
     Ok(())
 }
+
+#[cl_kernel(source = "kernel void turn(global uint *x) { *x = *x << 5 | *x >> 27; }")]
+fn turn(x: &mut [u32]);
+
+#[test]
+fn a_rotation_runs_or_the_error_says_how_to_have_oclgrind_run_it() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut x = Buffer::from_slice(&queue, &[0x8000_0001])?;
+    let outcome = launch!(queue, 1, turn(&mut x));
+    let is_optimized = std::env::var_os("OCLGRIND_BUILD_OPTIONS").is_none();
+    if queue.device().platform().name() == "Oclgrind" && is_optimized {
+        assert_refused(
+            outcome,
+            ErrorKind::Unsupported,
+            &["llvm.fshl", "OCLGRIND_BUILD_OPTIONS=-cl-opt-disable"],
+        );
+    } else {
+        assert_eq!(outcome.and_then(|()| x.to_vec(&queue))?, [0x30]);
+    }
+    Ok(())
+}

@@ -93,6 +93,8 @@ pub(crate) struct Quirks {
     pub hides_image_functions: bool,
     /// It cannot run a kernel into which a function that returns a struct was inlined.
     pub breaks_on_inlining: bool,
+    /// It cannot make a kernel in which its optimizer has recognized a rotation of bits.
+    pub lacks_rotations: bool,
     /// It can miscompile a barrier that a branch passes over, even if whole groups branch alike.
     pub miscompiles_branches_around_barriers: bool,
     /// In a kernel with a barrier, it can have a whole group run a loop that only some work-items have come to.
@@ -175,6 +177,7 @@ impl Quirks {
                 loses_track_of_fills: true,
                 mishandles_werror: true,
                 breaks_on_inlining: true,
+                lacks_rotations: true,
                 prefers_source: true,
                 is_described_by_its_versions: true,
                 ..usual

@@ -98,7 +98,7 @@ impl Built {
 
     /// A new object for one of its kernels.
     pub fn kernel(&self, name: &str) -> Result<driver::Kernel> {
-        let kernel = kernels::create(&self.raw, name)?;
+        let kernel = kernels::create(&self.raw, &self.device, name)?;
         lock(&self.used).insert(name.into());
         Ok(kernel)
     }

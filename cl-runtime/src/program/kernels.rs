@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::pocl;
 use crate::driver::{self, ArgInfo};
-use crate::{Device, Result};
+use crate::{Device, Error, ErrorKind, Result};
 
 /// A kernel of a [`Program`](crate::Program). It prints as its C signature, as far as that is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,10 +36,10 @@ pub(super) fn list(program: &driver::Program, device: &Device) -> Result<Vec<Ker
     let mut kernels = Vec::new();
     for name in program.kernel_names()? {
         let kernel = program.kernel(&name).map_err(|error| {
-            let hint = if error.is_shortage() {
-                ""
-            } else {
-                "; does it call a function that has no body?"
+            let error = with_cause(error, program, device);
+            let hint = match error.is_shortage() || error.kind() == ErrorKind::Unsupported {
+                true => "",
+                false => "; does it call a function that has no body?",
             };
             error.during(format_args!("kernel `{name}` cannot be made{hint}"))
         })?;
@@ -62,10 +62,27 @@ pub(super) fn list(program: &driver::Program, device: &Device) -> Result<Vec<Ker
 }
 
 /// A new object for the kernel that the source calls `name`, even if PoCL has renamed that kernel.
-pub(super) fn create(program: &driver::Program, name: &str) -> Result<driver::Kernel> {
+pub(super) fn create(
+    program: &driver::Program,
+    device: &Device,
+    name: &str,
+) -> Result<driver::Kernel> {
     program.kernel(name).or_else(|error| {
-        driver::if_told(program.kernel(&format!("{}{name}", pocl::PREFIX)))?.ok_or(error)
+        let renamed = driver::if_told(program.kernel(&format!("{}{name}", pocl::PREFIX)))?;
+        renamed.ok_or_else(|| with_cause(error, program, device))
     })
+}
+
+/// The driver's refusal to make a kernel, or a better error if a rotation is the cause.
+fn with_cause(error: Error, program: &driver::Program, device: &Device) -> Error {
+    // Such a driver's binary is LLVM's bitcode, which spells out the functions that it calls.
+    let has_rotation = |binary: Vec<u8>| binary.windows(8).any(|bytes| bytes == b"llvm.fsh");
+    if !(device.quirks().lacks_rotations && program.binary(device.id()).is_ok_and(has_rotation)) {
+        return error;
+    }
+    let message = "Oclgrind lacks `llvm.fshl`, which its optimizer has made of two shifts that rotate bits; \
+                   set `OCLGRIND_BUILD_OPTIONS=-cl-opt-disable`, or call `rotate`";
+    Error::new(ErrorKind::Unsupported, message).with_code(error.code()).caused_by(error)
 }
 
 impl fmt::Display for KernelInfo {

@@ -28,7 +28,7 @@ pub(super) fn object(text: &KernelText, queue: &Queue) -> Result<Launchable> {
 
     let name = &text.close(signature.name);
     let kernel = program.kernel(name).map_err(|error| {
-        if error.is_shortage() {
+        if error.is_shortage() || error.kind() == ErrorKind::Unsupported {
             return error;
         }
         let message = format!(

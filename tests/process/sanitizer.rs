@@ -1,0 +1,40 @@
+//! `CL_RUNTIME_SANITIZE`, on a program that knows nothing of it.
+
+use cl_runtime::Result;
+use cl_runtime::prelude::*;
+use support::child;
+
+#[cl_kernel(source = "kernel void count(global uint *total) {
+    *total == 7;
+    *total += 1;
+}")]
+fn count(total: &mut [u32]);
+
+#[test]
+fn a_racy_program_runs() -> Result<()> {
+    let queue = Queue::new(&Context::new(&child::device()?)?)?;
+    launch!(queue, 2, count(&mut Buffer::zeroed(&queue, 1)?))?;
+    queue.finish()
+}
+
+fn run_with(value: &str) -> Result<String, String> {
+    let mut command = child::test("sanitizer::a_racy_program_runs");
+    child::outcome(command.env("CL_RUNTIME_SANITIZE", value).spawn().unwrap())
+}
+
+#[test]
+fn the_variable_makes_a_race_fail_the_program_and_shows_warnings() {
+    for value in ["1", "other,count"] {
+        let printed = run_with(value).unwrap_err();
+        assert!(printed.contains("<source>:3:5: a race"), "{printed}");
+        assert!(printed.contains("<source>:2:12: warning"), "{printed}");
+    }
+    for value in ["0", "", "-count"] {
+        run_with(value).unwrap();
+    }
+    let printed = run_with("count;other").unwrap_err();
+    assert!(
+        printed.contains("`CL_RUNTIME_SANITIZE`: \"count;other\" is not a kernel's name"),
+        "{printed}"
+    );
+}
