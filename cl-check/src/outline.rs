@@ -89,7 +89,7 @@ fn private_bytes(survey: &Survey, is_guarded: bool) -> RangeInclusive<u64> {
 }
 
 /// About the size of a type. In a guarded text, a pointer also has its bounds.
-fn size(ty: &Type, is_guarded: bool) -> u64 {
+pub(crate) fn size(ty: &Type, is_guarded: bool) -> u64 {
     match ty.unaligned() {
         _ if !is_guarded || !ty.holds_pointers() => ty.layout().map_or(0, |layout| layout.size),
         Type::Array(element, length) => size(element, true).saturating_mul(count(length)),

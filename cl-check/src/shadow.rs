@@ -88,8 +88,8 @@ pub struct ShadowSize {
 }
 
 impl Shadow {
-    /// Stands for the first byte in the shadow, of an argument that is not to be written.
-    pub(crate) const READ_ONLY: u64 = u64::MAX;
+    /// Is added to an argument's first byte in the shadow, if it is not to be written.
+    pub(crate) const READ_ONLY: u64 = 1 << 63;
 
     /// Adds the shadow's layout to `facts`, after those of all parameters.
     ///
@@ -129,7 +129,8 @@ impl Shadow {
                 return std::mem::replace(&mut local_bytes, end);
             }
             let run = runs.iter().find(|(run, _)| is_written(reach) && run.is_alias_of(reach));
-            run.map_or(Self::READ_ONLY, |(run, start)| start + reach.bytes.start - run.bytes.start)
+            let flag = if reach.is_writable { 0 } else { Self::READ_ONLY };
+            run.map_or(u64::MAX, |(run, start)| flag + start + reach.bytes.start - run.bytes.start)
         }));
         let slots = self.local.map_or(0, |_| groups(local_bytes).max(1));
         let local = self.local.unwrap_or_default();

@@ -5,7 +5,7 @@ use cl_runtime::prelude::*;
 use support::child;
 
 #[cl_kernel(source = "kernel void count(global uint *total) {
-    *total == 7;
+    get_global_id(0) == 7;
     *total += 1;
 }")]
 fn count(total: &mut [u32]);
@@ -27,7 +27,7 @@ fn the_variable_makes_a_race_fail_the_program_and_shows_warnings() {
     for value in ["1", "other,count"] {
         let printed = run_with(value).unwrap_err();
         assert!(printed.contains("<source>:3:5: a race"), "{printed}");
-        assert!(printed.contains("<source>:2:12: warning"), "{printed}");
+        assert!(printed.contains("<source>:2:22: warning"), "{printed}");
     }
     for value in ["0", "", "-count"] {
         run_with(value).unwrap();

@@ -12,6 +12,8 @@ use crate::{Guarded, Record};
 pub enum RaceCause {
     /// The work-items are of one group, and no barrier lies between the accesses.
     MissingBarrier,
+    /// The other access is an asynchronous copy, and no `wait_group_events` lies between the accesses.
+    MissingWait,
     /// A barrier lies between the accesses, and lacks the fence for their memory.
     WrongFence,
     /// The work-items are of different groups, which no barrier orders.
@@ -36,6 +38,7 @@ pub struct OtherAccess {
 pub(crate) enum How {
     Unwritten,
     WritesReadOnly,
+    NoWait,
     NoBarrier,
     NoLocalFence,
     NoGlobalFence,
@@ -44,11 +47,12 @@ pub(crate) enum How {
 
 impl How {
     /// The same list in C. A guard's fault has 0.
-    pub const DEFINITION: &str = "enum { UNWRITTEN = 1, WRITES_READ_ONLY, NO_BARRIER, NO_LOCAL_FENCE, NO_GLOBAL_FENCE, OTHER_GROUP };\n";
+    pub const DEFINITION: &str = "enum { UNWRITTEN = 1, WRITES_READ_ONLY, NO_WAIT, NO_BARRIER, NO_LOCAL_FENCE, NO_GLOBAL_FENCE, OTHER_GROUP };\n";
 
     pub fn of(word: u64) -> Option<Self> {
         use How::*;
-        let all = [Unwritten, WritesReadOnly, NoBarrier, NoLocalFence, NoGlobalFence, OtherGroup];
+        let all =
+            [Unwritten, WritesReadOnly, NoWait, NoBarrier, NoLocalFence, NoGlobalFence, OtherGroup];
         all.get(usize::from(word as u8).checked_sub(1)?).copied()
     }
 
@@ -112,6 +116,11 @@ impl Guarded {
         let (kind, rest, cause) = match how {
             How::Unwritten => (FaultKind::Uninitialized, "which has not been written", None),
             How::WritesReadOnly => (FaultKind::ReadOnly, "which is passed by `&`", None),
+            How::NoWait => (
+                FaultKind::Race,
+                "and nothing has waited for an asynchronous copy",
+                Some(RaceCause::MissingWait),
+            ),
             How::NoBarrier => (
                 FaultKind::Race,
                 "and a barrier is missing between that and another work-item's access",

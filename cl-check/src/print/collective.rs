@@ -112,7 +112,7 @@ impl Printer<'_> {
         if builtin.effect == Effect::Wait {
             (name, codes) = ("barrier", vec![FENCES.into()]);
         }
-        self.count_barrier(id, name, &codes)?;
+        self.count_barrier(id, builtin, &codes)?;
         // An id that is out of range could index the driver's own memory.
         for (index, code) in codes.iter_mut().enumerate().skip(1) {
             match builtin.effect {

@@ -201,9 +201,7 @@ impl Printer<'_> {
         Ok(match (from, to) {
             (_, Type::Sampler) => self.sampler(operand)?,
             // `(void)x` only tells a compiler that `x` is meant to be unused.
-            (_, Type::Void) if matches!(self.tree[operand].kind, ExprKind::Load(place) if matches!(self.tree[place].kind, ExprKind::Variable(_))) => {
-                Value::Nothing
-            }
+            (_, Type::Void) if self.is_marked_variable(operand) => Value::Nothing,
             (_, Type::Void | &Type::EVENT) => {
                 self.value(operand).map(|_| Value::of("0".into(), to))?
             }

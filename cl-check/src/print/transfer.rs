@@ -102,7 +102,8 @@ impl<'r> Printer<'r> {
         let call = |space: &str, address: &str| {
             format!("{name}({}, ({space}{} *){address})", codes.join(", "), ty.unaligned())
         };
-        let value = (is_write && self.compares_writes(origin)).then(|| self.temporary("ulong16"));
+        let value =
+            (is_write && self.compares_writes(origin)).then(|| self.value_variable("ulong16", 128));
         if let Some(value) = &value {
             self.out.line(&format!("{};", call("private ", &format!("&{value}"))));
         }
@@ -115,7 +116,7 @@ impl<'r> Printer<'r> {
             width: width.to_string(),
             grain: layout(ty, span)?.size,
         };
-        let kind = if is_write { Use::Write } else { Use::ReadParts };
+        let kind = if is_write { Use::Write } else { Use::Read };
         let watching = self.watching(&footprint, kind, value.as_deref())?;
         self.guarded_call(id, checks, is_write, [&watching, &call])
     }
@@ -140,6 +141,12 @@ impl<'r> Printer<'r> {
             write_back = Some((expected, variable));
         }
         let place = self.reached(id, pointer, &start, "0")?;
+        if self.is_sanitized() && &*builtin.name == "atomic_init" {
+            // It is a plain write.
+            let write = self.writing(&place, codes.remove(0))?;
+            self.guarded(place.checks, true, &write);
+            return Ok(Value::Nothing);
+        }
         codes.insert(
             0,
             format!(
@@ -150,7 +157,7 @@ impl<'r> Printer<'r> {
             ),
         );
         let call = format!("{}({})", builtin.name, codes.join(", "));
-        let sets = ["xchg", "init", "store", "flag_clear", "atomic_exchange"]
+        let sets = ["xchg", "store", "flag_clear", "atomic_exchange"]
             .iter()
             .any(|part| builtin.name.contains(part));
         let kind = match builtin.effect {
@@ -181,6 +188,7 @@ impl<'r> Printer<'r> {
             _ => index.clone(),
         };
         let step = "get_local_size(0) * get_local_size(1) * get_local_size(2)";
+        self.toggle_copy();
         self.out.line(&format!("for ({index} = {LOCAL_LINEAR_ID}; {index} < {} && s->me.site == 0; {index} += {step}) {{", numbers[0]));
         let (_, variable) = self.stand_in(arguments[1])?;
         let place = self.reached(id, arguments[1], &from, &strided(&from))?;
@@ -190,6 +198,7 @@ impl<'r> Printer<'r> {
         let write = self.writing(&place, variable)?;
         self.guarded(place.checks, true, &write);
         self.out.line("}");
+        self.toggle_copy();
         Ok(Value::Code("0".into()))
     }
 }

@@ -108,8 +108,11 @@ struct Touch {
     fenced: usize,
 }
 
-/// Each race that `n` leads to: the line and the work-item of each side, and the cause.
-fn races(steps: &[Step], n: i32) -> HashSet<([(usize, usize); 2], RaceCause)> {
+/// The line and the work-item of each side, and the cause.
+type Race = ([(usize, usize); 2], RaceCause);
+
+/// Each race that `n` leads to.
+fn races(steps: &[Step], n: i32) -> HashSet<Race> {
     // Global memory, and then each group's local memory.
     let mut bytes = Vec::from_iter((0..ROOM * (1 + ITEMS / GROUP)).map(|_| Vec::<Touch>::new()));
     let (mut barriers, mut fenced, mut races) = (0, [0; 2], HashSet::new());
@@ -156,7 +159,7 @@ fn races(steps: &[Step], n: i32) -> HashSet<([(usize, usize); 2], RaceCause)> {
     races
 }
 
-fn race(earlier: &Touch, later: &Touch) -> Option<([(usize, usize); 2], RaceCause)> {
+fn race(earlier: &Touch, later: &Touch) -> Option<Race> {
     let is_harmless = match (earlier.kind, later.kind) {
         (Kind::Write(_), Kind::Write(_)) => earlier.value == later.value,
         (one, other) => one == other,
@@ -198,11 +201,7 @@ fn generate(rng: &mut Rng) -> (Vec<Step>, String, i32) {
 }
 
 /// Has `judge` launch each kernel with each `n`, given the model's races. Both verdicts have to occur.
-fn for_each_launch(
-    queue: &Queue,
-    kernels: u64,
-    judge: impl Fn(&Subject, i32, &HashSet<([(usize, usize); 2], RaceCause)>),
-) {
+fn for_each_launch(queue: &Queue, kernels: u64, judge: impl Fn(&Subject, i32, &HashSet<Race>)) {
     let (mut rng, mut counts) = (Rng::with_seed(setting("FUZZ_SEED")), [0; 2]);
     for _ in 0..kernels * setting("FUZZ_TIMES") {
         let (steps, text, count) = generate(&mut rng);
@@ -241,6 +240,16 @@ fn oclgrind_agrees_with_the_model() {
     for_each_launch(&Queue::best().unwrap(), 10, |subject, n, races| {
         let before = reports();
         assert!(subject.run((ITEMS, GROUP), n).is_none());
+        // Oclgrind keeps only a work-item's first write of a byte, and so can miss that a later one differs.
+        let is_write = |&(line, _): &(usize, usize)| {
+            subject.text.lines().nth(line - 1).unwrap().contains("] = ")
+        };
+        if reports() == before
+            && !races.is_empty()
+            && races.iter().all(|(both, _)| both.iter().all(is_write))
+        {
+            return println!("Oclgrind has missed a race of two writes");
+        }
         assert_eq!(reports() > before, !races.is_empty(), "n = {n}: {races:?}\n{}", subject.text);
     });
 }

@@ -1,6 +1,6 @@
 //! Races, and the accesses that look like one and are none.
 
-use cl_runtime::FaultKind::{Race, Write};
+use cl_runtime::FaultKind::{Race, ReadOnly, Write};
 use cl_runtime::prelude::*;
 use cl_runtime::{RaceCause, Result};
 
@@ -73,6 +73,39 @@ fn a_barrier_orders_only_its_own_group_and_the_memory_that_it_fences() {
 }
 
 #[test]
+fn only_a_wait_orders_an_asynchronous_copy_and_it_orders_nothing_else() {
+    let start = "local int tile[4], other[4];
+        other[me] = tile[me] = 1;
+        if (n != 1) barrier(CLK_LOCAL_MEM_FENCE);
+        if (n == 2) other[me] = 2;
+        event_t copied = async_work_group_copy(tile, y, 4, 0);
+        if (n == 3) barrier(CLK_LOCAL_MEM_FENCE); else wait_group_events(1, &copied);";
+    let subject = Subject::new(
+        &queue(),
+        kernel(
+            "",
+            &format!("int me = get_local_id(0);\n{start}\nx[me] = tile[me] + other[me ^ 1];"),
+        ),
+    );
+    let found = [0, 1, 2, 3].map(|n| {
+        subject
+            .run((4, 4), n)
+            .map(|fault| (fault.argument().unwrap().to_owned(), fault.rival().unwrap().cause()))
+    });
+    let [tile, other] = ["tile", "other"].map(String::from);
+    let missing = RaceCause::MissingBarrier;
+    assert_eq!(
+        found,
+        [
+            None,
+            Some((tile.clone(), missing)),
+            Some((other, missing)),
+            Some((tile, RaceCause::MissingWait))
+        ]
+    );
+}
+
+#[test]
 fn a_race_names_both_lines_and_both_work_items_of_any_grid() {
     let body = "int a = get_global_id(0), b = get_global_id(1), c = get_global_id(2);
         if (a == 15 && b == 22 && c == 31) x[5] = 1;
@@ -106,6 +139,30 @@ fn two_arguments_race_only_where_they_overlap() -> Result<()> {
         // The grid is a prime, so its groups are padded.
         launch!(queue, 2039, shift(&mut alias.slice_mut(start..start + 2039), &x.slice(..2039)))?;
         assert_eq!(verdict(&queue).map(|fault| fault.kind()), is_race.then_some(Race), "{start}");
+    }
+    Ok(())
+}
+
+#[cl_kernel(
+    source = "kernel void first(global int *to, global int *from, global const int *beside, int n) {
+    if (n) from[0] = 1;
+    *to = vload16(0, from).sf;
+}"
+)]
+unsafe fn first(to: &mut [i32], #[cl(read_only)] from: &[i32], beside: &[i32], n: i32);
+
+#[test]
+fn an_access_is_watched_in_an_argument_that_holds_all_of_it() -> Result<()> {
+    let queue = queue();
+    let x = Buffer::from_slice(&queue, &Vec::from_iter(0..64))?;
+    for (n, expected) in [(0, None), (1, Some(ReadOnly))] {
+        // SAFETY: there is one work-item, and the sanitizer skips its write to `from`.
+        unsafe {
+            let mut alias = x.alias_mut();
+            launch!(queue, 1, first(&mut alias.slice_mut(..2), &x.slice(3..), &x.slice(..4), n))
+        }?;
+        assert_eq!(verdict(&queue).map(|fault| fault.kind()), expected);
+        assert_eq!(x.slice(..4).to_vec(&queue)?, [18, 1, 2, 3]);
     }
     Ok(())
 }

@@ -41,6 +41,7 @@ fn a_private_variable_is_read_only_after_it_is_written() {
             ("int4 v; v.xy = 1; v.z = 2; x[i] = v.zx.x + (v + v).y;", None),
             ("int4 v; v.xy = 1; x[i] = v.z;", unwritten("byte 8 of `v`")),
             ("global int *p; if (y[0]) p = x; x[i] = p == x;", unwritten("`p`")),
+            ("int a[4]; a[0] = 1; x[i] = vload4(0, a).w;", unwritten("`a[0]`")),
             ("float whole; fract(1.5f, &whole); x[i] = whole;", None),
             ("int a[4]; vstore2((int2)(1), 1, a); x[i] = a[2] + vload2(1, a).y;", None),
         ],
@@ -147,11 +148,16 @@ fn a_pointer_is_followed_into_any_memory_under_the_newest_standard() -> Result<(
             barrier(CLK_LOCAL_MEM_FENCE);
             if (n != 1) own = 0;
             add(&own); add(shared + (n == 2 ? 0 : me)); add(x + (n == 3 ? 0 : me));
-        }";
+        }
+        kernel void padded(global int *x) { add(x + get_global_id(0)); }";
     let queue = queue();
     let builder = Program::builder(queue.context()).options(&crate::subject::newest_standard());
-    let kernel = builder.source("k.cl", text).build()?.checked_kernel::<(&mut [i32], i32)>("k")?;
-    let mut x = Buffer::zeroed(&queue, 2)?;
+    let program = builder.source("k.cl", text).build()?;
+    let mut x = Buffer::zeroed(&queue, 2039)?;
+    program.checked_kernel::<&mut [i32]>("padded")?.launch(&queue, 2039, &mut x)?;
+    assert_eq!(x.to_vec(&queue)?, [1; 2039]);
+
+    let kernel = program.checked_kernel::<(&mut [i32], i32)>("k")?;
     for (n, expected) in
         (0..).zip([None, Some((Uninitialized, "own")), Some((Race, "shared")), Some((Race, "x"))])
     {

@@ -118,6 +118,12 @@ impl Printer<'_> {
         matches!(self.watched(origin), Some(Watched::Shadow(_) | Watched::Generic))
     }
 
+    /// A new variable for the `bytes` of such a write, of the type `name`.
+    pub(in crate::print) fn value_variable(&mut self, name: &str, bytes: u64) -> String {
+        self.watch().value_bytes = self.watch().value_bytes.saturating_add(bytes);
+        self.temporary(name)
+    }
+
     /// What goes in front of the statement that makes an access: nothing, or an `if` that tells the sanitizer.
     ///
     /// `value` is the variable that holds what is written.
@@ -131,6 +137,8 @@ impl Printer<'_> {
         let Some(watched) = self.watched(*origin) else { return Ok(String::new()) };
         let spaces = match watched {
             Watched::Shadow(space) => vec![space],
+            // A shadow of local memory needs barriers, and a kernel without such memory may have its groups padded.
+            Watched::Generic if !self.survey.has_local_memory() => vec![Space::Global],
             Watched::Generic => vec![Space::Global, Space::Local],
             Watched::Marks(_) | Watched::Private => Vec::new(),
         };
@@ -207,7 +215,7 @@ impl Printer<'_> {
             true => self.types.in_memory(ty.unaligned(), place.span)?,
             false => self.types.of_value(ty, place.span)?,
         };
-        let value = self.temporary(&name);
+        let value = self.value_variable(&name, ty.layout().map_or(0, |layout| layout.size));
         let watching = self.watching(&footprint, Use::Write, Some(&value))?;
         Ok(format!("{{ {value} = {code}; {watching}{lvalue} = {value}; }}"))
     }

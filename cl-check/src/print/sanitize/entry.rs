@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use cl_syntax::Space;
 use cl_syntax::tree::VariableId;
-use cl_syntax::{Space, Type};
 
 use super::{Range, Watch};
 use crate::finding::{How, Named};
@@ -12,7 +12,7 @@ use crate::print::builtin::LOCAL_LINEAR_ID;
 use crate::print::pointer::Pointer;
 use crate::print::types::layout;
 use crate::shadow::Planes;
-use crate::{Record, Result, Shadow};
+use crate::{Record, Result, Shadow, outline};
 
 const GROUP: &str = "(get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2)))";
 const GROUPS: &str = "(get_num_groups(0) * get_num_groups(1) * get_num_groups(2))";
@@ -86,7 +86,7 @@ impl Printer<'_> {
         }
         let shadow = |words: &str, cells: &str, planes: Planes| {
             let [reads, atomics] = planes.firsts();
-            format!("(shadow){{ {words}, {cells}, {}, {reads}, {atomics}, 0 }}", planes.grain)
+            format!("(shadow){{ {words}, {cells}, {}, {reads}, {atomics}, 0, 0 }}", planes.grain)
         };
         let mut lines = vec![
             format!("s->watch.me = first_witness({GROUP}, {GROUPS}, {LOCAL_LINEAR_ID}, {ITEMS});"),
@@ -180,14 +180,15 @@ impl Printer<'_> {
         for (space, is_local) in [("global", false), ("local", true)] {
             let _ = writeln!(
                 text,
-                "static inline int watch_{space}(private state *s, ulong address, use it) {{\n    range at = {{}};"
+                "static inline int watch_{space}(private state *s, ulong address, use it) {{\n    range at = {{ 0, 0, ~0UL }};"
             );
             for (index, _) in
                 self.watch().ranges.iter().enumerate().filter(|(_, one)| one.is_local == is_local)
             {
-                let range = format!("s->ranges[{index}]");
-                let _ =
-                    writeln!(text, "    if (address - {range}.base < {range}.size) at = {range};");
+                let _ = writeln!(
+                    text,
+                    "    if (suits(s->ranges[{index}], at, address, it)) at = s->ranges[{index}];"
+                );
             }
             let _ = writeln!(
                 text,
@@ -204,14 +205,19 @@ impl Printer<'_> {
         text
     }
 
-    /// The shadow that the text takes, the bytes of one work-item's marks, and what its findings can name.
+    /// The shadow that the text takes, the private bytes that it adds to a work-item, and what its findings can name.
     pub(in crate::print) fn finish_watch(&mut self) -> (Option<Shadow>, u64, Vec<Named>) {
         let variables = self.survey.functions.iter().flat_map(|function| &function.variables);
         let marked = variables.filter(|&&id| self.has_marks(id)).map(|&id| &self.tree[id].ty.ty);
-        let marks =
-            marked.filter_map(Type::layout).fold(0, |sum, layout| layout.size.saturating_add(sum));
-        let Some(Watch { planes: [global, local], may_have_shadow, ranges, names, .. }) =
-            self.watch.take()
+        let marks = marked.map(|ty| outline::size(ty, true)).fold(0, u64::saturating_add);
+        let Some(Watch {
+            planes: [global, local],
+            may_have_shadow,
+            ranges,
+            names,
+            value_bytes,
+            ..
+        }) = self.watch.take()
         else {
             return (None, 0, Vec::new());
         };
@@ -228,6 +234,6 @@ impl Printer<'_> {
                 .map(Planes::padded)
                 .sum(),
         };
-        (may_have_shadow.then_some(shadow), marks, names)
+        (may_have_shadow.then_some(shadow), marks.saturating_add(value_bytes), names)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A variable that a pointer is made to lives in the entry kernel, so that its marks can be found from an address.
 
-use cl_syntax::tree::VariableId;
+use cl_syntax::tree::{ExprId, ExprKind, VariableId};
 
 use crate::Result;
 use crate::print::variable::Home;
@@ -23,6 +23,12 @@ pub(super) fn starts_unwritten(survey: &Survey, id: VariableId) -> bool {
 impl Printer<'_> {
     pub(in crate::print) fn has_marks(&self, id: VariableId) -> bool {
         self.watch.is_some() && starts_unwritten(self.survey, id)
+    }
+
+    /// Whether the expression only reads a variable that has marks.
+    pub(in crate::print) fn is_marked_variable(&self, id: ExprId) -> bool {
+        let ExprKind::Load(place) = self.tree[id].kind else { return false };
+        matches!(self.tree[place].kind, ExprKind::Variable(variable) if self.has_marks(variable))
     }
 
     pub(super) fn marks_name(&self, id: VariableId) -> String {

@@ -16,6 +16,8 @@
 //! enlists itself *before* it looks at the other kinds, so of two that run at once, at least one sees the other.
 //! One more word tells whether writes have differed in their values. `shadow.cl` has the code.
 //!
+//! An asynchronous copy counts as further work-items, which only a wait orders with what follows.
+//!
 //! Local memory has its shadow in global memory too. Each running group claims one from a pool, and wipes it.
 //!
 //! # The rest
@@ -23,8 +25,8 @@
 //! Local memory is unwritten while it has no witness of a write. A private variable has *marks* instead, which
 //! `marks.cl` describes. [`overflow`] tests signed arithmetic.
 
-use cl_syntax::Space;
 use cl_syntax::tree::{ExprId, Span, VariableId};
+use cl_syntax::{Builtin, Effect, Space};
 
 use super::Printer;
 use crate::finding::{Named, Test};
@@ -46,6 +48,8 @@ pub(super) struct Watch {
     may_have_shadow: bool,
     /// Whether a pointer can lead to a private variable with marks.
     has_lodged_marks: bool,
+    /// The bytes of the variables that hold what is about to be written.
+    value_bytes: u64,
     ranges: Vec<Range>,
     /// The memory that a finding can name, by its number.
     names: Vec<Named>,
@@ -71,6 +75,7 @@ impl Watch {
             may_have_shadow: survey.has_local_memory() || !report.pointers.writes.is_empty(),
             has_lodged_marks: variables
                 .any(|id| survey.addressed.contains(id) && marks::starts_unwritten(survey, *id)),
+            value_bytes: 0,
             ranges: Vec::new(),
             names: Vec::new(),
         }
@@ -110,18 +115,35 @@ impl Printer<'_> {
         self.site(span, is_write, test, GuardReason::Sanitizer)
     }
 
-    /// Has the work-item count the collective function `id`, if that is a barrier. `codes` are its arguments.
-    pub(super) fn count_barrier(&mut self, id: ExprId, name: &str, codes: &[String]) -> Result<()> {
-        let span = self.tree[id].span;
+    /// Has the work-item count the collective function `id`, if that is a barrier or a wait. `codes` are its arguments.
+    pub(super) fn count_barrier(
+        &mut self,
+        id: ExprId,
+        builtin: &Builtin,
+        codes: &[String],
+    ) -> Result<()> {
+        let (span, name, is_wait) =
+            (self.tree[id].span, &*builtin.name, builtin.effect == Effect::Wait);
         if !self.watch.as_ref().is_some_and(|watch| watch.may_have_shadow) {
             return Ok(());
         } else if name == "sub_group_barrier" {
             return refuse(span, "the order that a sub-group's barrier gives is not tracked");
-        } else if name.ends_with("barrier") {
+        } else if is_wait || name.ends_with("barrier") {
             let site = self.sanitizer_site(span, false, Test::BarrierCount);
-            self.out.line(&format!("count_barrier(&s->me, &s->watch, {}, {site});", codes[0]));
+            self.out.line(&format!(
+                "count_barrier(&s->me, &s->watch, {}, {}, {site});",
+                u8::from(is_wait),
+                codes[0]
+            ));
         }
         Ok(())
+    }
+
+    /// Goes before and after a work-item's share of an asynchronous copy.
+    pub(super) fn toggle_copy(&mut self) {
+        if self.takes_shadow() {
+            self.out.line("toggle_copy(&s->watch);");
+        }
     }
 }
 

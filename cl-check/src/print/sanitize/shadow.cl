@@ -7,21 +7,23 @@ typedef struct {
     uint grain;
     // The first of the two planes for reads, and for atomics, or 0 if the kernel has no such access.
     uint reads, atomics;
-    // How many barriers the work-item had passed after the last one that fences this memory.
-    uint fenced;
+    // How many barriers the work-item had passed after the last one that fences this memory, and
+    // after its last wait for asynchronous copies. A wait is counted as a barrier is.
+    uint fenced, waited;
 } shadow;
 
 #define WRITES 0
 #define VALUES 2
 
 // From its high bits to its low, a witness has a group, a work-item of that, a count of barriers and a site.
+// The lowest bit of the work-item is set for its share of an asynchronous copy, which runs as if beside it.
 typedef struct { ulong own; uint group_shift, item_shift; } witness;
 
 static inline uint bits_for(ulong count) { return 64 - clz(count - 1); }
 
 static inline witness first_witness(ulong group, ulong groups, ulong item, ulong items) {
-    uint group_shift = 64 - bits_for(max(groups, 2UL)), item_shift = group_shift - bits_for(items);
-    return (witness){ group << group_shift | item << item_shift, group_shift, item_shift };
+    uint group_shift = 64 - bits_for(max(groups, 2UL)), item_shift = group_shift - bits_for(items) - 1;
+    return (witness){ group << group_shift | 2 * item << item_shift, group_shift, item_shift };
 }
 
 static inline ulong barriers_of(witness me, ulong other) {
@@ -30,16 +32,18 @@ static inline ulong barriers_of(witness me, ulong other) {
 
 static inline int is_of_group(witness me, ulong one, ulong other) { return (one ^ other) >> me.group_shift == 0; }
 static inline int is_own(witness me, ulong other) { return (me.own ^ other) >> me.item_shift == 0; }
+static inline int is_copy(witness me, ulong other) { return other >> me.item_shift & 1; }
 
 static inline int is_fenced_off(witness me, shadow in, ulong other) {
-    return is_of_group(me, me.own, other) && barriers_of(me, other) < in.fenced;
+    return is_of_group(me, me.own, other) && barriers_of(me, other) < (is_copy(me, other) ? in.waited : in.fenced);
 }
 
 static inline int is_unordered(witness me, shadow in, ulong other) {
     return other != 0 && !is_own(me, other) && !is_fenced_off(me, in, other);
 }
 
-// Makes this access one of the two witnesses of its kind, unless those can stand for it.
+// Makes this access one of the two witnesses of its kind, unless those can stand for it. What the caller
+// loads next is loaded later: a CPU's atomics are full fences, and a GPU does not run ahead of a branch.
 static inline void enlist(witness me, shadow in, volatile global ulong *pair) {
     ulong first = *pair, old;
     while (first == 0 || is_fenced_off(me, in, first)) {
@@ -65,7 +69,7 @@ static inline ulong rival_in(witness me, shadow in, volatile global ulong *pair,
     return is_unordered(me, in, other) ? other : 0;
 }
 
-// A word of the plane VALUES has these flags, then the writer's `fenced`, and the value in its low half.
+// A word of the plane VALUES has these flags, then the writer's `fenced` or later `waited`, and the value in its low half.
 #define IS_WRITTEN (1UL << 63)
 #define HAS_VARIED (1UL << 62)
 #define HAS_VARIED_SINCE_FENCE (1UL << 61)
@@ -74,11 +78,11 @@ static inline ulong rival_in(witness me, shadow in, volatile global ulong *pair,
 // Notes a write of `value`. It gives an unordered write if the values that have been written differ.
 static inline ulong rival_write(witness me, shadow in, volatile global ulong *cell, uint value) {
     volatile global ulong *word = cell + VALUES * in.cells;
-    ulong seen = 0, next, old;
+    ulong seen = 0, next, old, since = max(in.fenced, in.waited);
     for (;; seen = old) {
         int differs = seen != 0 && (uint)seen != value;
-        int is_since_fence = (seen >> 32 & ((1UL << FENCED_BITS) - 1)) == in.fenced;
-        next = IS_WRITTEN | (differs ? HAS_VARIED : seen & HAS_VARIED) | (ulong)in.fenced << 32 | value;
+        int is_since_fence = (seen >> 32 & ((1UL << FENCED_BITS) - 1)) == since;
+        next = IS_WRITTEN | (differs ? HAS_VARIED : seen & HAS_VARIED) | since << 32 | value;
         if (is_since_fence) next |= differs ? HAS_VARIED_SINCE_FENCE : seen & HAS_VARIED_SINCE_FENCE;
         if (next == seen || (old = atom_cmpxchg(word, seen, next)) == seen) break;
     }
@@ -130,11 +134,20 @@ OUTLINED void wipe(volatile global ulong *words, ulong count, ulong item, ulong 
 }
 
 // An argument or a local variable: its addresses, its first byte in the shadow, and its number.
+// `start` also has the bit READ_ONLY if it is not to be written, and all bits if it has no shadow either.
 typedef struct { ulong base, size, start; uint name; } range;
+
+// Whether a range holds all of an access, and is better for it than the `best` so far. Of arguments that
+// overlap, one that may be written is the best, and then one with a shadow.
+static inline int suits(range one, range best, ulong address, use it) {
+    return address - one.base < one.size && it.width <= one.base + one.size - address && one.start <= best.start;
+}
 
 typedef struct {
     witness me;
     shadow in_global, in_local;
+    // How many barriers it had passed after the last one, which was not a wait.
+    uint gathered;
     // Its first read of local memory that nothing had written. A race can turn out to be the cause.
     work_item doubt;
 } watcher;
@@ -143,35 +156,44 @@ typedef struct {
 static inline int watch(private work_item *me, private watcher *w, int is_local, range at, ulong address, use it) {
     ulong byte = address - at.base;
     if (at.size == 0) return 1;
-    if (at.start == READ_ONLY) {
-        if (it.kind == READ || it.kind == READ_PARTS || it.kind == ATOMIC_READ) return 1;
+    if (RARELY((at.start & READ_ONLY) && it.kind != READ && it.kind != READ_PARTS && it.kind != ATOMIC_READ)) {
         note_finding(me, it.site, at.name, byte, 0, WRITES_READ_ONLY);
         return 0;
     }
+    if (at.start == ~0UL) return 1;
     witness own = w->me;
     own.own |= it.site;
     shadow in = w->in_global;
     if (is_local) in = w->in_local;
-    ulong2 found = touch(own, in, at.start + byte, it);
+    ulong2 found = touch(own, in, (at.start & ~READ_ONLY) + byte, it);
     if (RARELY(found.x)) {
         ulong site = found.x & ((1UL << SITE_BITS) - 1);
         ulong how = !is_of_group(own, own.own, found.x) ? OTHER_GROUP
-            : barriers_of(own, found.x) == barriers_of(own, own.own) ? NO_BARRIER
+            : is_copy(own, found.x) ? NO_WAIT
+            : barriers_of(own, found.x) >= w->gathered ? NO_BARRIER
             : is_local ? NO_LOCAL_FENCE : NO_GLOBAL_FENCE;
-        note_finding(me, it.site, at.name, byte + found.y, found.x >> own.item_shift, site << 8 | how);
+        note_finding(me, it.site, at.name, byte + found.y, found.x >> own.item_shift >> 1, site << 8 | how);
     } else if (is_local && RARELY(reads_unwritten(it, found.y)) && me->site == 0 && *me->record == 0) {
         note_finding(&w->doubt, it.site, at.name, byte, 0, UNWRITTEN);
     }
     return 1;
 }
 
-static inline void count_barrier(private work_item *me, private watcher *w, uint fences, uint site) {
+static inline void count_barrier(private work_item *me, private watcher *w, int is_wait, uint fences, uint site) {
     ulong count = barriers_of(w->me, w->me.own) + 1, most = 1UL << min(w->me.item_shift - SITE_BITS, (uint)FENCED_BITS);
     if (RARELY(count >= most)) {
         note_fault(me, site, 0, 0, most - 1);
         return;
     }
     w->me.own += 1UL << SITE_BITS;
+    if (is_wait) {
+        w->in_global.waited = w->in_local.waited = count;
+        return;
+    }
+    w->gathered = count;
     if (fences & CLK_GLOBAL_MEM_FENCE) w->in_global.fenced = count;
     if (fences & CLK_LOCAL_MEM_FENCE) w->in_local.fenced = count;
 }
+
+// Starts or ends the work-item's share of an asynchronous copy.
+static inline void toggle_copy(private watcher *w) { w->me.own ^= 1UL << w->me.item_shift; }
