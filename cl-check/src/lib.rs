@@ -26,6 +26,7 @@
 mod axes;
 mod finding;
 mod interface;
+mod intervals;
 mod loops;
 mod misjudged;
 mod outline;

@@ -15,29 +15,37 @@ use crate::Facts;
 /// The widest cell. A write's value has to fit in half a word.
 const WIDEST: u64 = 4;
 
-/// The planes of one shadow: two for writes, one for their values, and two for each other kind of access.
+/// The planes of one shadow: two for each kind of access that the kernel has, and one for the values of writes.
 #[derive(Clone, Copy)]
 pub(crate) struct Planes {
     /// The bytes of a cell.
     pub grain: u64,
+    pub has_writes: bool,
     pub has_reads: bool,
     pub has_atomics: bool,
 }
 
 impl Default for Planes {
     fn default() -> Self {
-        Self { grain: WIDEST, has_reads: false, has_atomics: false }
+        Self { grain: WIDEST, has_writes: false, has_reads: false, has_atomics: false }
     }
 }
 
 impl Planes {
     pub fn count(self) -> u64 {
-        3 + 2 * (u64::from(self.has_reads) + u64::from(self.has_atomics))
+        3 * u64::from(self.has_writes)
+            + 2 * (u64::from(self.has_reads) + u64::from(self.has_atomics))
     }
 
-    /// The first plane for reads, and that for atomics, or 0 where there is none.
-    pub fn firsts(self) -> [u64; 2] {
-        [if self.has_reads { 3 } else { 0 }, if self.has_atomics { self.count() - 2 } else { 0 }]
+    /// Code for the first plane of writes, of reads and of atomics. It is -1 for those that there are not.
+    pub fn firsts(self) -> String {
+        let count = self.count() as i64;
+        let kinds = [
+            (self.has_writes, 0),
+            (self.has_reads, 3 * i64::from(self.has_writes)),
+            (self.has_atomics, count - 2),
+        ];
+        kinds.map(|(is_there, first)| if is_there { first } else { -1 }.to_string()).join(", ")
     }
 
     /// So many bytes, rounded up so that what follows them starts in a cell of its own.

@@ -20,7 +20,7 @@ impl Printer<'_> {
         let read = place.read();
         if !place.checks.is_empty() || self.is_watched(&place) {
             let temporary = self.zeroed_for(id)?;
-            let read = self.reading(&place, &temporary)?;
+            let read = self.reading(id, &place, &temporary)?;
             self.guarded(place.checks, false, &read);
             return Ok(Value::of(temporary, self.ty(id)));
         }

@@ -117,7 +117,8 @@ impl<'r> Printer<'r> {
             grain: layout(ty, span)?.size,
         };
         let kind = if is_write { Use::Write } else { Use::Read };
-        let watching = self.watching(&footprint, kind, value.as_deref())?;
+        let watching =
+            self.watching((!is_write).then_some(id), &footprint, kind, value.as_deref())?;
         self.guarded_call(id, checks, is_write, [&watching, &call])
     }
 
@@ -135,7 +136,7 @@ impl<'r> Printer<'r> {
         if let Some(expected) = expected {
             let (address, variable) = self.stand_in(arguments[1])?;
             let place = self.reached(id, arguments[1], &expected, "0")?;
-            let read = self.reading(&place, &variable)?;
+            let read = self.reading(id, &place, &variable)?;
             self.guarded(place.checks, false, &read);
             codes.insert(0, address);
             write_back = Some((expected, variable));
@@ -192,7 +193,7 @@ impl<'r> Printer<'r> {
         self.out.line(&format!("for ({index} = {LOCAL_LINEAR_ID}; {index} < {} && s->me.site == 0; {index} += {step}) {{", numbers[0]));
         let (_, variable) = self.stand_in(arguments[1])?;
         let place = self.reached(id, arguments[1], &from, &strided(&from))?;
-        let read = self.reading(&place, &variable)?;
+        let read = self.reading(id, &place, &variable)?;
         self.guarded(place.checks, false, &read);
         let place = self.reached(id, arguments[0], &to, &strided(&to))?;
         let write = self.writing(&place, variable)?;

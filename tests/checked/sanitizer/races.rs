@@ -72,6 +72,34 @@ fn a_barrier_orders_only_its_own_group_and_the_memory_that_it_fences() {
     );
 }
 
+/// A read of local memory gets no witness if no write can share its interval between barriers. Here each can.
+#[test]
+fn a_read_meets_a_write_along_any_path_without_a_barrier() {
+    let helpers = "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+        #define READ x[get_global_id(0)] = tile[3]
+        #define WRITE if (get_local_id(0) == 3) tile[3] = 9
+        int leave(int early) { if (early) return 0; SYNC; return 0; }";
+    let bodies = [
+        "for (int k = 0; k < 2; k++) { WRITE; SYNC; READ; }",
+        "for (int k = 0; k < 2; k++) { WRITE; SYNC; READ; if (y[1]) continue; SYNC; }",
+        "for (;;) { SYNC; READ; if (y[1]) break; SYNC; } WRITE;",
+        "READ; for (int k = 0; k < y[0]; k++) SYNC; WRITE;",
+        "READ; leave(y[1]); WRITE;",
+        "READ; y[0] && leave(0); WRITE;",
+        "READ; switch (y[1]) { case 0: SYNC; case 1: WRITE; }",
+        "if (me < 3) READ; else WRITE;",
+    ];
+    // Each is in intervals of its own.
+    let lines =
+        (0..).zip(bodies).map(|(n, body)| format!("if (n == {n}) {{ SYNC; {body} SYNC; }}\n"));
+    let start = "local int tile[4]; int me = get_local_id(0); tile[me] = 0; SYNC;\n";
+    let subject =
+        Subject::new(&queue(), kernel(helpers, &format!("{start}{}", String::from_iter(lines))));
+    for (n, body) in (0..).zip(bodies) {
+        assert_eq!(subject.run((4, 4), n).map(|fault| fault.kind()), Some(Race), "{body}");
+    }
+}
+
 #[test]
 fn only_a_wait_orders_an_asynchronous_copy_and_it_orders_nothing_else() {
     let start = "local int tile[4], other[4];

@@ -126,9 +126,10 @@ impl Printer<'_> {
 
     /// What goes in front of the statement that makes an access: nothing, or an `if` that tells the sanitizer.
     ///
-    /// `value` is the variable that holds what is written.
+    /// `id` is the expression that makes the access, if that is a read. `value` is the variable that holds what is written.
     pub(in crate::print) fn watching(
         &mut self,
+        id: Option<ExprId>,
         footprint: &Footprint,
         kind: Use,
         value: Option<&str>,
@@ -144,11 +145,14 @@ impl Printer<'_> {
         };
         let is_atomic = matches!(kind, Use::AtomicRead | Use::AtomicUpdate | Use::AtomicSet);
         let is_write = matches!(kind, Use::Write | Use::AtomicUpdate | Use::AtomicSet);
+        let is_quiet = matches!(watched, Watched::Shadow(Space::Local))
+            && id.is_some_and(|id| self.watch().quiet_reads.contains(&id));
         for space in spaces {
             let planes = self.watch().planes[side(space)].get_or_insert_default();
             planes.grain = planes.grain.min(*grain);
             planes.has_atomics |= is_atomic;
-            planes.has_reads |= !is_atomic && !is_write;
+            planes.has_writes |= kind == Use::Write;
+            planes.has_reads |= !is_atomic && !is_write && !is_quiet;
         }
         let site = self.sanitizer_site(*span, is_write, Test::Watched { is_atomic });
         let kind = ["READ", "READ_PARTS", "WRITE", "ATOMIC_READ", "ATOMIC_UPDATE", "ATOMIC_SET"]
@@ -158,7 +162,9 @@ impl Printer<'_> {
             let bytes = value.map_or("0".into(), |value| {
                 format!("(private uchar *)&{value} + {index} * {width}")
             });
-            let it = |width: &str| format!("(use){{ {site}, {kind}, {width}, {bytes} }}");
+            let it = |width: &str| {
+                format!("(use){{ {site}, {kind}, {}, {width}, {bytes} }}", u8::from(is_quiet))
+            };
             let at = |space| format!("({}char *){address} + {offset}", qualifier(space));
             calls.push(match watched {
                 Watched::Marks(id) => self.tracking(id, &at(None), width, it)?,
@@ -181,7 +187,7 @@ impl Printer<'_> {
 
     /// What goes in front of an atomic access to `place`.
     pub(in crate::print) fn watching_atomic(&mut self, place: &Place, kind: Use) -> Result<String> {
-        self.watching(&Footprint::of(place, true), kind, None)
+        self.watching(None, &Footprint::of(place, true), kind, None)
     }
 
     /// Whether a read of `place` needs a statement of its own.
@@ -189,14 +195,16 @@ impl Printer<'_> {
         self.watched(place.origin).is_some()
     }
 
-    /// The statement that reads `place` into `variable`.
-    pub(in crate::print) fn reading(&mut self, place: &Place, variable: &str) -> Result<String> {
-        let has_parts = match place.value_type.unaligned() {
-            Type::Record(_) | Type::Array(..) => true,
-            ty => place.lanes.is_none() && ty.number().is_some_and(|ty| ty.lanes > 1),
-        };
+    /// The statement that reads `place` into `variable`, for the expression `id`.
+    pub(in crate::print) fn reading(
+        &mut self,
+        id: ExprId,
+        place: &Place,
+        variable: &str,
+    ) -> Result<String> {
+        let has_parts = matches!(place.value_type.unaligned(), Type::Record(_) | Type::Array(..));
         let kind = if has_parts { Use::ReadParts } else { Use::Read };
-        let watching = self.watching(&Footprint::of(place, false), kind, None)?;
+        let watching = self.watching(Some(id), &Footprint::of(place, false), kind, None)?;
         Ok(format!("{watching}{variable} = {};", place.read()))
     }
 
@@ -208,7 +216,7 @@ impl Printer<'_> {
         if !self.compares_writes(place.origin) {
             return Ok(format!(
                 "{}{lvalue} = {code};",
-                self.watching(&footprint, Use::Write, None)?
+                self.watching(None, &footprint, Use::Write, None)?
             ));
         }
         let name = match is_whole {
@@ -216,7 +224,7 @@ impl Printer<'_> {
             false => self.types.of_value(ty, place.span)?,
         };
         let value = self.value_variable(&name, ty.layout().map_or(0, |layout| layout.size));
-        let watching = self.watching(&footprint, Use::Write, Some(&value))?;
+        let watching = self.watching(None, &footprint, Use::Write, Some(&value))?;
         Ok(format!("{{ {value} = {code}; {watching}{lvalue} = {value}; }}"))
     }
 
@@ -230,7 +238,7 @@ impl Printer<'_> {
             return Ok(place.read());
         }
         let (old, checks) = (self.zeroed_for(id)?, place.checks.clone());
-        let read = self.reading(place, &old)?;
+        let read = self.reading(id, place, &old)?;
         self.guarded(checks, true, &read);
         // The write needs the same guards, which are not to be counted twice.
         place

@@ -17,6 +17,8 @@ use crate::{Record, Result, Shadow, outline};
 const GROUP: &str = "(get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2)))";
 const GROUPS: &str = "(get_num_groups(0) * get_num_groups(1) * get_num_groups(2))";
 const ITEMS: &str = "(get_local_size(0) * get_local_size(1) * get_local_size(2))";
+/// With more sites than this, inlining the sanitizer's functions would take a compiler many seconds.
+const INLINED_SITES: usize = 24;
 
 impl Printer<'_> {
     /// Whether the text takes a [`Shadow`].
@@ -85,8 +87,7 @@ impl Printer<'_> {
             ));
         }
         let shadow = |words: &str, cells: &str, planes: Planes| {
-            let [reads, atomics] = planes.firsts();
-            format!("(shadow){{ {words}, {cells}, {}, {reads}, {atomics}, 0, 0 }}", planes.grain)
+            format!("(shadow){{ {words}, {cells}, {}, {}, 0, 0 }}", planes.grain, planes.firsts())
         };
         let mut lines = vec![
             format!("s->watch.me = first_witness({GROUP}, {GROUPS}, {LOCAL_LINEAR_ID}, {ITEMS});"),
@@ -129,9 +130,9 @@ impl Printer<'_> {
         if self.watch.is_none() {
             return String::new();
         }
-        // PoCL would take the loops of an inlined function for those of a whole group, and compile for longer.
-        let outlined =
-            if self.options.prefers_branches { "__attribute__((noinline))" } else { "inline" };
+        // PoCL would take the loops of an inlined function for those of a whole group.
+        let is_inlined = !self.options.prefers_branches && self.sites.len() <= INLINED_SITES;
+        let outlined = if is_inlined { "inline" } else { "__attribute__((noinline))" };
         format!(
             "#define OUTLINED static {outlined}\n#define SITE_BITS {}\n#define READ_ONLY {}UL\n{}{}{}",
             self.sites.len().max(1).ilog2() + 1,
@@ -197,10 +198,11 @@ impl Printer<'_> {
             );
         }
         if self.tree.has_generic_pointers {
+            // PoCL takes any pointer to be in each space. The address then decides.
             text += "static inline int watch_generic(private state *s, char *at, use it) {\n    \
-                if (to_private(at)) return watch_private(s, to_private(at), it);\n    \
-                if (to_global(at)) return watch_global(s, (size_t)to_global(at), it);\n    \
-                return watch_local(s, (size_t)to_local(at), it);\n}\n";
+                return (!to_private(at) || watch_private(s, to_private(at), it))\n        \
+                && (!to_global(at) || watch_global(s, (size_t)to_global(at), it))\n        \
+                && (!to_local(at) || watch_local(s, (size_t)to_local(at), it));\n}\n";
         }
         text
     }

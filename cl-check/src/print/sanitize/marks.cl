@@ -1,7 +1,7 @@
-// One access. A write has the `bytes` that it writes, if its memory has a shadow.
-typedef struct { uint site, kind, width; private uchar *bytes; } use;
+// One access. A write has the `bytes` that it writes, if its memory has a shadow. A quiet read cannot race.
+typedef struct { uint site, kind, is_quiet, width; private uchar *bytes; } use;
 
-// READ_PARTS is a read of a struct or a vector, and ATOMIC_SET an atomic write that needs no old value.
+// READ_PARTS is a read of a whole struct, and ATOMIC_SET an atomic write that needs no old value.
 enum { READ, READ_PARTS, WRITE, ATOMIC_READ, ATOMIC_UPDATE, ATOMIC_SET };
 #define IS_ATOMIC(it) ((it).kind >= ATOMIC_READ)
 #define IS_BLIND(it) ((it).kind == WRITE || (it).kind == ATOMIC_SET)

@@ -18,12 +18,15 @@
 //!
 //! An asynchronous copy counts as further work-items, which only a wait orders with what follows.
 //!
-//! Local memory has its shadow in global memory too. Each running group claims one from a pool, and wipes it.
+//! Local memory has its shadow in global memory too. Each running group claims one from a pool, and wipes it. Most reads of it
+//! are [quiet](crate::intervals), and need no witness.
 //!
 //! # The rest
 //!
 //! Local memory is unwritten while it has no witness of a write. A private variable has *marks* instead, which
 //! `marks.cl` describes. [`overflow`] tests signed arithmetic.
+
+use std::collections::HashSet;
 
 use cl_syntax::tree::{ExprId, Span, VariableId};
 use cl_syntax::{Builtin, Effect, Space};
@@ -31,7 +34,7 @@ use cl_syntax::{Builtin, Effect, Space};
 use super::Printer;
 use crate::finding::{Named, Test};
 use crate::shadow::Planes;
-use crate::{GuardReason, Report, Result, refuse};
+use crate::{GuardReason, Report, Result, intervals, refuse};
 
 mod access;
 mod entry;
@@ -50,6 +53,8 @@ pub(super) struct Watch {
     has_lodged_marks: bool,
     /// The bytes of the variables that hold what is about to be written.
     value_bytes: u64,
+    /// The reads that need no witness if they are of local memory.
+    quiet_reads: HashSet<ExprId>,
     ranges: Vec<Range>,
     /// The memory that a finding can name, by its number.
     names: Vec<Named>,
@@ -76,6 +81,7 @@ impl Watch {
             has_lodged_marks: variables
                 .any(|id| survey.addressed.contains(id) && marks::starts_unwritten(survey, *id)),
             value_bytes: 0,
+            quiet_reads: intervals::quiet_reads(survey),
             ranges: Vec::new(),
             names: Vec::new(),
         }

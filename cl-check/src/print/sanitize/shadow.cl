@@ -5,14 +5,14 @@ typedef struct {
     volatile global ulong *words;
     ulong cells;
     uint grain;
-    // The first of the two planes for reads, and for atomics, or 0 if the kernel has no such access.
-    uint reads, atomics;
+    // The first of the two planes for each kind of access, or -1 if the kernel has none of that kind.
+    int writes, reads, atomics;
     // How many barriers the work-item had passed after the last one that fences this memory, and
     // after its last wait for asynchronous copies. A wait is counted as a barrier is.
     uint fenced, waited;
 } shadow;
 
-#define WRITES 0
+// Writes come first if there are any, and this plane follows their two.
 #define VALUES 2
 
 // From its high bits to its low, a witness has a group, a work-item of that, a count of barriers and a site.
@@ -86,7 +86,7 @@ static inline ulong rival_write(witness me, shadow in, volatile global ulong *ce
         if (is_since_fence) next |= differs ? HAS_VARIED_SINCE_FENCE : seen & HAS_VARIED_SINCE_FENCE;
         if (next == seen || (old = atom_cmpxchg(word, seen, next)) == seen) break;
     }
-    for (uint plane = WRITES; plane < WRITES + 2 && (next & HAS_VARIED); plane++) {
+    for (uint plane = 0; plane < 2 && (next & HAS_VARIED); plane++) {
         ulong other = cell[plane * in.cells];
         int counts = (next & HAS_VARIED_SINCE_FENCE) || !is_of_group(me, me.own, other);
         if (counts && is_unordered(me, in, other)) return other;
@@ -100,10 +100,14 @@ OUTLINED ulong2 touch(witness me, shadow in, ulong byte, use it) {
     ulong written = 0;
     for (uint offset = 0; offset < it.width; offset += in.grain) {
         volatile global ulong *cell = in.words + ((byte + offset) >> (in.grain / 2));
-        volatile global ulong *reads = cell + in.reads * in.cells, *atomics = cell + in.atomics * in.cells;
+        volatile global ulong *reads = cell + max(in.reads, 0) * in.cells;
+        volatile global ulong *atomics = cell + max(in.atomics, 0) * in.cells;
         int is_written = 0, is_read;
         ulong other = 0;
-        if (it.kind == WRITE) {
+        if (it.is_quiet) {
+            if ((in.writes >= 0 && *cell != 0) || (in.atomics >= 0 && *atomics != 0)) written += in.grain;
+            continue;
+        } else if (it.kind == WRITE) {
             uint value = 0;
             for (uint k = 0; k < in.grain; k++) value = value << 8 | it.bytes[offset + k];
             enlist(me, in, cell);
@@ -111,10 +115,10 @@ OUTLINED ulong2 touch(witness me, shadow in, ulong byte, use it) {
         } else {
             if (IS_ATOMIC(it)) is_written = *atomics != 0;
             enlist(me, in, IS_ATOMIC(it) ? atomics : reads);
-            other = rival_in(me, in, cell, &is_written);
+            if (in.writes >= 0) other = rival_in(me, in, cell, &is_written);
         }
-        if (!other && in.reads && (it.kind == WRITE || IS_ATOMIC(it))) other = rival_in(me, in, reads, &is_read);
-        if (!other && in.atomics && !IS_ATOMIC(it)) other = rival_in(me, in, atomics, &is_written);
+        if (!other && in.reads >= 0 && (it.kind == WRITE || IS_ATOMIC(it))) other = rival_in(me, in, reads, &is_read);
+        if (!other && in.atomics >= 0 && !IS_ATOMIC(it)) other = rival_in(me, in, atomics, &is_written);
         if (other) return (ulong2)(other, offset);
         written += is_written ? in.grain : 0;
     }

@@ -22,6 +22,10 @@ pub(super) fn object(text: &KernelText, queue: &Queue) -> Result<Launchable> {
     check_support(&parameters(text, &declaration.signatures[0]), device, false)?;
     let names = [&*text.close(declaration.signatures[0].name), declaration.name];
     if let Some(scrutiny) = Scrutiny::of(queue.context(), names, declaration.is_checked)? {
+        if scrutiny == Scrutiny::Sanitized {
+            // What the device would refuse without the sanitizer is refused with it.
+            build(text, queue)?;
+        }
         return checked(text, queue, scrutiny);
     }
     let (program, compiled, signature) = build(text, queue)?;
@@ -65,8 +69,7 @@ fn checked(text: &KernelText, queue: &Queue, scrutiny: Scrutiny) -> Result<Launc
     }
     if let Err(why) = bodies.read()? {
         if scrutiny == Scrutiny::Sanitized {
-            // If the compiler refuses the source too, its error is the one to mend.
-            return build(text, queue).and(Err(scrutiny.refusal(declaration.name, &why)));
+            return Err(scrutiny.refusal(declaration.name, &why));
         }
         return Err(unreadable(
             ErrorKind::Build,
