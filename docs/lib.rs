@@ -13,6 +13,7 @@ pages! {
     readme = "../README.md",
     arrays = "arrays.md",
     checked = "checked.md",
+    debugging = "debugging.md",
     existing_code = "existing-code.md",
     images = "images.md",
     kernels = "kernels.md",

@@ -101,6 +101,7 @@ impl Launch<'_> {
     /// There is one argument for each of the kernel's parameters, of that parameter's kind and type. The
     /// grid has been fitted to the kernel's limits.
     #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
     pub(super) unsafe fn enqueue_checked(self, kernel: &mut CheckedObject) -> Result<()> {
         let known = kernel.recall(&Typed(self));
         // SAFETY: the caller vouches for the arguments. A launch that is repeated has been proved for these
@@ -121,6 +122,7 @@ impl Launch<'_> {
     ///
     /// As for [`Launch::enqueue_checked`].
     #[cold]
+    #[track_caller]
     pub(super) unsafe fn enqueue_sanitized(self, kernel: &mut CheckedObject) -> Result<()> {
         // SAFETY: the caller's promise is the same, and nothing is recalled.
         unsafe { self.enqueue_anew(kernel, None) }
@@ -129,6 +131,7 @@ impl Launch<'_> {
     /// # Safety
     ///
     /// As for [`Launch::enqueue_checked`], and `known` is what the kernel has recalled of this launch.
+    #[track_caller]
     unsafe fn enqueue_anew(
         self,
         kernel: &mut CheckedObject,

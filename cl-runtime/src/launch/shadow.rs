@@ -53,6 +53,7 @@ impl Launch<'_> {
     ///
     /// As for that function.
     #[cold]
+    #[track_caller]
     pub(super) unsafe fn submit_with_shadow(
         self,
         variant: &mut Variant,
@@ -89,6 +90,7 @@ impl Launch<'_> {
 }
 
 /// The kept buffer or a larger one, with the zeros that a launch needs.
+#[track_caller]
 fn zeroed<'k>(
     queue: &Queue,
     kept: &'k mut Option<Buffer<u64>>,
