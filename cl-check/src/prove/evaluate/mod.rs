@@ -203,12 +203,18 @@ impl Evaluation<'_> {
         {
             id = from;
         }
-        self.value(id).sum
+        match self.model[id].kind {
+            Kind::Constant(value) => Linear::constant(value),
+            _ => self.value(id).sum,
+        }
     }
 
     /// A sum that equals the node.
     #[inline]
     fn exact(&mut self, id: Id) -> Linear {
+        if let Kind::Constant(value) = self.model[id].kind {
+            return Linear::constant(value);
+        }
         match self.value(id) {
             Value { sum, is_exact: true, .. } => *sum,
             _ => self.unwrap(id),
@@ -243,6 +249,9 @@ impl Evaluation<'_> {
 
     /// The node as a signed number, if it has just one value.
     fn known(&mut self, id: Id) -> Option<i64> {
+        if let Kind::Constant(value) = self.model[id].kind {
+            return Some(self.model[id].ty.signed().wrap(value) as i64);
+        }
         self.value(id);
         let Workspace { solver, slots, values, .. } = &*self.space;
         let value = solver.rough(&values[slots[id as usize] as usize - 1].sum).single()?;
