@@ -212,10 +212,9 @@ fn reverse(x: &mut [i32], first: Local<i32>, second: Local<i32>, flawed: i32);
 #[test]
 fn one_flawed_group_among_thousands_is_found_and_the_others_keep_their_results() -> Result<()> {
     let (queue, len) = (queue(), 32 * 10_000);
-    let (mut x, room) =
-        (Buffer::from_slice(&queue, &Vec::from_iter(0..len as i32))?, Local::new(32));
+    let (mut x, room) = (Buffer::from_slice(&queue, &Vec::from_iter(0..len))?, Local::new(32));
     launch!(queue, (len, 32), reverse(&mut x, room, room, -1))?;
-    assert!(x.to_vec(&queue)?.into_iter().eq((0..len as i32).map(|i| i ^ 31)));
+    assert!(x.to_vec(&queue)?.into_iter().eq((0..len).map(|i| i ^ 31)));
     launch!(queue, (len, 32), reverse(&mut x, room, room, 9_876))?;
     let fault = verdict(&queue).unwrap();
     assert_eq!(
