@@ -17,7 +17,7 @@
 //! let report = cl_check::examine(&tree, tree.kernels().next().unwrap()).unwrap();
 //! assert_eq!(report.outline.dimensions, 2..=2);
 //! assert!(report.write_to(0).is_none() && report.write_to(1).is_some());
-//! assert_eq!(report.guard(&cl_check::Options::default()).unwrap().guards().len(), 2);
+//! assert_eq!(report.guard(&cl_check::Options::default()).unwrap().guards().count(), 2);
 //! # Ok::<(), cl_syntax::Error>(())
 //! ```
 
