@@ -134,6 +134,21 @@ fn only_a_wait_orders_an_asynchronous_copy_and_it_orders_nothing_else() {
 }
 
 #[test]
+fn of_a_work_items_two_writes_the_one_with_another_value_is_named() {
+    let body = "int i = get_global_id(0);
+        if (i == 0) x[5] = 1;
+        if (i == 0) x[5] = 2;
+        if (i == 1) x[5] = n;";
+    let subject = Subject::new(&queue(), kernel("", body));
+    for (n, line) in [(1, 5), (2, 4)] {
+        let fault = subject.run((2, 2), n).unwrap();
+        let mut lines = [fault.line(), fault.rival().unwrap().line()];
+        lines.sort();
+        assert_eq!(lines, [line, 6], "{fault}");
+    }
+}
+
+#[test]
 fn a_race_names_both_lines_and_both_work_items_of_any_grid() {
     let body = "int a = get_global_id(0), b = get_global_id(1), c = get_global_id(2);
         if (a == 15 && b == 22 && c == 31) x[5] = 1;

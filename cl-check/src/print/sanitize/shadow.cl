@@ -44,20 +44,22 @@ static inline int is_unordered(witness me, shadow in, ulong other) {
 
 // Makes this access one of the two witnesses of its kind, unless those can stand for it. What the caller
 // loads next is loaded later: a CPU's atomics are full fences, and a GPU does not run ahead of a branch.
-static inline void enlist(witness me, shadow in, volatile global ulong *pair) {
+// It gives both witnesses as it has found them, with 0 for one that it has not looked at.
+static inline ulong2 enlist(witness me, shadow in, volatile global ulong *pair) {
     ulong first = *pair, old;
     while (first == 0 || is_fenced_off(me, in, first)) {
-        if ((old = atom_cmpxchg(pair, first, me.own)) == first) return;
+        if ((old = atom_cmpxchg(pair, first, me.own)) == first) return (ulong2)(first, 0);
         first = old;
     }
-    if (is_own(me, first)) return;
+    if (is_own(me, first)) return (ulong2)(first, 0);
     pair += in.cells;
     ulong second = *pair;
     int is_stranger = !is_of_group(me, me.own, first);
     while (second == 0 || (is_stranger ? is_of_group(me, first, second) : is_fenced_off(me, in, second))) {
-        if ((old = atom_cmpxchg(pair, second, me.own)) == second) return;
+        if ((old = atom_cmpxchg(pair, second, me.own)) == second) break;
         second = old;
     }
+    return (ulong2)(first, second);
 }
 
 // One of two witnesses that nothing orders with this access, or else 0.
@@ -73,23 +75,50 @@ static inline ulong rival_in(witness me, shadow in, volatile global ulong *pair,
 #define IS_WRITTEN (1UL << 63)
 #define HAS_VARIED (1UL << 62)
 #define HAS_VARIED_SINCE_FENCE (1UL << 61)
-#define FENCED_BITS 29
+// Some write is about to report a race there. Later ones could blame a write of their own value.
+#define HAS_RACED (1UL << 60)
+#define FENCED_BITS 28
 
-// Notes a write of `value`. It gives an unordered write if the values that have been written differ.
+// Whether `other` is an unordered write, and `flags` say that the values of such writes have differed.
+static inline int is_rival_write(witness me, shadow in, ulong flags, ulong other) {
+    int counts = (flags & HAS_VARIED_SINCE_FENCE) || !is_of_group(me, me.own, other);
+    return counts && is_unordered(me, in, other);
+}
+
+// One of a cell's writes that races with this one. `likeliest` is tried before the two witnesses.
+static inline ulong rival_among(witness me, shadow in, volatile global ulong *cell, ulong flags, ulong likeliest) {
+    if (!(flags & HAS_VARIED)) return 0;
+    ulong other = likeliest;
+    if (!is_rival_write(me, in, flags, other)) other = *cell;
+    if (!is_rival_write(me, in, flags, other)) other = cell[in.cells];
+    return is_rival_write(me, in, flags, other) ? other : 0;
+}
+
+// Notes a write of `value`, and gives a write that races with it.
 static inline ulong rival_write(witness me, shadow in, volatile global ulong *cell, uint value) {
+    ulong2 found = enlist(me, in, cell);
     volatile global ulong *word = cell + VALUES * in.cells;
-    ulong seen = 0, next, old, since = max(in.fenced, in.waited);
+    ulong seen = 0, next, old, other, since = max(in.fenced, in.waited);
+    int differs;
     for (;; seen = old) {
-        int differs = seen != 0 && (uint)seen != value;
+        if (seen & HAS_RACED) return 0;
+        differs = seen != 0 && (uint)seen != value;
         int is_since_fence = (seen >> 32 & ((1UL << FENCED_BITS) - 1)) == since;
         next = IS_WRITTEN | (differs ? HAS_VARIED : seen & HAS_VARIED) | since << 32 | value;
         if (is_since_fence) next |= differs ? HAS_VARIED_SINCE_FENCE : seen & HAS_VARIED_SINCE_FENCE;
+        other = rival_among(me, in, cell, next, differs ? 0 : found.y);
+        if (other) next |= HAS_RACED;
         if (next == seen || (old = atom_cmpxchg(word, seen, next)) == seen) break;
     }
-    for (uint plane = 0; plane < 2 && (next & HAS_VARIED); plane++) {
-        ulong other = cell[plane * in.cells];
-        int counts = (next & HAS_VARIED_SINCE_FENCE) || !is_of_group(me, me.own, other);
-        if (counts && is_unordered(me, in, other)) return other;
+    if (other || !differs) return other;
+    // A write that has enlisted meanwhile may have seen the old value.
+    if ((other = rival_among(me, in, cell, next, 0))) return other;
+    // The value has changed without a race, so the second witness is free to name the old value's write.
+    // A rival is then shown a line whose value differs from its own.
+    ulong second = cell[in.cells];
+    if (found.x && !is_unordered(me, in, found.x) && !is_unordered(me, in, second)) {
+        atom_cmpxchg(cell + in.cells, second, found.x);
+        atom_cmpxchg(cell, found.x, me.own);
     }
     return 0;
 }
@@ -110,7 +139,6 @@ OUTLINED ulong2 touch(witness me, shadow in, ulong byte, use it) {
         } else if (it.kind == WRITE) {
             uint value = 0;
             for (uint k = 0; k < in.grain; k++) value = value << 8 | it.bytes[offset + k];
-            enlist(me, in, cell);
             other = rival_write(me, in, cell, value);
         } else {
             if (IS_ATOMIC(it)) is_written = *atomics != 0;
