@@ -57,7 +57,40 @@ impl How {
     }
 
     pub fn is_race(self) -> bool {
-        !matches!(self, Self::Unwritten | Self::WritesReadOnly)
+        self.cause().is_some()
+    }
+
+    /// Why two accesses race, if this is a race.
+    fn cause(self) -> Option<RaceCause> {
+        match self {
+            Self::Unwritten | Self::WritesReadOnly => None,
+            Self::NoWait => Some(RaceCause::MissingWait),
+            Self::NoBarrier => Some(RaceCause::MissingBarrier),
+            Self::NoLocalFence | Self::NoGlobalFence => Some(RaceCause::WrongFence),
+            Self::OtherGroup => Some(RaceCause::OtherGroup),
+        }
+    }
+
+    /// The kind of fault, and the words that end its message.
+    fn describe(self) -> (FaultKind, &'static str) {
+        let race = match self {
+            Self::Unwritten => return (FaultKind::Uninitialized, "which has not been written"),
+            Self::WritesReadOnly => return (FaultKind::ReadOnly, "which is passed by `&`"),
+            Self::NoWait => "and nothing has waited for an asynchronous copy",
+            Self::NoBarrier => {
+                "and a barrier is missing between that and another work-item's access"
+            }
+            Self::NoLocalFence => {
+                "and the barrier between that and another work-item's access lacks `CLK_LOCAL_MEM_FENCE`"
+            }
+            Self::NoGlobalFence => {
+                "and the barrier between that and another work-item's access lacks `CLK_GLOBAL_MEM_FENCE`"
+            }
+            Self::OtherGroup => {
+                "and no barrier can order that with an access from another work-group"
+            }
+        };
+        (FaultKind::Race, race)
     }
 }
 
@@ -113,36 +146,8 @@ impl Guarded {
     pub(super) fn explain_watched(&self, site: &Site, record: &Record) -> Option<Finding> {
         let ([_, name, byte, other], how) = (record.details(), How::of(record.how())?);
         let named = self.names.get(name as usize)?;
-        let (kind, rest, cause) = match how {
-            How::Unwritten => (FaultKind::Uninitialized, "which has not been written", None),
-            How::WritesReadOnly => (FaultKind::ReadOnly, "which is passed by `&`", None),
-            How::NoWait => (
-                FaultKind::Race,
-                "and nothing has waited for an asynchronous copy",
-                Some(RaceCause::MissingWait),
-            ),
-            How::NoBarrier => (
-                FaultKind::Race,
-                "and a barrier is missing between that and another work-item's access",
-                Some(RaceCause::MissingBarrier),
-            ),
-            How::NoLocalFence => (
-                FaultKind::Race,
-                "and the barrier between that and another work-item's access lacks `CLK_LOCAL_MEM_FENCE`",
-                Some(RaceCause::WrongFence),
-            ),
-            How::NoGlobalFence => (
-                FaultKind::Race,
-                "and the barrier between that and another work-item's access lacks `CLK_GLOBAL_MEM_FENCE`",
-                Some(RaceCause::WrongFence),
-            ),
-            How::OtherGroup => (
-                FaultKind::Race,
-                "and no barrier can order that with an access from another work-group",
-                Some(RaceCause::OtherGroup),
-            ),
-        };
-        let other = match cause {
+        let (kind, rest) = how.describe();
+        let other = match how.cause() {
             Some(cause) => {
                 let site = self.site(record.how() >> 8)?;
                 let work_item = record.work_item_of(other)?;

@@ -117,7 +117,7 @@ fn the_matrix_product_needs_both_barriers() -> Result<()> {
         "product",
         |queue, kernel, offset| {
             let (a, mut c) = (Buffer::zeroed(queue, 16)?, Buffer::zeroed(queue, 16)?);
-            // SAFETY: the kernel is sanitized, so it has all guards.
+            // SAFETY: the kernel is sanitized, so it stays in its memory.
             unsafe {
                 kernel.launch(
                     queue,
@@ -138,7 +138,7 @@ fn a_reduction_needs_each_barrier() -> Result<()> {
         "reduce",
         |queue, kernel, offset| {
             let [x, mut totals] = buffers(queue)?;
-            // SAFETY: the kernel is sanitized, so it has all guards.
+            // SAFETY: the kernel is sanitized, so it stays in its memory.
             unsafe { kernel.launch(queue, one_group(offset), (&x, 0, LEN, LEN, &x, &mut totals)) }
         },
     )?;
@@ -153,7 +153,7 @@ fn a_scan_needs_all_barriers_but_one() -> Result<()> {
         "scan",
         |queue, kernel, offset| {
             let [x, mut y] = buffers(queue)?;
-            // SAFETY: the kernel is sanitized, so it has all guards.
+            // SAFETY: the kernel is sanitized, so it stays in its memory.
             unsafe {
                 kernel.launch(queue, one_group(offset), (&x, 0, &mut y, 0, 0, LEN, LEN, &x, &x))
             }
@@ -170,7 +170,7 @@ fn a_compaction_needs_all_barriers_but_one() -> Result<()> {
         "keep_flagged",
         |queue, kernel, offset| {
             let ([x, mut out], totals) = (buffers(queue)?, Buffer::zeroed(queue, 1)?);
-            // SAFETY: the kernel is sanitized, so it has all guards.
+            // SAFETY: the kernel is sanitized, so it stays in its memory.
             unsafe {
                 kernel.launch(
                     queue,
@@ -192,7 +192,7 @@ fn a_sort_needs_all_barriers_but_one() -> Result<()> {
         "count_digits",
         |queue, kernel, offset| {
             let ([keys, _], mut counts) = (buffers(queue)?, Buffer::zeroed(queue, 4)?);
-            // SAFETY: the kernel is sanitized, so it has all guards.
+            // SAFETY: the kernel is sanitized, so it stays in its memory.
             unsafe { kernel.launch(queue, one_group(offset), (&keys, LEN, LEN, 0, &mut counts)) }
         },
     )?;
@@ -216,7 +216,7 @@ fn a_sort_needs_all_barriers_but_one() -> Result<()> {
             0,
             &places as _,
         );
-        // SAFETY: the kernel is sanitized, so it has all guards.
+        // SAFETY: the kernel is sanitized, so it stays in its memory.
         unsafe { kernel.launch(queue, one_group(offset), arguments) }
     })?;
     assert_eq!(

@@ -44,7 +44,7 @@ impl Subject {
     fn launch(&self, grid: impl Into<Grid>, n: i32) -> Result<()> {
         let mut x = Buffer::zeroed(&self.queue, 64)?;
         let y = Buffer::from_slice(&self.queue, &crate::subject::Y)?;
-        // SAFETY: a sanitized kernel has all guards, and one that is not is given no index out of bounds.
+        // SAFETY: a sanitized kernel stays in its memory, and one that is not is given no index out of bounds.
         unsafe { self.kernel.launch(&self.queue, grid, (&mut x, &y, n)) }
     }
 

@@ -130,7 +130,7 @@ impl Printer<'_> {
     ) -> Result<()> {
         let (span, name, is_wait) =
             (self.tree[id].span, &*builtin.name, builtin.effect == Effect::Wait);
-        if !self.watch.as_ref().is_some_and(|watch| watch.may_have_shadow) {
+        if !self.takes_shadow() {
             return Ok(());
         } else if name == "sub_group_barrier" {
             return refuse(span, "the order that a sub-group's barrier gives is not tracked");
