@@ -57,3 +57,16 @@ fn following_thousands_of_pointers_in_one_struct_has_a_limit() {
     let body = format!("Holder h; {}{}", each("h.p# = x;"), each("*h.p# = 1;").repeat(8));
     assert_refused([&holder, &body, ""], "the limit on steps");
 }
+
+#[test]
+fn the_sanitizer_refuses_a_barrier_of_a_sub_group_that_a_checked_kernel_may_have() {
+    let text = "kernel void k(global int *x) { *x = 1; sub_group_barrier(CLK_GLOBAL_MEM_FENCE); }";
+    let settings = Settings { standard: 200, ..Settings::default() };
+    let source = cl_syntax::embed(&[Input::text("k.cl", text)], &settings).unwrap();
+    let tree = cl_syntax::read(&source, &settings, &mut Dialect::default()).unwrap();
+    let report = cl_check::examine(&tree, tree.kernel("k").unwrap()).unwrap();
+    let guard = |sanitizes| report.guard(&cl_check::Options { sanitizes, ..Default::default() });
+    assert!(guard(false).is_ok());
+    let message = guard(true).map(drop).unwrap_err().message;
+    assert!(message.contains("a sub-group's barrier"), "{message}");
+}

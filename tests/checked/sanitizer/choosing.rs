@@ -1,7 +1,7 @@
 //! Which kernels are sanitized, and what is said of one that cannot be.
 
 use cl_runtime::prelude::*;
-use cl_runtime::{ErrorKind, FaultKind, Result};
+use cl_runtime::{ErrorKind, FaultKind, Program, Result};
 use support::assert_refused;
 
 use super::{queue, verdict};
@@ -67,6 +67,30 @@ fn a_kernel_that_cannot_be_instrumented_is_an_error_until_it_is_left_out() -> Re
     let mut x = Buffer::zeroed(&queue, 2)?;
     launch!(queue, 1, forged(&mut x))?;
     assert_eq!(x.to_vec(&queue)?, [0, 7]);
+    Ok(())
+}
+
+#[test]
+fn a_kernel_without_source_is_an_error_until_it_is_left_out() -> Result<()> {
+    for (list, is_refused) in [("1", true), ("-set", false)] {
+        let queue = Queue::best()?;
+        let context = queue.context();
+        context.sanitize_kernels(list)?;
+        let text = "kernel void set(global int *x) { *x = 7; }";
+        let binaries = Program::from_source(context, text)?.binaries()?;
+        // SAFETY: this driver has just made the binaries.
+        let program = unsafe { Program::from_binaries(context, &binaries) }?;
+        let kernel = program.kernel_unchecked::<&mut [i32]>("set");
+        if is_refused {
+            let words = ["has no source", "`CL_RUNTIME_SANITIZE=-set`"];
+            assert_refused(kernel, ErrorKind::Unsupported, &words);
+            continue;
+        }
+        let mut x = Buffer::zeroed(&queue, 1)?;
+        // SAFETY: the kernel takes this argument, and writes its one element.
+        unsafe { kernel?.launch(&queue, 1, &mut x) }?;
+        assert_eq!(x.to_vec(&queue)?, [7]);
+    }
     Ok(())
 }
 
