@@ -135,10 +135,11 @@ fn only_a_wait_orders_an_asynchronous_copy_and_it_orders_nothing_else() {
 
 #[test]
 fn of_a_work_items_two_writes_the_one_with_another_value_is_named() {
+    // The barrier has the wrong fence. It keeps the third write from running at the same instant as the others.
     let body = "int i = get_global_id(0);
         if (i == 0) x[5] = 1;
         if (i == 0) x[5] = 2;
-        if (i == 1) x[5] = n;";
+        barrier(CLK_LOCAL_MEM_FENCE); if (i == 1) x[5] = n;";
     let subject = Subject::new(&queue(), kernel("", body));
     for (n, line) in [(1, 5), (2, 4)] {
         let fault = subject.run((2, 2), n).unwrap();
