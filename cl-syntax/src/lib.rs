@@ -67,11 +67,11 @@ pub use library::{Builtin, Effect, Query, Run};
 pub use named::{Definer, Named};
 pub use operator::{Binary, Unary};
 pub use passing::Passing;
-pub use read::{Dialect, read, with_deep_stack};
+pub use read::{Dialect, part_bounds, read, with_deep_stack};
 pub use settings::{Define, Directory, Input, OPEN, Settings, Target};
 pub use source::{Origin, Source};
 pub use types::{
     Access, Enum, Field, Foreign, Length, Number, Qualified, Record, Scalar, Signature, Space, Tag,
     Type,
 };
-pub use unit::{Definition, Integer, Kernel, Parameter, Unit};
+pub use unit::{Definition, Integer, Kernel, Parameter, RESULT, Unit};

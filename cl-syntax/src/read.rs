@@ -6,6 +6,23 @@ use crate::token::Symbols;
 use crate::tree::Tree;
 use crate::{Error, Settings, Source, lex};
 
+/// The pragmas of [`part_bounds`].
+pub(crate) const PART_START: &str = "__cl_part_start";
+pub(crate) const PART_END: &str = "__cl_part_end";
+
+/// The lines before and after a source that [`read`] is to take as one part of a longer text.
+///
+/// The part sees what has been declared before it, and its own macros, types, variables and functions
+/// end with it. It can define a function whose prototype stands before it, for the rest to call.
+pub fn part_bounds() -> [String; 2] {
+    [
+        format!("#pragma {PART_START}\n#pragma pack(push, __cl_part)\n"),
+        format!(
+            "#pragma pack(pop, __cl_part)\n#pragma OPENCL FP_CONTRACT DEFAULT\n#pragma {PART_END}\n"
+        ),
+    ]
+}
+
 /// What decides the meaning of a source's bodies, besides its [`Settings`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Dialect {

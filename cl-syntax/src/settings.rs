@@ -148,6 +148,10 @@ pub struct Settings {
     pub standard: u16,
     /// The devices to read for.
     pub target: Target,
+    /// The name of a function that is to be read as if it were a kernel.
+    ///
+    /// Its [`Kernel`](crate::Kernel) has one more parameter, [`RESULT`](crate::RESULT), with the type that it returns.
+    pub function: Option<String>,
 }
 
 impl Settings {
@@ -202,6 +206,7 @@ impl Default for Settings {
             driver_types: Vec::new(),
             standard: 120,
             target: Target::AnyDevice,
+            function: None,
         }
     }
 }

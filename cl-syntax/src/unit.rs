@@ -7,6 +7,9 @@ use std::sync::Arc;
 
 use crate::{Access, Enum, Foreign, Length, Named, Passing, Place, Qualified, Scalar, Space, Type};
 
+/// The name of the parameter that stands for the result of [`Settings::function`](crate::Settings::function).
+pub const RESULT: &str = "return";
+
 /// What a source declares. Offsets are bytes into [`Source::text`](crate::Source::text).
 #[derive(Debug, Default)]
 pub struct Unit {
@@ -89,7 +92,14 @@ impl fmt::Display for Parameter {
 
 impl fmt::Display for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parameters: Vec<String> = self.parameters.iter().map(Parameter::to_string).collect();
+        let mut parameters = &*self.parameters;
+        if let [others @ .., result] = parameters
+            && *result.name == *RESULT
+        {
+            write!(f, "{} ", result.ty)?;
+            parameters = others;
+        }
+        let parameters: Vec<String> = parameters.iter().map(Parameter::to_string).collect();
         write!(f, "{}({})", self.name, parameters.join(", "))
     }
 }

@@ -8,7 +8,7 @@ use super::{Attributes, Meaning, Parser};
 use crate::error::{Fault, Result};
 use crate::token::{Symbol, Symbols, Token};
 use crate::tree::{Body, Flaw, Function, FunctionId, Stmt, StmtKind};
-use crate::{Kernel, Signature, Type, limits};
+use crate::{Kernel, Parameter, RESULT, Signature, Type, limits};
 
 /// What the statements of one function need to know of their surroundings.
 pub(super) struct Frame {
@@ -81,7 +81,8 @@ impl Parser<'_> {
         {
             return Fault::at(token, format!("`{}` has had another type before", function.name));
         }
-        function.is_kernel |= specifiers.is_kernel;
+        function.is_kernel |= specifiers.is_kernel && !self.is_in_part
+            || self.settings.function.as_deref() == Some(&function.name);
         function.is_noinline |= attributes.is_noinline;
         function.group_size = attributes.group_size.or(function.group_size);
         function.sub_group_size = attributes.sub_group_size.or(function.sub_group_size);
@@ -101,13 +102,14 @@ impl Parser<'_> {
         let end = self.cursor.position;
         if self.bodies.is_none() {
             if self.typer.tree[id].is_kernel {
-                let (name, parameters) = (self.name(token), signature.parameters.clone());
-                self.unit.kernels.push(Kernel {
-                    name,
-                    parameters,
-                    place: self.place(token),
-                    offset: self.offset,
-                });
+                let (name, place) = (self.name(token), self.place(token));
+                let mut parameters = signature.parameters.clone();
+                if self.settings.function.as_deref() == Some(&name) {
+                    let (name, ty) = (RESULT.into(), signature.result.clone().into());
+                    let result = Parameter { name, ty, is_aliased: false, place: place.clone() };
+                    parameters = parameters.iter().cloned().chain([result]).collect();
+                }
+                self.unit.kernels.push(Kernel { name, parameters, place, offset: self.offset });
             }
             let [first, last] = [start, end - 1].map(|one| self.expansions.site(self.tokens[one]));
             self.unit.bodies.push(first..last);

@@ -11,6 +11,7 @@ use crate::cursor::Cursor;
 use crate::error::{Fault, Result};
 use crate::int::Int;
 use crate::preprocess::{Expansions, Preprocessor, Snapshot};
+use crate::read::{PART_END, PART_START};
 use crate::scope::Scopes;
 use crate::token::{Symbol, Token};
 use crate::tree::{FunctionId, Tree, VariableId};
@@ -101,6 +102,7 @@ pub(crate) fn everything(
     let mut parser = Parser::new(tokens, preprocessor, source, settings, Some(bodies));
     parser.typer.tree.has_generic_pointers = bodies.has_generic_pointers;
     while !parser.cursor.is_at_end() {
+        parser.bound_parts();
         parser.top_level().map_err(|fault| preprocessor.explain(&fault))?;
     }
     let pragmas = parser.pragmas.iter().map(|&(_, text)| parser.cursor.symbols.spelling(text));
@@ -137,6 +139,8 @@ struct Parser<'a> {
     frame: Option<Frame>,
     /// Where each `#pragma OPENCL FP_CONTRACT` outside the functions stands, and what it says.
     contractions: Vec<(usize, bool)>,
+    /// The kernels of a [part](crate::part_bounds) count as plain functions.
+    is_in_part: bool,
     missing: Missing,
     /// Attributes that a tag was given before its definition.
     tag_attributes: HashMap<Arc<str>, Attributes>,
@@ -174,6 +178,7 @@ impl<'a> Parser<'a> {
             names: Scopes::new(symbols),
             frame: None,
             contractions: function::outer_contractions(&preprocessor.pragmas, tokens, symbols),
+            is_in_part: false,
             missing: Missing::default(),
             tag_attributes: HashMap::new(),
             formulas: HashMap::new(),
@@ -208,6 +213,21 @@ impl<'a> Parser<'a> {
         self.names.leave(open.0);
         self.typer.tags.leave(open.1);
         result
+    }
+
+    /// Opens or closes the scope of a [part](crate::part_bounds), if one starts or ends before the next token.
+    fn bound_parts(&mut self) {
+        let last = self.pragmas_here().filter(|text| [PART_START, PART_END].contains(text)).last();
+        if let Some(is_start) = last.map(|text| text == PART_START) {
+            self.names.leave(0);
+            self.typer.tags.leave(0);
+            self.tag_attributes.clear();
+            self.is_in_part = is_start;
+            if is_start {
+                self.names.enter();
+                self.typer.tags.enter();
+            }
+        }
     }
 
     fn define(&mut self, name: Foreign, ty: Type, token: Token) {

@@ -127,6 +127,8 @@ pub(crate) struct Macros {
     pub(super) entries: Vec<Entry>,
     /// What `#pragma push_macro` has set aside.
     saved: HashMap<Symbol, Vec<Entry>>,
+    /// The entries as they were at the start of the current [part](crate::part_bounds).
+    outside: Option<Vec<Entry>>,
 }
 
 impl Macros {
@@ -152,6 +154,14 @@ impl Macros {
         if let Some(entry) = self.saved.get_mut(&name).and_then(Vec::pop) {
             *self.entry(name) = entry;
         }
+    }
+
+    /// Starts a [part](crate::part_bounds), or ends one.
+    pub(super) fn bound_part(&mut self, is_start: bool) {
+        if let Some(outside) = self.outside.take() {
+            self.entries = outside;
+        }
+        self.outside = is_start.then(|| self.entries.clone());
     }
 
     /// Says that no device defines `name`, and returns whether that is news.

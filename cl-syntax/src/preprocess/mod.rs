@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::error::{Fault, Result};
+use crate::read::{PART_END, PART_START};
 use crate::token::{Kind, Symbol, Token};
 use crate::{Error, Source};
 
@@ -201,6 +202,12 @@ impl<'a> Preprocessor<'a> {
                         self.given.note(line, self.expander.symbols);
                     }
                 }
+                Ok(())
+            }
+            (_, Some(name @ (PART_START | PART_END))) if self.reads_bodies && self.is_active() => {
+                self.flush()?;
+                self.expander.macros.bound_part(name == PART_START);
+                self.pragmas.push((self.output.len(), line[1].symbol));
                 Ok(())
             }
             (_, Some(name)) => {
