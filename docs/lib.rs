@@ -15,6 +15,7 @@ pages! {
     checked = "checked.md",
     debugging = "debugging.md",
     existing_code = "existing-code.md",
+    expressions = "expressions.md",
     images = "images.md",
     kernels = "kernels.md",
     memory = "memory.md",

@@ -66,6 +66,12 @@ pub fn cl_kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
     kernel::expand(attribute.into(), item.into()).into()
 }
 
+#[doc = include_str!("cl_function.md")]
+#[proc_macro_attribute]
+pub fn cl_function(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    kernel::expand_function(attribute.into(), item.into()).into()
+}
+
 #[doc = include_str!("cl_module.md")]
 #[proc_macro_attribute]
 pub fn cl_module(attribute: TokenStream, item: TokenStream) -> TokenStream {

@@ -1,9 +1,14 @@
 //! Fits the work-groups of the kernels in `algo` and `array` to what each kernel allows.
 //!
 //! A driver can allow a kernel fewer work-items than the device's limit, and tells so only once
-//! the kernel is built. Like those two modules, this one uses only what the crate makes public.
+//! the kernel is built.
 
-use crate::{Device, Kernel, Queue, Result};
+use crate::{Device, DeviceKind, Kernel, Queue, Result};
+
+/// Whether a work-group is best one work-item that loops over many elements, as on a CPU.
+pub(crate) fn is_serial(device: &Device) -> bool {
+    device.kind() == DeviceKind::Cpu && !device.quirks().loads_past_loops
+}
 
 /// The largest power of two, up to `wanted`, that the device allows as a one-dimensional work-group.
 pub(crate) fn for_device(device: &Device, wanted: usize) -> usize {

@@ -7,7 +7,7 @@
 //!   a function.
 //! - [`#[cl_module]`](cl_module) declares all the kernels, structs and constants of a file.
 //! - [`launch!`] calls such a function on a [`Queue`], over a [`Grid`], with [`Buffer`]s.
-//! - `algo` has reductions, scans and sorts, and `array` N-dimensional arrays that kernels take.
+//! - `algo` has reductions, scans and sorts, and `array` N-dimensional arrays, with arithmetic that is fused into one kernel.
 //! - [`Program`] builds OpenCL C that is known only at run time, and saves and loads it.
 //!
 //! ```
@@ -30,7 +30,7 @@
 //! # Features
 //!
 //! - `algo`, on by default: reductions, scans and sorts.
-//! - `array`, on by default: arrays with shapes and strides. It turns `half` on.
+//! - `array`, on by default: arrays, their expressions and `#[cl_function]`. It turns `half` on.
 //! - `opencl3`, on by default: `from_opencl3`, which adopts that crate's objects by their types.
 //! - `half`: `half::f16` as an element and field type.
 //! - `glam`, `mint`: `From` between their vectors and [ours](Vector).
@@ -86,6 +86,8 @@ pub mod __private;
 
 pub use bytemuck;
 pub use cl_check::{FaultKind, GuardReason, RaceCause};
+#[cfg(feature = "array")]
+pub use cl_macros::cl_function;
 pub use cl_macros::{ClEnum, ClStruct, cl_kernel, cl_module, launch};
 pub use cl_syntax::{Diagnostic, Severity};
 #[cfg(feature = "half")]
@@ -135,6 +137,9 @@ pub mod prelude {
         Buffer, ClEnum, ClStruct, ClType, Context, Device, Grid, Local, Queue, Vector, cl_kernel,
         cl_module, kernel,
     };
+    #[cfg(feature = "array")]
+    #[doc(no_inline)]
+    pub use cl_macros::cl_function;
     #[doc(no_inline)]
     pub use cl_macros::launch;
 }

@@ -138,7 +138,7 @@ fn a_copy_takes_over_a_dropped_ones_memory_only_after_its_readers() -> Result<()
             assert!(result.map()?.iter().all(|&found| found == value));
         }
         let kept = first.context().release_spares() / (4 * LEN);
-        assert!(kept == 1 || concurrent && (1..=4).contains(&kept), "{kept} were kept");
+        assert!(kept == 7 || concurrent && (7..=12).contains(&kept), "{kept} were kept");
         assert_eq!(first.context().release_spares(), 0);
     }
     Ok(())

@@ -22,6 +22,7 @@ fn drop_one_of_each(queue: &Queue, numbers: &mut Buffer<u32>) -> Result<()> {
     for &kind in Memory::ALL.iter().filter(|&&kind| context.supports(kind)) {
         launch!(queue, 1, bump(&mut Buffer::zeroed_in(queue, 1, kind)?))?;
     }
+    context.release_spares();
     launch!(queue, half, bump(&mut numbers.slice_mut(half..)))?;
     Image2d::zeroed(queue, [1, 1], ImageFormat::R_F32)?;
     Program::from_source(context, "kernel void idle(uint n) {}")?.kernel::<(u32,)>("idle")?;
@@ -83,6 +84,7 @@ fn a_closed_gate_holds_nothing_back_until_a_command_may_wait_for_it() {
         for _ in 0..10 {
             queue.wait_for(gate.event())?;
             launch!(queue, 1, bump(&mut Buffer::zeroed(&queue, 1)?))?;
+            queue.context().release_spares();
             assert_eq!(live("clCreateBuffer"), 1);
             mem::replace(&mut gate, Gate::new(queue.context())?).open()?;
             queue.finish()?;
@@ -91,6 +93,7 @@ fn a_closed_gate_holds_nothing_back_until_a_command_may_wait_for_it() {
         // Other code can make a command wait for the handle.
         gate.event().handle();
         Buffer::<u8>::zeroed(&queue, 1)?;
+        queue.context().release_spares();
         assert_eq!(live("clCreateBuffer"), 1);
         Ok(())
     });

@@ -1,7 +1,8 @@
 //! The kernels of `algo` and `array`, where work-groups must be small and no buffer may be null.
 
 use cl_runtime::algo::{self, Operator};
-use cl_runtime::ndarray::{Array2, s};
+use cl_runtime::array::Random;
+use cl_runtime::ndarray::{Array2, Axis, s};
 use cl_runtime::prelude::*;
 use cl_runtime::{Array, Result};
 use faulty_driver::Disguise;
@@ -99,6 +100,28 @@ fn arrays(queue: &Queue) -> Result<()> {
     Ok(())
 }
 
+/// An assignment, a transposed one, sums in both directions and in two passes, random words, bins and runs.
+fn arithmetic(queue: &Queue) -> Result<()> {
+    let host = Array2::from_shape_fn((130, 132), |(row, column)| (row * row + column) as u32 % 50);
+    let table = Array::from_ndarray(queue, &host)?;
+    let (square, expected) = (table.slice(s![.., 2..]), host.slice(s![.., 2..]));
+    assert_eq!((&square * 2 + square.t()).eval()?.to_ndarray()?, &expected * 2 + expected.t());
+    assert_eq!(table.sum_axis(Axis(0))?.to_ndarray()?, host.sum_axis(Axis(0)));
+    assert_eq!((table.sum()?, square.sum()?), (host.sum(), expected.sum()));
+
+    let mut words = Array::zeros(queue, 5)?;
+    Random::new(0).bits(&mut words)?;
+    assert_eq!(words.get(3)?, 0x9b00_dbd8);
+    let mut counts = Buffer::zeroed(queue, 2)?;
+    algo::histogram(queue, &table, 0..50, &mut counts)?;
+    assert_eq!(counts.get(queue, 1)? as usize, host.iter().filter(|&&x| x >= 25).count());
+    let runs = host.as_slice().unwrap().chunk_by(|a, b| a == b).map(|run| run[0]);
+    let mut firsts = Buffer::zeroed(queue, host.len())?;
+    let count = algo::unique(queue, &table, &mut firsts)?;
+    assert!(firsts.slice(..count).to_vec(queue)?.into_iter().eq(runs));
+    Ok(())
+}
+
 fn run(disguise: Disguise, parts: &[fn(&Queue) -> Result<()>]) {
     in_front(Disguise { rejects_null_buffers: true, ..disguise }, || {
         let queue = Queue::best()?;
@@ -117,7 +140,10 @@ fn kernels_can_be_limited_to_one_work_item_on_the_real_kind_of_device() {
 /// PoCL is slow to compile barriers, so this leaves out what only repeats a kernel with other types.
 #[test]
 fn kernels_can_be_limited_to_64_work_items_on_a_gpu() {
-    run(Disguise { kernel_group_limit: |_| 64, ..crate::GPU }, &[folds, sort, compact, arrays]);
+    run(
+        Disguise { kernel_group_limit: |_| 64, ..crate::GPU },
+        &[folds, sort, compact, arrays, arithmetic],
+    );
 }
 
 #[test]

@@ -19,8 +19,8 @@ use bind::body::Body;
 use bind::supplied;
 use emit::contract::{self, Contracts};
 use emit::layout::LayoutWriter;
-use emit::{declaration, function, source};
-use input::{Attribute, EnclosingModule, Function, RustParameter, load};
+use emit::{call, declaration, function, source};
+use input::{Attribute, EnclosingModule, Function, ParameterKind, RustParameter, load};
 
 use crate::errors::{Errors, fail};
 
@@ -31,6 +31,33 @@ pub fn expand(attribute: TokenStream, item: TokenStream) -> TokenStream {
     };
     let attribute = errors.keep(syn::parse2(attribute)).unwrap_or_default();
     declared(&attribute, function, errors, None)
+}
+
+/// `#[cl_function]`. It takes the same stages, as a checked kernel whose last parameter is the result.
+pub fn expand_function(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    let (mut function, mut errors) = match Function::parse_with_result(item) {
+        Ok(parsed) => parsed,
+        Err(error) => return error.into_compile_error(),
+    };
+    let attribute: Attribute = errors.keep(syn::parse2(attribute)).unwrap_or_default();
+    if let Some(setting) = attribute.setting_of_a_kernel() {
+        errors.at(&function.ident, format!("`{setting}` is for a kernel, and not for a function"));
+    }
+    if let Some(keyword) = function.unsafety {
+        errors.at(keyword, "a function of an expression is always checked; remove `unsafe`");
+    }
+    for one in &function.parameters {
+        if one.kind != ParameterKind::Value || one.value.is_some() || one.is_define {
+            errors.at(
+                &one.ty,
+                "a function takes single elements; declare this as a plain `T`, and pass an array",
+            );
+        }
+    }
+    let expanded = errors.finish().and_then(|()| bound(&attribute, &mut function, None));
+    expanded.unwrap_or_else(|error| {
+        TokenStream::from_iter([error.into_compile_error(), call::stub(&attribute, &function)])
+    })
 }
 
 /// Expands a declaration that a user wrote, by itself or inside `module`.
@@ -71,7 +98,7 @@ fn bound(
     }
     let mut errors = Errors::default();
     errors.keep(function.check_vouching(attribute));
-    let name = binding::kernel_name(attribute, function);
+    let name = attribute.c_name(function);
     // Binding tells a sampler from a struct named `Sampler`, which the contracts need to know.
     let binding =
         load(attribute, function).and_then(|loaded| binding::bind(name, function, loaded));
@@ -120,6 +147,9 @@ fn items(
     }
     let declaration =
         declaration::expand(attribute, function, binding, body, &layouts, &source(&layouts));
-    let function = function::expand(attribute, function, binding, body, contracts, &layouts);
+    let function = match function.has_result {
+        true => call::expand(attribute, function, binding, body, &layouts),
+        false => function::expand(attribute, function, binding, body, contracts, &layouts),
+    };
     Ok(quote!(#declaration #function))
 }

@@ -217,7 +217,7 @@ fn name_kernels<'a>(
     names: &mut Namespace,
 ) -> Vec<(&'a Kernel, Option<Ident>)> {
     let replaced = declared.iter().flat_map(|one| {
-        binding::candidates(&loaded.parsed, &binding::kernel_name(&one.attribute, &one.function).0)
+        binding::candidates(&loaded.parsed, &one.attribute.c_name(&one.function).0)
             .unwrap_or_default()
     });
     let replaced: HashSet<&str> = replaced.map(|id| &*loaded.parsed.kernel(id).name).collect();

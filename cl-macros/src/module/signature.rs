@@ -94,6 +94,7 @@ impl GeneratedSignature {
             generics,
             parameters: self.parameters,
             is_generated: true,
+            has_result: false,
             refusal: None,
         }
     }

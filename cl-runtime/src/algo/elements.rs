@@ -31,6 +31,7 @@ pub trait Flag: ClType + sealed::Flag {}
 
 pub(super) mod sealed {
     use super::{ClType, Lane, Pod};
+    use crate::types::number::Operand;
 
     pub trait Number {
         /// The type that it is added as. In OpenCL C only unsigned integers may wrap.
@@ -40,7 +41,7 @@ pub(super) mod sealed {
         const EXTREMES: Extremes;
     }
 
-    pub trait Scalar: Lane<2> + Lane<3> + Lane<4> + Lane<8> + Lane<16> {
+    pub trait Scalar: Operand + Lane<2> + Lane<3> + Lane<4> + Lane<8> + Lane<16> {
         /// Its `Wrapping`.
         type Unsigned: Scalar;
     }

@@ -1,4 +1,4 @@
-//! Parallel primitives: reductions, scans, sorts, and moving elements by index.
+//! Parallel primitives: reductions, scans, sorts, histograms, and moving elements by index.
 //!
 //! Each takes buffers or slices of any length and at any offset. One that returns a value or
 //! checks indices waits for that. The others only enqueue, and are ordered by their borrows as any
@@ -19,29 +19,31 @@
 //! NVIDIA's GPUs run kernels that are tuned for them, and all other devices
 //! [portable ones](force_portable). A queue keeps its [scratch memory](release_scratch) between calls.
 
-// This module uses only what the crate makes public.
-
 mod as_u16;
 mod compact;
 mod elements;
+mod histogram;
 mod indices;
 mod operator;
 mod permute;
 mod reduce;
 mod scan;
 mod scratch;
+mod segments;
 mod sort;
 mod spans;
 mod tuned;
 
 pub use compact::compact;
 pub use elements::{Flag, Index, Number, Scalar, SortKey};
-pub use indices::key_offsets;
+pub use histogram::histogram;
+pub use indices::{Side, key_offsets, searchsorted};
 pub use operator::Operator;
 pub use permute::{gather, scatter};
 pub use reduce::{bounds, max, min, sum};
 pub use scan::{exclusive_scan, exclusive_scan_in_place, inclusive_scan, inclusive_scan_in_place};
 pub use scratch::{release_scratch, scratch_bytes};
+pub use segments::{exclusive_scan_by_key, inclusive_scan_by_key, reduce_by_key, unique};
 pub use sort::{argsort, sort, sort_by_key};
 pub use tuned::force_portable;
 

@@ -1,6 +1,7 @@
 //! The operators that reductions and scans fold with.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use super::scratch::ScratchBuffer;
 use crate::{ClType, Queue, Result, SliceMut};
@@ -29,10 +30,48 @@ use crate::{ClType, Queue, Result, SliceMut};
 #[derive(Clone, Debug)]
 pub struct Operator<T> {
     pub(super) identity: T,
-    body: String,
+    pub(super) combine: Combine,
+}
+
+#[derive(Clone)]
+pub(super) enum Combine {
+    /// Statements that have no undefined behaviour.
+    Text(String),
+    /// Only a checked kernel may call it.
+    #[cfg(feature = "array")]
+    Function(&'static crate::kernel::declared::Declaration),
+}
+
+impl fmt::Debug for Combine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(text) => text.fmt(f),
+            #[cfg(feature = "array")]
+            Self::Function(declaration) => f.write_str(declaration.name),
+        }
+    }
 }
 
 impl<T: ClType> Operator<T> {
+    /// The operator that calls a [`#[cl_function]`](crate::cl_function) of two values. Its kernels are checked, so it is safe.
+    ///
+    /// Combining `identity` with any value gives that value. If it does not, or the function is not associative, the results are only wrong.
+    ///
+    /// ```
+    /// use cl_runtime::{algo::Operator, prelude::*};
+    ///
+    /// #[cl_function(source = "uint gcd(uint a, uint b) { while (b) { uint r = a % b; a = b; b = r; } return a; }")]
+    /// fn gcd(a: u32, b: u32) -> u32;
+    ///
+    /// let queue = Queue::best()?;
+    /// assert_eq!(Operator::of::<gcd>(0).reduce(&queue, &Buffer::from_slice(&queue, &[12, 42, 30])?)?, 6);
+    /// # Ok::<(), cl_runtime::Error>(())
+    /// ```
+    #[cfg(feature = "array")]
+    pub fn of<F: crate::array::ClFunction<Parameters = (T, T), Output = T>>(identity: T) -> Self {
+        Self { identity, combine: Combine::Function(F::DECLARATION) }
+    }
+
     /// The operator that gives the value of an `expression` of `a` and `b`.
     ///
     /// Their type is called `T`, and an array is a struct with the one field `value`. Your other
@@ -47,7 +86,7 @@ impl<T: ClType> Operator<T> {
     /// If it is not associative, or `identity` is none, the results are only wrong.
     pub unsafe fn new(identity: T, expression: &str) -> Self {
         // The line feed ends a comment.
-        Self { identity, body: format!("return ({expression}\n);") }
+        Self { identity, combine: Combine::Text(format!("return ({expression}\n);")) }
     }
 
     /// As [`Operator::new`], with statements that `return` the value.
@@ -56,12 +95,19 @@ impl<T: ClType> Operator<T> {
     ///
     /// As for [`Operator::new`].
     pub unsafe fn from_statements(identity: T, statements: &str) -> Self {
-        Self { identity, body: statements.into() }
+        Self { identity, combine: Combine::Text(statements.into()) }
     }
 
-    pub(super) fn fold(&self) -> Fold<'_, T> {
-        let (combine, given) = (self.body.as_str().into(), Some(&self.identity));
-        Fold { combine, identity: "*given".into(), given, commutes: false }
+    /// It for the kernels that are not checked, if those may have it.
+    pub(super) fn fold(&self) -> Option<Fold<'_, T>> {
+        match &self.combine {
+            Combine::Text(text) => {
+                let (combine, given) = (text.into(), Some(&self.identity));
+                Some(Fold { combine, identity: "*given".into(), given, commutes: false })
+            }
+            #[cfg(feature = "array")]
+            Combine::Function(_) => None,
+        }
     }
 }
 

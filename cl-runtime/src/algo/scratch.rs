@@ -7,7 +7,7 @@ use crate::{Buffer, ClType, Queue, Result, SliceMut};
 /// The bits that a note of `look_back.h` has for the epoch.
 const EPOCH_BITS: u32 = 23;
 
-/// Frees the scratch memory that the primitives keep for this queue. The next call allocates anew.
+/// Drops the scratch memory that the primitives keep for this queue. It becomes [spare](crate::Context::release_spares), as any buffer does.
 ///
 /// That also happens when the queue's last clone is dropped.
 pub fn release_scratch(queue: &Queue) {

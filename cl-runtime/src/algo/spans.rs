@@ -3,7 +3,7 @@
 //! Each work-group takes one span. On a CPU it is a single work-item, which runs through the span.
 //! Elsewhere it goes tile by tile, and each work-item has a run of each tile.
 
-use crate::{Device, DeviceKind, Grid, Kernel, Queue, Result, group_size};
+use crate::{Device, Grid, Kernel, Queue, Result, group_size};
 
 /// The work-items of a work-group, where the device and the kernel allow as many.
 const LARGEST_GROUP: usize = 128;
@@ -32,10 +32,10 @@ impl Spans {
         // With an odd length, the runs start in different banks of local memory.
         let run = ((RUN_BYTES / size).clamp(1, 15) - 1) | 1;
         let fitting = limits.local_memory / 3 / ((run + 1) * size);
-        let (group, shortest, per_unit) = match device.kind() {
+        let (group, shortest, per_unit) = match group_size::is_serial(device) {
             // PoCL hands out work-groups in batches, so a few would not reach all its threads.
-            DeviceKind::Cpu if !device.quirks().loads_past_loops => (1, CPU_SPAN, 32),
-            _ => {
+            true => (1, CPU_SPAN, 32),
+            false => {
                 let group = group_size::for_device(device, fitting.min(LARGEST_GROUP));
                 (group, group * run, 12)
             }

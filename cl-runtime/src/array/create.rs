@@ -1,11 +1,11 @@
 //! Making arrays: new ones, and those over memory that is there.
 
-use ndarray::{Dimension, IntoDimension, Order, ShapeBuilder};
+use ndarray::{Dimension, IntoDimension, Ix1, Order, ShapeBuilder};
 
 use super::geometry::count;
-use super::{Array, ArrayBase, Data, Geometry, PerAxis};
+use super::{Array, ArrayBase, ArrayView, ArrayViewMut, Data, Geometry, PerAxis};
 use crate::error::fail;
-use crate::{Buffer, BufferOptions, ClType, Memory, Queue, Refused, Result};
+use crate::{Buffer, BufferOptions, ClType, Memory, Queue, Refused, Result, Slice, SliceMut};
 
 /// The geometry of `(2, 3)` or `(2, 3).f()`.
 fn packed(shape: impl ShapeBuilder) -> Result<Geometry> {
@@ -157,4 +157,37 @@ impl<S: Data, D: Dimension> ArrayBase<S, D> {
             Err(error) => Err(Refused::new(error, buffer)),
         }
     }
+}
+
+macro_rules! views {
+    ($($storage:ty => $borrow:lifetime $(, $writable:ident)?;)+) => {$(
+        impl<'a, T: ClType> $storage {
+            /// Its elements as an array with one axis, without a copy.
+            ///
+            /// # Errors
+            ///
+            /// If the queue is of another context.
+            pub fn as_array(&self, queue: &Queue) -> Result<ArrayView<$borrow, T, Ix1>> {
+                Ok(ArrayBase::from_buffer(queue, self.slice(..), self.len())?)
+            }
+
+            $(
+                /// As [`as_array`](Self::as_array), for writing.
+                ///
+                /// # Errors
+                ///
+                /// If the queue is of another context.
+                pub fn $writable(&mut self, queue: &Queue) -> Result<ArrayViewMut<'_, T, Ix1>> {
+                    let len = self.len();
+                    Ok(ArrayBase::from_buffer(queue, self.slice_mut(..), len)?)
+                }
+            )?
+        }
+    )+};
+}
+
+views! {
+    Buffer<T> => '_, as_array_mut;
+    SliceMut<'a, T> => '_, as_array_mut;
+    Slice<'a, T> => 'a;
 }

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::error::fail;
 
 /// The product of its lengths that are not 0 fits an `isize`, and so does each element's position.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Geometry {
     pub shape: PerAxis<usize>,
     pub strides: PerAxis<isize>,
@@ -49,7 +49,13 @@ impl Geometry {
         Self::packed_along(self.shape, &order)
     }
 
-    fn packed_along(shape: PerAxis<usize>, outermost_first: &[usize]) -> Self {
+    /// One axis of elements, one after the other.
+    pub fn line(len: usize) -> Self {
+        Self::packed_along(PerAxis::of([len]), &[0])
+    }
+
+    /// Elements one after the other, with the axes in this order in memory. An axis that it lacks has the stride 0.
+    pub fn packed_along(shape: PerAxis<usize>, outermost_first: &[usize]) -> Self {
         let (mut strides, mut stride) = (PerAxis::of(shape.iter().map(|_| 0)), 1);
         for &axis in outermost_first.iter().rev() {
             strides.as_mut_slice()[axis] = stride;

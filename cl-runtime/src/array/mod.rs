@@ -1,7 +1,7 @@
 //! N-dimensional arrays: a buffer with a shape, strides and an offset, which knows its queue.
 //!
-//! They are containers for kernels, and follow the names of [`ndarray`], whose dimensions and
-//! [`s![]`](ndarray::s) they take.
+//! Kernels take them, and arithmetic on them builds an [`Expr`]. They follow the names of [`ndarray`], whose
+//! dimensions and [`s![]`](ndarray::s) they take.
 //!
 //! ```
 //! use cl_runtime::array::Array;
@@ -14,7 +14,6 @@
 //! # Ok::<(), cl_runtime::Error>(())
 //! ```
 
-use std::fmt;
 use std::marker::PhantomData;
 
 use ndarray::{Axis, Dimension, Ix0, Ix1, Ix2, Ix3, Ix4, Ix5, Ix6, IxDyn};
@@ -26,17 +25,27 @@ mod cast;
 mod copy;
 mod create;
 mod data;
+mod element;
+pub(crate) mod expr;
 mod geometry;
 mod host;
 mod per_axis;
+mod print;
+mod random;
+mod ranges;
 mod reshape;
 mod update;
 mod views;
 
 pub use cast::Cast;
 pub use data::{Cow, Data, DataMut};
+pub use element::{
+    Bits, Composite, Floating, Fractional, Integral, Mix, Numeric, Ordered, Real, Truth,
+};
+pub use expr::{AsExpr, ClFunction, Expr, IntoExpr};
 pub use host::{ArrayMap, ArrayMapMut};
 pub use per_axis::{MAX_RANK, PerAxis};
+pub use random::Random;
 pub use reshape::INFER;
 
 use geometry::Geometry;
@@ -153,13 +162,5 @@ impl<S: Data, D: Dimension> ArrayBase<S, D> {
     /// The whole buffer or slice that it lies in.
     pub fn into_buffer(self) -> S {
         self.data
-    }
-}
-
-impl<S: Data, D> fmt::Debug for ArrayBase<S, D> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Geometry { shape, strides, offset }, element) =
-            (self.geometry, <S::Elem as crate::ClType>::LAYOUT);
-        write!(f, "Array({element:?}, shape {shape:?}, strides {strides:?}, offset {offset})")
     }
 }

@@ -51,7 +51,9 @@ impl<S: Data, D: Dimension> ArrayBase<S, D> {
                 Some(geometry) => Ok(geometry),
                 None => fail!(
                     InvalidInput,
-                    "{self:?} cannot take the shape {shape:?} without a copy; use `to_shape`"
+                    "the shape {:?} with the strides {:?} cannot become {shape:?} without a copy; use `to_shape`",
+                    self.shape(),
+                    self.strides()
                 ),
             }
         });

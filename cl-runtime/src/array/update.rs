@@ -2,10 +2,10 @@
 
 use ndarray::{Dimension, Order};
 
-use super::copy::{self, ReadSide, Side, WriteSide};
-use super::{Array, ArrayBase, Cast, Data, DataMut, Geometry, cast};
+use super::copy::{ReadSide, Side, WriteSide};
+use super::{Array, Array0, ArrayBase, Cast, Data, DataMut, Geometry, cast};
 use crate::error::fail;
-use crate::{Buffer, ClType, Error, ErrorKind, Memory, Queue, Refused, Result};
+use crate::{Buffer, ClType, Error, ErrorKind, Memory, Queue, Readable, Refused, Result};
 
 type Assignment<'a, T, U> = (&'a Queue, ReadSide<'a, T>, WriteSide<'a, U>);
 
@@ -22,21 +22,7 @@ impl<S: DataMut, D: Dimension> ArrayBase<S, D> {
             return data.elements_mut().slice_mut(geometry.span()).fill(queue, value);
         }
         let one = Array::new(queue, Buffer::from_slice(queue, &[value])?, Geometry::default());
-        self.assign::<_, ndarray::Ix0>(&one)
-    }
-
-    /// Copies `other` over it, [broadcast](ArrayBase::broadcast) to its shape. The work goes to its own queue.
-    ///
-    /// # Errors
-    ///
-    /// If `other` cannot be broadcast or is of another context, and as for [`ArrayBase::fill`].
-    #[track_caller]
-    pub fn assign<R: Data<Elem = S::Elem>, E: Dimension>(
-        &mut self,
-        other: &ArrayBase<R, E>,
-    ) -> Result<()> {
-        let (queue, from, to) = self.meet(other)?;
-        copy::same(queue, from, to)
+        self.assign::<Array0<_>>(&one)
     }
 
     /// As [`ArrayBase::assign`], with each element converted as by `as`.
@@ -49,24 +35,27 @@ impl<S: DataMut, D: Dimension> ArrayBase<S, D> {
         &mut self,
         other: &ArrayBase<R, E>,
     ) -> Result<()> {
-        let (queue, from, to) = self.meet(other)?;
+        if !cast::has_kernels::<R::Elem, S::Elem>() {
+            return self.assign(&other.expr().cast());
+        }
+        let elements = other.data.elements().slice(..);
+        let (queue, from, to) = self.meet(Side { elements, geometry: other.geometry })?;
         cast::convert(queue, from, to)
     }
 
     /// The queue and the two sides of an assignment from `other`.
-    fn meet<'a, R: Data, E>(
+    pub(super) fn meet<'a, T: ClType>(
         &'a mut self,
-        other: &'a ArrayBase<R, E>,
-    ) -> Result<Assignment<'a, R::Elem, S::Elem>> {
-        if self.queue.context() != other.queue.context() {
-            let (ours, theirs) = (self.queue.device(), other.queue.device());
+        other: ReadSide<'a, T>,
+    ) -> Result<Assignment<'a, T, S::Elem>> {
+        if self.queue.context() != other.elements.context() {
+            let (ours, theirs) = (self.queue.device(), &other.elements.context().devices()[0]);
             fail!(
                 Context,
                 "the arrays are of different contexts: the target is on {ours}, and the source on {theirs}; move one with `to_queue`"
             );
         }
-        let geometry = other.geometry.broadcast(self.shape())?;
-        let from = Side { elements: other.data.elements().slice(..), geometry };
+        let from = Side { geometry: other.geometry.broadcast(self.shape())?, ..other };
         let to = Side { elements: self.data.elements_mut().slice_mut(..), geometry: self.geometry };
         Ok((&self.queue, from, to))
     }

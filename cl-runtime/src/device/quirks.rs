@@ -59,7 +59,7 @@ pub(crate) struct Quirks {
     pub runs_groups_on_threads: bool,
     /// It runs a load past a loop's last turn if the address is the same for all work-items, which
     /// can crash a kernel whose work-groups have one work-item.
-    #[cfg_attr(not(feature = "algo"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "algo", feature = "array")), expect(dead_code))]
     pub loads_past_loops: bool,
 
     // Arguments.

@@ -101,6 +101,13 @@ impl DeviceId {
             .map(|kind| bits & kind != 0))
     }
 
+    /// Whether it takes `-cl-fp32-correctly-rounded-divide-sqrt`.
+    #[cfg(any(feature = "algo", feature = "array"))]
+    pub fn can_divide_exactly(self) -> Result<bool> {
+        let features: u64 = self.value(CL_DEVICE_SINGLE_FP_CONFIG)?;
+        Ok(features & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0)
+    }
+
     pub fn has_out_of_order_queues(self) -> Result<bool> {
         let properties: u64 = self.value(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES)?;
         Ok(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0)

@@ -7,7 +7,8 @@
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::mem;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::panic::RefUnwindSafe;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use super::{Busy, Event, is_forked};
 use crate::sync::lock;
@@ -17,6 +18,14 @@ use crate::sync::lock;
 pub(crate) struct Gates {
     state: Mutex<State>,
     progress: Condvar,
+    /// The context's pool, once it has one.
+    pub spares: OnceLock<Weak<dyn Spares>>,
+}
+
+/// Memory that is kept for reuse.
+pub(crate) trait Spares: Send + Sync + RefUnwindSafe {
+    /// Releases it, and says how many bytes that were.
+    fn release(&self) -> usize;
 }
 
 #[derive(Default)]
@@ -41,6 +50,12 @@ thread_local! {
 }
 
 impl Gates {
+    /// Releases the spares unless a gate would hold that back, and says whether the driver has got some memory.
+    pub fn release_spares(&self) -> bool {
+        let spares = self.spares.get().and_then(Weak::upgrade);
+        !self.any_is_closed() && spares.is_some_and(|spares| spares.release() > 0)
+    }
+
     /// Holds back the releases until `event` has been set. None is under way when this returns.
     pub fn add(&self, event: Arc<Event>) {
         let mut state = lock(&self.state);

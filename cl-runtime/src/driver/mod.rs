@@ -124,7 +124,7 @@ pub(crate) use environment::set_defaults;
 pub(crate) use exit::{Busy, hold_exit_while};
 pub(crate) use foreign::{MemoryFacts, QueueFacts};
 pub(crate) use fork::{check_process, is_forked};
-pub(crate) use gates::Gates;
+pub(crate) use gates::{Gates, Spares};
 pub use image::Addressing;
 pub(crate) use image::{Format, ImageType, Sampler, Window};
 pub(crate) use kernel::{ArgInfo, Kernel};

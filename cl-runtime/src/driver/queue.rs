@@ -5,7 +5,7 @@ use std::ptr;
 use opencl_sys::*;
 
 use super::{Context, DeviceId, Handle, at, check, insist};
-use crate::Result;
+use crate::{Error, Result};
 
 handle!(Queue, clReleaseCommandQueue);
 
@@ -29,6 +29,11 @@ impl Queue {
         let context = unsafe { info!(clGetCommandQueueInfo(self.0, CL_QUEUE_CONTEXT)) }?;
         // SAFETY: a queue keeps its context.
         unsafe { create!(clCreateUserEvent(at(context))) }.map(Event)
+    }
+
+    #[cold]
+    fn has_made_room(&self, error: &Error) -> bool {
+        error.code() == Some(CL_MEM_OBJECT_ALLOCATION_FAILURE) && self.1.release_spares()
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -153,12 +158,17 @@ impl<'a> Command<'a> {
     #[inline]
     pub(super) fn enqueue<T>(
         self,
-        enqueue: impl FnOnce(cl_command_queue, u32, *const cl_event, *mut cl_event) -> Result<T>,
+        enqueue: impl Fn(cl_command_queue, u32, *const cl_event, *mut cl_event) -> Result<T>,
     ) -> Result<T> {
         let after = if self.after.is_empty() { ptr::null() } else { self.after.as_ptr().cast() };
         let mut event = ptr::null_mut();
         let wanted = if self.event.is_some() { &raw mut event } else { ptr::null_mut() };
-        let value = enqueue(self.queue.0, self.after.len() as u32, after, wanted)?;
+        let attempt = || enqueue(self.queue.0, self.after.len() as u32, after, wanted);
+        // NVIDIA's driver allocates at a buffer's first command, so this is where memory can run out.
+        let value = match attempt() {
+            Err(error) if self.queue.has_made_room(&error) => attempt(),
+            outcome => outcome,
+        }?;
         if let Some(slot) = self.event {
             *slot = Some(Event(event));
         }

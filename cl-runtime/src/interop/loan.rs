@@ -1,6 +1,7 @@
 //! Lends buffers to other code, whose commands are then ordered as a launch is.
 
 use std::ffi::c_void;
+use std::sync::atomic::Ordering;
 use std::{fmt, mem};
 
 use crate::error::fail;
@@ -20,7 +21,7 @@ pub struct Loan<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LentBuffer {
-    /// The `cl_mem` of the whole buffer.
+    /// The `cl_mem` of the whole buffer. Its `CL_MEM_SIZE` can be larger than the buffer.
     pub handle: *mut c_void,
     /// The elements of it that lie before those that are lent.
     pub offset: usize,
@@ -87,6 +88,7 @@ impl<'a> Loan<'a> {
         let Some(object) = region.allocation.object() else {
             fail!(Unsupported, "USM has no `cl_mem` to lend; copy it to `Memory::Device`");
         };
+        region.allocation.is_exposed.store(true, Ordering::Relaxed);
         let touch = region.allocation.history.touch(access);
         self.queue.timeline().start_loan(self.label, touch)?;
         self.touched.push(touch);

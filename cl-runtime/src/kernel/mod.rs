@@ -13,6 +13,8 @@ mod adapt;
 mod bodies;
 mod checked;
 pub(crate) mod declared;
+#[cfg(any(feature = "algo", feature = "array"))]
+pub(crate) mod generated;
 mod grouping;
 mod launchable;
 mod object;

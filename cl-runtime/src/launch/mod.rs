@@ -15,6 +15,8 @@ mod checked;
 pub(crate) mod contract;
 pub(crate) mod declared;
 mod enqueue;
+#[cfg(any(feature = "algo", feature = "array"))]
+pub(crate) mod generated;
 mod grid;
 mod local;
 mod shadow;

@@ -148,9 +148,9 @@ impl History {
         self.maps.iter_mut().any(|count| *count.get_mut() > 0)
     }
 
-    /// Whether every recorded command has ended.
-    pub fn is_idle(&self) -> bool {
-        lock(&self.uses).stamps().all(Stamp::has_ended)
+    /// Whether each recorded command has ended, or would run before a new command of `timeline` anyway.
+    pub fn holds_up_nothing_on(&self, timeline: &Arc<Timeline>) -> bool {
+        lock(&self.uses).stamps().all(|stamp| stamp.precedes(timeline) || stamp.has_ended())
     }
 
     /// The recorded commands that have not ended.

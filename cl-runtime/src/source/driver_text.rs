@@ -45,6 +45,15 @@ impl DriverText {
         }
     }
 
+    /// Appends another text, whose lines keep their origins.
+    #[cfg(any(feature = "algo", feature = "array"))]
+    pub fn append(&mut self, other: Self) {
+        let moved = |run: Run| Run { first_line: run.first_line + self.lines, ..run };
+        self.runs.extend(other.runs.into_iter().map(moved));
+        self.lines += other.lines;
+        self.text += &other.text;
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

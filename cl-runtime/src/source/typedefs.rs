@@ -139,7 +139,7 @@ impl<'a> Typedefs<'a> {
     }
 
     /// A type argument. An array is wrapped, because C would pass and assign it as a pointer.
-    fn callers_type(&mut self, layout: &'a Layout) -> Spelling {
+    pub fn callers_type(&mut self, layout: &'a Layout) -> Spelling {
         let spelling = self.part(layout.bare(), &Name::new(""), Owner::Caller);
         if spelling.dimensions.is_empty() {
             return spelling;

@@ -21,6 +21,16 @@ pub enum Number {
 }
 
 impl Number {
+    /// It as the scalar `T`, which has this very number.
+    #[cfg(any(feature = "algo", feature = "array"))]
+    pub(crate) fn exactly<T: crate::ClType + bytemuck::Pod>(self) -> T {
+        let super::layout::Kind::Scalar(scalar) = T::LAYOUT.kind else {
+            unreachable!("it is a scalar")
+        };
+        let bytes = self.convert(scalar).expect("the type has the number");
+        bytemuck::pod_read_unaligned(&bytes[..size_of::<T>()])
+    }
+
     pub(crate) fn float(self) -> f64 {
         match self {
             Self::Integer(value) => value as f64,

@@ -3,14 +3,12 @@
 use cl_syntax::names::{self, Found};
 use cl_syntax::{Kernel, OPEN, Reading, Type, Unit};
 use proc_macro2::TokenStream;
-use quote::ToTokens;
-use syn::ext::IdentExt;
 
 use super::compare::compare;
 use super::forms;
 use crate::errors::fail;
 use crate::kernel::input::{
-    Attribute, Function, KernelId, LoadedSource, MacroValue, ParameterKind, ParsedSource, spellings,
+    Function, KernelId, LoadedSource, MacroValue, ParameterKind, ParsedSource, spellings,
 };
 use crate::spelling::last_segment;
 
@@ -55,14 +53,6 @@ impl Binding {
     }
 }
 
-/// The C name of the declared kernel, and the tokens at which to report an error about that name.
-pub fn kernel_name(attribute: &Attribute, function: &Function) -> (String, TokenStream) {
-    match &attribute.name {
-        Some(literal) => (literal.value(), literal.to_token_stream()),
-        None => (function.ident.unraw().to_string(), function.ident.to_token_stream()),
-    }
-}
-
 /// The kernel that `name` stands for in each reading that has one. The error is a message that says
 /// which two kernels the name could mean.
 pub fn candidates(source: &ParsedSource, name: &str) -> Result<Vec<KernelId>, String> {
@@ -87,7 +77,7 @@ pub fn candidates(source: &ParsedSource, name: &str) -> Result<Vec<KernelId>, St
     Ok(candidates)
 }
 
-/// Finds the kernel that [`kernel_name`] returned, and fails unless some form fits `function`. Also
+/// Finds the kernel that `Attribute::c_name` has named, and fails unless some form fits `function`. Also
 /// marks the parameters of `function` that turn out to be samplers.
 pub fn bind(
     (name, written): (String, TokenStream),
@@ -95,11 +85,19 @@ pub fn bind(
     loaded: LoadedSource,
 ) -> syn::Result<Binding> {
     let (source, analysis) = (&loaded.parsed, &loaded.parsed.analysis);
-    let candidates = candidates(source, &name).or_else(|why| fail!(&written, "{why}"))?;
+    let mut candidates = candidates(source, &name).or_else(|why| fail!(&written, "{why}"))?;
+    // A kernel of a similar name does not do for a function.
+    candidates.retain(|&id| !function.has_result || *source.kernel(id).name == *name);
     // If the kernel is missing only because of an error, that error is the thing to report.
     if candidates.is_empty() {
         let error = analysis.usual_error.as_ref().map(ToString::to_string);
-        fail!(written, "{}", error.unwrap_or_else(|| not_found(&name, &analysis.readings)));
+        let missing = || match function.has_result {
+            true => format!(
+                "the source defines no function `{name}`; rename this one, or add `name = \"…\"`"
+            ),
+            false => not_found(&name, &analysis.readings),
+        };
+        fail!(written, "{}", error.unwrap_or_else(missing));
     }
     check_defines_leave_signature(function, &loaded, &candidates)?;
     find_samplers(function, source.kernel(candidates[0]));

@@ -120,6 +120,9 @@ impl Body {
         {
             Ok(body) => body,
             Err(Refusal::Mistake(error)) => fail!(&function.ident, "{error}"),
+            Err(Refusal::Unsupported(error)) if function.has_result => {
+                fail!(&function.ident, "this function cannot be checked: {error}")
+            }
             Err(Refusal::Unsupported(error)) => {
                 fail!(&function.ident, "this kernel cannot be checked: {error}\n{WAYS_OUT}")
             }

@@ -21,7 +21,14 @@ pub fn compare(function: &Function, kernel: &Kernel) -> syn::Result<()> {
     let mut errors = Errors::default();
     for (&argument, c) in arguments.iter().zip(&*kernel.parameters) {
         let (RustParameter { ident, ty, .. }, place) = (argument.parameter(), &c.place);
-        if let Some(why) = obstacle(c) {
+        if function.has_result && ParameterKind::of_c(c) != ParameterKind::Value {
+            errors.at(
+                ident,
+                format!("`{c}` at {place} is no plain value, so an expression cannot pass it"),
+            );
+        } else if function.has_result && matches!(c.ty.ty, Type::Unportable("bool", _)) {
+            errors.at(ident, format!("the `bool` at {place} has no fixed size; write `uchar` there, and `Bool` in Rust"));
+        } else if let Some(why) = obstacle(c) {
             errors.at(ident, format!("`{c}` at {place} cannot be passed from a host: {why}"));
         } else if let Some(remedy) = remedy(argument, c) {
             let in_c = format!("the parameter `{ident}` is `{c}` at {place}");
@@ -75,7 +82,8 @@ fn compare_names(
     let found: Vec<Found> =
         arguments.iter().map(|argument| names::find(&argument.c_name(), &c_names)).collect();
     let is_claimed = |index: usize| found.contains(&Found::One(index));
-    let (place, signature) = (&kernel.place, format!("\nthe kernel is `{kernel}`"));
+    let (place, noun) = (&kernel.place, function.noun());
+    let signature = format!("\nthe {noun} is `{kernel}`");
     let mut errors = Errors::default();
 
     for (position, (argument, outcome)) in arguments.iter().zip(&found).enumerate() {
@@ -99,7 +107,7 @@ fn compare_names(
                 let remedy = format!("use the same name, or add `#[cl(name = \"{}\")]`", c.name);
                 format!("{in_c}, but {rust} in Rust; {remedy}")
             }
-            _ => format!("{rust} is not a parameter of the kernel at {place}{signature}"),
+            _ => format!("{rust} is not a parameter of the {noun} at {place}{signature}"),
         };
         errors.at(ident, message);
     }
@@ -117,7 +125,7 @@ fn compare_names(
     let Some(position) = misplaced else { return Ok(()) };
     let (rust, c) = (arguments[position].parameter(), &kernel.parameters[position]);
     let in_c = format!("parameter {} is `{c}` at {}", position + 1, c.place);
-    let remedy = "put the parameters in the kernel's order";
+    let remedy = format!("put the parameters in the {noun}'s order");
     fail!(&rust.ident, "{in_c}, but {} in Rust; {remedy}{signature}", declared(rust))
 }
 

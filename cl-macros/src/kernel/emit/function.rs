@@ -115,12 +115,15 @@ fn contract(
 /// A function and a type that replace a declaration with errors, so that each launch of the kernel
 /// does not add an error about a missing name.
 pub fn stub(attribute: &Attribute, function: &Function) -> TokenStream {
+    let items = items(attribute, function, "", &quote!(::core::unreachable!()));
+    TokenStream::from_iter([items, stub_declaration(attribute, function)])
+}
+
+pub fn stub_declaration(attribute: &Attribute, function: &Function) -> TokenStream {
     let (krate, ident) = (attribute.krate(), &function.ident);
     let generics = bounded(attribute, function);
     let (parameters, arguments, bounds) = generics.split_for_impl();
-    let items = items(attribute, function, "", &quote!(::core::unreachable!()));
     quote! {
-        #items
         impl #parameters #krate::__private::Declared for #ident #arguments #bounds {
             const DECLARATION: &'static #krate::__private::Declaration = ::core::unreachable!();
         }

@@ -5,6 +5,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
+use syn::spanned::Spanned;
 use syn::{
     Expr, FnArg, Generics, Ident, Pat, ReturnType, Safety, Signature, Token, Type, Visibility,
 };
@@ -27,6 +28,8 @@ pub struct Function {
     pub is_generated: bool,
     /// Why a `checked` module has generated it as an `unsafe fn`.
     pub refusal: Option<String>,
+    /// Whether it is under `#[cl_function]`. Its last parameter then stands for its result.
+    pub has_result: bool,
 }
 
 /// One parameter of a declaration, with the settings from its `#[cl(…)]`.
@@ -119,10 +122,20 @@ impl Function {
     /// Parses a declaration. One with mistakes is returned beside its errors, so that the caller
     /// can still write a stub for it.
     pub fn parse(item: TokenStream) -> syn::Result<(Self, Errors)> {
-        Self::read.parse2(item)
+        (|input: ParseStream| Self::read(input, false)).parse2(item)
     }
 
-    fn read(input: ParseStream) -> syn::Result<(Self, Errors)> {
+    /// As [`Function::parse`], for the declaration of a C function that is no kernel.
+    pub fn parse_with_result(item: TokenStream) -> syn::Result<(Self, Errors)> {
+        (|input: ParseStream| Self::read(input, true)).parse2(item)
+    }
+
+    /// What messages call it.
+    pub fn noun(&self) -> &'static str {
+        if self.has_result { "function" } else { "kernel" }
+    }
+
+    fn read(input: ParseStream, has_result: bool) -> syn::Result<(Self, Errors)> {
         let attributes = input.call(syn::Attribute::parse_outer)?;
         let vis = input.parse()?;
         let mut signature: Signature = input.parse()?;
@@ -132,10 +145,19 @@ impl Function {
             let message = "the body is the OpenCL C; end the declaration with `;`";
             errors.at(input.parse::<syn::Block>()?, message);
         }
-        if let ReturnType::Type(_, ty) = &signature.output {
-            let message =
-                "a kernel returns nothing; the function will return `cl_runtime::Result<()>`";
-            errors.at(ty, message);
+        match (&signature.output, has_result) {
+            (ReturnType::Type(_, ty), false) => errors.at(
+                ty,
+                "a kernel returns nothing; the function will return `cl_runtime::Result<()>`",
+            ),
+            (ReturnType::Type(_, ty), true) => {
+                let name = Ident::new_raw(cl_syntax::RESULT, ty.span());
+                signature.inputs.push(syn::parse_quote!(#name: #ty));
+            }
+            (ReturnType::Default, true) => {
+                fail!(&signature.ident, "a function of an expression returns a value; add `-> T`")
+            }
+            (ReturnType::Default, false) => {}
         }
         if signature.constness.is_some() || signature.asyncness.is_some() || signature.abi.is_some()
         {
@@ -155,7 +177,17 @@ impl Function {
         let Signature { ident, generics, .. } = signature;
         let (is_generated, refusal) = (false, None);
         Ok((
-            Self { attributes, vis, unsafety, ident, generics, parameters, is_generated, refusal },
+            Self {
+                attributes,
+                vis,
+                unsafety,
+                ident,
+                generics,
+                parameters,
+                is_generated,
+                refusal,
+                has_result,
+            },
             errors,
         ))
     }

@@ -12,6 +12,7 @@ use syn::{
     Type, parenthesized, token,
 };
 
+use super::ast::Function;
 use super::options::Options;
 use crate::errors::fail;
 use crate::spelling::{c_identifier, exempt_from_case_lints, tidy};
@@ -76,6 +77,29 @@ impl Attribute {
     /// Adds the settings in `input`. A kernel in a module extends the module's settings this way.
     pub fn extended(mut self, input: ParseStream) -> syn::Result<Self> {
         separated(input, |input| self.setting(input)).map(|()| self)
+    }
+
+    /// The C name of what `function` declares, and the tokens at which to report an error about that name.
+    pub fn c_name(&self, function: &Function) -> (String, TokenStream) {
+        match &self.name {
+            Some(literal) => (literal.value(), literal.to_token_stream()),
+            None => (function.ident.unraw().to_string(), function.ident.to_token_stream()),
+        }
+    }
+
+    /// The first setting that makes sense only for a kernel or a module.
+    pub fn setting_of_a_kernel(&self) -> Option<&'static str> {
+        let given = [
+            ("requires", !self.requires.is_empty()),
+            ("unsafe(in_bounds)", self.unsafe_in_bounds.is_some()),
+            ("dims", self.dims.is_some()),
+            ("offset", self.offset),
+            ("checked", self.checked.is_some()),
+            ("proved", self.proved.is_some()),
+            ("options", self.options.text() != Options::default().text()),
+            ("generic", !self.generics.params.is_empty()),
+        ];
+        given.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
     }
 
     /// The path to `cl_runtime` in the user's crate.

@@ -146,6 +146,7 @@ thread_local! {
 /// Loads the source of one declaration, with all the macros that the declaration gives it.
 pub fn load(attribute: &Attribute, function: &Function) -> syn::Result<LoadedSource> {
     let mut loader = Loader::new(attribute)?;
+    loader.settings.function = function.has_result.then(|| attribute.c_name(function).0);
     let mut macros = macros::fixed_macros(attribute, &function.generics)?;
     if function.defines().next().is_some() {
         // The parameter `tile` may be the macro `tile` or `TILE`, and only the source's identifiers

@@ -98,7 +98,18 @@ impl<T: ClType> Operator<T> {
     /// As for [`sum`], and if the operator's text does not build.
     #[track_caller]
     pub fn reduce(&self, queue: &Queue, x: &dyn Readable<T>) -> Result<T> {
-        reduce(queue, x, "x", &self.fold()).map_err(within("Operator::reduce"))
+        let outcome = match self.fold() {
+            Some(fold) => reduce(queue, x, "x", &fold),
+            None => self.reduce_checked(queue, x),
+        };
+        outcome.map_err(within("Operator::reduce"))
+    }
+
+    #[track_caller]
+    fn reduce_checked(&self, queue: &Queue, x: &dyn Readable<T>) -> Result<T> {
+        let scratch = &mut *Scratch::of(queue);
+        let totals = self.segments(queue, x.region()).totals(scratch)?.values;
+        totals.get(queue, totals.len() - 1)
     }
 }
 

@@ -3,6 +3,7 @@
 use super::operator::{Fold, Operator};
 use super::reduce::fold_spans;
 use super::scratch::{FoldScratch, LookBack, Scratch};
+use super::segments::Step;
 use super::spans::Spans;
 use super::tuned;
 use super::{Number, same_length, within};
@@ -90,7 +91,7 @@ impl<T: ClType> Operator<T> {
         x: &dyn Readable<T>,
         y: &mut dyn Writable<T>,
     ) -> Result<()> {
-        let outcome = Scan::Exclusive.alone(queue, Some(x), y, &self.fold());
+        let outcome = self.scan(queue, Scan::Exclusive, Some(x), y);
         outcome.map_err(within("Operator::exclusive_scan"))
     }
 
@@ -106,7 +107,7 @@ impl<T: ClType> Operator<T> {
         x: &dyn Readable<T>,
         y: &mut dyn Writable<T>,
     ) -> Result<()> {
-        let outcome = Scan::Inclusive.alone(queue, Some(x), y, &self.fold());
+        let outcome = self.scan(queue, Scan::Inclusive, Some(x), y);
         outcome.map_err(within("Operator::inclusive_scan"))
     }
 
@@ -117,7 +118,7 @@ impl<T: ClType> Operator<T> {
     /// As for [`Operator::exclusive_scan`].
     #[track_caller]
     pub fn exclusive_scan_in_place(&self, queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
-        let outcome = Scan::Exclusive.alone(queue, None, x, &self.fold());
+        let outcome = self.scan(queue, Scan::Exclusive, None, x);
         outcome.map_err(within("Operator::exclusive_scan_in_place"))
     }
 
@@ -128,8 +129,28 @@ impl<T: ClType> Operator<T> {
     /// As for [`Operator::exclusive_scan`].
     #[track_caller]
     pub fn inclusive_scan_in_place(&self, queue: &Queue, x: &mut dyn Writable<T>) -> Result<()> {
-        let outcome = Scan::Inclusive.alone(queue, None, x, &self.fold());
+        let outcome = self.scan(queue, Scan::Inclusive, None, x);
         outcome.map_err(within("Operator::inclusive_scan_in_place"))
+    }
+
+    /// Without an `x`, it scans `y` in place.
+    #[track_caller]
+    fn scan(
+        &self,
+        queue: &Queue,
+        scan: Scan,
+        x: Option<&dyn Readable<T>>,
+        y: &mut dyn Writable<T>,
+    ) -> Result<()> {
+        if let Some(fold) = self.fold() {
+            return scan.alone(queue, x, y, &fold);
+        }
+        let y = y.region_mut();
+        let x = x.map_or(y, |x| x.region());
+        same_length(("x", x.len), ("y", y.len))?;
+        let (segments, scratch) = (self.segments(queue, x), &mut *Scratch::of(queue));
+        let step = if scan == Scan::Inclusive { Step::Inclusive } else { Step::Exclusive };
+        segments.write(step, &mut segments.totals(scratch)?, [None, Some(y)])
     }
 }
 

@@ -39,8 +39,13 @@ pub const fn check_parameter(declaration: &Declaration, index: usize) {
     });
     let ([name, ty], c) = (declaration.name_and_type(index), signature.texts_of(index));
     let mut message = Message::new();
-    message.text("the parameter ").code(name).text(" of ").code(declaration.name);
-    message.text(" is ").code(c.declaration).text(" at ").text(c.place);
+    if equal(name, cl_syntax::RESULT) {
+        message.code(declaration.name).text(" returns ").code(c.spelling);
+    } else {
+        message.text("the parameter ").code(name).text(" of ").code(declaration.name);
+        message.text(" is ").code(c.declaration);
+    }
+    message.text(" at ").text(c.place);
     message.text(", but ").code(ty).text(" in Rust");
     if mismatch.is_outermost() {
         mismatch.suggest(&mut message);

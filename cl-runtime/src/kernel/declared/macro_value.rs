@@ -22,7 +22,7 @@ impl MacroValue<'_> {
     }
 
     /// The body of the macro `name`. An integer gets the C type that `width` says.
-    pub(super) fn body(&self, name: &str, width: Width) -> Result<String> {
+    pub fn body(&self, name: &str, width: Width) -> Result<String> {
         match self {
             Self::Integer(value) => Ok(width.literal(*value)),
             Self::Text(text) => match Define::new(name, text) {

@@ -95,7 +95,7 @@ impl KernelText {
         )
     }
 
-    fn with_checks(&self, checks: &str) -> DriverText {
+    pub fn with_checks(&self, checks: &str) -> DriverText {
         let checks = self.close(&[checks, self.common_checks.text()].concat());
         let end = [self.enum_checks.text(), self.declaration.source.undefine, &checks];
         self.unchecked.clone().followed_by(&end.concat())
@@ -105,6 +105,12 @@ impl KernelText {
     /// the kernel's structs.
     fn checks_of(&self, signature: &Signature) -> String {
         let (mut prototype, mut layouts) = (assertions::new(), assertions::new());
+        prototype.prototype(signature.name, &self.expected_types(signature, &mut layouts));
+        [prototype.text(), layouts.text()].concat()
+    }
+
+    /// The type that each parameter must have in C. It adds the assertions on their structs to `layouts`.
+    pub fn expected_types(&self, signature: &Signature, layouts: &mut Assertions) -> Vec<String> {
         let parameters = signature.passings.iter().enumerate().map(|(index, passing)| {
             let CTexts { qualifiers, spelling, .. } = signature.texts_of(index);
             let pointer = if passing.is_pointer() { " (*)" } else { "" };
@@ -114,12 +120,11 @@ impl KernelText {
             let (c, rust, lengths) =
                 assertions::elements(signature.layouts[index], self.declaration.layouts[index]);
             let ty = assertions::expected_type(c, rust).unwrap_or(spelling.into());
-            assertions::layout(&mut layouts, &ty, c, rust);
+            assertions::layout(layouts, &ty, c, rust);
             let lengths = String::from_iter(lengths.iter().map(|length| format!("[{length}]")));
             format!("{qualifiers}{ty}{pointer}{lengths}")
         });
-        prototype.prototype(signature.name, &Vec::from_iter(parameters));
-        [prototype.text(), layouts.text()].concat()
+        parameters.collect()
     }
 }
 

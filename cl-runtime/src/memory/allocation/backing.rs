@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::block::Block;
 use super::options::{BufferOptions, Memory};
+use super::pool::Pooled;
 use crate::driver::{self, Place, Svm, Usm};
 use crate::{Context, Queue, Result};
 
@@ -16,7 +17,7 @@ pub(in crate::memory) enum Backing {
     /// A buffer or image object. The driver keeps it until the commands that use it have ended.
     Object(driver::Memory),
     /// A buffer object that goes to the context's pool when its allocation is dropped.
-    Pooled(Arc<driver::Memory>),
+    Pooled(Pooled),
     /// A buffer object over a block of host memory, which the driver uses until it destroys the
     /// object. NVIDIA's driver destroys the object too early if a map is still to run, so the
     /// object is kept until its commands have ended.
@@ -33,7 +34,7 @@ impl Backing {
     pub fn place(&self) -> Place<'_> {
         match self {
             Self::Object(object) => Place::Object(object, 0),
-            Self::Pooled(object) => Place::Object(object, 0),
+            Self::Pooled(pooled) => Place::Object(&pooled.object, 0),
             Self::Host(host) => Place::Object(&host.0, 0),
             Self::Svm(svm) => Place::Object(&svm.0, 0),
             Self::Usm(usm) => Place::Usm(usm, 0),

@@ -4,12 +4,12 @@ use std::sync::{Arc, Mutex};
 
 use super::backing::Backing;
 use super::options::{BufferOptions, Memory};
-use super::pool::MIN_POOLED_SIZE;
+use super::pool::{Pooled, Spare};
 use super::state::Allocation;
 use crate::error::fail;
 use crate::ordering::History;
 use crate::profile::{self, CommandKind, Label};
-use crate::{Queue, Result};
+use crate::{Error, ErrorKind, Queue, Result, driver};
 
 impl Allocation {
     /// Room for `len` elements, with undefined contents.
@@ -38,38 +38,44 @@ impl Allocation {
         Ok(allocation)
     }
 
-    /// Device memory for `len` undefined elements, at a multiple of `align` on each device.
-    ///
-    /// It comes from the context's pool and goes back there, unless it is small or needs placement.
-    pub fn temporary<T: Copy>(queue: &Queue, len: usize, align: usize) -> Result<Self> {
-        let (options, mut history) = (Memory::Device.into(), History::default());
-        if queue.context().can_misplace(align) {
-            return Self::aligned::<T>(queue, options, len, align, &[]);
-        }
-        let mut allocation = Self::buffer::<T>(queue, options, len, |size| {
-            if let Some(pooled) = queue.context().take_from_pool(size) {
-                history = pooled.history;
-                return Ok(Backing::Pooled(pooled.object));
-            }
-            Ok(match Backing::new::<u8>(queue, options, size, 1, &[])? {
-                Backing::Object(new) if size >= MIN_POOLED_SIZE => Backing::Pooled(Arc::new(new)),
-                backing => backing,
-            })
-        })?;
-        allocation.history = history;
-        Ok(allocation)
-    }
-
     /// Room for `len` elements that start with `data`, at a multiple of `align` on each device.
-    fn aligned<T: Copy>(
+    ///
+    /// Device memory goes to the context's pool when it is dropped, unless it needs placement. Without `data`, it also comes from there.
+    pub fn aligned<T: Copy>(
         queue: &Queue,
         options: BufferOptions,
         len: usize,
         align: usize,
         data: &[T],
     ) -> Result<Self> {
-        let allocate = |size| Backing::placed(queue, options, size, align, data);
-        let mut allocation = Self::buffer::<T>(queue, options, len, allocate)?;
+        driver::check_process()?;
+        let context = queue.context();
+        let is_pooled = options.memory == Memory::Device && !context.can_misplace(align);
+        if let Some(size) =
+            len.max(1).checked_mul(size_of::<T>()).filter(|_| is_pooled && data.is_empty())
+            && let Some(Spare { memory, history, .. }) = context.take_spare(queue, options, size)
+        {
+            let mut allocation = Self::around(queue, options, size, Backing::Pooled(memory));
+            allocation.history = history;
+            return Ok(allocation);
+        }
+        let mut allocation = Self::buffer::<T>(queue, options, len, |size| {
+            let Some(rounded) = context.capacity_for(size).filter(|_| is_pooled) else {
+                return Backing::placed(queue, options, size, align, data);
+            };
+            let pooled = |capacity| match Backing::new(queue, options, capacity, 1, data)? {
+                Backing::Object(new) => {
+                    Ok(Backing::Pooled(Pooled { object: Arc::new(new), capacity }))
+                }
+                other => Ok(other),
+            };
+            // The driver copies as many bytes from the host as the object has.
+            let capacity = if data.is_empty() { rounded } else { size };
+            pooled(capacity).or_else(|error: Error| match error.kind() {
+                ErrorKind::OutOfMemory if capacity > size => pooled(size),
+                _ => Err(error),
+            })
+        })?;
         allocation.alignment = align;
         Ok(allocation)
     }
@@ -112,20 +118,26 @@ impl Allocation {
             );
         }
         context.schedule().make_room()?;
-        Ok(Self {
-            backing: allocate(size)
-                .map_err(|error| error.during(format_args!("creating {}", request())))?,
+        let backing =
+            allocate(size).map_err(|error| error.during(format_args!("creating {}", request())))?;
+        Ok(Self::around(queue, options, size, backing))
+    }
+
+    fn around(queue: &Queue, options: BufferOptions, size: usize, backing: Backing) -> Self {
+        Self {
+            backing,
             history: History::default(),
             maps: Mutex::default(),
             sub_buffers: Default::default(),
             is_adopted: false,
+            is_exposed: false.into(),
             options,
             only_device: matches!(options.memory, Memory::UsmDevice | Memory::UsmShared)
-                .then(|| device.clone()),
+                .then(|| queue.device().clone()),
             size,
             alignment: 1,
-            context: context.clone(),
-        })
+            context: queue.context().clone(),
+        }
     }
 
     /// Records whether the caller's own host memory happens to lie at a multiple of `align` on each

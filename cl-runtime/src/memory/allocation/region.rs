@@ -76,6 +76,12 @@ impl<'a> Region<'a> {
         Self { start: self.start + skipped, len, ..self }
     }
 
+    /// What tells it from any other region of the same type.
+    #[cfg(any(feature = "algo", feature = "array"))]
+    pub(crate) fn identity(self) -> [usize; 3] {
+        [std::ptr::from_ref(self.allocation).addr(), self.start, self.len]
+    }
+
     /// The same bytes as elements of `U`.
     pub(crate) fn cast<T: ClType, U: ClType>(self) -> Result<Self> {
         let (Bytes { offset, size: bytes, .. }, each) = (self.bytes::<T>(), size_of::<U>());

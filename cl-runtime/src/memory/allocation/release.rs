@@ -4,7 +4,7 @@ use std::{iter, mem};
 
 use super::backing::Backing;
 use super::maps::{MapId, Mapping};
-use super::pool::Pooled;
+use super::pool::Spare;
 use super::state::Allocation;
 use crate::Result;
 use crate::driver::{self, Command, Place};
@@ -97,11 +97,11 @@ impl Drop for Allocation {
         let kept: Box<dyn Send> = match (self.sub_buffers.take(), &self.backing) {
             // A buffer with sub-buffers stays out of the pool, because they would be destroyed
             // while the commands of its next owner run.
-            (None, Backing::Pooled(object)) => {
-                let history = mem::take(&mut self.history);
-                return context.return_to_pool(Pooled { object: object.clone(), history, size });
+            (None, Backing::Pooled(memory)) if !*self.is_exposed.get_mut() => {
+                let (options, history) = (self.options, mem::take(&mut self.history));
+                return context.keep_spare(Spare { memory: memory.clone(), options, history });
             }
-            (None, Backing::Object(_)) => {
+            (None, Backing::Object(_) | Backing::Pooled(_)) => {
                 return context.schedule().count_released(footprint, &self.history);
             }
             (sub_buffers, Backing::Object(_) | Backing::Pooled(_)) => Box::new(sub_buffers),

@@ -1,6 +1,7 @@
 //! What is known about one piece of the driver's memory, and whether a command may use it.
 
 use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
 
 use super::backing::Backing;
 use super::maps::{Mapping, Maps};
@@ -19,6 +20,8 @@ pub(crate) struct Allocation {
     /// Whether other code made the object, and so may have made sub-buffers that are not known
     /// here.
     pub is_adopted: bool,
+    /// Whether other code has been given the object's handle, or an image lies over the object. It is then never reused.
+    pub is_exposed: AtomicBool,
     pub(in crate::memory) backing: Backing,
     pub options: BufferOptions,
     /// The device that owns `Memory::UsmDevice` or `Memory::UsmShared`. No other device can use it.

@@ -55,21 +55,11 @@ impl<T: ClType> Buffer<T> {
     #[track_caller]
     pub fn zeroed_in(queue: &Queue, len: usize, options: impl Into<BufferOptions>) -> Result<Self> {
         let buffer = Self::undefined(queue, len, options.into())?;
-        let bytes = buffer.region().bytes::<T>();
-        // NVIDIA's driver allocates at a buffer's first command, so this is where memory can run
-        // out.
-        match bytes.zero(queue) {
-            Err(error) if queue.context().has_made_room(&error) => bytes.zero(queue),
-            outcome => outcome,
-        }?;
+        buffer.region().bytes::<T>().zero(queue)?;
         Ok(buffer)
     }
 
     /// As [`Buffer::zeroed_in`], without the time that it takes to write the zeros.
-    ///
-    /// With [`Memory::Device`] this suits temporaries. The context
-    /// [keeps](crate::Context::release_spares) up to four such buffers of 1 MiB or more when they
-    /// are dropped, and reuses one for the next buffer of its size.
     ///
     /// # Safety
     ///
@@ -83,12 +73,7 @@ impl<T: ClType> Buffer<T> {
         len: usize,
         options: impl Into<BufferOptions>,
     ) -> Result<Self> {
-        match options.into() {
-            options if options == Memory::Device.into() => {
-                Ok(Self::new(Allocation::temporary::<T>(queue, len, align_of::<T>())?, len))
-            }
-            options => Self::undefined(queue, len, options),
-        }
+        Self::undefined(queue, len, options.into())
     }
 
     /// A new buffer with the same elements, kind of memory and flags. It does not wait.

@@ -27,7 +27,7 @@ pub struct SliceMut<'a, T> {
 macro_rules! slices {
     ($($name:ident),+) => {$(
         impl<'a, T> $name<'a, T> {
-            pub(super) fn new(region: Region<'a>) -> Self {
+            pub(crate) fn new(region: Region<'a>) -> Self {
                 Self { region, elements: PhantomData }
             }
 
@@ -68,7 +68,7 @@ slices!(Slice, SliceMut);
 
 impl<'a, T: ClType> Slice<'a, T> {
     /// The region for as long as the buffer is borrowed, which can outlast `self`.
-    pub(super) fn long_lived_region(&self) -> Region<'a> {
+    pub(crate) fn long_lived_region(&self) -> Region<'a> {
         self.region
     }
 

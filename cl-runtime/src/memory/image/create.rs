@@ -84,6 +84,7 @@ impl<'a> Image1dBuffer<'a> {
         let mut description =
             Description { is_shared: true, ..Self::describe(queue, len / each, format)? };
         description.is_writable &= allocation.options.allows(Usage::KernelWrite);
+        allocation.is_exposed.store(true, std::sync::atomic::Ordering::Relaxed);
         let image = Self::object(queue, &description, Some(object))?.into();
         Ok(Self { kind: Dim1Buffer { buffer: allocation, image }, description })
     }

@@ -75,7 +75,13 @@ impl Allocation {
     /// `span`.
     pub fn copy(&self, queue: &Queue, lead: usize, span: Span, align: usize) -> Result<StandIn> {
         let slice = self.bytes(span.start, span.end);
-        let copy = Self::temporary::<u8>(queue, lead + slice.size, align)?;
+        let copy = Self::aligned::<u8>(
+            queue,
+            crate::Memory::Device.into(),
+            lead + slice.size,
+            align,
+            &[],
+        )?;
         copy.tail(slice.size).copy_from(queue, slice)?;
         Ok(StandIn::Copy(Arc::new(copy)))
     }

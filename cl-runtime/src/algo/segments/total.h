@@ -1,0 +1,14 @@
+// What `group.h` and `segments.cl` scan.
+
+T operate(T a, T b) { OPERATE }
+
+// How many runs of keys start in some elements, and the fold of their values since the last such start.
+typedef struct { ulong heads; T value; } Total;
+
+Total combine(Total a, Total b) {
+    if (b.heads == 0) b.value = operate(a.value, b.value);
+    b.heads += a.heads;
+    return b;
+}
+
+#define GROUP (IS_SERIAL ? 1 : (uint)get_local_size(0))

@@ -1,0 +1,65 @@
+//! Arrays of evenly spaced numbers.
+
+use super::{Array1, Expr, Floating, IntoExpr, Ordered};
+use crate::error::fail;
+use crate::types::number::Number;
+use crate::{Queue, Result};
+
+impl<T: Ordered> Array1<T> {
+    /// The numbers `start + i * step` that lie before `end`.
+    ///
+    /// ```
+    /// use cl_runtime::array::Array;
+    /// use cl_runtime::ndarray::array;
+    ///
+    /// let queue = cl_runtime::Queue::best()?;
+    /// assert_eq!(Array::arange(&queue, 5, 0, -2)?.to_ndarray()?, array![5, 3, 1]);
+    /// assert_eq!(Array::linspace(&queue, 0.0, 1.0, 3)?.to_ndarray()?, array![0.0, 0.5, 1.0]);
+    /// # Ok::<(), cl_runtime::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `step` is 0, one of the three is not finite, or the device has no room.
+    #[track_caller]
+    pub fn arange(queue: &Queue, start: T, end: T, step: T) -> Result<Self> {
+        let len = match [start, end, step].map(T::number) {
+            [Number::Integer(start), Number::Integer(end), Number::Integer(step)] if step != 0 => {
+                let distance = ((end - start) * step.signum()).max(0).unsigned_abs();
+                usize::try_from(distance.div_ceil(step.unsigned_abs())).unwrap_or(usize::MAX)
+            }
+            numbers => match numbers.map(Number::float) {
+                [start, end, step]
+                    if step != 0.0 && [start, end, step].iter().all(|it| it.is_finite()) =>
+                {
+                    // In the type of the elements, `0.3 / 0.1` is 3 and not just above it.
+                    let steps = (end - start) / step;
+                    (if size_of::<T>() == 4 { f64::from(steps as f32) } else { steps }).ceil()
+                        as usize
+                }
+                [start, end, step] => {
+                    fail!(
+                        InvalidInput,
+                        "there is no range from {start} to {end} in steps of {step}"
+                    )
+                }
+            },
+        };
+        (Expr::counting(queue, len).cast::<T>() * step + start).eval()
+    }
+
+    /// `len` evenly spaced numbers, of which the first is `start` and any last one is `end`.
+    ///
+    /// # Errors
+    ///
+    /// If the device has no room.
+    #[track_caller]
+    pub fn linspace(queue: &Queue, start: T, end: T, len: usize) -> Result<Self>
+    where
+        T: Floating,
+    {
+        let (index, last) = (Expr::counting(queue, len), len.saturating_sub(1).max(1) as u64);
+        let step = (end.into_expr() - start) / last.into_expr().cast::<T>();
+        index.eq(last).select(end, index.cast::<T>() * step + start).eval()
+    }
+}
