@@ -26,11 +26,13 @@ bool peer_open(const char *name) {
     return false;
 }
 
-void peer_load(const uint32_t *keys, const uint32_t *values, size_t n) {
+bool peer_takes(Task task) { return task <= SORT_PAIRS; }
+
+void peer_load(const uint32_t *const words[4], const uint64_t *, size_t n) {
     for (auto *vectors : {&state.input, &state.work}) {
         vectors->clear();
         vectors->reserve(2);
-        for (const uint32_t *host : {keys, values}) vectors->emplace_back(host, host + n, state.queue);
+        for (const uint32_t *host : {words[KEYS], words[VALUES]}) vectors->emplace_back(host, host + n, state.queue);
     }
 }
 
@@ -54,7 +56,6 @@ uint32_t peer_run(Task task) {
     return sum;
 }
 
-void peer_read(uint32_t *keys, uint32_t *values) {
-    compute::copy(state.work[0].begin(), state.work[0].end(), keys, state.queue);
-    if (values) compute::copy(state.work[1].begin(), state.work[1].end(), values, state.queue);
+void peer_read(Task, uint32_t *const to[2], const size_t lens[2]) {
+    for (int i : {KEYS, VALUES}) compute::copy_n(state.work[i].begin(), lens[i], to[i], state.queue);
 }

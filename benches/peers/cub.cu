@@ -10,7 +10,9 @@
 
 namespace {
 int n;
-uint32_t *input[2], *sum;
+uint32_t *input[4], *number;
+uint64_t *input_longs;
+cub::DoubleBuffer<uint64_t> longs;
 cub::DoubleBuffer<uint32_t> work[2];
 void *scratch;
 size_t scratch_bytes;
@@ -22,18 +24,26 @@ void check(cudaError_t status) {
     exit(1);
 }
 
-uint32_t *allocate(size_t bytes) {
-    check(cudaMalloc(&allocations.emplace_back(), bytes));
-    return static_cast<uint32_t *>(allocations.back());
+template <typename T> T *allocate(size_t count, const T *host = nullptr) {
+    check(cudaMalloc(&allocations.emplace_back(), count * sizeof(T)));
+    if (host) check(cudaMemcpy(allocations.back(), host, count * sizeof(T), cudaMemcpyHostToDevice));
+    return static_cast<T *>(allocations.back());
 }
 
 // Without `room`, it only says how many bytes it needs.
 cudaError_t enqueue(Task task, void *room, size_t &bytes) {
+    uint32_t *keys = work[KEYS].Current(), *values = work[VALUES].Current();
     switch (task) {
-    case SUM: return cub::DeviceReduce::Sum(room, bytes, input[0], sum, n);
-    case SCAN: return cub::DeviceScan::ExclusiveSum(room, bytes, input[0], work[0].Current(), n);
-    case SORT: return cub::DeviceRadixSort::SortKeys(room, bytes, work[0], n);
-    default: return cub::DeviceRadixSort::SortPairs(room, bytes, work[0], work[1], n);
+    case SUM: return cub::DeviceReduce::Sum(room, bytes, input[KEYS], number, n);
+    case SCAN: return cub::DeviceScan::ExclusiveSum(room, bytes, input[KEYS], keys, n);
+    case SORT: return cub::DeviceRadixSort::SortKeys(room, bytes, work[KEYS], n);
+    case SORT_PAIRS: return cub::DeviceRadixSort::SortPairs(room, bytes, work[KEYS], work[VALUES], n);
+    case SORT_LONG: return cub::DeviceRadixSort::SortKeys(room, bytes, longs, n);
+    case COMPACT: return cub::DeviceSelect::Flagged(room, bytes, input[KEYS], input[FLAGS], keys, number, n);
+    case REDUCE_BY_KEY:
+        return cub::DeviceReduce::ReduceByKey(room, bytes, input[RUNS], keys, input[KEYS], values, number, cuda::std::plus<>{}, n);
+    case UNIQUE: return cub::DeviceSelect::Unique(room, bytes, input[RUNS], keys, number, n);
+    default: return cub::DeviceHistogram::HistogramEven(room, bytes, input[KEYS], keys, 257, uint64_t(0), uint64_t(1) << 32, n);
     }
 }
 }
@@ -43,40 +53,43 @@ bool peer_open(const char *device) {
     return cudaGetDeviceProperties(&properties, 0) == cudaSuccess && !strcmp(properties.name, device);
 }
 
-void peer_load(const uint32_t *keys, const uint32_t *values, size_t count) {
+bool peer_takes(Task) { return true; }
+
+void peer_load(const uint32_t *const words[4], const uint64_t *host_longs, size_t count) {
     for (void *allocation : allocations) check(cudaFree(allocation));
     allocations.clear();
     n = count;
-    for (int i : {0, 1}) {
-        input[i] = allocate(4 * count);
-        work[i] = {allocate(4 * count), allocate(4 * count)};
-        check(cudaMemcpy(input[i], i ? values : keys, 4 * count, cudaMemcpyHostToDevice));
-    }
-    sum = allocate(4);
+    for (int i : {KEYS, VALUES, FLAGS, RUNS}) input[i] = allocate(count, words[i]);
+    for (auto &pair : work) pair = {allocate<uint32_t>(count), allocate<uint32_t>(count)};
+    input_longs = allocate(count, host_longs);
+    longs = {allocate<uint64_t>(count), allocate<uint64_t>(count)};
+    number = allocate<uint32_t>(1);
     scratch_bytes = 0;
-    for (Task task : {SUM, SCAN, SORT, SORT_PAIRS}) {
+    for (uint32_t task = SUM; task <= HISTOGRAM; task++) {
         size_t bytes = 0;
-        check(enqueue(task, nullptr, bytes));
+        check(enqueue(Task(task), nullptr, bytes));
         scratch_bytes = std::max(scratch_bytes, bytes);
     }
-    scratch = allocate(scratch_bytes);
+    scratch = allocate<char>(scratch_bytes);
 }
 
 void peer_reset(Task task) {
-    for (int i = 0; i < (task >= SORT) + (task == SORT_PAIRS); i++) {
+    for (int i = 0; i < (task == SORT ? 1 : task == SORT_PAIRS ? 2 : 0); i++) {
         check(cudaMemcpy(work[i].Current(), input[i], 4 * size_t(n), cudaMemcpyDeviceToDevice));
     }
+    if (task == SORT_LONG) check(cudaMemcpy(longs.Current(), input_longs, 8 * size_t(n), cudaMemcpyDeviceToDevice));
     check(cudaDeviceSynchronize());
 }
 
 uint32_t peer_run(Task task) {
     uint32_t result = 0;
     check(enqueue(task, scratch, scratch_bytes));
-    check(task == SUM ? cudaMemcpy(&result, sum, 4, cudaMemcpyDeviceToHost) : cudaDeviceSynchronize());
+    bool has_number = task == SUM || (task >= COMPACT && task <= UNIQUE);
+    check(has_number ? cudaMemcpy(&result, number, 4, cudaMemcpyDeviceToHost) : cudaDeviceSynchronize());
     return result;
 }
 
-void peer_read(uint32_t *keys, uint32_t *values) {
-    check(cudaMemcpy(keys, work[0].Current(), 4 * size_t(n), cudaMemcpyDeviceToHost));
-    if (values) check(cudaMemcpy(values, work[1].Current(), 4 * size_t(n), cudaMemcpyDeviceToHost));
+void peer_read(Task task, uint32_t *const to[2], const size_t lens[2]) {
+    const void *from[2] = {task == SORT_LONG ? (void *)longs.Current() : work[KEYS].Current(), work[VALUES].Current()};
+    for (int i : {KEYS, VALUES}) check(cudaMemcpy(to[i], from[i], 4 * lens[i], cudaMemcpyDeviceToHost));
 }

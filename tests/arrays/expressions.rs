@@ -37,7 +37,7 @@ fn buffers_and_slices_are_operands_and_targets() -> Result<()> {
     let (mut first, second) = numbers.split_at_mut(2);
     first.as_array_mut(&queue)?.update(|own| own * second.slice(1..))?;
     assert_eq!(numbers.to_vec(&queue)?, [4, 10, 3, 4, 5]);
-    assert_eq!(numbers.as_array(&queue)?.dot(&numbers)?, 166);
+    assert_eq!((&numbers * numbers.as_array(&queue)?).sum()?, 166);
     Ok(())
 }
 

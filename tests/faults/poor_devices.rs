@@ -224,7 +224,8 @@ fn a_small_device_reports_its_memory_and_the_peak_counts_what_was_held_at_once()
         let filled = |mebibytes| Buffer::from_slice(&queue, &vec![1u8; mebibytes * MIB]);
         let (kept, dropped) = (filled(1)?, filled(2)?);
         drop(dropped);
-        assert_eq!((driver().peak_bytes(), queue.context().release_spares()), (3 * MIB, 2 * MIB));
+        assert_eq!(queue.context().release_spares(), 2 * MIB);
+        assert_eq!(driver().peak_bytes(), 3 * MIB);
         // A driver may destroy a buffer on a thread of its own.
         faulty::settle(|| {
             driver().reset_peak_bytes();

@@ -5,4 +5,5 @@ mod images;
 mod maps;
 mod memory_kinds;
 mod placement;
+mod pool;
 mod slices;

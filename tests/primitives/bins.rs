@@ -59,6 +59,8 @@ fn floats_are_counted_within_their_range() -> Result<()> {
     let x = Buffer::from_slice(&queue, &[f32::NAN, f32::INFINITY, 0.7, 0.7f32.next_down(), 0.1])?;
     algo::histogram(&queue, &x, 0.1..=0.7, &mut counts)?;
     assert_eq!(counts.to_vec(&queue)?, [1, 0, 0, 0, 0, 0, 0, 2]);
+    algo::histogram(&queue, &x, 0.7..=0.7, &mut counts)?;
+    assert_eq!(counts.to_vec(&queue)?, [1, 0, 0, 0, 0, 0, 0, 0]);
 
     let mut refused = |range, words| {
         assert_refused(

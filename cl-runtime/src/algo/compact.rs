@@ -3,8 +3,8 @@
 use super::as_u16::{as_u16, as_u16_mut};
 use super::operator::Fold;
 use super::reduce::fold_spans;
-use super::scan::Scan;
 use super::scratch::Scratch;
+use super::segments::Collection;
 use super::spans::Spans;
 use super::{Flag, same_length, within};
 use crate::error::fail;
@@ -49,24 +49,37 @@ fn count_and_keep<T: ClType, F: Flag>(
 ) -> Result<usize> {
     same_length(("values", values.len()), ("flags", flags.len()))?;
     let Scratch { counts, folding, .. } = &mut *Scratch::of(queue);
-    let spans = Spans::of::<u64>(queue.device(), flags.len());
+    let check = |count: usize, room: usize| {
+        if count > room {
+            fail!(InvalidInput, "{count} values are flagged, but `out` has room for {room}");
+        }
+        Ok(count)
+    };
+    let collection =
+        Collection::<F, T> { keys: flags, out_keys: None, values: Some((values, out)), fold: None };
+    if let Some(count) = collection.tuned(queue, folding)? {
+        return check(count, out.len());
+    }
+
+    let spans = Spans::of::<u32>(queue.device(), flags.len());
     let mut totals = counts.take::<u64>(queue, spans.count)?;
     let sum = Fold::sum();
     let given = sum.upload(queue, &mut folding.given)?;
     fold_spans(queue, spans, flags, "x != 0", &sum, &given, &mut totals)?;
-    Scan::Inclusive.run(queue, None, &mut totals, &sum, folding)?;
-
-    let (count, room) = (totals.get(queue, spans.count - 1)? as usize, out.len());
-    if count > room {
-        fail!(InvalidInput, "{count} values are flagged, but `out` has room for {room}");
+    let mut count = None;
+    // If all values would fit, the device need not stand still while the host looks at the number.
+    if out.len() < values.len() {
+        count = Some(check(totals.to_vec(queue)?.iter().sum::<u64>() as usize, out.len())?);
     }
     let spans = spans.fit(queue, || kernel!(keep_flagged::<T, F>))?;
     let (Spans { group, run, .. }, grid, span) = (spans, spans.grid(), spans.len as u64);
-    // SAFETY: `values` is as long as `flags`. `totals` holds the running count of these flags over
-    // these spans, so each work-group writes a part of `out` of its own, and the check above has
-    // shown that `out` has room for all parts.
+    // SAFETY: `values` is as long as `flags`. `totals` holds the count of these flags in each of these spans, so each
+    // work-group writes a part of `out` of its own. `out` has room for all values, or has been checked to have it for those.
     unsafe { launch!(queue, grid, keep_flagged(values, flags, out, span, &totals, group, run)) }?;
-    Ok(count)
+    match count {
+        Some(count) => Ok(count),
+        None => Ok(totals.to_vec(queue)?.iter().sum::<u64>() as usize),
+    }
 }
 
 #[cl_kernel("src/algo/compact.cl")]

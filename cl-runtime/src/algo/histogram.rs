@@ -31,7 +31,7 @@ const SHORTEST_SPAN: usize = 1 << 13;
 ///
 /// # Errors
 ///
-/// If the range is empty, lacks an end or is not finite, if there are no bins, or if there are 2^32 elements or bins or
+/// If the range is empty, lacks an end, or has a width that is not finite or too small to divide by, if there are no bins, or if there are 2^32 elements or bins or
 /// more. Also if the queue is of another context, a buffer is mapped, or a command has failed.
 #[track_caller]
 pub fn histogram<T: Scalar>(
@@ -75,7 +75,9 @@ impl<T: Scalar> Binning<T> {
             let below = |number: f64| {
                 if is_single { f64::from((number as f32).next_down()) } else { number.next_down() }
             };
-            let factor = rounded(bins as f64 / rounded(end - start));
+            let is_one_value = start == end && start.is_finite() && has_start && has_end;
+            let factor =
+                if is_one_value { 1.0 } else { rounded(bins as f64 / rounded(end - start)) };
             if !(factor > 0.0 && factor.is_finite()) {
                 fail!(
                     InvalidInput,

@@ -16,9 +16,10 @@ pub fn release_scratch(queue: &Queue) {
 
 /// The bytes of device memory that the primitives keep for this queue.
 pub fn scratch_bytes(queue: &Queue) -> usize {
-    let Scratch { keys, values, unsorted, counts, folding } = &*Scratch::of(queue);
+    let Scratch { keys, values, unsorted, counts, disorder, folding } = &*Scratch::of(queue);
     let FoldScratch { given, totals, result, look_back } = folding;
-    let buffers = [keys, values, unsorted, counts, given, totals, result, &look_back.buffer];
+    let buffers =
+        [keys, values, unsorted, counts, disorder, given, totals, result, &look_back.buffer];
     buffers.into_iter().map(ScratchBuffer::bytes).sum()
 }
 
@@ -29,6 +30,8 @@ pub(super) struct Scratch {
     /// The keys of an argsort.
     pub unsorted: ScratchBuffer,
     pub counts: ScratchBuffer,
+    /// For each span of a CPU's sort, whether it is out of order.
+    pub disorder: ScratchBuffer,
     pub folding: FoldScratch,
 }
 
@@ -73,6 +76,15 @@ impl ScratchBuffer {
         // SAFETY: the bytes may hold padding of an earlier call's type. But the primitives read an
         // element of scratch on the host only after a command has written it as a `T`.
         unsafe { self.0.insert(buffer).slice_mut(..bytes).transmute() }
+    }
+
+    /// As [`ScratchBuffer::take`], for the one element that the host reads next.
+    #[track_caller]
+    pub fn take_result<T: ClType>(&mut self, queue: &Queue) -> Result<SliceMut<'_, T>> {
+        if self.bytes() < size_of::<T>() {
+            self.0 = Some(Buffer::for_result(queue, size_of::<T>())?);
+        }
+        self.take(queue, 1)
     }
 
     fn bytes(&self) -> usize {

@@ -37,11 +37,15 @@ impl Spans {
             true => (1, CPU_SPAN, 32),
             false => {
                 let group = group_size::for_device(device, fitting.min(LARGEST_GROUP));
-                (group, group * run, 12)
+                (group, group * run, 16)
             }
         };
-        let len = n.div_ceil(per_unit * limits.compute_units.max(1)).clamp(1, LONGEST_SPAN);
-        let len = len.next_multiple_of(shortest);
+        Self::new(n, [group, run], shortest, per_unit * limits.compute_units)
+    }
+
+    /// About as many spans as are `wanted`, each a multiple of `shortest`.
+    pub fn new(n: usize, [group, run]: [usize; 2], shortest: usize, wanted: usize) -> Self {
+        let len = n.div_ceil(wanted.max(1)).clamp(1, LONGEST_SPAN).next_multiple_of(shortest);
         Self { group, run, len, count: n.div_ceil(len).max(1) }
     }
 

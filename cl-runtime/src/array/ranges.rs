@@ -6,7 +6,9 @@ use crate::types::number::Number;
 use crate::{Queue, Result};
 
 impl<T: Ordered> Array1<T> {
-    /// The numbers `start + i * step` that lie before `end`.
+    /// The numbers `start + i * step`, of which there are `(end - start) / step` rounded up.
+    ///
+    /// Integers all lie before `end`. With floats, rounding can bring the last one up to it, as in NumPy.
     ///
     /// ```
     /// use cl_runtime::array::Array;

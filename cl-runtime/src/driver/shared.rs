@@ -78,7 +78,7 @@ macro_rules! extension {
                     // SAFETY: the extension's specification gives the function this signature.
                     $field: unsafe {
                         std::mem::transmute::<NonNull<c_void>, unsafe extern "system" fn($($parameter),+) -> $result>(
-                            entry_point(device, $name)?,
+                            entry_point(device, "cl_intel_unified_shared_memory", $name)?,
                         )
                     },
                 )+})
@@ -97,16 +97,18 @@ extension! {
     copy = c"clEnqueueMemcpyINTEL": fn(Handle, u32, *mut u8, *const u8, usize, u32, *const cl_event, *mut cl_event) -> i32;
 }
 
-fn entry_point(device: DeviceId, name: &CStr) -> Result<NonNull<c_void>> {
+/// The function `name` of an extension.
+pub(super) fn entry_point(
+    device: DeviceId,
+    extension: &str,
+    name: &CStr,
+) -> Result<NonNull<c_void>> {
     let (platform, text) = (device.platform()?, name.as_ptr());
     // SAFETY: the name ends in a NUL.
     let address = unsafe { call!(clGetExtensionFunctionAddressForPlatform(platform.0, text)) }?;
     let Some(address) = NonNull::new(address) else {
         let name = name.to_string_lossy();
-        fail!(
-            Unsupported,
-            "the driver has no `{name}`; `cl_intel_unified_shared_memory` is needed"
-        );
+        fail!(Unsupported, "the driver has no `{name}`; `{extension}` is needed");
     };
     Ok(address)
 }

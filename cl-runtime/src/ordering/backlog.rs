@@ -7,8 +7,9 @@ use crate::driver::Event;
 
 /// How many commands can be under way before the next one waits for the oldest.
 pub(super) const LIMIT: usize = 1 << 14;
-/// How many events pile up before enqueueing starts to clear away the ended ones.
-pub(super) const SWEEP_THRESHOLD: usize = 64;
+/// Enqueueing clears away the ended events once in so many commands. Doing so at each one would
+/// keep asking about the event that the driver's thread is working on, and contend for its lock.
+pub(super) const SWEEP_PERIOD: usize = 256;
 
 /// Each command gets the next number when it is enqueued, and the events are sorted by that number.
 #[derive(Default)]

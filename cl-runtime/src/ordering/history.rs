@@ -149,8 +149,10 @@ impl History {
     }
 
     /// Whether each recorded command has ended, or would run before a new command of `timeline` anyway.
-    pub fn holds_up_nothing_on(&self, timeline: &Arc<Timeline>) -> bool {
-        lock(&self.uses).stamps().all(|stamp| stamp.precedes(timeline) || stamp.has_ended())
+    pub fn has_ended_but_on(&self, timeline: Option<&Arc<Timeline>>) -> bool {
+        lock(&self.uses)
+            .stamps()
+            .all(|stamp| timeline.is_some_and(|own| stamp.precedes(own)) || stamp.has_ended())
     }
 
     /// The recorded commands that have not ended.

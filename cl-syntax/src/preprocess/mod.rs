@@ -204,7 +204,11 @@ impl<'a> Preprocessor<'a> {
                 }
                 Ok(())
             }
-            (_, Some(name @ (PART_START | PART_END))) if self.reads_bodies && self.is_active() => {
+            // A function's own source is first read without bodies, and so cannot end its part.
+            (_, Some(PART_START | PART_END)) if !self.reads_bodies => {
+                Fault::at(line[1], "this pragma is reserved")
+            }
+            (_, Some(name @ (PART_START | PART_END))) if self.is_active() => {
                 self.flush()?;
                 self.expander.macros.bound_part(name == PART_START);
                 self.pragmas.push((self.output.len(), line[1].symbol));

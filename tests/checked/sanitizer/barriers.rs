@@ -12,7 +12,7 @@ const GROUP: usize = 4;
 const LEN: u64 = 29;
 /// The last barrier of `group_scan` keeps its next call from overwriting what this one still reads. It is
 /// needless in a kernel that has another barrier between any two calls.
-const AFTER_GROUP_SCAN: usize = 4;
+const AFTER_GROUP_SCAN: usize = 3;
 
 macro_rules! of_algo {
     ($path:literal) => {
@@ -21,15 +21,21 @@ macro_rules! of_algo {
 }
 
 /// A source with its headers inlined, in which barrier number `k` is passed over if the grid's offset is `k`.
-fn switchable(source: &str) -> String {
+fn switchable<'a>(source: &'a str) -> String {
     let headers = [
         ("group.h\"", of_algo!("include/group.h")),
+        ("earlier.h\"", of_algo!("include/earlier.h")),
         ("operator.h\"", of_algo!("include/operator.h")),
         ("key.h\"", of_algo!("sort/key.h")),
     ];
-    let inlined = source.lines().flat_map(|line| {
-        headers.iter().find(|(end, _)| line.ends_with(end)).map_or(line, |(_, text)| text).lines()
-    });
+    let inline = |line: &'a str| {
+        headers
+            .iter()
+            .find(|(end, _)| line.ends_with(end))
+            .map_or(line, |(_, text)| text)
+            .split('\n')
+    };
+    let inlined = source.lines().flat_map(inline).flat_map(inline);
     let mut number = 0;
     String::from_iter(inlined.filter(|&line| line != "#pragma once").map(|line| {
         if !line.trim_start().starts_with("barrier(") {
@@ -60,8 +66,8 @@ fn not_missed<S: KernelSignature>(
         "COMMUTES=0",
         "IS_INCLUSIVE=1",
         "ORDER=0",
-        "HAS_VALUES=1",
-        "BITS=2",
+        "VALUE_BYTES=4",
+        "SLOT=4",
         "GROUP=4",
         "RUN=3",
     ];
@@ -98,7 +104,7 @@ fn one_group(offset: usize) -> Grid {
     Grid::from((GROUP, GROUP)).with_offset(offset)
 }
 
-/// Numbers whose two lowest bits have no pattern, and room for as many.
+/// Numbers below 4 with no pattern, and room for as many.
 fn buffers(queue: &Queue) -> Result<[Buffer<u32>; 2]> {
     let mut rng = fastrand::Rng::with_seed(1);
     let numbers = Vec::from_iter((0..LEN).map(|_| rng.u32(..4)));
@@ -191,7 +197,7 @@ fn a_sort_needs_all_barriers_but_one() -> Result<()> {
         source,
         "count_digits",
         |queue, kernel, offset| {
-            let ([keys, _], mut counts) = (buffers(queue)?, Buffer::zeroed(queue, 4)?);
+            let ([keys, _], mut counts) = (buffers(queue)?, Buffer::zeroed(queue, 256)?);
             // SAFETY: the kernel is sanitized, so it stays in its memory.
             unsafe { kernel.launch(queue, one_group(offset), (&keys, LEN, LEN, 0, &mut counts)) }
         },
@@ -201,7 +207,7 @@ fn a_sort_needs_all_barriers_but_one() -> Result<()> {
         let ([keys, mut sorted], [_, mut values]) = (buffers(queue)?, buffers(queue)?);
         let digits = keys.to_vec(queue)?;
         let below = |bin| digits.iter().filter(|&&digit| digit < bin).count() as u64;
-        let places = Buffer::from_slice(queue, &[0, 1, 2, 3].map(below))?;
+        let places = Buffer::from_slice(queue, &Vec::from_iter((0..256).map(below)))?;
         let arguments = (
             &keys as _,
             0,

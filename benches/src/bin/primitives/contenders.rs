@@ -2,23 +2,22 @@
 
 use std::ffi::{CString, c_char};
 use std::path::Path;
-use std::ptr;
 
 use cl_benches::Result;
 use cl_runtime::algo;
 use cl_runtime::prelude::*;
 use libloading::Library;
 
-use crate::work::{Input, Output, Task};
+use crate::work::{Input, Task};
 
 pub trait Contender {
     fn load(&mut self, input: &Input) -> Result<()>;
     /// Restores what a sort changes, and waits for that.
     fn reset(&mut self, task: Task) -> Result<()>;
-    /// This is what is timed. It returns when the task has ended, and gives the sum if that is the task.
+    /// This is what is timed. It returns when the task has ended, and gives its sum or its count if it has one.
     fn run(&mut self, task: Task) -> Result<u32>;
-    /// The keys and values that the last task has left.
-    fn read(&mut self, task: Task) -> Result<Output>;
+    /// So many words of the keys and of the values that the last task has left.
+    fn read(&mut self, task: Task, lens: [usize; 2]) -> Result<[Vec<u32>; 2]>;
 
     fn takes(&self, _: Task) -> bool {
         true
@@ -27,55 +26,74 @@ pub trait Contender {
 
 pub struct Ours {
     queue: Queue,
-    /// The input's keys and values, and then those that are worked on.
-    buffers: [Buffer<u32>; 4],
+    /// The input's keys, values, flags and runs, and then the keys and the values that are worked on.
+    buffers: [Buffer<u32>; 6],
+    /// The input's, and those that are worked on.
+    longs: [Buffer<u64>; 2],
 }
 
 impl Ours {
     pub fn new(device: &Device, is_portable: bool) -> Result<Self> {
         let queue = Queue::new(&Context::new(device)?)?;
         algo::force_portable(&queue, is_portable);
-        let empty = || Buffer::zeroed(&queue, 0);
-        Ok(Self { buffers: [empty()?, empty()?, empty()?, empty()?], queue })
+        let (empty, long) = (|| Buffer::zeroed(&queue, 0), || Buffer::zeroed(&queue, 0));
+        let buffers = [empty()?, empty()?, empty()?, empty()?, empty()?, empty()?];
+        Ok(Self { buffers, longs: [long()?, long()?], queue })
     }
 }
 
 impl Contender for Ours {
-    fn load(&mut self, input: &Input) -> Result<()> {
-        for (buffer, host) in
-            self.buffers.iter_mut().zip([&input.keys, &input.values].iter().cycle())
+    fn load(&mut self, Input { keys, values, flags, runs, longs }: &Input) -> Result<()> {
+        for (buffer, host) in self.buffers.iter_mut().zip([keys, values, flags, runs, keys, values])
         {
-            *buffer = Buffer::from_slice(&self.queue, host)?;
+            *buffer = Buffer::zeroed(&self.queue, host.len())?;
+            buffer.write(&self.queue, host)?;
         }
+        self.longs =
+            [Buffer::from_slice(&self.queue, longs)?, Buffer::zeroed(&self.queue, longs.len())?];
         Ok(())
     }
 
     fn reset(&mut self, task: Task) -> Result<()> {
-        let Self { queue, buffers: [input_keys, input_values, keys, values] } = self;
+        let Self {
+            queue,
+            buffers: [input_keys, input_values, .., keys, values],
+            longs: [input_longs, longs],
+        } = self;
         if let Task::Sort | Task::SortPairs = task {
             keys.copy_from(queue, input_keys)?;
         }
-        if task == Task::SortPairs {
-            values.copy_from(queue, input_values)?;
+        match task {
+            Task::SortPairs => values.copy_from(queue, input_values)?,
+            Task::SortLong => longs.copy_from(queue, input_longs)?,
+            _ => {}
         }
         Ok(queue.finish()?)
     }
 
     fn run(&mut self, task: Task) -> Result<u32> {
-        let Self { queue, buffers: [input, _, keys, values] } = self;
-        match task {
+        let Self { queue, buffers: [input, _, flags, runs, keys, values], longs: [_, longs] } =
+            self;
+        let count = match task {
             Task::Sum => return Ok(algo::sum(queue, input)?),
-            Task::Scan => algo::exclusive_scan(queue, input, keys)?,
-            Task::Sort => algo::sort(queue, keys)?,
-            Task::SortPairs => algo::sort_by_key(queue, keys, values)?,
-        }
-        Ok(queue.finish().map(|()| 0)?)
+            Task::Scan => algo::exclusive_scan(queue, input, keys).map(|()| 0),
+            Task::Sort => algo::sort(queue, keys).map(|()| 0),
+            Task::SortPairs => algo::sort_by_key(queue, keys, values).map(|()| 0),
+            Task::SortLong => algo::sort(queue, longs).map(|()| 0),
+            Task::Compact => algo::compact(queue, input, flags, keys),
+            Task::ReduceByKey => algo::reduce_by_key(queue, runs, input, keys, values),
+            Task::Unique => algo::unique(queue, runs, keys),
+            Task::Histogram => {
+                algo::histogram(queue, input, 0..=u32::MAX, &mut keys.slice_mut(..256)).map(|()| 0)
+            }
+        }?;
+        Ok(queue.finish().map(|()| count as u32)?)
     }
 
-    fn read(&mut self, task: Task) -> Result<Output> {
-        let Self { queue, buffers: [.., keys, values] } = self;
-        let values = if task == Task::SortPairs { values.to_vec(queue)? } else { Vec::new() };
-        Ok(Output { sum: 0, keys: keys.to_vec(queue)?, values })
+    fn read(&mut self, task: Task, lens: [usize; 2]) -> Result<[Vec<u32>; 2]> {
+        let Self { queue, buffers: [.., keys, values], longs: [_, longs] } = self;
+        let keys = if task == Task::SortLong { longs.cast()? } else { keys.slice(..lens[0]) };
+        Ok([keys.to_vec(queue)?, values.slice(..lens[1]).to_vec(queue)?])
     }
 }
 
@@ -102,8 +120,8 @@ impl Contender for Host {
         Ok(0)
     }
 
-    fn read(&mut self, _: Task) -> Result<Output> {
-        Ok(Output { keys: self.keys.clone(), ..Output::default() })
+    fn read(&mut self, _: Task, _: [usize; 2]) -> Result<[Vec<u32>; 2]> {
+        Ok([self.keys.clone(), Vec::new()])
     }
 
     fn takes(&self, task: Task) -> bool {
@@ -113,11 +131,11 @@ impl Contender for Host {
 
 /// The functions of `peer.h`, from a library that stays loaded.
 pub struct Peer {
-    load: unsafe extern "C" fn(*const u32, *const u32, usize),
+    load: unsafe extern "C" fn(*const [*const u32; 4], *const u64, usize),
     reset: extern "C" fn(Task),
     run: extern "C" fn(Task) -> u32,
-    read: unsafe extern "C" fn(*mut u32, *mut u32),
-    len: usize,
+    read: unsafe extern "C" fn(Task, *const [*mut u32; 2], *const [usize; 2]),
+    takes: extern "C" fn(Task) -> bool,
 }
 
 impl Peer {
@@ -133,7 +151,7 @@ impl Peer {
                 reset: *library.get(b"peer_reset")?,
                 run: *library.get(b"peer_run")?,
                 read: *library.get(b"peer_read")?,
-                len: 0,
+                takes: *library.get(b"peer_takes")?,
             };
             Ok(open(name.as_ptr()).then_some(peer))
         }
@@ -141,10 +159,11 @@ impl Peer {
 }
 
 impl Contender for Peer {
-    fn load(&mut self, Input { keys, values }: &Input) -> Result<()> {
-        self.len = keys.len();
-        // SAFETY: there are as many values as keys.
-        unsafe { (self.load)(keys.as_ptr(), values.as_ptr(), keys.len()) };
+    fn load(&mut self, Input { keys, values, flags, runs, longs }: &Input) -> Result<()> {
+        // SAFETY: all five are equally long.
+        unsafe {
+            (self.load)(&[keys, values, flags, runs].map(Vec::as_ptr), longs.as_ptr(), keys.len())
+        };
         Ok(())
     }
 
@@ -157,12 +176,14 @@ impl Contender for Peer {
         Ok((self.run)(task))
     }
 
-    fn read(&mut self, task: Task) -> Result<Output> {
-        let (mut keys, mut values) =
-            (vec![0; self.len], vec![0; if task == Task::SortPairs { self.len } else { 0 }]);
-        let to = if values.is_empty() { ptr::null_mut() } else { values.as_mut_ptr() };
-        // SAFETY: there is room for as many as were loaded.
-        unsafe { (self.read)(keys.as_mut_ptr(), to) };
-        Ok(Output { sum: 0, keys, values })
+    fn read(&mut self, task: Task, lens: [usize; 2]) -> Result<[Vec<u32>; 2]> {
+        let mut both = lens.map(|len| vec![0; len]);
+        // SAFETY: each has room for its length, and the task has left as many words.
+        unsafe { (self.read)(task, &both.each_mut().map(Vec::as_mut_ptr), &lens) };
+        Ok(both)
+    }
+
+    fn takes(&self, task: Task) -> bool {
+        (self.takes)(task)
     }
 }

@@ -1,7 +1,7 @@
-//! The sum, scan and sorts of `algo`, beside CUB, Boost.Compute and `sort_unstable`.
+//! The primitives of `algo`, beside CUB, Boost.Compute and `sort_unstable`.
 //!
 //! `primitives [--peers FOLDER] [--plot FILE.svg] [EXPONENT…]`, after `benches/peers/build`.
-//! Keys that are not random are tried at 2^26 on a GPU, and at 2^24 on a CPU.
+//! Keys that are not random, and the tasks beyond sums, scans and sorts of `u32`, are tried at 2^26 on a GPU, and at 2^24 on a CPU.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -30,7 +30,7 @@ struct Row {
     seconds: Vec<Option<f64>>,
 }
 
-/// The seconds of some runs, and the last sum.
+/// The seconds of some runs, and the last sum or count.
 fn turn(contender: &mut dyn Contender, task: Task) -> Result<(Vec<f64>, u32)> {
     let mut run = || -> Result<_> {
         contender.reset(task)?;
@@ -57,14 +57,12 @@ fn measure(
             if !contender.takes(task) {
                 continue;
             }
-            let (seconds, sum) = turn(&mut **contender, task)?;
+            let (seconds, number) = turn(&mut **contender, task)?;
             samples.extend(seconds);
             if turns_left == 0 {
-                let output = if task == Task::Sum {
-                    Output { sum, ..Output::default() }
-                } else {
-                    contender.read(task)?
-                };
+                let [keys, values] =
+                    contender.read(task, task.output_lens(input.keys.len(), number))?;
+                let output = Output { number, keys, values };
                 if !input.is_solved(task, &output) {
                     return Err(format!("the {} of {name} is wrong", task.name()).into());
                 }
@@ -121,15 +119,17 @@ fn main() -> Result<()> {
     println!("{:28}{}", "", String::from_iter(names.iter().map(|name| format!("{name:>20}"))));
     let mut rows = Vec::new();
     for exponent in exponents {
+        let is_full = exponent == if is_cpu { 24 } else { 26 };
         let all_keys = [Keys::Random, Keys::Sorted, Keys::Equal, Keys::Few];
-        for keys in
-            all_keys.into_iter().take(if exponent == if is_cpu { 24 } else { 26 } { 4 } else { 1 })
-        {
+        for keys in all_keys.into_iter().take(if is_full { 4 } else { 1 }) {
             let input = Input::new(keys, 1 << exponent);
             contenders.iter_mut().try_for_each(|(_, contender)| contender.load(&input))?;
-            for task in
-                Task::ALL.into_iter().filter(|&task| keys == Keys::Random || task == Task::Sort)
-            {
+            let tasks: &[Task] = match (keys, is_full) {
+                (Keys::Random, true) => &Task::ALL,
+                (Keys::Random, false) => &Task::MAIN,
+                _ => &[Task::Sort, Task::SortPairs],
+            };
+            for &task in tasks {
                 let seconds = measure(&mut contenders, task, &input)?;
                 let cells = seconds.iter().map(|theirs| match (seconds[0], theirs) {
                     (Some(ours), Some(theirs)) => {

@@ -32,7 +32,7 @@ pub fn svg(title: &str, names: &[&str], rows: &[Row]) -> Result<String, std::fmt
         )?;
     }
 
-    for (panel, task) in (0..).zip(Task::ALL) {
+    for (panel, task) in (0..).zip(Task::MAIN) {
         let rows =
             Vec::from_iter(rows.iter().filter(|row| row.task == task && row.keys == Keys::Random));
         let speed = |row: &Row, seconds: f64| f64::from(row.exponent).exp2() / seconds / 1e9;

@@ -1,4 +1,4 @@
-// A `Total` on the board, as one note for each of its words.
+// A `Total` on the board, as one note for each of its words, and the look-back of Merrill and Garland.
 #pragma once
 #include "look_back.h"
 #include "warp_scan.h"
@@ -28,4 +28,37 @@ Total await_total(volatile global ulong *board, ulong group, uint epoch, bool *h
     } while (posted < WORDS || prefixes % WORDS != 0);
     *has_prefix = prefixes > 0;
     return both.total;
+}
+
+// Posts the tile's total, and gives the fold of all tiles before it. One warp calls it.
+Total look_back(global ulong *board, uint epoch, Total total, Total none) {
+    long tile = get_group_id(0);
+    if (lane_id() == 0) post_total(board, tile, epoch, false, total);
+    Total before = none;
+    for (long other = tile - WARP + lane_id();; other -= WARP) {
+        bool has_prefix = true;
+        Total seen = none;
+        if (other >= 0) seen = await_total(board, other, epoch, &has_prefix);
+        // The nearest prefix covers all that lies before it.
+        uint prefixes = ballot(has_prefix);
+        if (prefixes >> lane_id() > 1) seen = none;
+        before = combine(warp_total(seen), before);
+        if (prefixes) break;
+    }
+    if (lane_id() == 0) post_total(board, tile, epoch, true, combine(before, total));
+    return before;
+}
+
+// Takes the warp's total, and gives the fold of all that lies before the warp, in its tile and in earlier ones.
+Total before_warp(local Total *room, global ulong *board, uint epoch, Total total, Total none) {
+    if (lane_id() == 0) room[warp_id()] = total;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (warp_id() == 0) {
+        Total through = warp_scan(lane_id() < WARPS ? room[lane_id()] : none);
+        Total before = look_back(board, epoch, total_of_lane(through, WARP - 1), none);
+        Total below = total_from_below(through, 1);
+        if (lane_id() < WARPS) room[lane_id()] = lane_id() == 0 ? before : combine(before, below);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return room[warp_id()];
 }

@@ -122,7 +122,7 @@ fn reduce<T: ClType, Total: ClType>(
     fold: &Fold<Total>,
 ) -> Result<Total> {
     let FoldScratch { given, totals, result, look_back } = &mut Scratch::of(queue).folding;
-    let (device, mut result) = (queue.device(), result.take(queue, 1)?);
+    let (device, mut result) = (queue.device(), result.take_result(queue)?);
     if fold.commutes
         && 16 % size_of::<T>() == 0
         && let Some(attempt) = tuned::attempt::<reduce_at_once<T, Total>>(queue, &fold.combine)

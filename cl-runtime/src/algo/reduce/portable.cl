@@ -4,6 +4,8 @@ typedef Element T;
 
 // The folds that a CPU keeps going side by side, so that they fill its vector registers.
 #define LANES (sizeof(Total) < 128 ? 128 / sizeof(Total) : 1)
+// The loads that a GPU's work-item has under way at once.
+#define AT_ONCE (sizeof(T) <= 4 ? 15 : sizeof(T) <= 16 ? 4 : 1)
 
 Total lift(T x) { return LIFT; }
 
@@ -44,7 +46,15 @@ kernel void reduce(global const T *x, ulong x_offset, ulong n, ulong span,
     if (COMMUTES) {
         // Neighbours read neighbours, and meet only once.
         Total own = none;
-        for (ulong i = start + id; i < end; i += GROUP) own = combine(own, lift(x[i]));
+        ulong i = start + id;
+        for (; i + (AT_ONCE - 1) * GROUP < end; i += AT_ONCE * GROUP) {
+            T held[AT_ONCE];
+            #pragma unroll
+            for (uint k = 0; k < AT_ONCE; k++) held[k] = (x + i)[k * GROUP];
+            #pragma unroll
+            for (uint k = 0; k < AT_ONCE; k++) own = combine(own, lift(held[k]));
+        }
+        for (; i < end; i += GROUP) own = combine(own, lift(x[i]));
         group_scan(room, none, own, &total);
     } else {
         for (ulong tile = start; tile < end; tile += GROUP * RUN) {

@@ -206,10 +206,9 @@ impl Scan {
         if spans.count == 1 {
             return self.each_span(queue, spans, (x, y), fold, given, None);
         }
-        let mut totals = totals.take(queue, spans.count)?;
-        fold_spans(queue, spans, x.unwrap_or(y), "x", fold, given, &mut totals)?;
-        let one = Spans::one::<T>(device, spans.count);
-        Self::Inclusive.each_span(queue, one, (None, &mut totals), fold, given, None)?;
+        let all_but_last = Spans { count: spans.count - 1, ..spans };
+        let mut totals = totals.take(queue, all_but_last.count)?;
+        fold_spans(queue, all_but_last, x.unwrap_or(y), "x", fold, given, &mut totals)?;
         self.each_span(queue, spans, (x, y), fold, given, Some(&totals))
     }
 
@@ -250,7 +249,7 @@ impl Scan {
         }
     }
 
-    /// `x` is as long as `y`. With several spans, `totals` is the inclusive scan of theirs.
+    /// `x` is as long as `y`. With several spans, `totals` has the fold of each but the last.
     #[track_caller]
     fn each_span<T: ClType>(
         self,
@@ -270,7 +269,7 @@ impl Scan {
         // `given` stands in for the buffers that the kernel will not read.
         let (x, totals) = (x.unwrap_or(given), totals.unwrap_or(given));
         // SAFETY: `x` is as long as `y`, or else the scan is in place and does not read it. `totals`
-        // has an entry for each span, or else there is one span and it is not read. Each work-group
+        // has an entry for each span but the last, or else there is one span and it is not read. Each work-group
         // writes only its own span of `y`. A `Fold`'s texts have no undefined behaviour.
         unsafe {
             launch!(

@@ -11,25 +11,6 @@ typedef Total T;
 #define ROW (WARP * PER_PACKET)
 #define TILE (WARPS * LOADS * ROW)
 
-// Posts the tile's total, and gives the fold of all tiles before it. One warp calls it.
-T look_back(global ulong *board, uint epoch, T total, T none) {
-    long tile = get_group_id(0);
-    if (lane_id() == 0) post_total(board, tile, epoch, false, total);
-    T before = none;
-    for (long other = tile - WARP + lane_id();; other -= WARP) {
-        bool has_prefix = true;
-        T seen = none;
-        if (other >= 0) seen = await_total(board, other, epoch, &has_prefix);
-        // The nearest prefix covers all that lies before it.
-        uint prefixes = ballot(has_prefix);
-        if (prefixes >> lane_id() > 1) seen = none;
-        before = combine(warp_total(seen), before);
-        if (prefixes) break;
-    }
-    if (lane_id() == 0) post_total(board, tile, epoch, true, combine(before, total));
-    return before;
-}
-
 // Scans `x` into `y`, or `y` itself if there is no `x`.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void scan(global const T *x, ulong x_offset, global T *y, ulong y_offset, ulong n,
@@ -72,18 +53,7 @@ void scan(global const T *x, ulong x_offset, global T *y, ulong y_offset, ulong 
             before = next;
         }
     }
-    if (lane_id() == 0) room[warp_id()] = carry;
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    if (warp_id() == 0) {
-        T through = warp_scan(lane_id() < WARPS ? room[lane_id()] : none);
-        T before = look_back(board, epoch, total_of_lane(through, WARP - 1), none);
-        T below = total_from_below(through, 1);
-        if (lane_id() < WARPS) room[lane_id()] = lane_id() == 0 ? before : combine(before, below);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    carry = room[warp_id()];
+    carry = before_warp(room, board, epoch, carry, none);
     #pragma unroll
     for (uint k = 0; k < LOADS; k++) {
         #pragma unroll

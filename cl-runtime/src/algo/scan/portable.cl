@@ -1,19 +1,19 @@
 typedef Total T;
 #include "../include/operator.h"
-#include "../include/group.h"
+#include "../include/earlier.h"
 
 // The elements that a CPU reads before it writes any, so that it can store them as vectors.
 #define BLOCK (sizeof(T) < 64 ? 64 / sizeof(T) : 1)
 
 // Each work-group scans `span` elements of `x` into `y`, or those of `y` if it `is_in_place`.
-// `totals` is the inclusive scan of the spans' totals, and is not read if there is one span.
+// `totals` has the fold of each span but the last.
 kernel void scan(global const T *x, ulong x_offset, global T *y, ulong y_offset, uint is_in_place,
                  ulong n, ulong span, global const T *given, global const T *totals) {
     y += y_offset;
     x = is_in_place ? y : x + x_offset;
-    ulong group = get_group_id(0), start = group * span, end = min(n, start + span);
-    T none = identity(given), carry = none;
-    if (group > 0) carry = totals[group - 1];
+    ulong start = get_group_id(0) * span, end = min(n, start + span);
+    local T room[GROUP];
+    T none = identity(given), carry = earlier_spans(room, totals, none);
 #if GROUP == 1
     // Each run is scanned by itself. Floats would lose much if each were added to a large sum.
     T runs = none;
@@ -37,24 +37,30 @@ kernel void scan(global const T *x, ulong x_offset, global T *y, ulong y_offset,
     }
 #else
     // Neighbours move neighbouring elements to and from the tile, where each has a run of its own.
-    local T tile[GROUP * RUN], room[GROUP];
+    local T tile[GROUP * RUN];
     uint id = get_local_id(0);
     for (ulong first = start; first < end; first += GROUP * RUN) {
         uint count = min(end - first, (ulong)(GROUP * RUN));
-        uint from = id * RUN, to = min(count, from + RUN);
-        for (uint i = id; i < count; i += GROUP) tile[i] = x[first + i];
+        T held[RUN];
+        #pragma unroll
+        for (uint k = 0; k < RUN; k++) held[k] = k * GROUP + id < count ? (x + first + id)[k * GROUP] : none;
+        #pragma unroll
+        for (uint k = 0; k < RUN; k++) tile[k * GROUP + id] = held[k];
         barrier(CLK_LOCAL_MEM_FENCE);
 
         T own = none;
-        for (uint i = from; i < to; i++) own = combine(own, tile[i]);
+        for (uint k = 0; k < RUN; k++) own = combine(own, tile[id * RUN + k]);
         T before = group_scan(room, carry, own, &carry);
-        for (uint i = from; i < to; i++) {
-            T next = combine(before, tile[i]);
-            tile[i] = IS_INCLUSIVE ? next : before;
+        for (uint k = 0; k < RUN; k++) {
+            T next = combine(before, tile[id * RUN + k]);
+            tile[id * RUN + k] = IS_INCLUSIVE ? next : before;
             before = next;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (uint i = id; i < count; i += GROUP) y[first + i] = tile[i];
+        #pragma unroll
+        for (uint k = 0; k < RUN; k++) {
+            if (k * GROUP + id < count) (y + first + id)[k * GROUP] = tile[k * GROUP + id];
+        }
     }
 #endif
 }

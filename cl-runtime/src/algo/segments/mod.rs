@@ -1,14 +1,18 @@
 //! What works on runs of equal keys: reductions, scans, and keeping one key of each.
 
-use super::operator::{Combine, Operator};
+use bytemuck::Zeroable;
+
+use super::operator::{Combine, Fold, Operator};
 use super::scratch::Scratch;
 use super::{Number, Scalar, same_length, within};
 use crate::error::fail;
 use crate::memory::Region;
 use crate::{ClType, Queue, Readable, Result, Writable};
 
+mod nvidia;
 mod portable;
 
+pub(super) use nvidia::Collection;
 pub(super) use portable::{Segments, Step};
 
 /// Copies the first of each run of equal `keys` to the start of `out`, and returns how many.
@@ -24,7 +28,7 @@ pub fn unique<K: Scalar>(
     keys: &dyn Readable<K>,
     out: &mut dyn Writable<K>,
 ) -> Result<usize> {
-    addition::<u8>().collect(queue, (keys, out), None).map_err(within("unique"))
+    addition::<u8>().collect(queue, (keys, out), None, Some(Fold::sum())).map_err(within("unique"))
 }
 
 /// For each run of equal `keys`, writes that key to `out_keys` and the sum of its `values` to `sums`, and returns how many runs.
@@ -51,8 +55,10 @@ pub fn reduce_by_key<K: Scalar, T: Number>(
     out_keys: &mut dyn Writable<K>,
     sums: &mut dyn Writable<T>,
 ) -> Result<usize> {
+    let (values, mut sums) = (values.cast::<T::Wrapping>()?, sums.cast_mut::<T::Wrapping>()?);
+    let fold = Fold::commuting("return a + b;", "(T)(0)");
     addition()
-        .collect(queue, (keys, out_keys), Some((values, sums)))
+        .collect(queue, (keys, out_keys), Some((&values, &mut sums)), Some(fold))
         .map_err(within("reduce_by_key"))
 }
 
@@ -91,7 +97,7 @@ pub fn exclusive_scan_by_key<K: Scalar, T: Number>(
 }
 
 /// In a checked kernel, signed integers wrap too.
-fn addition<T: Number>() -> Operator<T> {
+fn addition<T: ClType + Zeroable>() -> Operator<T> {
     Operator { identity: T::zeroed(), combine: Combine::Text("return a + b;".into()) }
 }
 
@@ -113,7 +119,7 @@ impl<T: ClType> Operator<T> {
         out_keys: &mut dyn Writable<K>,
         totals: &mut dyn Writable<T>,
     ) -> Result<usize> {
-        let outcome = self.collect(queue, (keys, out_keys), Some((values, totals)));
+        let outcome = self.collect(queue, (keys, out_keys), Some((values, totals)), self.fold());
         outcome.map_err(within("Operator::reduce_by_key"))
     }
 
@@ -174,28 +180,42 @@ impl<T: ClType> Operator<T> {
         segments.write(step, &mut segments.totals(scratch)?, [None, Some(y.region_mut())])
     }
 
+    /// `fold` is the same operator, if the tuned kernel may have it.
     #[track_caller]
     fn collect<K: Scalar>(
         &self,
         queue: &Queue,
         (keys, out_keys): Both<K>,
-        values: Option<Both<T>>,
+        mut values: Option<Both<T>>,
+        fold: Option<Fold<T>>,
     ) -> Result<usize> {
-        let (values, out) = values.map(|(values, out)| (values.region(), out.region_mut())).unzip();
-        same_length(
-            ("keys", keys.len()),
-            ("values", values.map_or(keys.len(), |values| values.len)),
-        )?;
-        let Self { identity, combine } = self;
-        let (len, keys) = (keys.len(), Some((keys.region(), K::LAYOUT)));
-        let segments = Segments { queue, len, keys, values, identity, combine };
+        let len = keys.len();
+        same_length(("keys", len), ("values", values.as_ref().map_or(len, |both| both.0.len())))?;
+        let room = values.as_ref().map_or(usize::MAX, |both| both.1.len()).min(out_keys.len());
+        let check = |count: usize| {
+            if count > room {
+                fail!(
+                    InvalidInput,
+                    "the keys have {count} runs, but an output has room for {room}"
+                );
+            }
+            Ok(count)
+        };
         let scratch = &mut *Scratch::of(queue);
-        let mut running = segments.totals(scratch)?;
-        let count = running.heads.get(queue, running.heads.len() - 1)? as usize;
-        let room = out.map_or(usize::MAX, |out| out.len).min(out_keys.len());
-        if count > room {
-            fail!(InvalidInput, "the keys have {count} runs, but an output has room for {room}");
+        if let Some(fold) = &fold {
+            let values = values.as_mut().map(|(values, out)| (*values, &mut **out as _));
+            let fold = values.is_some().then_some(fold);
+            let collection = Collection { keys, out_keys: Some(out_keys), values, fold };
+            if let Some(count) = collection.tuned(queue, &mut scratch.folding)? {
+                return check(count);
+            }
         }
+
+        let (values, out) = values.map(|(values, out)| (values.region(), out.region_mut())).unzip();
+        let (Self { identity, combine }, keys) = (self, Some((keys.region(), K::LAYOUT)));
+        let segments = Segments { queue, len, keys, values, identity, combine };
+        let mut running = segments.totals(scratch)?;
+        let count = check(running.heads.get(queue, running.heads.len() - 1)? as usize)?;
         segments.write(Step::Collect, &mut running, [Some(out_keys.region_mut()), out])?;
         Ok(count)
     }

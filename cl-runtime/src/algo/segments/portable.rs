@@ -3,12 +3,14 @@
 use crate::algo::operator::Combine;
 use crate::algo::scratch::Scratch;
 use crate::algo::spans::Spans;
+use crate::error::fail;
 use crate::kernel::declared::MacroValue;
 use crate::kernel::generated::Template;
 use crate::launch::generated::Call;
 use crate::memory::Region;
 use crate::memory::sealed::Write;
 use crate::ordering::Access;
+use crate::types::layout::{Kind, Scalar};
 use crate::types::literal::Width;
 use crate::{ClType, Grid, Layout, Queue, Result, SliceMut, group_size};
 
@@ -118,6 +120,12 @@ impl<T: ClType> Segments<'_, T> {
         call.define("LARGEST_GROUP", spans.group);
         call.define("RUN", if is_serial { CPU_RUN } else { spans.run });
         let ready = match combine {
+            Combine::Text(_) if matches!(T::LAYOUT.bare().kind, Kind::Scalar(Scalar::Half)) => {
+                fail!(
+                    Unsupported,
+                    "an operator's text cannot compute with `f16` by key; use `f32`, or `Operator::of`"
+                )
+            }
             Combine::Text(text) => {
                 let body = MacroValue::Text(text.into()).body("OPERATE", Width::Fitting)?;
                 body.bytes().for_each(|byte| call.key(byte.into()));

@@ -3,6 +3,7 @@
 
 enum { UNSIGNED, SIGNED, FLOATING };
 
+#define BINS 256
 #define KEY_BITS (8 * sizeof(K))
 #define SIGN ((K)1 << (KEY_BITS - 1))
 
@@ -17,3 +18,5 @@ K original(K bits) {
     if (ORDER == FLOATING) return bits ^ (((bits >> (KEY_BITS - 1)) - 1) | SIGN);
     return ORDER == SIGNED ? bits ^ SIGN : bits;
 }
+
+uint digit_at(K bits, uint shift) { return (uint)(bits >> shift) % BINS; }

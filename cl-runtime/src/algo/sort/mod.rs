@@ -10,6 +10,11 @@ use crate::{ClType, Queue, Readable, Result, SliceMut, Writable, launch};
 mod nvidia;
 mod portable;
 
+/// The values of a digit, which is a byte.
+const BINS: usize = 256;
+/// The bytes of the largest value that goes through a GPU's local memory.
+const LARGEST_STAGED: usize = 16;
+
 /// Sorts the keys in ascending order. Floats come in the order of [`f32::total_cmp`].
 ///
 /// It keeps one more copy of them as [scratch](super::release_scratch).
@@ -20,8 +25,9 @@ mod portable;
 /// a command has failed.
 #[track_caller]
 pub fn sort<K: SortKey>(queue: &Queue, keys: &mut dyn Writable<K>) -> Result<()> {
-    let Scratch { keys: spare, values, counts, folding, .. } = &mut *Scratch::of(queue);
-    radix_sort::<K, u8>(queue, keys, None, [spare, values, counts], folding).map_err(within("sort"))
+    let Scratch { keys: spare, values, counts, disorder, folding, .. } = &mut *Scratch::of(queue);
+    radix_sort::<K, u8>(queue, keys, None, [spare, values, counts, disorder], folding)
+        .map_err(within("sort"))
 }
 
 /// Sorts the keys as [`sort`] does, and each value with its key. Equal keys keep their order.
@@ -60,9 +66,9 @@ fn sort_pairs<K: SortKey, V: ClType>(
     values: &mut dyn Writable<V>,
 ) -> Result<()> {
     same_length(("keys", keys.len()), ("values", values.len()))?;
-    let Scratch { keys: spare_keys, values: spare_values, counts, folding, .. } =
+    let Scratch { keys: spare_keys, values: spare_values, counts, disorder, folding, .. } =
         &mut *Scratch::of(queue);
-    radix_sort(queue, keys, Some(values), [spare_keys, spare_values, counts], folding)
+    radix_sort(queue, keys, Some(values), [spare_keys, spare_values, counts, disorder], folding)
 }
 
 /// Writes the indices that would sort the keys, stably, for [`gather`](super::gather).
@@ -89,11 +95,12 @@ fn sort_indices<K: SortKey, I: Index>(
 ) -> Result<()> {
     same_length(("keys", keys.len()), ("indices", indices.len()))?;
     check_fits::<I>(keys.len().saturating_sub(1))?;
-    let Scratch { keys: spare, values, unsorted, counts, folding } = &mut *Scratch::of(queue);
+    let Scratch { keys: spare, values, unsorted, counts, disorder, folding } =
+        &mut *Scratch::of(queue);
     let mut copy = unsorted.take(queue, keys.len())?;
     copy.copy_from(queue, keys)?;
     launch!(queue, indices.len(), count_up(indices))?;
-    radix_sort(queue, &mut copy, Some(indices), [spare, values, counts], folding)
+    radix_sort(queue, &mut copy, Some(indices), [spare, values, counts, disorder], folding)
 }
 
 /// Keys as their bits, and perhaps as many values.
@@ -102,7 +109,16 @@ struct Side<'a, K, V> {
     values: Option<SliceMut<'a, V>>,
 }
 
+/// The bytes of local memory for one key, and after it for its value.
+fn slot_bytes<K>(value_bytes: usize) -> usize {
+    if value_bytes <= LARGEST_STAGED { value_bytes.max(size_of::<K>()) } else { size_of::<K>() }
+}
+
 impl<K: ClType, V: ClType> Side<'_, K, V> {
+    fn value_bytes(&self) -> usize {
+        self.values.as_ref().map_or(0, |_| size_of::<V>())
+    }
+
     fn source(&self) -> (&dyn Readable<K>, Option<&dyn Readable<V>>) {
         (&self.keys, self.values.as_ref().map(|values| values as _))
     }
@@ -118,7 +134,7 @@ fn radix_sort<K: SortKey, V: ClType>(
     queue: &Queue,
     keys: &mut dyn Writable<K>,
     values: Option<&mut dyn Writable<V>>,
-    [spare_keys, spare_values, counts]: [&mut ScratchBuffer; 3],
+    [spare_keys, spare_values, counts, disorder]: [&mut ScratchBuffer; 4],
     folding: &mut FoldScratch,
 ) -> Result<()> {
     let n = keys.len();
@@ -143,5 +159,5 @@ fn radix_sort<K: SortKey, V: ClType>(
             return Ok(());
         }
     }
-    portable::sort(queue, [&mut data, &mut spare], K::ORDER, counts, folding)
+    portable::sort(queue, [&mut data, &mut spare], K::ORDER, [counts, disorder], folding)
 }

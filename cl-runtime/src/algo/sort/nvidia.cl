@@ -14,7 +14,6 @@ ulong combine(ulong a, ulong b) { return a + b; }
 #include "../include/look_back.h"
 #include "../include/warp_scan.h"
 
-#define BINS 256
 #define PASSES sizeof(K)
 #define TILE (GROUP * ITEMS)
 // Small values pass through local memory as the keys do. SLOT is the bytes that either takes there.
@@ -88,6 +87,15 @@ uint take_place(local uint *next, uint digit) {
 // would otherwise all fall in one bank.
 uint slot(uint rank) { return rank + rank / WARP; }
 
+// Starts to bring so many bytes into the L2 cache, a line for each work-item in turn.
+void warm(global const void *start, uint bytes) {
+    #pragma unroll
+    for (uint at = 0; at < bytes; at += GROUP * 128) {
+        uint own = at + get_local_id(0) * 128;
+        if (own < bytes) asm volatile("prefetch.global.L2 [%0];" :: "l"((global const char *)start + own));
+    }
+}
+
 // Hides a value from the compiler, which would otherwise spend registers on remembering its parts.
 uint pinned(uint word) {
     asm volatile("" : "+r"(word));
@@ -143,6 +151,9 @@ void sweep(global const K *keys, ulong keys_offset, global K *keys_out, ulong ke
             held[i] = own + i * WARP < count ? ordered((keys + own)[i * WARP]) : ~(K)0;
         }
     }
+    // The values are needed once the keys are ranked, and a tile AHEAD of this one is about to start.
+    if (IS_STAGED && is_full) warm(values, TILE * VALUE_BYTES);
+    if (AHEAD && start + (AHEAD + 1) * TILE <= n) warm(keys + AHEAD * TILE, TILE * sizeof(K));
     local uint *own_next = next[warp_id()];
     #pragma unroll
     for (uint bin = 0; bin < BINS; bin += WARP) own_next[bin + lane_id()] = 0;

@@ -1,16 +1,13 @@
 //! The sort for NVIDIA's GPUs: one launch for all histograms, and one for each byte of the keys.
 
-use super::Side;
+use super::{BINS, Side, slot_bytes};
 use crate::algo::scratch::{LookBack, ScratchBuffer};
 use crate::{ClType, Grid, Queue, Result, cl_kernel, launch};
 
-const BINS: usize = 256;
 /// The work-items of a tile, and the bytes of local memory for each one's keys. A larger tile writes
 /// longer runs, so both nearly fill the 48 KiB that the driver allows.
 const KEYS_TILE: (usize, usize) = (256, 144);
 const PAIRS_TILE: (usize, usize) = (384, 80);
-/// The bytes of the largest value that goes through local memory.
-const LARGEST_STAGED: usize = 16;
 /// The work-groups on each multiprocessor that make the histograms.
 const COUNTERS_PER_UNIT: usize = 8;
 
@@ -23,9 +20,11 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
     look_back: &mut LookBack,
 ) -> Result<()> {
     let (n, passes) = (sides[0].keys.len(), size_of::<K>());
-    let value_bytes = if sides[0].values.is_some() { size_of::<V>() } else { 0 };
-    let slot = if value_bytes <= LARGEST_STAGED { value_bytes.max(passes) } else { passes };
+    let value_bytes = sides[0].value_bytes();
+    let slot = slot_bytes::<K>(value_bytes);
     let (group, item_bytes) = if value_bytes == 0 { KEYS_TILE } else { PAIRS_TILE };
+    // How many tiles ahead the keys are prefetched. That slows keys of 8 bytes down.
+    let ahead = if passes <= 4 { queue.device().limits().compute_units } else { 0 };
     let items = item_bytes / slot;
     let tiles = n.div_ceil(group * items);
 
@@ -39,7 +38,7 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
         launch!(
             queue,
             grid,
-            count_digits::<K, V>(keys, histograms, order, value_bytes, slot, group, items)
+            count_digits::<K, V>(keys, histograms, order, value_bytes, slot, group, items, ahead)
         )
     }?;
     for pass in 0..passes as u32 {
@@ -67,7 +66,8 @@ pub(super) fn sort<'a, K: ClType, V: ClType>(
                     value_bytes,
                     slot,
                     group,
-                    items
+                    items,
+                    ahead
                 )
             )
         }?;
@@ -86,6 +86,7 @@ unsafe fn count_digits<K, V>(
     #[cl(define)] SLOT: usize,
     #[cl(define)] GROUP: usize,
     #[cl(define)] ITEMS: usize,
+    #[cl(define)] AHEAD: usize,
 );
 
 #[cl_kernel("src/algo/sort/nvidia.cl")]
@@ -104,4 +105,5 @@ pub(super) unsafe fn sweep<K, V>(
     #[cl(define)] SLOT: usize,
     #[cl(define)] GROUP: usize,
     #[cl(define)] ITEMS: usize,
+    #[cl(define)] AHEAD: usize,
 );

@@ -56,20 +56,25 @@ kernel void copy_packets(global const Given *from, ulong from_offset, global To 
     }
 }
 
+// The square of a walk's first two axes that is this work-group's: where it starts in the source
+// and in the target, and how many elements it has along each of the two.
+#define FIND_SQUARE(at, of_a, of_b) \
+    Axis a = walk.axes[0], b = walk.axes[1]; \
+    ulong along_a = (a.len + SIDE - 1) / SIDE, along_b = (b.len + SIDE - 1) / SIDE, n = get_group_id(0); \
+    ulong first_a = n % along_a * SIDE, first_b = n / along_a % along_b * SIDE; \
+    n /= along_a * along_b; \
+    long2 at = (long2)(from_offset + walk.from, to_offset + walk.to) \
+             + (long)first_a * (long2)(a.from, a.to) + (long)first_b * (long2)(b.from, b.to); \
+    ADVANCE(at, walk, 2, n) \
+    uint of_a = min(a.len - first_a, (ulong)SIDE), of_b = min(b.len - first_b, (ulong)SIDE);
+
 // A walk whose second axis is the source's innermost. A work-group reads a square of those two
 // along the second, and writes it along the first.
 kernel void copy_squares(global const Given *from, ulong from_offset, global To *to, ulong to_offset,
                          Walk walk) {
     // With one more column, a column lies in different banks.
     local To square[SIDE][SIDE + 1];
-    Axis a = walk.axes[0], b = walk.axes[1];
-    ulong along_a = (a.len + SIDE - 1) / SIDE, along_b = (b.len + SIDE - 1) / SIDE, n = get_group_id(0);
-    ulong first_a = n % along_a * SIDE, first_b = n / along_a % along_b * SIDE;
-    n /= along_a * along_b;
-    long2 at = (long2)(from_offset + walk.from, to_offset + walk.to)
-             + (long)first_a * (long2)(a.from, a.to) + (long)first_b * (long2)(b.from, b.to);
-    ADVANCE(at, walk, 2, n)
-    uint of_a = min(a.len - first_a, (ulong)SIDE), of_b = min(b.len - first_b, (ulong)SIDE);
+    FIND_SQUARE(at, of_a, of_b)
     uint x = get_local_id(0) % SIDE, y = get_local_id(0) / SIDE;
 
     // Past the edge, it reads the last element again.
@@ -84,5 +89,22 @@ kernel void copy_squares(global const Given *from, ulong from_offset, global To 
     #pragma unroll
     for (uint k = 0; k < SIDE; k += GROUP / SIDE) {
         if (y + k < of_b) to[(y + k) * b.to] = square[x][y + k];
+    }
+}
+
+// The same on a CPU, where one work-item has the square. Rows that lie a power of two apart share
+// a few sets of the cache, so each row is read or written in one go, and the square is turned in
+// private memory.
+kernel void copy_square_alone(global const Given *from, ulong from_offset, global To *to, ulong to_offset,
+                              Walk walk) {
+    To square[SIDE][SIDE + 64 / sizeof(To)];
+    FIND_SQUARE(at, of_a, of_b)
+    for (ulong i = 0; i < of_a; i++) {
+        global const Given *row = from + at.x + (long)i * a.from;
+        for (ulong j = 0; j < of_b; j++) square[i][j] = convert(row[(long)j * b.from]);
+    }
+    for (ulong j = 0; j < of_b; j++) {
+        global To *row = to + at.y + (long)j * b.to;
+        for (ulong i = 0; i < of_a; i++) row[(long)i * a.to] = square[i][j];
     }
 }

@@ -14,6 +14,8 @@ const EACH: usize = 8;
 const PACKETS: usize = 4;
 /// Along an axis that is shorter, most of a square would be idle.
 const SHORTEST_SIDE: u64 = 8;
+/// The most bytes in a row of a CPU's square.
+const SERIAL_ROW_BYTES: usize = 256;
 
 /// One of the two arrays of a copy.
 pub(super) struct Side<E> {
@@ -121,6 +123,19 @@ unsafe fn run<T: ClType, U: ClType>(
         if walk.len() == 0 {
             return Ok(());
         }
+    } else if let Some(walk) =
+        walk.crossed(SHORTEST_SIDE).filter(|_| group_size::is_serial(queue.device()))
+    {
+        let side = SERIAL_ROW_BYTES / size_of::<U>().max(4);
+        let grid = Grid::of_groups(walk.squares(side), 1);
+        // SAFETY: the kernel stays on the walk, and the grid has a work-item for each of its squares. The caller vouches for `walk` and for `convert`.
+        return unsafe {
+            launch!(
+                queue,
+                grid,
+                copy_square_alone(&from, &mut to, walk, convert, per_packet, side, group)
+            )
+        };
     } else if let Some(walk) = walk.crossed(SHORTEST_SIDE)
         && side * (side + 1) * size_of::<U>() <= limits.local_memory
     {
@@ -128,10 +143,7 @@ unsafe fn run<T: ClType, U: ClType>(
             build(kernel!(copy_squares::<T, U>), group)
         })?;
         let side = side_for(group);
-        let lens = walk.axes().iter().map(|axis| axis.len as usize).enumerate();
-        let squares: usize =
-            lens.map(|(axis, len)| if axis < 2 { len.div_ceil(side) } else { len }).product();
-        let grid = Grid::of_groups(squares, group);
+        let grid = Grid::of_groups(walk.squares(side), group);
         return launch!(
             queue,
             grid,
@@ -155,7 +167,7 @@ unsafe fn run<T: ClType, U: ClType>(
     }
 }
 
-/// The three share their settings. `copy_rows` is not checked, since it would keep its guards.
+/// The four share their settings. Two are not checked, since they would keep their guards.
 macro_rules! declare {
     ($([$($safety:tt)?] $name:ident($($parameter:ident: $type:ty),+);)+) => {$(
         #[cl_kernel(
@@ -179,4 +191,5 @@ declare! {
     [unsafe] copy_rows(walk: Walk, apart: u64, rows: u64);
     [] copy_packets(n: u64);
     [] copy_squares(walk: Walk);
+    [unsafe] copy_square_alone(walk: Walk);
 }

@@ -68,6 +68,12 @@ impl Walk {
         self.axes().iter().map(|axis| axis.len as usize).product()
     }
 
+    /// How many squares of the first two axes cover the walk.
+    pub fn squares(&self, side: usize) -> usize {
+        let lens = self.axes().iter().map(|axis| axis.len as usize).enumerate();
+        lens.map(|(axis, len)| if axis < 2 { len.div_ceil(side) } else { len }).product()
+    }
+
     /// Whether both sides are one run of elements, in the same direction.
     pub fn is_run(&self) -> bool {
         matches!(self.axes(), [Axis { from: 1, to: 1, .. }])

@@ -50,7 +50,8 @@ impl<T: ClType, D: Dimension> Expr<'_, T, D> {
         let (queue, geometry) =
             (formula.queue()?, Geometry::packed_along(formula.shape, &formula.order()));
         // SAFETY: the launch writes each element of `array` and reads none. If it fails, `array` is
-        // dropped, so nothing can read an element that was not written.
+        // dropped, so nothing can read an element that was not written. After a fault of a function,
+        // the elements are whatever bytes the device has there, as those of any checked kernel are.
         let mut array = unsafe { Array::uninit(queue, geometry, Memory::Device) }?;
         launch(queue, &formula, (array.data.region_mut(), &geometry))?;
         Ok(array)

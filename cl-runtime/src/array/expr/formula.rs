@@ -21,6 +21,7 @@ pub(super) struct Formula<'e> {
     pub operands: Vec<usize>,
     /// The shape that all views are broadcast to.
     pub shape: PerAxis<usize>,
+    queue: Option<&'e Queue>,
     /// The steps that wait for the other operands of their operation.
     pending: Vec<usize>,
     /// Each node that may be met again, with its step.
@@ -65,7 +66,7 @@ impl<'e> Formula<'e> {
 
     /// The queue of its first array.
     pub fn queue(&self) -> Result<&'e Queue> {
-        let Some(queue) = self.views().find_map(|(_, view)| view.queue.as_ref()) else {
+        let Some(queue) = self.queue else {
             fail!(
                 InvalidInput,
                 "the expression has no array, and so no queue; use `as_array(&queue)` on one of its buffers, or assign it to an array"
@@ -125,7 +126,8 @@ impl<'e> Formula<'e> {
     }
 
     /// Widens the shape for `view`, and gives the step that already has its elements, if there is one.
-    fn meet(&mut self, view: &View, layout: &Layout) -> Result<Option<usize>> {
+    fn meet(&mut self, view: &'e View, layout: &Layout) -> Result<Option<usize>> {
+        self.queue = self.queue.or(view.queue.as_ref());
         if view.geometry.shape != self.shape {
             self.shape = broadcast(&self.shape, &view.geometry.shape)?;
         }

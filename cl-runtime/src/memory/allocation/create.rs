@@ -51,13 +51,10 @@ impl Allocation {
         driver::check_process()?;
         let context = queue.context();
         let is_pooled = options.memory == Memory::Device && !context.can_misplace(align);
-        if let Some(size) =
-            len.max(1).checked_mul(size_of::<T>()).filter(|_| is_pooled && data.is_empty())
-            && let Some(Spare { memory, history, .. }) = context.take_spare(queue, options, size)
+        if data.is_empty()
+            && let Some(spare) = Self::spare::<T>(queue, options, len, align)
         {
-            let mut allocation = Self::around(queue, options, size, Backing::Pooled(memory));
-            allocation.history = history;
-            return Ok(allocation);
+            return Ok(spare);
         }
         let mut allocation = Self::buffer::<T>(queue, options, len, |size| {
             let Some(rounded) = context.capacity_for(size).filter(|_| is_pooled) else {
@@ -78,6 +75,38 @@ impl Allocation {
         })?;
         allocation.alignment = align;
         Ok(allocation)
+    }
+
+    /// Room for `len` elements from the context's pool, if that has a spare which suits.
+    pub fn spare<T>(
+        queue: &Queue,
+        options: BufferOptions,
+        len: usize,
+        align: usize,
+    ) -> Option<Self> {
+        let context = queue.context();
+        let size =
+            len.max(1).checked_mul(size_of::<T>()).filter(|_| !context.can_misplace(align))?;
+        let Spare { memory, history, .. } = context.take_spare(queue, options, size)?;
+        let mut allocation = Self::around(queue, options, size, Backing::Pooled(memory));
+        allocation.history = history;
+        Some(allocation)
+    }
+
+    /// Room for `size` bytes that a kernel writes across the bus, so that the host reads them without a transfer.
+    ///
+    /// It is `None` unless the context's one device has NVIDIA's extension for that.
+    pub fn beside_host(queue: &Queue, size: usize) -> Result<Option<Self>> {
+        let (context, options) = (queue.context(), BufferOptions::default());
+        let [device] = context.devices() else { return Ok(None) };
+        if !device.has_extension("cl_nv_create_buffer") {
+            return Ok(None);
+        }
+        let create =
+            |size| driver::Memory::on_host(context.raw(), device.id(), size).map(Backing::Object);
+        let mut allocation = Self::buffer::<u8>(queue, options, size, create)?;
+        allocation.is_beside_host = true;
+        Ok(Some(allocation))
     }
 
     /// As [`Allocation::create`], for a buffer of `len` elements.
@@ -130,6 +159,7 @@ impl Allocation {
             maps: Mutex::default(),
             sub_buffers: Default::default(),
             is_adopted: false,
+            is_beside_host: false,
             is_exposed: false.into(),
             options,
             only_device: matches!(options.memory, Memory::UsmDevice | Memory::UsmShared)

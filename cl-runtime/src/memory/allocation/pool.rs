@@ -97,7 +97,10 @@ impl Context {
     ) -> Option<Spare> {
         let fitting = size..=size.saturating_add(size / 2).max(size.saturating_add(SMALLEST));
         // The new owner's commands are not to wait for unrelated ones that they could have run beside.
+        // Behind a closed gate those might never run, so then a spare must be idle.
         let is_concurrent = self.schedule().is_concurrent();
+        let own =
+            Some(queue.timeline()).filter(|_| is_concurrent && !self.raw().gates().any_is_closed());
         let pool = &mut *lock(self.pool());
         let mut best: Option<(usize, usize)> = None;
         for (index, spare) in pool.spares.iter().enumerate().rev() {
@@ -106,7 +109,7 @@ impl Context {
                 && best.is_none_or(|(_, least)| capacity < least)
                 && spare.options == options
                 && self.can_stand_for(capacity, size)
-                && (!is_concurrent || spare.history.holds_up_nothing_on(queue.timeline()))
+                && (!is_concurrent || spare.history.has_ended_but_on(own))
             {
                 best = Some((index, capacity));
             }

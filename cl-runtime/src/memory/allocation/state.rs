@@ -20,6 +20,8 @@ pub(crate) struct Allocation {
     /// Whether other code made the object, and so may have made sub-buffers that are not known
     /// here.
     pub is_adopted: bool,
+    /// Whether the bytes lie in the host's memory, so that a map is the fastest way to read them.
+    pub is_beside_host: bool,
     /// Whether other code has been given the object's handle, or an image lies over the object. It is then never reused.
     pub is_exposed: AtomicBool,
     pub(in crate::memory) backing: Backing,

@@ -2,8 +2,24 @@
 
 use super::owned::Buffer;
 use crate::memory::allocation::sealed::Read;
-use crate::memory::allocation::{Allocation, BufferOptions, Memory};
+use crate::memory::allocation::{Allocation, BufferOptions, Memory, Usage};
 use crate::{ClType, Queue, Result};
+
+/// The most bytes that are written to a spare. They are copied once more, so that the host need not wait.
+const LARGEST_REWRITTEN: usize = 1 << 20;
+
+impl Buffer<u8> {
+    /// Zeros, for a few bytes that a kernel writes and the host then waits for.
+    #[cfg(feature = "algo")]
+    #[track_caller]
+    pub(crate) fn for_result(queue: &Queue, len: usize) -> Result<Self> {
+        let Some(allocation) = Allocation::beside_host(queue, len)? else {
+            return Self::zeroed(queue, len);
+        };
+        let buffer = Self::new(allocation, len);
+        buffer.region().bytes::<u8>().zero(queue).map(|()| buffer)
+    }
+}
 
 impl<T: ClType> Buffer<T> {
     /// A buffer with a copy of `data`, in the queue's context.
@@ -33,6 +49,10 @@ impl<T: ClType> Buffer<T> {
             // The host can write these two kinds of memory only through a command.
             let buffer = Self::undefined(queue, data.len(), options)?;
             return buffer.region().bytes::<T>().upload(queue, data).map(|()| buffer);
+        }
+        if let Some(mut buffer) = Self::spare_for(queue, data, options) {
+            drop(buffer.start_write(queue, data.to_vec())?);
+            return Ok(buffer);
         }
         Ok(Self::new(Allocation::with_copy_of(queue, options, align_of::<T>(), data)?, data.len()))
     }
@@ -102,6 +122,19 @@ impl<T: ClType> Buffer<T> {
         resized.slice_mut(kept..).fill(queue, value)?;
         *self = resized;
         Ok(())
+    }
+
+    /// A spare that `data` can be written to by a command, where that is better than the driver's copy into new memory.
+    fn spare_for(queue: &Queue, data: &[T], options: BufferOptions) -> Option<Self> {
+        let context = queue.context();
+        // Another queue's commands on the new buffer are not to wait for this queue, and none for a gate.
+        let suits = (1..=LARGEST_REWRITTEN).contains(&size_of_val(data))
+            && options.allows(Usage::HostWrite)
+            && !context.schedule().is_concurrent()
+            && !context.raw().gates().any_is_closed();
+        let spare = suits
+            .then(|| Allocation::spare::<T>(queue, options, data.len(), align_of::<T>()))??;
+        Some(Self::new(spare, data.len()))
     }
 
     fn undefined(queue: &Queue, len: usize, options: BufferOptions) -> Result<Self> {

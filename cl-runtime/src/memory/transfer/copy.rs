@@ -11,6 +11,8 @@ use crate::{Queue, Result};
 
 /// The bytes of the largest pattern that OpenCL's fill command takes.
 const MAX_PATTERN: usize = 128;
+/// From this many bytes on, a fill gains more from a wider pattern than making that costs.
+const LONG_FILL: usize = 16 << 10;
 /// Where the fill command cannot be used, this many bytes are uploaded, and copies double them.
 const SEED_BYTES: usize = 64 << 10;
 
@@ -69,8 +71,12 @@ impl Bytes<'_> {
                 unsafe { command.write(route.place(), zeros.as_ptr(), self.size) }
             });
         }
-        // Some drivers store one pattern at a time, so use the longest of up to 16 bytes that fits.
-        self.fill(queue, &[0u8; 16][..1 << (self.offset | self.size | 16).trailing_zeros()])
+        self.fill(queue, &[0u8; 16][..self.widest_pattern()])
+    }
+
+    /// The longest pattern of up to 16 bytes that fits. Some drivers store one pattern at a time.
+    fn widest_pattern(self) -> usize {
+        1 << (self.offset | self.size | 16).trailing_zeros()
     }
 
     /// Repeats `pattern` over the bytes. Their offset and their size are multiples of its size.
@@ -84,7 +90,11 @@ impl Bytes<'_> {
             && ((self.offset + self.size) / period <= 1 << 30
                 || !queue.device().quirks().overflows_in_long_fills)
         {
-            let fill = |command: Command| command.fill(place, self.size, pattern);
+            let is_widened = self.size >= LONG_FILL && period < self.widest_pattern();
+            let widened = is_widened.then(|| pattern.repeat(self.widest_pattern() / period));
+            let fill = |command: Command| {
+                command.fill(place, self.size, widened.as_deref().unwrap_or(pattern))
+            };
             let label = Label::new(CommandKind::Fill, self.size);
             return queue.timeline().submit(label, touched, fill);
         }

@@ -1,13 +1,14 @@
 //! Reads and writes: the transfers between the host's memory and an allocation.
 
-use std::iter;
 use std::mem::MaybeUninit;
+use std::{iter, ptr};
 
 use super::route::{HostPtr, Route};
 use super::staging::LockedSlabs;
-use crate::driver::Command;
+use crate::driver::{Command, MapAccess, Place};
 use crate::error::fail;
 use crate::memory::allocation::{Bytes, Region, Usage};
+use crate::profile::{CommandKind, Label};
 use crate::verdicts::Awaited;
 use crate::{ClType, Event, Queue, Result};
 
@@ -38,6 +39,20 @@ impl Bytes<'_> {
             return unsafe { slabs.transfer(queue, &route, host) };
         }
         let touch = route.touch(host.usage().access());
+        if self.allocation.is_beside_host
+            && let (HostPtr::To(to), Place::Object(object, offset)) = (host, route.place())
+        {
+            let (timeline, mut mapped) = (queue.timeline(), ptr::null_mut());
+            timeline.block_on(host.label(self.size), touch, |command| {
+                command.map(object, offset, self.size, MapAccess::Read).map(|bytes| mapped = bytes)
+            })?;
+            // SAFETY: the map has ended, so it has `self.size` bytes, which are not used again. The caller vouches for `to`.
+            return unsafe {
+                to.copy_from_nonoverlapping(mapped, self.size);
+                let label = Label::new(CommandKind::Unmap, self.size);
+                timeline.submit(label, iter::once(touch), |command| command.unmap(object, mapped))
+            };
+        }
         queue.timeline().block_on(host.label(self.size), touch, |command| {
             // SAFETY: `host` is valid during this call, and `block_on` waits for the command.
             unsafe { host.transfer(command, route.place(), self.size) }

@@ -275,13 +275,15 @@ impl Timeline {
         Ok((value, given.map(|event| Ticket { event, timeline: self.clone(), stamp })))
     }
 
-    /// Drops up to two ended events from a long backlog. If the backlog is full, it waits for the
+    /// Now and then drops ended events from the backlog. If the backlog is full, it waits for the
     /// oldest command, unless that command may be stuck behind a gate.
     fn make_room(&self) -> Result<()> {
         let oldest = {
             let backlog = &mut lock(&self.backlog);
-            if backlog.len() >= backlog::SWEEP_THRESHOLD {
+            if backlog.len() >= backlog::LIMIT - 1 {
                 backlog.sweep(2, self.in_order, &self.common.failure);
+            } else if backlog.next.is_multiple_of(backlog::SWEEP_PERIOD as u64) {
+                backlog.sweep(2 * backlog::SWEEP_PERIOD, self.in_order, &self.common.failure);
             }
             let is_full = backlog.len() >= backlog::LIMIT - 1 && !self.common.gates.any_is_closed();
             backlog.first_before(u64::MAX).filter(|_| is_full).map(Event::try_clone).transpose()?
@@ -334,6 +336,6 @@ mod tests {
             buffer.fill(&queue, round).unwrap();
             queue.timeline().queue.finish().unwrap();
         }
-        assert!(lock(&queue.timeline().backlog).len() <= backlog::SWEEP_THRESHOLD);
+        assert!(lock(&queue.timeline().backlog).len() <= backlog::SWEEP_PERIOD);
     }
 }
