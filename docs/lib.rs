@@ -24,9 +24,7 @@ pages! {
     primitives = "primitives.md",
     profiling = "profiling.md",
     programs = "programs.md",
-    proofs = "proofs.md",
     runtime = "runtime.md",
-    saved_programs = "saved-programs.md",
     sources = "sources.md",
     structs = "structs.md",
 }

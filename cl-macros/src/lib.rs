@@ -6,6 +6,7 @@ use proc_macro::TokenStream;
 
 mod derive;
 mod errors;
+mod headers;
 mod kernel;
 mod launch;
 mod module;
@@ -63,24 +64,56 @@ pub fn derive_cl_enum(input: TokenStream) -> TokenStream {
 #[doc = include_str!("cl_kernel.md")]
 #[proc_macro_attribute]
 pub fn cl_kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    kernel::expand(attribute.into(), item.into()).into()
+    with_headers("cl_kernel", attribute, item, kernel::expand)
 }
 
 #[doc = include_str!("cl_function.md")]
 #[proc_macro_attribute]
 pub fn cl_function(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    kernel::expand_function(attribute.into(), item.into()).into()
+    with_headers("cl_function", attribute, item, kernel::expand_function)
 }
 
 #[doc = include_str!("cl_module.md")]
 #[proc_macro_attribute]
 pub fn cl_module(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    module::expand(attribute.into(), item.into())
+    with_headers("cl_module", attribute, item, |attribute, item| {
+        module::expand(attribute, item).unwrap_or_else(syn::Error::into_compile_error)
+    })
+}
+
+/// Expands the attribute `name`, once it knows the folders of other crates' headers.
+fn with_headers(
+    name: &str,
+    attribute: TokenStream,
+    item: TokenStream,
+    expand: fn(proc_macro2::TokenStream, proc_macro2::TokenStream) -> proc_macro2::TokenStream,
+) -> TokenStream {
+    let (attribute, item) = (attribute.into(), item.into());
+    headers::ask_for_folder(name, &attribute, &item)
+        .unwrap_or_else(|| expand(attribute, item))
+        .into()
+}
+
+/// `export_headers!(name = "folder")` lets other crates include the OpenCL C headers in a folder of this one.
+///
+/// It defines the macro `name` at the crate's root. A crate that depends on this one then writes
+/// `include_dir(this_crate::name)` in a [`#[cl_kernel]`](macro@cl_kernel), a module or a function. Neither crate needs a build script.
+///
+/// ```
+/// cl_runtime::export_headers!(headers = "src");
+/// # fn main() {}
+/// ```
+#[proc_macro]
+pub fn export_headers(input: TokenStream) -> TokenStream {
+    headers::export(syn::parse_macro_input!(input))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }
 
 /// `launch!(queue, grid, kernel(a, b))` is `kernel(&queue, grid, a, b)`.
+///
+/// Arguments can have their parameters' names, in any order, also after some that have none. They are
+/// evaluated as they are written. A name that is unknown, repeated or missing is a compile error.
 ///
 /// The kernel can be any path, with a turbofish. An argument may read a buffer that an earlier
 /// one borrows mutably. An `unsafe` kernel still needs an `unsafe` block.
@@ -95,6 +128,8 @@ pub fn cl_module(attribute: TokenStream, item: TokenStream) -> TokenStream {
 /// let mut x = Buffer::zeroed(&queue, 2)?;
 /// launch!(queue, x.len(), count(&mut x, x.len() as u32))?;
 /// assert_eq!(x.to_vec(&queue)?, [2, 2]);
+/// launch!(queue, 1, count(n = 7, x = &mut x))?;
+/// assert_eq!(x.to_vec(&queue)?, [7, 2]);
 /// # Ok::<(), cl_runtime::Error>(())
 /// ```
 #[proc_macro]

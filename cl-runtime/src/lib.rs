@@ -43,6 +43,8 @@
 extern crate self as cl_runtime;
 
 // From the top layer down. A module imports only from those after it.
+mod bounds;
+
 #[cfg(feature = "algo")]
 pub mod algo;
 #[cfg(feature = "array")]
@@ -52,6 +54,7 @@ mod group_size;
 
 mod interop;
 mod measure;
+mod tuning;
 
 mod launch;
 
@@ -88,7 +91,7 @@ pub use bytemuck;
 pub use cl_check::{FaultKind, GuardReason, RaceCause};
 #[cfg(feature = "array")]
 pub use cl_macros::cl_function;
-pub use cl_macros::{ClEnum, ClStruct, cl_kernel, cl_module, launch};
+pub use cl_macros::{ClEnum, ClStruct, cl_kernel, cl_module, export_headers, launch};
 pub use cl_syntax::{Diagnostic, Severity};
 #[cfg(feature = "half")]
 pub use half;
@@ -101,6 +104,7 @@ pub use num_complex;
 #[doc(no_inline)]
 pub use array::Array;
 
+pub use bounds::{Arithmetic, Float, Integer};
 pub use context::Context;
 pub use device::{Device, DeviceKind, DeviceLimits, ImageLimits, Platform};
 pub use driver::Addressing;
@@ -124,6 +128,7 @@ pub use profile::{CommandKind, Guard, Profile, TimedCommand};
 pub use program::{DefineValue, KernelInfo, Program, ProgramBuilder};
 pub use queue::{Queue, QueueBuilder};
 pub use source::typedef;
+pub use tuning::{Trial, Tuning};
 pub use types::vector::aliases::*;
 pub use types::vector::{Lane, Vector, Xy, Xyz, Xyzw};
 pub use types::{AlignTo, Bool, ClEnum, ClType, Enum, Layout, Unaligned};

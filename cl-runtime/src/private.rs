@@ -18,6 +18,7 @@ pub use crate::launch::contract::{
     Contract, Expr, Formula, Inputs, Leaf, Operator, Outcome, size_in_c,
 };
 pub use crate::launch::declared::launch;
+pub use crate::launch::named::Parameters;
 pub use crate::source::Wanted;
 pub use crate::types::align_to::{Marker, Phantom, widest};
 pub use crate::types::derived::{
@@ -27,4 +28,4 @@ pub use crate::types::derived::{
 pub use crate::types::layout::{Constant, Field, Name, Record, Scalar};
 pub use crate::types::literal::Width;
 pub use crate::types::namespace::Defined;
-pub use crate::types::number::{Computable, Integer, Number, Operand};
+pub use crate::types::number::{Computable, Definable, Number, Operand};

@@ -74,4 +74,4 @@ pub use types::{
     Access, Enum, Field, Foreign, Length, Number, Qualified, Record, Scalar, Signature, Space, Tag,
     Type,
 };
-pub use unit::{Definition, Integer, Kernel, Parameter, RESULT, Unit};
+pub use unit::{Definition, Float, Integer, Kernel, Parameter, RESULT, Unit};

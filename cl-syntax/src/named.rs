@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{Enum, Formula, Kernel, Place, Unit};
+use crate::{Enum, Float, Formula, Kernel, Place, Unit};
 
 /// One definition of a name that may stand for an integer.
 #[derive(Debug)]
@@ -41,6 +41,13 @@ impl Named {
 }
 
 impl Unit {
+    /// What the macro `name` stands for inside `kernel`, if that is a known float and `name` is defined once.
+    pub fn float_in(&self, kernel: &Kernel, name: &str) -> Option<&Float> {
+        let mut all = self.named.iter().filter(|one| *one.name == *name);
+        let is_settled = all.next()?.settled <= kernel.offset as u32 && all.next().is_none();
+        self.floats.iter().find(|float| is_settled && *float.name == *name)
+    }
+
     /// What `name` stands for inside `kernel`, if that is an integer and the same throughout.
     ///
     /// A macro that is defined only after the kernel counts if nothing else has the name.

@@ -29,6 +29,8 @@ pub struct Unit {
     pub macros: Vec<Arc<str>>,
     /// Those of them that stand for an integer whose value is known.
     pub integers: Vec<Integer>,
+    /// Those of them that stand for a `float` or a `double` whose value is known.
+    pub floats: Vec<Float>,
     /// Each definition of a macro, an enum constant or a constant variable, also one that has ended.
     pub named: Vec<Named>,
     pub(crate) bodies: Vec<Range<u32>>,
@@ -56,6 +58,17 @@ pub struct Integer {
     pub ty: Scalar,
     /// The value.
     pub value: i128,
+}
+
+/// A macro that stands for a constant expression of type `float` or `double`.
+#[derive(Debug, PartialEq)]
+pub struct Float {
+    /// Its name.
+    pub name: Arc<str>,
+    /// The type that C gives the expression.
+    pub ty: Scalar,
+    /// The value, which that type holds exactly.
+    pub value: f64,
 }
 
 /// A kernel's signature.

@@ -66,7 +66,7 @@ fn expression<'a>(rng: &mut Rng, leaves: &[Both<'a>], depth: usize) -> Both<'a> 
         1 => (value - a - b, zip(|a, b, value| value.wrapping_sub(a).wrapping_sub(b))),
         2 => (&a * &b, zip(|a, b, _| a.wrapping_mul(b))),
         3 => (a / (b | 1).abs().maximum(1), zip(|a, b, _| a / (b | 1).wrapping_abs().max(1))),
-        4 => (a % 7 ^ b, zip(|a, b, _| (a % 7) ^ b)),
+        4 => ((a % 7) ^ b, zip(|a, b, _| (a % 7) ^ b)),
         5 => (a << b, zip(|a, b, _| a.wrapping_shl(b as u32))),
         6 => (!a & -b, zip(|a, b, _| !a & b.wrapping_neg())),
         7 => (a.minimum(b) * value, zip(|a, b, value| a.min(b).wrapping_mul(value))),

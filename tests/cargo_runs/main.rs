@@ -7,6 +7,8 @@ use std::env;
 use std::sync::Once;
 
 mod compile_errors;
+mod package;
+mod tutorial;
 mod user_package;
 
 /// trybuild compiles the cases in a package of its own, so their paths start with the variable `UI`.

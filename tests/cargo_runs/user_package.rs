@@ -1,45 +1,6 @@
 //! What cargo does with a package of a user's, outside this workspace.
 
-use std::fs;
-use std::path::Path;
-use std::process::Command;
-
-use tempfile::TempDir;
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-
-struct Package(TempDir);
-
-impl Package {
-    fn new(name: &str) -> Self {
-        crate::set_environment();
-        let package = Self(tempfile::Builder::new().prefix("a folder é").tempdir().unwrap());
-        let runtime = Path::new(ROOT).join("cl-runtime");
-        let manifest = format!(
-            "[package]\nname = {name:?}\nedition = \"2024\"\n[workspace]\n\
-             [dependencies]\ncl-runtime = {{ path = {runtime:?} }}\n"
-        );
-        package.write("Cargo.toml", &manifest);
-        package.write("Cargo.lock", include_str!("../../Cargo.lock"));
-        package
-    }
-
-    fn write(&self, path: &str, text: &str) {
-        let path = self.0.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    /// The program's output, or the compiler's.
-    fn run(&self) -> Result<String, String> {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["run", "--quiet", "--offline", "--color=never"]).current_dir(&self.0);
-        cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("user_package"));
-        let output = cargo.output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
-    }
-}
+use crate::package::Package;
 
 const MAIN: &str = r#"
 use cl_runtime::prelude::*;
@@ -54,7 +15,7 @@ fn main() {
 
 #[test]
 fn editing_a_header_two_includes_deep_rebuilds_the_crate() {
-    let package = Package::new("rebuilt");
+    let package = Package::new("rebuilt", "");
     package.write("src/main.rs", MAIN);
     package.write(
         "kernels/main.cl",
@@ -77,7 +38,7 @@ fn the_readme_shows_a_program_that_runs_and_the_error_that_its_mistake_gives() {
             include_str!("../../README.md").split_once(&format!("```{language}\n")).unwrap();
         rest.split_once("```").unwrap().0
     };
-    let package = Package::new("readme");
+    let package = Package::new("readme", "");
     package.write("kernels/particles.cl", block("c"));
     package.write("src/main.rs", block("rust"));
     let velocity: f32 = package.run().unwrap().trim().parse().unwrap();
@@ -86,4 +47,26 @@ fn the_readme_shows_a_program_that_runs_and_the_error_that_its_mistake_gives() {
     package.write("src/main.rs", &block("rust").replace("&[Float3]", "&[[f32; 3]]"));
     let errors = package.run().unwrap_err();
     assert!(errors.contains(block("text")), "{errors}");
+}
+
+/// The recipe of docs/libraries.md, whose files each start with their name.
+#[test]
+fn a_second_crate_uses_the_generic_kernels_and_the_header_of_a_library() {
+    let library = Package::new("shapes", "");
+    let user =
+        Package::new("uses_shapes", &format!("shapes = {{ path = {:?} }}", library.path("")));
+    for (_, block) in crate::package::blocks(include_str!("../../docs/libraries.md")) {
+        let name = block.lines().next().unwrap().trim_start_matches("// ");
+        match name.split_once('/') {
+            Some(("shapes", path)) => library.write(path, block),
+            Some(("app", path)) => user.write(path, block),
+            _ => {}
+        }
+    }
+    assert_eq!(user.run().unwrap(), "[25.0] [25.0] [1]\n");
+
+    let header = library.read("include/shapes.h");
+    library.write("include/shapes.h", &header.replace("+ y * y", "+ y * missing"));
+    let errors = user.run().unwrap_err();
+    assert!(errors.contains("shapes.h:3") && errors.contains("missing"), "{errors}");
 }

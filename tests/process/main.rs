@@ -12,3 +12,4 @@ mod fork;
 mod many_cores;
 mod sanitizer;
 mod trace;
+mod tuning;

@@ -11,4 +11,5 @@ mod profiling;
 mod programs;
 mod saved_programs;
 mod spirv;
+mod tuning;
 mod work_items;

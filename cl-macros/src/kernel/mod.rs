@@ -84,6 +84,12 @@ fn bound(
     if let Some(parameter) = attribute.generics.params.first() {
         fail!(parameter, "`generic(…)` is for a module; a kernel has its generics after its name");
     }
+    if let Some(entry) = attribute.nullable.first() {
+        fail!(
+            &entry.parameter,
+            "`nullable(…)` is for a module; declare the parameter as an `Option<&[T]>` or an `Option<&mut [T]>`"
+        );
+    }
     if let (Some(word), None) = (&attribute.checked, module) {
         fail!(word, "`checked` is for a module; a kernel is checked unless it says `unsafe`");
     }

@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Generics, Ident, parse_quote};
 
-use super::signature::GeneratedSignature;
+use super::signature::{GeneratedSignature, memory_type};
 use crate::errors::fail;
 use crate::kernel;
 use crate::kernel::bind::binding::{self, Binding};
@@ -108,14 +108,10 @@ fn check(attribute: &Attribute, function: &mut Function, binding: &Binding) -> s
     }
     function.unsafety = None;
     for (parameter, write) in function.parameters.iter_mut().zip(&body.writes) {
-        if let ParameterKind::Memory { mutable, .. } = &mut parameter.kind {
-            let element = &parameter.element;
+        if let ParameterKind::Memory { mutable, optional } = &mut parameter.kind {
             *mutable = write.is_some();
-            parameter.ty = syn::Type::Verbatim(if *mutable {
-                quote!(&mut [#element])
-            } else {
-                quote!(&[#element])
-            });
+            parameter.ty =
+                syn::Type::Verbatim(memory_type(&parameter.element, *mutable, *optional));
         }
     }
     Ok(())

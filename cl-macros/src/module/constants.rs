@@ -1,8 +1,8 @@
-//! A source's enum constants and integer macros, as Rust constants.
+//! A source's enum constants and the macros that stand for numbers, as Rust constants.
 
 use std::collections::HashMap;
 
-use cl_syntax::{Scalar, Type, Unit};
+use cl_syntax::{Float, Scalar, Type, Unit};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
@@ -42,7 +42,7 @@ pub fn expand(
             pub const #ident: #ty = #value;
         });
     }
-    if !made.is_empty() {
+    if !made.is_empty() || !readings[0].unit.floats.is_empty() {
         // By this a contract can tell that a path leads to one of these constants.
         let marker = loaded.parsed.marker();
         items.extend(quote! {
@@ -52,6 +52,36 @@ pub fn expand(
         });
     }
     (items, made)
+}
+
+/// The macros that stand for the same float on each device.
+///
+/// They come last, and take only names that are free, so that no other item's name depends on them.
+pub fn floats(loaded: &LoadedSource, names: &Namespace, taken: &[String]) -> TokenStream {
+    let readings = loaded.readings();
+    let constants = readings[0]
+        .unit
+        .floats
+        .iter()
+        .filter(|float| cl_syntax::names::is_identifier(&float.name))
+        .filter_map(|float @ Float { name, ty, value }| {
+            let ident = Namespace::default().fresh_beside(name, names);
+            let is_certain = readings.iter().all(|reading| reading.unit.floats.contains(float));
+            if !is_certain || ident.unraw() != name || taken.iter().any(|other| **other == **name) {
+                return None;
+            }
+            let bits = match ty {
+                Scalar::Float => Literal::u32_unsuffixed((*value as f32).to_bits()),
+                _ => Literal::u64_unsuffixed(value.to_bits()),
+            };
+            let (ty, documentation) = (primitive(*ty), format!("`{name}` in OpenCL C."));
+            Some(quote! {
+                #[doc = #documentation]
+                #[allow(dead_code, non_upper_case_globals, clippy::unreadable_literal)]
+                pub const #ident: #ty = #ty::from_bits(#bits);
+            })
+        });
+    constants.collect()
 }
 
 /// Each constant's name, value and integer type, and its enum if it has one.

@@ -144,8 +144,9 @@ fn generate(
 
     let mut types = TypeTranslator::new(attribute, loaded, type_names.clone(), user_items);
     let (mut items, constants) = constants::expand(loaded, &mut types, &mut values);
-    let signature =
-        |(kernel, _): &(&Kernel, _)| GeneratedSignature::of(kernel, &mut types, &values);
+    let signature = |(kernel, _): &(&Kernel, _)| {
+        GeneratedSignature::of(kernel, &attribute.nullable, &mut types, &values)
+    };
     let signatures = Vec::from_iter(kernels.iter().map(signature));
     // Any body may use any macro, so each kernel has all the generics.
     let mut needed: BTreeSet<_> =
@@ -157,8 +158,18 @@ fn generate(
     let module =
         EnclosingModule { ident, loaded, constants, types: types.names.since(&type_names) };
     let parameters = signatures.iter().flatten().flat_map(GeneratedSignature::names);
-    let hidden = hide(parameters, &user_items.identifiers);
-    items.extend([types.items, source::dependencies(loaded), hidden]);
+    let hidden = hide(parameters.clone(), &user_items.identifiers);
+    // A parameter cannot have the name of a constant.
+    let declared = user_items.declarations.iter().flat_map(|one| &one.function.parameters);
+    let taken =
+        parameters.chain(declared.map(|one| &one.ident)).map(|name| name.unraw().to_string());
+    let floats = constants::floats(loaded, &values, &Vec::from_iter(taken));
+    let unknown = attribute
+        .nullable
+        .iter()
+        .filter_map(|entry| signature::check_nullable(entry, loaded).err());
+    items.extend(unknown.map(syn::Error::into_compile_error));
+    items.extend([types.items, source::dependencies(loaded), hidden, floats]);
 
     let mut binder =
         Binder { attribute, loaded, generics: &generics, source: None, compared: HashSet::new() };

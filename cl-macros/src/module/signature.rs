@@ -2,13 +2,17 @@
 
 use cl_syntax::{Kernel, OPEN, Parameter, Type};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
 use syn::{Generics, Ident, parse_quote};
 
 use super::names::{Namespace, snake_case};
 use super::types::{TypeFacts, TypeTranslator};
+use crate::errors::fail;
 use crate::kernel::emit::function::namesake;
-use crate::kernel::input::{Function, Image, ParameterKind, RustParameter, obstacle};
+use crate::kernel::input::{
+    Function, Image, LoadedSource, Nullable, ParameterKind, RustParameter, obstacle, spellings,
+};
 use crate::spelling::prose;
 
 #[derive(Default)]
@@ -23,6 +27,7 @@ impl GeneratedSignature {
     /// `values` are the module's constants, which a parameter cannot be named after.
     pub fn of(
         kernel: &Kernel,
+        nullable: &[Nullable],
         types: &mut TypeTranslator,
         values: &Namespace,
     ) -> Result<Self, String> {
@@ -32,10 +37,14 @@ impl GeneratedSignature {
             let blame = |why| format!("`{c}` at {} cannot be passed from a host: {why}", c.place);
             obstacle(c).map_or(Ok(()), Err).map_err(blame)?;
             let element = signature.element(c, types).map_err(blame)?;
-            let (krate, kind) = (&types.krate, ParameterKind::of_c(c));
+            let (krate, mut kind) = (&types.krate, ParameterKind::of_c(c));
+            if let ParameterKind::Memory { optional, .. } = &mut kind {
+                *optional = nullable.iter().any(|entry| is_named(entry, kernel, c));
+            }
             let ty = match kind {
-                ParameterKind::Memory { mutable: true, .. } => quote!(&mut [#element]),
-                ParameterKind::Memory { .. } => quote!(&[#element]),
+                ParameterKind::Memory { mutable, optional } => {
+                    memory_type(&element, mutable, optional)
+                }
                 ParameterKind::Image { mutable: true, .. } => quote!(&mut #element),
                 ParameterKind::Image { .. } => quote!(&#element),
                 ParameterKind::Local => quote!(#krate::Local<#element>),
@@ -76,7 +85,7 @@ impl GeneratedSignature {
         })
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &Ident> {
+    pub fn names(&self) -> impl Iterator<Item = &Ident> + Clone {
         self.parameters.iter().map(|parameter| &parameter.ident)
     }
 
@@ -98,6 +107,35 @@ impl GeneratedSignature {
             refusal: None,
         }
     }
+}
+
+/// How a pointer to `element`s is declared.
+pub fn memory_type(element: &impl ToTokens, mutable: bool, optional: bool) -> TokenStream {
+    let slice = if mutable { quote!(&mut [#element]) } else { quote!(&[#element]) };
+    if optional { quote!(::core::option::Option<#slice>) } else { slice }
+}
+
+/// Whether `entry` names this pointer of `kernel`, as C does or as Rust does.
+fn is_named(entry: &Nullable, kernel: &Kernel, c: &Parameter) -> bool {
+    let is = |given: &Ident, name: &str| {
+        spellings(name).iter().any(|name| {
+            given.unraw() == name || given.unraw() == snake_case(name.trim_matches('_'))
+        })
+    };
+    matches!(ParameterKind::of_c(c), ParameterKind::Memory { .. })
+        && is(&entry.parameter, &c.name)
+        && entry.kernel.as_ref().is_none_or(|given| is(given, &kernel.name))
+}
+
+/// Fails if `entry` names no pointer.
+pub fn check_nullable(entry: &Nullable, loaded: &LoadedSource) -> syn::Result<()> {
+    let mut kernels = loaded.readings().iter().flat_map(|reading| &reading.unit.kernels);
+    if kernels.any(|kernel| kernel.parameters.iter().any(|c| is_named(entry, kernel, c))) {
+        return Ok(());
+    }
+    let Nullable { kernel, parameter } = entry;
+    let which = kernel.as_ref().map(|name| format!(" `{name}`")).unwrap_or_default();
+    fail!(parameter, "no kernel{which} has a `global` or `constant` pointer `{parameter}`")
 }
 
 /// A function that is an error to call or to give to `kernel!`, and says why. The module's other
@@ -122,7 +160,7 @@ pub fn unbindable(
         || quote!(#[diagnostic::on_unimplemented(message = #message, label = "not available")]),
     );
     let (private, (_, arguments, _)) = (quote!(#krate::__private), generics.split_for_impl());
-    let namesake = namesake(&parse_quote!(pub), ident, generics, None);
+    let namesake = namesake(&parse_quote!(pub), ident, generics);
     quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types)]

@@ -87,7 +87,7 @@ impl UserItems {
 impl UserDeclaration {
     fn new(mut function: Function, mut errors: Errors, module: &Attribute) -> Self {
         let mut attribute = module.clone();
-        (attribute.generics, attribute.instances) = Default::default();
+        (attribute.generics, attribute.instances, attribute.nullable) = Default::default();
         let is_own = |attribute: &mut syn::Attribute| {
             attribute.path().segments.last().is_some_and(|last| last.ident == "cl_kernel")
         };

@@ -9,7 +9,7 @@ use crate::memory::Region;
 use crate::memory::image::Pixels;
 use crate::ordering::{Access, Touch};
 use crate::types::layout::{Kind, Scalar};
-use crate::types::number::{Computable, Integer, Number};
+use crate::types::number::{Computable, Definable, Number};
 use crate::{ChannelType, ClType, Image, Layout, Readable, Sampler, Writable};
 
 /// A fact about an image or a sampler that decides which built-in functions may be called on it.
@@ -91,7 +91,7 @@ impl<'a> Argument<'a> {
 
     /// A parameter that becomes a macro.
     #[inline]
-    pub fn define<T: Integer>(value: T) -> Self {
+    pub fn define<T: Definable>(value: T) -> Self {
         Self(Payload::Number(value.number(), [0; 8]))
     }
 

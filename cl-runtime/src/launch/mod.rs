@@ -19,6 +19,7 @@ mod enqueue;
 pub(crate) mod generated;
 mod grid;
 mod local;
+pub(crate) mod named;
 mod shadow;
 mod signature;
 mod typed;

@@ -19,7 +19,7 @@
 //! 4. `Timeline::state`
 //! 5. `History::uses` or `turns::LINES`
 //! 6. `Schedule::queues` or `Schedule::unfinished`
-//! 7. `Timeline::backlog` or `Recorder::state`
+//! 7. `Schedule::handover`, `Timeline::backlog` or `Recorder::state`
 //! 8. `Gates::state`
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -52,17 +52,19 @@ pub(crate) struct Schedule {
     unfinished: Mutex<Vec<Weak<Timeline>>>,
     /// A marker after the commands that were enqueued untracked. It is set when an untracked queue
     /// starts tracking.
-    handover: OnceLock<Event>,
+    handover: Mutex<Option<Arc<Event>>>,
     common: Arc<Common>,
 }
 
-/// Whether a context's commands are tracked. A context only ever moves down this list.
+/// Whether a context's commands are tracked. A context only moves down this list, except in [`Schedule::with_second_queue`].
 #[derive(Default)]
 enum Phase {
     #[default]
     NoQueue,
     Untracked(Arc<Timeline>),
     Tracked,
+    /// Tracked, and an event of other code's has been adopted.
+    TrackedForGood,
 }
 
 /// The part of a schedule that its timelines hold on to. It holds them weakly, so there is no
@@ -117,11 +119,13 @@ impl Schedule {
         let mut phase = lock(&self.phase);
         let is_alone = habits.in_order && lock(&self.common.timelines).is_empty();
         self.hand_over(&mut phase)?;
-        let is_tracked = habits.wants_events || !is_alone || matches!(*phase, Phase::Tracked);
+        let is_tracked = habits.wants_events
+            || !is_alone
+            || matches!(*phase, Phase::Tracked | Phase::TrackedForGood);
         let habits = Habits { wants_events: is_tracked, ..habits };
         let timeline = Timeline::new(queue, habits, recorder, self.common.clone());
-        if let Some(handover) = self.handover.get() {
-            timeline.hold_back(Some(handover))?;
+        if let Some(handover) = self.handover() {
+            timeline.hold_back(Some(&handover))?;
             // Without a flush the barrier might never end, so a queue that is never used would
             // never be idle.
             timeline.flush()?;
@@ -140,17 +144,47 @@ impl Schedule {
     /// Switches tracking on.
     pub fn track(&self) -> Result<()> {
         let mut phase = lock(&self.phase);
-        if let Phase::NoQueue = *phase {
-            *phase = Phase::Tracked;
+        self.hand_over(&mut phase).map(|()| *phase = Phase::TrackedForGood)
+    }
+
+    /// Runs `work`, which makes a queue and drops it. If the context's one queue is then alone again, it gets back its cheaper commands.
+    pub fn with_second_queue<R>(&self, work: impl FnOnce() -> R) -> R {
+        let untracked = self.untracked();
+        let outcome = work();
+        let mut phase = lock(&self.phase);
+        // A timeline lives until its commands have ended, so none of the second queue's is left.
+        if let [only] = &self.common.timelines()[..]
+            && only.is_in_order()
+        {
+            self.common.is_concurrent.store(false, Ordering::Relaxed);
+            if let (Phase::Tracked, Some(first)) =
+                (&*phase, untracked.filter(|first| Arc::ptr_eq(first, only)))
+            {
+                first.stop_tracking();
+                *phase = Phase::Untracked(first);
+            }
         }
-        self.hand_over(&mut phase)
+        outcome
+    }
+
+    fn untracked(&self) -> Option<Arc<Timeline>> {
+        if let Phase::Untracked(timeline) = &*lock(&self.phase) {
+            Some(timeline.clone())
+        } else {
+            None
+        }
+    }
+
+    fn handover(&self) -> Option<Arc<Event>> {
+        lock(&self.handover).clone()
     }
 
     /// Starts tracking on the untracked queue, if there is one, and keeps the end of its commands
     /// so far.
     fn hand_over(&self, phase: &mut Phase) -> Result<()> {
         if let Phase::Untracked(first) = phase {
-            let _ = self.handover.set(first.start_tracking()?);
+            let marker = Arc::new(first.start_tracking()?);
+            *lock(&self.handover) = Some(marker);
             *phase = Phase::Tracked;
         }
         Ok(())
@@ -172,19 +206,15 @@ impl Schedule {
     ///
     /// While a gate is closed, it skips the commands in `history` and does not call `release`.
     pub fn release_when_idle(&self, history: &History, release: impl FnOnce()) -> Result<()> {
-        let untracked = match &*lock(&self.phase) {
-            Phase::Untracked(timeline) => Some(timeline.clone()),
-            _ => None,
-        };
-        untracked.map_or(Ok(()), |timeline| timeline.finish())?;
-        self.handover.get().map_or(Ok(()), Event::wait)?;
+        self.untracked().map_or(Ok(()), |timeline| timeline.finish())?;
+        self.handover().map_or(Ok(()), |marker| marker.wait())?;
         history.when_idle(&self.common.gates, release)
     }
 
     /// Whether all commands so far have ended, as far as their events tell.
     pub fn is_known_idle(&self) -> bool {
         let has_handed_over =
-            self.handover.get().is_none_or(|marker| marker.has_ended().unwrap_or(false));
+            self.handover().is_none_or(|marker| marker.has_ended().unwrap_or(false));
         has_handed_over
             && self
                 .common

@@ -180,7 +180,7 @@ impl Schedule {
         // The backlog of the queue that was untracked lacks its early commands, so its timeline may
         // have been dropped as idle while they still run. The handover marker covers those
         // commands.
-        let handover = self.handover.get().map(|event| event.try_clone().map(Fence::Event));
+        let handover = self.handover().map(|event| event.try_clone().map(Fence::Event));
         fences.chain(handover).collect()
     }
 }

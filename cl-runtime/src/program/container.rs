@@ -1,4 +1,4 @@
-//! The format of a saved program and of a cache entry, which `docs/saved-programs.md` describes.
+//! The format of a saved program and of a cache entry, which `docs/programs.md` describes.
 
 use cl_syntax::Passing;
 use twox_hash::XxHash64;

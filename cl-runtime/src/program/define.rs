@@ -1,6 +1,6 @@
 //! The Rust values that a macro of a run-time program can stand for.
 
-use crate::types::literal::{Width, float_literal, integer_literal};
+use crate::types::literal::{Width, double_literal, float_literal, integer_literal};
 
 /// What [`ProgramBuilder::define`](crate::ProgramBuilder::define) takes: a number, a `bool` or C text. It is sealed.
 #[diagnostic::on_unimplemented(
@@ -32,7 +32,7 @@ values! {
     bool, u8, u16, u32, usize, i8, i16, i32, isize => |value| integer_literal(*value as i128);
     i64 => |value| Width::Long.literal((*value).into());
     u64 => |value| Width::Ulong.literal((*value).into());
-    f32 => |value| float_literal(f64::from(*value), true);
-    f64 => |value| float_literal(*value, false);
+    f32 => |value| float_literal(*value);
+    f64 => |value| double_literal(*value);
     &str, String, &String => |text| text.to_string();
 }

@@ -31,6 +31,7 @@ mod unsaved;
 
 pub use builder::ProgramBuilder;
 pub(crate) use built::Built;
+pub(crate) use cache::Note;
 pub use define::DefineValue;
 pub use handle::Program;
 pub use kernels::KernelInfo;

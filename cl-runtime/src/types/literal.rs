@@ -42,13 +42,22 @@ pub(crate) fn integer_literal(value: i128) -> String {
     Width::Fitting.literal(value)
 }
 
-/// A `float`, which `value` then holds exactly, or a `double`.
-pub(crate) fn float_literal(value: f64, is_single: bool) -> String {
-    let digits = match value.abs() {
-        magnitude if magnitude.is_nan() => "NAN".into(),
-        f64::INFINITY => "INFINITY".into(),
-        magnitude if is_single => format!("{:?}f", magnitude as f32),
-        magnitude => format!("{magnitude:?}"),
+/// A `float` with the very bits of `value`.
+pub(crate) fn float_literal(value: f32) -> String {
+    let magnitude = match value.abs() {
+        f32::INFINITY => "INFINITY".into(),
+        number if !number.is_nan() => format!("{number:?}f"),
+        _ => return format!("as_float({:#x}U)", value.to_bits()),
     };
-    if value.is_sign_negative() { format!("(-{digits})") } else { digits }
+    if value.is_sign_negative() { format!("(-{magnitude})") } else { magnitude }
+}
+
+/// A `double` with the very bits of `value`.
+pub(crate) fn double_literal(value: f64) -> String {
+    let magnitude = match value.abs() {
+        f64::INFINITY => "((double)INFINITY)".into(),
+        number if !number.is_nan() => format!("{number:?}"),
+        _ => return format!("as_double({:#x}UL)", value.to_bits()),
+    };
+    if value.is_sign_negative() { format!("(-{magnitude})") } else { magnitude }
 }

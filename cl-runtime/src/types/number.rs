@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::Bool;
 use crate::types::layout::Scalar;
-use crate::types::literal::{Width, float_literal};
+use crate::types::literal::{Width, double_literal, float_literal};
 
 /// A value in a contract. Truth is 0 or 1.
 #[derive(Clone, Copy)]
@@ -90,6 +90,9 @@ pub trait Operand: Copy + sealed::Sealed {
     /// The type that a macro for it has in C, if it is an integer.
     const WIDTH: Width;
 
+    /// Some value of the type.
+    const ANY: Self;
+
     /// Its value.
     fn number(self) -> Number;
 
@@ -102,7 +105,8 @@ pub trait Operand: Copy + sealed::Sealed {
     fn literal(self) -> String {
         match self.number() {
             Number::Integer(value) => Self::WIDTH.literal(value),
-            number => float_literal(number.float(), matches!(number, Number::Single(_))),
+            Number::Single(value) => float_literal(value),
+            number => double_literal(number.float()),
         }
     }
 }
@@ -115,20 +119,21 @@ pub trait Computable: Operand {}
 
 /// A type that `#[cl(define)]` can turn into a macro.
 #[diagnostic::on_unimplemented(
-    message = "`#[cl(define)]` takes an integer, and `{Self}` is none",
+    message = "`#[cl(define)]` takes an integer or a float, and `{Self}` is neither",
     note = "pass it as an argument, or on an `unsafe fn` as C text in a `&str`"
 )]
-pub trait Integer: Operand {
+pub trait Definable: Operand {
     /// The layout that holds its range.
     const LAYOUT: &'static crate::Layout;
 }
 
 macro_rules! operands {
-    ($($type:ty, $width:ident => $read:expr;)+) => {$(
+    ($($type:ty, $width:ident, $any:expr => $read:expr;)+) => {$(
         impl sealed::Sealed for $type {}
 
         impl Operand for $type {
             const WIDTH: Width = Width::$width;
+            const ANY: Self = $any;
 
             #[inline]
             fn number(self) -> Number {
@@ -139,23 +144,31 @@ macro_rules! operands {
 }
 
 operands! {
-    bool, Fitting => |value: bool| Number::Integer(value.into());
-    Bool, Fitting => |value: Bool| value.get().number();
-    f32, Fitting => Number::Single;
-    f64, Fitting => Number::Double;
+    bool, Fitting, false => |value: bool| Number::Integer(value.into());
+    Bool, Fitting, Bool::new(false) => |value: Bool| value.get().number();
+    f32, Fitting, 0.0 => Number::Single;
+    f64, Fitting, 0.0 => Number::Double;
 }
 
 impl Computable for f32 {}
 
 impl Computable for f64 {}
 
+impl Definable for f32 {
+    const LAYOUT: &'static crate::Layout = <Self as crate::ClType>::LAYOUT;
+}
+
+impl Definable for f64 {
+    const LAYOUT: &'static crate::Layout = <Self as crate::ClType>::LAYOUT;
+}
+
 macro_rules! integers {
     ($($type:ty: $range:ty, $width:ident;)+) => {$(
-        operands!($type, $width => |value| Number::Integer(value as i128););
+        operands!($type, $width, 0 => |value| Number::Integer(value as i128););
 
         impl Computable for $type {}
 
-        impl Integer for $type {
+        impl Definable for $type {
             const LAYOUT: &'static crate::Layout = <$range as crate::ClType>::LAYOUT;
         }
     )+};

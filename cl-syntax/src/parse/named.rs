@@ -7,7 +7,8 @@ use crate::cursor::Cursor;
 use crate::grammar::Grammar;
 use crate::preprocess::Snapshot;
 use crate::token::Token;
-use crate::{Definer, Formula, Integer, Named, Tag, Unit};
+use crate::tree::Constant;
+use crate::{Definer, Float, Formula, Integer, Named, Tag, Unit};
 
 impl<'a> Parser<'a> {
     /// Adds the enum constant or the variable that `token` names.
@@ -40,6 +41,12 @@ impl<'a> Parser<'a> {
         };
         if let (Some(Formula::Known(value, ty)), true) = (&named.value, named.lasts()) {
             unit.integers.push(Integer { name: named.name.clone(), ty: *ty, value: *value });
+        }
+        if let Some(expr) = value.map(|value| &self.typer.tree[value]).filter(|_| named.lasts())
+            && let (Some(Constant::Float(value)), Some(number)) =
+                (expr.constant, expr.ty.ty.number())
+        {
+            unit.floats.push(Float { name: named.name.clone(), ty: number.scalar, value });
         }
         unit.named.push(named);
     }

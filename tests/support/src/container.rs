@@ -1,4 +1,4 @@
-//! Changes a saved program as `docs/saved-programs.md` describes it, without the library.
+//! Changes a saved program as `docs/programs.md` describes it, without the library.
 
 use twox_hash::XxHash64;
 

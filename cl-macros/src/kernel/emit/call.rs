@@ -62,7 +62,7 @@ fn items(
     );
     let (own, duplicates, result) =
         (bounded(attribute, function), duplicate_bounds(function), &result.element);
-    let namesake = namesake(vis, ident, &own, duplicates.as_ref());
+    let namesake = namesake(vis, ident, &own);
     let (own_parameters, own_arguments, own_bounds) = own.split_for_impl();
 
     let (mut generics, array) = (own.clone(), quote!(#krate::array));

@@ -113,7 +113,7 @@ fn parameters(function: &Function, binding: &Binding, layouts: &LayoutWriter) ->
                 let layout = if argument.parameter().is_text() {
                     quote!(#krate::__private::OPAQUE)
                 } else {
-                    quote_spanned!(span=> <#element as #krate::__private::Integer>::LAYOUT)
+                    quote_spanned!(span=> <#element as #krate::__private::Definable>::LAYOUT)
                 };
                 ([macros.next().map_or(name, |one| one.name.clone()), text], layout)
             }

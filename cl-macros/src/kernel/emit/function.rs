@@ -2,9 +2,10 @@
 
 use cl_syntax::OPEN;
 use proc_macro2::{Delimiter, Group, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Generics, Ident, Visibility, parse_quote};
+use syn::{ConstParam, GenericParam, Generics, Ident, Visibility, parse_quote};
 
 use super::array;
 use super::checks::checks;
@@ -166,12 +167,13 @@ fn items(
     let (generic_parameters, _, bounds) = generics.split_for_impl();
     let [queue, grid, ..] = locals();
     let given = function.parameters.iter().filter(|one| one.value.is_none() && !one.is_axes);
-    let parameters = given.map(|parameter| {
+    let parameters = given.clone().map(|parameter| {
         let (name, ty) = (&parameter.ident, parameter_type(&krate, parameter));
         quote!(#name: #ty)
     });
     let duplicates = duplicate_bounds(function);
-    let namesake = namesake(vis, ident, &generics, duplicates.as_ref());
+    let namesake = namesake(vis, ident, &generics);
+    let names = names(&krate, function, given);
     let mut documentation = documentation.to_owned();
     let has_section =
         |title: &str| attributes.iter().any(|attribute| tidy(attribute).contains(title));
@@ -199,25 +201,50 @@ fn items(
         }
 
         #namesake
+        #names
     }
 }
 
-/// The type that `kernel!` names. `duplicates` is from [`duplicate_bounds`].
+/// The names of the `given` parameters, for `launch!`.
+///
+/// They belong to one instance of the [`namesake`], which rustc then infers for a path without generic arguments.
+fn names<'a>(
+    krate: &TokenStream,
+    function: &'a Function,
+    given: impl Iterator<Item = &'a RustParameter>,
+) -> TokenStream {
+    let ident = &function.ident;
+    let names = [ident].into_iter().chain(given.map(|one| &one.ident));
+    let names = String::from_iter(names.map(|name| format!("{} ", name.unraw())));
+    let arguments = function.generics.params.iter().map(|parameter| match parameter {
+        GenericParam::Const(ConstParam { ty, .. }) => {
+            quote!({ <#ty as #krate::__private::Operand>::ANY })
+        }
+        _ => quote!(()),
+    });
+    let parameters = quote!(#krate::__private::Parameters);
+    quote! {
+        #[allow(dead_code)]
+        impl #ident<#(#arguments),*> {
+            pub const __PARAMETERS: #parameters = #parameters(#names);
+        }
+    }
+}
+
+/// The type that `kernel!` names. It has no bounds, which are left to its `impl`s.
 ///
 /// A struct with braces is only a type, so it can share the function's name, and one `use` imports
 /// both.
-pub fn namesake(
-    vis: &Visibility,
-    ident: &Ident,
-    generics: &Generics,
-    duplicates: Option<&TokenStream>,
-) -> TokenStream {
-    let (generic_parameters, _, bounds) = generics.split_for_impl();
+pub fn namesake(vis: &Visibility, ident: &Ident, generics: &Generics) -> TokenStream {
+    let parameters = generics.params.iter().map(|parameter| match parameter {
+        GenericParam::Type(parameter) => parameter.ident.to_token_stream(),
+        other => other.to_token_stream(),
+    });
     let types = generics.type_params().map(|parameter| &parameter.ident);
     quote! {
         #[doc(hidden)]
-        #[allow(dead_code, non_camel_case_types, missing_debug_implementations, missing_copy_implementations #duplicates)]
-        #vis struct #ident #generic_parameters #bounds {
+        #[allow(dead_code, nonstandard_style, missing_debug_implementations, missing_copy_implementations)]
+        #vis struct #ident<#(#parameters),*> {
             types: ::core::marker::PhantomData<fn() -> (#(#types,)*)>,
         }
     }

@@ -322,7 +322,7 @@ impl RustParameter {
                 }
                 ("offset", ParameterKind::Memory { .. }) => self.with_offset = true,
                 ("value", _) => return Err(meta.error("`value` is for a number or a `Local`")),
-                ("define", _) => return Err(meta.error("`define` is for an integer or a `&str`")),
+                ("define", _) => return Err(meta.error("`define` is for a number or a `&str`")),
                 ("read_only", _) => return Err(meta.error("`read_only` is for a `&[T]`")),
                 ("offset", _) => return Err(meta.error("`offset` is for a `&[T]` or a `&mut [T]`")),
                 _ => return Err(meta.error(EXPECTED)),

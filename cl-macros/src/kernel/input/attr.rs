@@ -35,7 +35,11 @@ pub struct Attribute {
     pub types: Vec<TypeEntry>,
     /// The names from `types(extern name)`: types that the driver's compiler defines.
     pub driver_types: Vec<Ident>,
-    pub include_dirs: Vec<LitStr>,
+    pub include_dirs: Vec<IncludeDir>,
+    /// The folders of the first [`IncludeDir::Exported`] entries, which their macros have added.
+    pub exported_folders: Vec<LitStr>,
+    /// The entries of `nullable(…)`, which only a module may have.
+    pub nullable: Vec<Nullable>,
     pub options: Options,
     pub instances: Vec<AngleBracketedGenericArguments>,
     /// The parameters from `generic(…)`, which only a module may have.
@@ -47,6 +51,41 @@ pub struct Attribute {
 pub enum SourcePart {
     File(LitStr),
     Text(LitStr),
+}
+
+/// An entry of `include_dir(…)`.
+#[derive(Clone)]
+pub enum IncludeDir {
+    Folder(LitStr),
+    /// The path of a macro from `export_headers!`.
+    Exported(Path),
+}
+
+impl Parse for IncludeDir {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        if input.peek(Lit) {
+            input.parse().map(Self::Folder)
+        } else {
+            input.parse().map(Self::Exported)
+        }
+    }
+}
+
+/// `pointer` or `kernel.pointer` in `nullable(…)`.
+#[derive(Clone)]
+pub struct Nullable {
+    pub kernel: Option<Ident>,
+    pub parameter: Ident,
+}
+
+impl Parse for Nullable {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let first = Ident::parse_any(input)?;
+        Ok(match input.parse::<Option<Token![.]>>()? {
+            Some(_) => Self { kernel: Some(first), parameter: Ident::parse_any(input)? },
+            None => Self { kernel: None, parameter: first },
+        })
+    }
 }
 
 /// What an entry of `define(…)` stands for.
@@ -65,7 +104,7 @@ pub struct TypeEntry {
 }
 
 const EXPECTED: &str = "expected a path in quotes, or one of `source`, `name`, `requires`, `unsafe(in_bounds)`, `dims`, \
-                        `offset`, `define`, `types`, `include_dir`, `options`, `generic`, `instances`, `checked`, `proved` and `crate`";
+                        `offset`, `define`, `types`, `include_dir`, `options`, `generic`, `instances`, `nullable`, `checked`, `proved` and `crate`";
 
 impl Parse for Attribute {
     fn parse(input: ParseStream) -> syn::Result<Self> {
@@ -102,6 +141,13 @@ impl Attribute {
         given.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
     }
 
+    /// The entries of `include_dir(…)` that are macros of other crates.
+    pub fn exported(&self) -> impl Iterator<Item = &Path> {
+        self.include_dirs
+            .iter()
+            .filter_map(|one| if let IncludeDir::Exported(path) = one { Some(path) } else { None })
+    }
+
     /// The path to `cl_runtime` in the user's crate.
     pub fn krate(&self) -> TokenStream {
         self.krate.as_ref().map_or_else(|| quote!(::cl_runtime), ToTokens::to_token_stream)
@@ -134,6 +180,8 @@ impl Attribute {
             }
             "requires" => self.requires.extend(items(input)?),
             "include_dir" => self.include_dirs.extend(items(input)?),
+            "__folder" => self.exported_folders.push(assigned(input, Parse::parse)?),
+            "nullable" => self.nullable.extend(items(input)?),
             "instances" => self.instances.extend(items(input)?),
             "generic" => {
                 self.generics.params.extend(items::<syn::GenericParam>(input)?);

@@ -16,9 +16,10 @@ use quote::format_ident;
 use syn::{Ident, LitStr};
 
 use super::ast::Function;
-use super::attr::{Attribute, SourcePart};
+use super::attr::{Attribute, IncludeDir, SourcePart};
 use super::macros::{self, Macro};
 use crate::errors::fail;
+use crate::spelling::tidy;
 
 /// How many parsed sources are cached besides the latest. The cache needs a limit because an
 /// editor's macro server runs for days.
@@ -200,7 +201,7 @@ impl Loader {
                     let name = "<source>".into();
                     Input::Text { text: text.value(), name, directory: package_root() }
                 }
-                SourcePart::File(literal) => match loader.resolve(literal)? {
+                SourcePart::File(literal) => match resolve(literal, &mut loader.variables)? {
                     Directory { path, name } if path.exists() => Input::File { path, name },
                     Directory { path, name } => {
                         fail!(literal, "cannot find `{name}`; tried {}", path.display())
@@ -209,12 +210,19 @@ impl Loader {
             };
             loader.inputs.push(input);
         }
-        for literal in &attribute.include_dirs {
-            let Directory { path, name } = loader.resolve(literal)?;
-            if !path.is_dir() {
-                fail!(literal, "cannot find the folder `{name}`; tried {}", path.display());
-            }
-            loader.settings.include_dirs.push(Directory { path, name });
+        let mut exported = attribute.exported_folders.iter();
+        for entry in &attribute.include_dirs {
+            let directory = match entry {
+                IncludeDir::Folder(literal) => folder(literal, &mut loader.variables)?,
+                IncludeDir::Exported(path) => match exported.next() {
+                    Some(folder) => Directory { path: folder.value().into(), name: tidy(path) },
+                    None => fail!(
+                        path,
+                        "the headers of another crate are named in the module's own attribute"
+                    ),
+                },
+            };
+            loader.settings.include_dirs.push(directory);
         }
         Ok(loader)
     }
@@ -249,28 +257,37 @@ impl Loader {
     fn blame(&self, error: cl_syntax::Error) -> syn::Error {
         syn::Error::new(self.span, error)
     }
+}
 
-    /// Resolves a path that starts at the package root, or with `$VARIABLE` or `${VARIABLE}`.
-    fn resolve(&mut self, literal: &LitStr) -> syn::Result<Directory> {
-        let name = literal.value().replace('\\', "/");
-        let Some(rest) = name.strip_prefix('$') else {
-            return Ok(Directory { path: package_root().join(&name), name });
-        };
-        let (variable, rest) = rest.split_once('/').unwrap_or((rest, ""));
-        let variable = variable.trim_matches(['{', '}']);
-        let is_name = cl_syntax::names::is_identifier(variable);
-        let Some(start) = is_name.then(|| env::var_os(variable)).flatten() else {
-            let missing = format!("the environment variable `{variable}` is not set");
-            if variable == "OUT_DIR" {
-                fail!(literal, "{missing}; only a package with a build script has it");
-            }
-            fail!(literal, "{missing}");
-        };
-        self.variables.push(variable.into());
-        let mut path = package_root().join(start);
-        path.extend(rest.split_terminator('/'));
-        Ok(Directory { path, name })
+/// Resolves a path that starts at the package root, or with `$VARIABLE` or `${VARIABLE}`, which it adds to `variables`.
+fn resolve(literal: &LitStr, variables: &mut Vec<String>) -> syn::Result<Directory> {
+    let name = literal.value().replace('\\', "/");
+    let Some(rest) = name.strip_prefix('$') else {
+        return Ok(Directory { path: package_root().join(&name), name });
+    };
+    let (variable, rest) = rest.split_once('/').unwrap_or((rest, ""));
+    let variable = variable.trim_matches(['{', '}']);
+    let is_name = cl_syntax::names::is_identifier(variable);
+    let Some(start) = is_name.then(|| env::var_os(variable)).flatten() else {
+        let missing = format!("the environment variable `{variable}` is not set");
+        if variable == "OUT_DIR" {
+            fail!(literal, "{missing}; only a package with a build script has it");
+        }
+        fail!(literal, "{missing}");
+    };
+    variables.push(variable.into());
+    let mut path = package_root().join(start);
+    path.extend(rest.split_terminator('/'));
+    Ok(Directory { path, name })
+}
+
+/// As [`resolve`], for a folder that has to be there.
+pub fn folder(literal: &LitStr, variables: &mut Vec<String>) -> syn::Result<Directory> {
+    let Directory { path, name } = resolve(literal, variables)?;
+    if !path.is_dir() {
+        fail!(literal, "cannot find the folder `{name}`; tried {}", path.display());
     }
+    Ok(Directory { path, name })
 }
 
 fn package_root() -> PathBuf {

@@ -29,7 +29,7 @@ pub enum MacroValue {
     TypeParameter(Ident),
     /// An expression that Rust evaluates at compile time.
     Constant(TokenStream),
-    /// An integer or text that is known only at the launch.
+    /// A number or text that is known only at the launch.
     Argument,
 }
 

@@ -17,8 +17,8 @@ mod options;
 
 pub use array::{MAX_RANK, Rank};
 pub use ast::{Function, LaunchArgument, ParameterKind, RustParameter};
-pub use attr::{Attribute, DefineValue, TypeEntry};
+pub use attr::{Attribute, DefineValue, Nullable, TypeEntry};
 pub use enclosing::EnclosingModule;
 pub use image::{Image, obstacle};
-pub use load::{KernelId, LoadedSource, Loader, ParsedSource, load, spellings};
+pub use load::{KernelId, LoadedSource, Loader, ParsedSource, folder, load, spellings};
 pub use macros::{Macro, MacroValue, fixed_macros};

@@ -11,7 +11,6 @@ use crate::memory::Region;
 use crate::memory::sealed::Write;
 use crate::ordering::Access;
 use crate::types::layout::{Kind, Scalar};
-use crate::types::literal::Width;
 use crate::{ClType, Grid, Layout, Queue, Result, SliceMut, group_size};
 
 static SEGMENTS: Template = Template {
@@ -127,7 +126,7 @@ impl<T: ClType> Segments<'_, T> {
                 )
             }
             Combine::Text(text) => {
-                let body = MacroValue::Text(text.into()).body("OPERATE", Width::Fitting)?;
+                let body = MacroValue::text_body("OPERATE", text)?;
                 body.bytes().for_each(|byte| call.key(byte.into()));
                 call.prepare(queue, |generator| generator.define("OPERATE", body))
             }

@@ -10,7 +10,7 @@ use super::table::KernelTable;
 use super::text::KernelText;
 use crate::error::fail;
 use crate::kernel::{KernelLimits, blame};
-use crate::types::number::{Integer, Operand};
+use crate::types::number::{Definable, Operand};
 use crate::{Queue, Result};
 
 /// The [`Kernel`] handle of a function that [`#[cl_kernel]`](crate::cl_kernel) has declared.
@@ -55,9 +55,9 @@ impl Kernel {
 
     /// Chooses among its builds, with values for the next `#[cl(define)]` parameters, in their order.
     ///
-    /// The declared type of each parameter decides its type in C, so these may be of any integer type.
+    /// The declared type of each parameter decides its type in C, so these may be of any integer type, or floats for floats.
     #[must_use]
-    pub fn with_defines(mut self, values: impl IntoIterator<Item: Integer>) -> Self {
+    pub fn with_defines(mut self, values: impl IntoIterator<Item: Definable>) -> Self {
         self.values.extend(values.into_iter().map(|value| MacroValue::of(value.number())));
         self
     }
@@ -107,6 +107,11 @@ impl Kernel {
         let (text, _) = KernelText::lenient(self.declaration, &self.values);
         let first = text.candidates().next().map(|(checked, _)| checked);
         first.as_ref().unwrap_or(&text.unchecked).text().into()
+    }
+
+    /// All that its programs are built from, but for the values of macros that it has not been given.
+    pub(crate) fn recipe(&self) -> String {
+        format!("{} {}\n{}", self.name(), self.declaration.source.options, self.source())
     }
 
     fn find_limits(&self, queue: &Queue) -> Result<KernelLimits> {

@@ -57,8 +57,11 @@ impl KernelText {
         let mut outcome = Ok(());
         for ((index, value), width) in declaration.macros().zip(values).zip(declaration.widths) {
             let [name, _] = declaration.name_and_type(index);
-            outcome =
-                outcome.and(value.body(name, *width).map(|body| assembler.define(name, body)));
+            outcome = outcome.and(
+                value
+                    .body(name, declaration.layouts[index], *width)
+                    .map(|body| assembler.define(name, body)),
+            );
         }
 
         let mut common_checks = assertions::new();

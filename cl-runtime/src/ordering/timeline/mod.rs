@@ -38,7 +38,7 @@ pub(crate) struct Habits {
 pub(crate) struct Timeline {
     in_order: bool,
     must_finish_before_release: bool,
-    /// Whether commands leave events and stamps. Once it is set, it stays set.
+    /// Whether commands leave events and stamps. It is cleared only while the queue is alone in its context.
     tracked: AtomicBool,
     common: Arc<Common>,
     /// Locked while a command is enqueued and recorded.
@@ -93,6 +93,14 @@ impl Timeline {
         // command.
         self.tracked.store(true, Ordering::SeqCst);
         self.marker()
+    }
+
+    pub(super) fn stop_tracking(&self) {
+        self.tracked.store(false, Ordering::SeqCst);
+    }
+
+    pub(super) fn is_in_order(&self) -> bool {
+        self.in_order
     }
 
     /// Enqueues a command after its conflicts, and gives the caller no event for it.
@@ -186,7 +194,7 @@ impl Timeline {
     }
 
     #[inline]
-    pub(super) fn is_tracked(&self) -> bool {
+    pub fn is_tracked(&self) -> bool {
         self.tracked.load(Ordering::SeqCst)
     }
 

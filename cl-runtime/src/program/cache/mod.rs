@@ -2,6 +2,8 @@
 //!
 //! Nothing here fails. Whatever goes wrong, the program is built from source.
 
+use std::path::PathBuf;
+
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
 use super::container::{Container, Entry, Target};
@@ -12,9 +14,11 @@ use crate::source::has_includes;
 
 mod folder;
 mod key;
+mod note;
 
 use folder::Folder;
 use key::Key;
+pub(crate) use note::Note;
 
 const VARIABLE: &str = "CL_RUNTIME_CACHE";
 
@@ -34,21 +38,20 @@ pub(super) struct Slot {
 
 impl Slot {
     /// There is none if the cache is off, or if the program rests on files that the key does not cover.
-    pub fn find(device: &Device, recipe @ Recipe { name, text, options }: Recipe) -> Option<Self> {
-        let (path, is_named) = match Setting::of(VARIABLE) {
-            Setting::Off => return None,
-            Setting::Value(path) => (std::path::absolute(path).ok()?, true),
-            Setting::Unset if device.quirks().prefers_source => return None,
-            Setting::Unset => {
-                let folder = choose_native_strategy().ok()?.cache_dir().join("cl-runtime");
-                (folder.is_absolute().then_some(folder)?, false)
-            }
-        };
-        if options.contains(" -I") || has_includes(text) {
-            return None;
-        }
+    pub fn find(device: &Device, recipe: Recipe) -> Option<Self> {
+        let location =
+            location().filter(|&(_, is_named)| is_named || !device.quirks().prefers_source)?;
+        let is_covered = !recipe.options.contains(" -I") && !has_includes(recipe.text);
+        is_covered.then(|| Self::in_folder(location, device, recipe))
+    }
+
+    fn in_folder(
+        (path, is_named): (PathBuf, bool),
+        device: &Device,
+        recipe @ Recipe { name, text, options }: Recipe,
+    ) -> Self {
         let target = Target::of(device);
-        Some(Self {
+        Self {
             folder: Folder::new(path),
             is_named,
             key: Key::of(device, &target, recipe),
@@ -56,7 +59,7 @@ impl Slot {
             target,
             options: options.into(),
             source: text.into(),
-        })
+        }
     }
 
     pub fn read(&self) -> Option<Entry> {
@@ -80,5 +83,17 @@ impl Slot {
 
     pub fn is_same(&self, other: &Self) -> bool {
         self.key.hash == other.key.hash
+    }
+}
+
+/// The cache's folder, and whether the user has named it. There is none if the cache is off.
+fn location() -> Option<(PathBuf, bool)> {
+    match Setting::of(VARIABLE) {
+        Setting::Off => None,
+        Setting::Value(path) => Some((std::path::absolute(path).ok()?, true)),
+        Setting::Unset => {
+            let folder = choose_native_strategy().ok()?.cache_dir().join("cl-runtime");
+            folder.is_absolute().then_some((folder, false))
+        }
     }
 }

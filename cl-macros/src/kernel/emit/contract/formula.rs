@@ -7,7 +7,7 @@ use syn::BinOp;
 
 use super::compiler::Compiler;
 use super::node::operator;
-use super::visible::VisibleValue;
+use super::visible::{VisibleValue, visible_float};
 use crate::kernel::bind::binding::Binding;
 use crate::kernel::bind::supplied;
 use crate::kernel::emit::layout::{LayoutWriter, is_exact, scalar_variant};
@@ -39,15 +39,21 @@ impl FormulaWriter<'_, '_> {
         })
     }
 
-    /// The `Leaf` for the macro `name`, if Rust gives it as the text of a float.
+    /// The `Leaf` for the macro `name`, if it is a known float.
     pub fn float(&mut self, name: &str) -> Option<TokenStream> {
-        let given = self.binding.loaded.macros.iter().find(|one| one.name == name)?;
-        let MacroValue::Text(define) = &given.value else { return None };
-        let text = define.body().trim_matches(['(', ')']);
-        let digits = text.trim_end_matches(['f', 'F']);
-        let value = digits.parse().ok().filter(|value: &f64| value.is_finite())?;
-        let ty = if digits == text { quote!(f64) } else { quote!(f32) };
-        let value = Literal::f64_suffixed(value);
+        let (ty, value) = match self.binding.loaded.macros.iter().find(|one| one.name == name) {
+            Some(given) => {
+                let MacroValue::Text(define) = &given.value else { return None };
+                let text = define.body().trim_matches(['(', ')']);
+                let digits = text.trim_end_matches(['f', 'F']);
+                (if digits == text { Scalar::Double } else { Scalar::Float }, digits.parse().ok()?)
+            }
+            None => visible_float(self.binding, name).map(|float| (float.ty, float.value))?,
+        };
+        let (ty, value) = (
+            format_ident!("{}", ty.rust_name()),
+            Literal::f64_suffixed(Some(value).filter(|value| value.is_finite())?),
+        );
         Some(self.compiler.add_operand(quote!((#value) as ::core::primitive::#ty)))
     }
 

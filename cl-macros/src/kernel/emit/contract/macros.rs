@@ -14,10 +14,10 @@ use syn::{Expr, Path};
 use super::compiler::Compiler;
 use super::formula::FormulaWriter;
 use super::node::Node;
-use super::visible::{VisibleValue, values_by_reading};
+use super::visible::{VisibleValue, float_differs, values_by_reading};
 use crate::errors::fail;
 use crate::kernel::bind::binding::Binding;
-use crate::kernel::input::{Loader, MacroValue};
+use crate::kernel::input::{LoadedSource, Loader, MacroValue};
 use crate::spelling::tidy;
 
 impl Compiler<'_> {
@@ -48,6 +48,14 @@ impl Compiler<'_> {
             (Some(_), _) => true,
             // The path may lead into a module that was given other macros than this kernel.
             (None, Some(_)) if !is_bare => true,
+            (None, None) if !is_bare && is_named(&binding.loaded, name) => true,
+            (None, _)
+                if self
+                    .module
+                    .is_some_and(|module| float_differs(binding, module.loaded, name)) =>
+            {
+                true
+            }
             (None, _) => self.is_changed_by_rust(binding, name),
         };
         if !is_macro {
@@ -93,14 +101,16 @@ impl Compiler<'_> {
             );
             return !is_type && given.define().head() == name;
         }
-        let is_named = |unit: &cl_syntax::Unit| unit.named.iter().any(|one| *one.name == *name);
-        if loaded.macros.is_empty() || !loaded.readings().iter().any(|one| is_named(&one.unit)) {
+        if loaded.macros.is_empty() || !is_named(loaded, name) {
             return false;
         }
         let values = |analysis| {
             values_by_reading(analysis, binding.kernel(), name).into_iter().map(|(_, value)| value)
         };
         let alone = Loader::new(self.attribute).and_then(|loader| loader.load(Vec::new()));
+        if alone.as_ref().is_ok_and(|alone| float_differs(binding, alone, name)) {
+            return true;
+        }
         let ours = Vec::from_iter(values(&loaded.parsed.analysis));
         let theirs = Vec::from_iter(alone.iter().flat_map(|alone| values(&alone.parsed.analysis)));
         match theirs[..] {
@@ -131,6 +141,11 @@ impl Compiler<'_> {
             }
         })
     }
+}
+
+/// Whether the source has a macro or a constant `name` on some device.
+fn is_named(loaded: &LoadedSource, name: &str) -> bool {
+    loaded.readings().iter().flat_map(|reading| &reading.unit.named).any(|one| *one.name == *name)
 }
 
 /// Whether `name` looks like a module by Rust's naming conventions. The glob import in

@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 use syn::{Expr, GenericArgument, Ident, PathArguments};
 
 use super::compiler::Compiler;
-use super::visible::VisibleValue;
+use super::visible::{VisibleValue, float_differs};
 use crate::errors::fail;
 use crate::kernel::bind::binding::Binding;
 use crate::kernel::input::{EnclosingModule, MacroValue};
@@ -65,6 +65,12 @@ fn check_name(binding: &Binding, module: &EnclosingModule, ident: &Ident) -> syn
         let remedy = "name it outside `const { … }` and `size_of`, where it has the kernel's value";
         let cause = "this kernel may see another value";
         fail!(ident, "here `{name}` is the module's {ours}, and {cause}; {remedy}");
+    }
+    if float_differs(binding, module.loaded, &name) {
+        fail!(
+            ident,
+            "here `{name}` is the module's float, and this kernel may see another; name it outside `const {{ … }}`"
+        );
     }
     let usual = &module.loaded.readings()[0].unit;
     let Some(ours) = definition(usual, &name).filter(|_| module.types.contains(&name)) else {

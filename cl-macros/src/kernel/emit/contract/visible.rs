@@ -1,8 +1,9 @@
 //! The value that a kernel sees for a name of its source, across all readings of the source.
 
-use cl_syntax::{Analysis, Formula, Kernel, Reading};
+use cl_syntax::{Analysis, Float, Formula, Kernel, Reading};
 
 use crate::kernel::bind::binding::Binding;
+use crate::kernel::input::LoadedSource;
 
 /// The value of a macro, an enum constant or a constant variable.
 #[derive(PartialEq)]
@@ -61,4 +62,23 @@ impl VisibleValue {
             sides => Some(Self::Branch(Formula::of_assumption(question)?, sides.into())),
         }
     }
+}
+
+/// The float that the kernel sees for the macro `name`, if that is the same on each device.
+pub fn visible_float<'a>(binding: &'a Binding, name: &str) -> Option<&'a Float> {
+    let loaded = &binding.loaded;
+    let forms = loaded.parsed.kernels_named(&binding.kernel().name);
+    let mut floats =
+        forms.map(|(reading, kernel)| loaded.readings()[reading].unit.float_in(kernel, name));
+    let first = floats.next()?;
+    first.filter(|_| floats.all(|other| other == first))
+}
+
+/// Whether `name` is a float macro of `other`, which is the same source with other macros, and the kernel may see another value.
+pub fn float_differs(binding: &Binding, other: &LoadedSource, name: &str) -> bool {
+    let theirs = other
+        .readings()
+        .first()
+        .and_then(|usual| usual.unit.floats.iter().find(|float| *float.name == *name));
+    theirs.is_some() && theirs != visible_float(binding, name)
 }

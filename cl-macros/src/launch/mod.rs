@@ -9,10 +9,15 @@ use syn::{Expr, ExprCall, Ident, Token};
 use crate::errors::fail;
 use crate::spelling::has_identifier;
 
+mod named;
+
 pub struct Launch {
     queue: Expr,
     grid: Expr,
+    /// Without the names of its arguments.
     call: ExprCall,
+    /// The names of the last arguments.
+    names: Vec<Ident>,
 }
 
 impl Parse for Launch {
@@ -24,13 +29,16 @@ impl Parse for Launch {
             return Err(syn::Error::new(Span::call_site(), USAGE));
         };
         match ungrouped(&call) {
-            Expr::Call(call) => Ok(Self { queue, grid, call: call.clone() }),
+            Expr::Call(call) => {
+                let mut call = call.clone();
+                Ok(Self { queue, grid, names: named::take_names(&mut call)?, call })
+            }
             other => fail!(other, "{USAGE}"),
         }
     }
 }
 
-pub fn expand(Launch { queue, grid, mut call }: Launch) -> TokenStream {
+pub fn expand(Launch { queue, grid, mut call, names }: Launch) -> TokenStream {
     // In `k(&mut a, a.len())` the borrow would come too early. So the plain values up to the last
     // such one are computed first, in their order. Borrows stay in the call, where they coerce.
     let mut lent: Vec<&Ident> = Vec::new();
@@ -57,7 +65,9 @@ pub fn expand(Launch { queue, grid, mut call }: Launch) -> TokenStream {
         }
     }
     call.args = arguments.into_iter().collect();
-    if bindings.is_empty() { call.into_token_stream() } else { quote!({ #(#bindings)* #call }) }
+    let call =
+        if names.is_empty() { call.into_token_stream() } else { named::expand(call, &names) };
+    if bindings.is_empty() { call } else { quote!({ #(#bindings)* #call }) }
 }
 
 fn ungrouped(expr: &Expr) -> &Expr {
