@@ -26,12 +26,15 @@ impl Parse for Export {
 }
 
 pub fn export(Export { name, folder: literal }: Export) -> syn::Result<TokenStream> {
-    let directory = folder(&literal, &mut Vec::new())?;
+    let mut variables = Vec::new();
+    let directory = folder(&literal, &mut variables)?;
     let Some(path) = directory.path.to_str() else {
         fail!(literal, "the path {} is not UTF-8", directory.path.display());
     };
     let documentation = "This crate's OpenCL C headers. To include them, name this macro in the `include_dir(…)` of a kernel or a module.";
     Ok(quote! {
+        #(const _: &::core::primitive::str = ::core::env!(#variables);)*
+
         #[doc = #documentation]
         #[macro_export]
         macro_rules! #name {

@@ -112,11 +112,12 @@ pub fn export_headers(input: TokenStream) -> TokenStream {
 
 /// `launch!(queue, grid, kernel(a, b))` is `kernel(&queue, grid, a, b)`.
 ///
-/// Arguments can have their parameters' names, in any order, also after some that have none. They are
-/// evaluated as they are written. A name that is unknown, repeated or missing is a compile error.
+/// Arguments can have their parameters' names, in any order, also after some that have none. Once one is
+/// named, `n` is short for `n = n`. A name that is unknown, repeated or missing is a compile error.
 ///
 /// The kernel can be any path, with a turbofish. An argument may read a buffer that an earlier
-/// one borrows mutably. An `unsafe` kernel still needs an `unsafe` block.
+/// one borrows mutably. For that, an argument that mentions a variable which an earlier one passes or borrows is
+/// evaluated before that one. All others are evaluated as they are written. An `unsafe` kernel still needs an `unsafe` block.
 ///
 /// ```
 /// use cl_runtime::prelude::*;

@@ -1,6 +1,6 @@
 //! The bounds for code that is generic over a float or an integer, on the host and on the device.
 
-use std::fmt::{Debug, Display};
+use std::fmt::{Debug, Display, LowerExp};
 use std::hash::Hash;
 use std::iter::{Product, Sum};
 use std::ops::{
@@ -24,6 +24,7 @@ pub trait Arithmetic:
     + Default
     + Debug
     + Display
+    + LowerExp
     + PartialOrd
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -85,6 +86,14 @@ pub trait Float:
     /// The square root.
     #[must_use]
     fn sqrt(self) -> Self;
+
+    /// The greater of the two, or the one that is not NaN.
+    #[must_use]
+    fn max(self, other: Self) -> Self;
+
+    /// The lesser of the two, or the one that is not NaN.
+    #[must_use]
+    fn min(self, other: Self) -> Self;
 }
 
 /// An integer of 8, 16, 32 or 64 bits, with or without a sign.
@@ -162,6 +171,14 @@ arithmetic!(f32, f64 => Float {
 
     fn sqrt(self) -> Self {
         self.sqrt()
+    }
+
+    fn max(self, other: Self) -> Self {
+        self.max(other)
+    }
+
+    fn min(self, other: Self) -> Self {
+        self.min(other)
     }
 });
 

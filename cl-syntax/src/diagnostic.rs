@@ -31,7 +31,7 @@ pub enum Severity {
 ///    4 |     return point.y;
 ///      |                  ^
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     severity: Severity,
     message: String,
@@ -39,7 +39,7 @@ pub struct Diagnostic {
     notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Location {
     file: String,
     line: usize,
@@ -70,6 +70,11 @@ impl Diagnostic {
             self.notes.push(format!("and {rest} more"));
         }
         self
+    }
+
+    /// The remarks under the message, such as the macros that have led there.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// Whether it is an error, a warning or a note.

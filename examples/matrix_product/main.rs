@@ -32,11 +32,7 @@ fn multiply(
 ) -> Result<()> {
     let grid = Grid::covering([shape[2], shape[0]], [tile, tile]);
     let [rows, depth, columns] = shape.map(|len| len as u32);
-    launch!(
-        queue,
-        grid,
-        product(a, b, c, rows = rows, depth = depth, columns = columns, tile = tile)
-    )
+    launch!(queue, grid, product(a, b, c, rows = rows, depth, columns, tile))
 }
 
 /// Tries each tile on square matrices, unless an earlier run has.

@@ -53,9 +53,6 @@ fn the_tutorial_leads_to_its_picture() {
         }
     }
     let [made, shown] = [package.path("fractal.png"), "docs/fractal.png".into()].map(|path| {
-        if !path.exists() {
-            std::fs::copy(package.path("fractal.png"), &path).unwrap();
-        } // ONCE
         let mut reader =
             png::Decoder::new(BufReader::new(File::open(path).unwrap())).read_info().unwrap();
         let mut pixels = vec![0u8; 800 * 600];

@@ -63,7 +63,7 @@ fn a_profile_has_the_line_of_each_guard_and_the_reason() -> Result<()> {
     let mut to = Buffer::zeroed(&queue, 2)?;
     let ((), profile) = queue.timed(|| launch!(queue, 2, pick(&index, &from, &mut to)))?;
     let [guard] = profile.commands()[0].kept_guards() else { panic!("{profile}") };
-    assert_eq!((&*guard.file, guard.line, guard.reason), ("<source>", 4, GuardReason::Data));
+    assert_eq!((guard.file(), guard.line(), guard.reason()), ("<source>", 4, GuardReason::Data));
     let ending = "pick has run with up to 1 guard, in 1 of 1 launches:\n  <source>:4: the index comes from data";
     assert!(profile.to_string().ends_with(ending), "{profile}");
     assert_eq!(to.to_vec(&queue)?, [6, 5]);

@@ -110,7 +110,10 @@ fn statistics<T: Float>(queue: &Queue) -> Result<[f64; 2]> {
     let mean = algo::sum(queue, &x)? / T::from(4.0);
     let squares = ((&x - mean) * (&x - mean)).sum()?;
     let vector = Vector::<T, 4>::from(numbers);
-    Ok([(squares / T::from(4.0)).sqrt().into(), (-vector.dot(vector)).abs().into()])
+    Ok([
+        (squares / T::from(4.0)).sqrt().into(),
+        (-vector.dot(vector)).min(T::ZERO).abs().max(T::ONE).into(),
+    ])
 }
 
 fn half_of_sum<T: Integer>(queue: &Queue) -> Result<i128> {

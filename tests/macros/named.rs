@@ -25,6 +25,9 @@ fn names_in_any_order_and_after_positions_mean_what_positions_do() -> Result<()>
     assert_eq!(out.to_vec(&queue)?, [1.0, 2.0, 3.0, 6.0, 9.0, 0.0]);
     launch!(queue, 1, self::note(&mut out.slice_mut(1..), None, dx = 7.0, n = 8, dt = 0.5,))?;
     assert_eq!(out.to_vec(&queue)?, [1.0, 0.5, 7.0, 8.0, 5.0, -1.0]);
+    let (dt, dx) = (2.0, 3.0);
+    launch!(queue, 1, note(&mut out, None, n = 4, dx, dt))?;
+    assert_eq!(out.slice(..3).to_vec(&queue)?, [2.0, 3.0, 4.0]);
     Ok(())
 }
 

@@ -106,7 +106,6 @@ pub enum GuardReason {
     /// The text was not made for this launch, and has guards that the launch may not need.
     Shared,
     /// It is one of the sanitizer's tests, which no list of guards has.
-    #[doc(hidden)]
     Sanitizer,
 }
 

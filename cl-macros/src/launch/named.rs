@@ -17,29 +17,35 @@ use crate::errors::fail;
 pub fn take_names(call: &mut ExprCall) -> syn::Result<Vec<Ident>> {
     let mut names: Vec<Ident> = Vec::new();
     for argument in &mut call.args {
-        let Expr::Assign(assignment) = ungrouped(argument).clone() else {
-            match names.last() {
-                Some(name) => fail!(
-                    argument,
-                    "this argument comes after `{name} = …`, and so needs a name too"
+        let (name, value) = match (ungrouped(argument), names.last()) {
+            (Expr::Assign(assignment), _) => match variable(&assignment.left) {
+                Some(name) => (name.clone(), (*assignment.right).clone()),
+                None => fail!(&assignment.left, "expected the name of a parameter"),
+            },
+            (_, None) => continue,
+            // After a named argument, `dt` is short for `dt = dt`.
+            (value, Some(earlier)) => match variable(value) {
+                Some(name) => (name.clone(), value.clone()),
+                None => fail!(
+                    value,
+                    "this argument comes after `{earlier} = …`, and so needs a name too"
                 ),
-                None => continue,
-            }
-        };
-        let name = match ungrouped(&assignment.left) {
-            Expr::Path(path) if let Some(name) = path.path.get_ident() => name,
-            other => fail!(other, "expected the name of a parameter"),
+            },
         };
         if names.iter().any(|earlier| earlier.unraw() == name.unraw()) {
-            fail!(name, "the argument `{name}` is given twice");
+            fail!(&name, "the argument `{name}` is given twice");
         }
-        names.push(name.clone());
-        *argument = *assignment.right;
+        names.push(name);
+        *argument = value;
     }
     if !names.is_empty() && !matches!(ungrouped(&call.func), Expr::Path(_)) {
         fail!(&call.func, "named arguments need the path of a kernel");
     }
     Ok(names)
+}
+
+fn variable(expr: &Expr) -> Option<&Ident> {
+    if let Expr::Path(path) = ungrouped(expr) { path.path.get_ident() } else { None }
 }
 
 /// `call` starts with the queue and the grid, and its last arguments have the `names`.
@@ -72,10 +78,7 @@ pub fn expand(mut call: ExprCall, names: &[Ident]) -> TokenStream {
         })
     });
     let stores = values.iter().enumerate().map(|(index, value)| {
-        let (field, value) = (
-            Index::from(index),
-            quote_spanned!(value.span()=> ::core::option::Option::Some(#value)),
-        );
+        let (field, value) = (Index::from(index), quote!(__argument(#value)));
         match index.checked_sub(positional) {
             None => quote!(#slots.#field = #value),
             Some(named) => quote!(*__At::<{ __PLACES[#named] }>::__at(&mut #slots) = #value),
@@ -99,6 +102,7 @@ pub fn expand(mut call: ExprCall, names: &[Ident]) -> TokenStream {
             type Same = F;
             fn __pass(self) -> F { self }
         }
+        fn __argument<T>(value: T) -> ::core::option::Option<T> { ::core::option::Option::Some(value) }
         fn __typed<S, R>(_: &impl ::core::ops::FnOnce(S) -> R, slots: S) -> S { slots }
         match (#(#head),*) {
             (#queue, #grid) => {

@@ -9,7 +9,7 @@ use syn::{Generics, Ident, parse_quote};
 use super::names::{Namespace, snake_case};
 use super::types::{TypeFacts, TypeTranslator};
 use crate::errors::fail;
-use crate::kernel::emit::function::namesake;
+use crate::kernel::emit::function::{names, namesake};
 use crate::kernel::input::{
     Function, Image, LoadedSource, Nullable, ParameterKind, RustParameter, obstacle, spellings,
 };
@@ -161,6 +161,12 @@ pub fn unbindable(
     );
     let (private, (_, arguments, _)) = (quote!(#krate::__private), generics.split_for_impl());
     let namesake = namesake(&parse_quote!(pub), ident, generics);
+    let names = names(
+        krate,
+        ident,
+        generics,
+        kernel.parameters.iter().map(|c| snake_case(&c.name.replace(OPEN, ""))),
+    );
     quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types)]
@@ -174,6 +180,7 @@ pub fn unbindable(
         }
 
         #namesake
+        #names
 
         impl #generics #private::Declared for #ident #arguments where for<'__cl> (): #reason {
             const DECLARATION: &'static #private::Declaration = ::core::unreachable!();

@@ -258,7 +258,7 @@ impl<'a> TypeTranslator<'a> {
             let (krate, ident) = (&self.krate, Namespace::default().fresh(name));
             let message = format!(
                 "the type `{name}` at {place} is not defined; import it into the parent module, \
-                 or supply it with `types({name} = …)` or `define({name} = …)`"
+                 or supply it with `types({name} = …)`, `define({name} = …)` or `generic({name})`"
             );
             // A macro cannot ask whether a name is in scope. But if it is, the glob hides this struct,
             // and the constant is then the trait's.

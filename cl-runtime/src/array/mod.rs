@@ -42,7 +42,7 @@ pub use data::{Cow, Data, DataMut};
 pub use element::{
     Bits, Composite, Floating, Fractional, Integral, Mix, Numeric, Ordered, Real, Truth,
 };
-pub use expr::{AsExpr, ClFunction, Expr, IntoExpr};
+pub use expr::{AsExpr, ClFunction, Expr, IntoExpr, OneAxis};
 pub use host::{ArrayMap, ArrayMapMut};
 pub use per_axis::{MAX_RANK, PerAxis};
 pub use random::Random;

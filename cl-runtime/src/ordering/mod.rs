@@ -18,8 +18,8 @@
 //! 3. `Common::split` or `Retired::pieces`
 //! 4. `Timeline::state`
 //! 5. `History::uses` or `turns::LINES`
-//! 6. `Schedule::queues` or `Schedule::unfinished`
-//! 7. `Schedule::handover`, `Timeline::backlog` or `Recorder::state`
+//! 6. `Schedule::queues`, `Schedule::unfinished` or `Schedule::handover`
+//! 7. `Timeline::backlog` or `Recorder::state`
 //! 8. `Gates::state`
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -183,8 +183,8 @@ impl Schedule {
     /// so far.
     fn hand_over(&self, phase: &mut Phase) -> Result<()> {
         if let Phase::Untracked(first) = phase {
-            let marker = Arc::new(first.start_tracking()?);
-            *lock(&self.handover) = Some(marker);
+            let mut handover = lock(&self.handover);
+            *handover = Some(Arc::new(first.start_tracking()?));
             *phase = Phase::Tracked;
         }
         Ok(())
@@ -213,14 +213,9 @@ impl Schedule {
 
     /// Whether all commands so far have ended, as far as their events tell.
     pub fn is_known_idle(&self) -> bool {
-        let has_handed_over =
-            self.handover().is_none_or(|marker| marker.has_ended().unwrap_or(false));
-        has_handed_over
-            && self
-                .common
-                .timelines()
-                .iter()
-                .all(|timeline| timeline.is_tracked() && timeline.is_idle())
+        // The marker is looked at last: a timeline that has just started tracking has one by then.
+        self.common.timelines().iter().all(|timeline| timeline.is_tracked() && timeline.is_idle())
+            && self.handover().is_none_or(|marker| marker.has_ended().unwrap_or(false))
     }
 
     /// Waits for the commands so far, less those that a closed gate holds up.

@@ -9,14 +9,27 @@ use cl_check::GuardReason;
 ///
 /// It prints as `blur.cl:12: the index comes from data`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Guard {
+    pub(crate) file: Arc<str>,
+    pub(crate) line: usize,
+    pub(crate) reason: GuardReason,
+}
+
+impl Guard {
     /// The file of the access or the barrier.
-    pub file: Arc<str>,
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
     /// Its line, counted from 1.
-    pub line: usize,
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
     /// Why it is there.
-    pub reason: GuardReason,
+    pub fn reason(&self) -> GuardReason {
+        self.reason
+    }
 }
 
 impl fmt::Display for Guard {

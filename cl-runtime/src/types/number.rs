@@ -97,7 +97,7 @@ pub trait Operand: Copy + sealed::Sealed {
     fn number(self) -> Number;
 
     /// [`Operand::WIDTH`], for a value whose type has no name at hand.
-    fn width(self) -> Width {
+    fn width_in_c(self) -> Width {
         Self::WIDTH
     }
 

@@ -18,7 +18,7 @@ fn alone(x: &mut [i32]);
     #ifndef LIMIT
     #define LIMIT 4.0f
     #endif
-    #define HALF (LIMIT / 2)
+    #define HALF (LIMIT * 0.5f)
     kernel void a(float x) {}")]
 mod changed_by_a_declaration {
     #[cl_kernel(requires(x < HALF))]

@@ -5,7 +5,7 @@ use proc_macro2::{Delimiter, Group, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{ConstParam, GenericParam, Generics, Ident, Visibility, parse_quote};
+use syn::{ConstParam, GenericParam, Generics, Ident, TypeParam, Visibility, parse_quote};
 
 use super::array;
 use super::checks::checks;
@@ -173,7 +173,7 @@ fn items(
     });
     let duplicates = duplicate_bounds(function);
     let namesake = namesake(vis, ident, &generics);
-    let names = names(&krate, function, given);
+    let names = names(&krate, ident, &generics, given.map(|one| one.ident.unraw().to_string()));
     let mut documentation = documentation.to_owned();
     let has_section =
         |title: &str| attributes.iter().any(|attribute| tidy(attribute).contains(title));
@@ -208,15 +208,16 @@ fn items(
 /// The names of the `given` parameters, for `launch!`.
 ///
 /// They belong to one instance of the [`namesake`], which rustc then infers for a path without generic arguments.
-fn names<'a>(
+pub fn names(
     krate: &TokenStream,
-    function: &'a Function,
-    given: impl Iterator<Item = &'a RustParameter>,
+    ident: &Ident,
+    generics: &Generics,
+    given: impl Iterator<Item = String>,
 ) -> TokenStream {
-    let ident = &function.ident;
-    let names = [ident].into_iter().chain(given.map(|one| &one.ident));
-    let names = String::from_iter(names.map(|name| format!("{} ", name.unraw())));
-    let arguments = function.generics.params.iter().map(|parameter| match parameter {
+    let names = String::from_iter(
+        [ident.unraw().to_string()].into_iter().chain(given).map(|name| name + " "),
+    );
+    let arguments = generics.params.iter().map(|parameter| match parameter {
         GenericParam::Const(ConstParam { ty, .. }) => {
             quote!({ <#ty as #krate::__private::Operand>::ANY })
         }
@@ -237,13 +238,13 @@ fn names<'a>(
 /// both.
 pub fn namesake(vis: &Visibility, ident: &Ident, generics: &Generics) -> TokenStream {
     let parameters = generics.params.iter().map(|parameter| match parameter {
-        GenericParam::Type(parameter) => parameter.ident.to_token_stream(),
+        GenericParam::Type(TypeParam { attrs, ident, .. }) => quote!(#(#attrs)* #ident),
         other => other.to_token_stream(),
     });
     let types = generics.type_params().map(|parameter| &parameter.ident);
     quote! {
         #[doc(hidden)]
-        #[allow(dead_code, nonstandard_style, missing_debug_implementations, missing_copy_implementations)]
+        #[allow(dead_code, non_camel_case_types, missing_debug_implementations, missing_copy_implementations)]
         #vis struct #ident<#(#parameters),*> {
             types: ::core::marker::PhantomData<fn() -> (#(#types,)*)>,
         }

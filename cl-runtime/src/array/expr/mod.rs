@@ -6,6 +6,7 @@
 //! 4. [`source`] gives a template its arguments and macros. [`assign`] and [`pass`] each have a template.
 //!    [`reduce`] chains passes, and [`folds`] says what each of the [`reductions`] folds with.
 
+pub use reductions::OneAxis;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -83,7 +84,7 @@ pub trait AsExpr: sealed::Assignable {
     fn as_expr(&self) -> Expr<'_, Self::Elem, Self::Dim>;
 }
 
-/// The type that [`#[cl_function]`](crate::cl_function) declares beside the function, under the same name.
+/// The type that [`#[cl_function]`](crate::cl_function) declares beside the function, under the same name. Only that attribute implements it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a C function",
     note = "declare one with `#[cl_function]`"

@@ -193,12 +193,12 @@ macro_rules! reductions {
     };
 }
 
-/// `Ix1` alone.
+/// `Ix1` alone. It is sealed, as `Dimension` is.
 #[diagnostic::on_unimplemented(
     message = "`dot` is for arrays with one axis",
     note = "there is no matrix product; for the sum of all products, write `(&a * &b).sum()`"
 )]
-pub trait OneAxis {}
+pub trait OneAxis: Dimension {}
 
 impl OneAxis for Ix1 {}
 

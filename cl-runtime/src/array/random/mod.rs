@@ -30,7 +30,7 @@ const GROUP: usize = 256;
 /// assert!((x.mean()? - 10.0).abs() < 0.05 && (x.var(1.0)? - 4.0).abs() < 0.1);
 /// # Ok::<(), cl_runtime::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Random {
     seed: u64,
     counter: u128,

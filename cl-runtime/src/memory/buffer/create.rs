@@ -131,6 +131,7 @@ impl<T: ClType> Buffer<T> {
         let suits = (1..=LARGEST_REWRITTEN).contains(&size_of_val(data))
             && options.allows(Usage::HostWrite)
             && !context.schedule().is_concurrent()
+            && context.schedule().check().is_ok()
             && !context.raw().gates().any_is_closed();
         let spare = suits
             .then(|| Allocation::spare::<T>(queue, options, data.len(), align_of::<T>()))??;

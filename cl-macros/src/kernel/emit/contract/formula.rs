@@ -127,7 +127,7 @@ impl FormulaWriter<'_, '_> {
         match &macros[position].value {
             MacroValue::Constant(constant) => Some((
                 self.compiler.add_operand(constant.clone()),
-                quote!(#private::Operand::width(#constant)),
+                quote!(#private::Operand::width_in_c(#constant)),
             )),
             // `#[cl(define)]` parameters come last among both the macros and the arguments, in the
             // same order.
