@@ -8,10 +8,10 @@ use std::any::type_name;
 use std::time::Instant;
 
 use cl_runtime::prelude::*;
-use cl_runtime::{Error, ErrorKind, Result};
+use cl_runtime::{Error, ErrorKind, Float, Result};
 
 mod tree;
-use tree::{Real, Scene};
+use tree::Scene;
 
 const RUNS: usize = 9;
 
@@ -24,7 +24,7 @@ fn random_spheres(n: usize) -> Vec<([f32; 3], f32)> {
     (0..n).map(|_| ([(); 3].map(|()| sixteenths(side)), 0.25 + sixteenths(10.0))).collect()
 }
 
-fn report<R: Real>(queue: &Queue, spheres: &[([f32; 3], f32)]) -> Result<()> {
+fn report<R: Float>(queue: &Queue, spheres: &[([f32; 3], f32)]) -> Result<()> {
     let scene = Scene::<R>::new(queue, spheres)?;
     // With no room, it only counts.
     let count = scene.collide(queue, &mut Buffer::zeroed(queue, 0)?)?;
@@ -74,7 +74,7 @@ mod tests {
         pairs.filter(touch).map(|pair| pair.map(|i| i as u32)).collect()
     }
 
-    fn found<R: Real>(queue: &Queue, spheres: &[([f32; 3], f32)]) -> Result<Vec<[u32; 2]>> {
+    fn found<R: Float>(queue: &Queue, spheres: &[([f32; 3], f32)]) -> Result<Vec<[u32; 2]>> {
         let mut pairs = Buffer::zeroed(queue, 20_000)?;
         let count = Scene::<R>::new(queue, spheres)?.collide(queue, &mut pairs)? as usize;
         let mut found =

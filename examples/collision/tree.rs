@@ -1,29 +1,22 @@
 //! The hierarchy over a scene's spheres, and the search for pairs in it.
 
-use cl_runtime::algo::{self, Scalar};
 use cl_runtime::prelude::*;
-use cl_runtime::{Error, ErrorKind, Result, Writable};
+use cl_runtime::{Error, ErrorKind, Float, Result, Writable, algo};
 
 /// So that each node has an index of 32 bits.
 const MAX_SPHERES: usize = 1 << 30;
 const GROUP: usize = 64;
 
-/// The precision of a scene.
-pub trait Real: Scalar + From<f32> {}
-
-impl Real for f32 {}
-impl Real for f64 {}
-
 #[derive(Clone, Copy, ClStruct)]
 #[repr(C)]
-struct Bounds<R: Real> {
+struct Bounds<R: Float> {
     low: Vector<R, 3>,
     high: Vector<R, 3>,
 }
 
 #[derive(Clone, Copy, ClStruct)]
 #[repr(C)]
-struct Node<R: Real> {
+struct Node<R: Float> {
     bounds: Bounds<R>,
     /// The position of the last leaf under it.
     last: u32,
@@ -40,7 +33,7 @@ union Link {
     sphere: u32,
 }
 
-#[cl_module("examples/collision/collision.cl", generic(REAL: Real), types(Bounds = Bounds<REAL>, Node = Node<REAL>), checked)]
+#[cl_module("examples/collision/collision.cl", generic(REAL: Float), types(Bounds = Bounds<REAL>, Node = Node<REAL>), checked)]
 mod kernels {
     pub fn traverse(
         nodes: &[Node<REAL>],
@@ -53,12 +46,12 @@ mod kernels {
     );
 }
 
-pub struct Scene<R: Real> {
+pub struct Scene<R: Float> {
     centres: Buffer<Vector<R, 3>>,
     radii: Buffer<R>,
 }
 
-impl<R: Real> Scene<R> {
+impl<R: Float> Scene<R> {
     /// A sphere is its centre and its radius.
     pub fn new(queue: &Queue, spheres: &[([f32; 3], f32)]) -> Result<Self> {
         if spheres.len() > MAX_SPHERES {

@@ -152,3 +152,29 @@ fn a_transfer_that_is_dropped_behind_a_gate_does_not_keep_its_context() {
         Ok(())
     });
 }
+
+#[cl_kernel(source = "kernel void raise(global uint *x) { x[get_global_id(0)] += 1; }")]
+fn raise(x: &mut [u32]);
+
+#[test]
+fn on_nvidia_a_checked_kernel_holds_up_only_the_commands_on_its_own_slice() {
+    in_front(crate::NVIDIA, || {
+        let held = Queue::best()?;
+        let free = Queue::new(held.context())?;
+        let mut numbers = Buffer::from_slice(&held, &[1u32, 2, 3, 4])?;
+        let (mut front, mut back) = numbers.split_at_mut(3);
+        launch!(held, 1, raise(&mut back))?;
+        held.finish()?;
+
+        let gate = Gate::new(held.context())?;
+        held.wait_for(gate.event())?;
+        launch!(held, 1, raise(&mut back))?;
+        front.fill(&free, 9)?;
+        assert!(free.mark()?.wait_timeout(std::time::Duration::from_secs(20))?);
+        back.fill(&free, 7)?;
+        assert!(!free.mark()?.wait_timeout(std::time::Duration::from_millis(50))?);
+        drop(gate);
+        assert_eq!(numbers.to_vec(&free)?, [9, 9, 9, 7]);
+        Ok(())
+    });
+}

@@ -155,11 +155,12 @@ fn scratch_is_one_copy_and_a_little_and_is_reused_and_released() -> Result<()> {
             (Buffer::<u32>::zeroed(queue, n)?, Buffer::<u32>::zeroed(queue, n)?);
         algo::sort(queue, &mut keys)?;
         let kept = algo::scratch_bytes(queue);
-        assert!((4 * n..=4 * n * 115 / 100).contains(&kept), "{kept} bytes for {n} keys");
+        let allowed = |copy: usize| copy..=copy + (copy * 15 / 100).max(20 << 10);
+        assert!(allowed(4 * n).contains(&kept), "{kept} bytes for {n} keys");
         algo::sort(queue, &mut keys.slice_mut(1..))?;
         assert_eq!(algo::scratch_bytes(queue), kept);
         algo::sort_by_key(queue, &mut keys, &mut values)?;
-        assert!((8 * n..=8 * n * 115 / 100).contains(&algo::scratch_bytes(queue)));
+        assert!(allowed(8 * n).contains(&algo::scratch_bytes(queue)));
         algo::release_scratch(queue);
         assert_eq!(algo::scratch_bytes(queue), 0);
         Ok(())

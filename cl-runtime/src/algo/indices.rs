@@ -48,7 +48,7 @@ pub enum Side {
 
 /// Sets `places[i]` to the index at which `values[i]` would have to be inserted to keep `sorted` in ascending order.
 ///
-/// Both zeros are equal, and a NaN lies where [`sort`](super::sort) puts it. If the elements are not sorted, each place is
+/// Both zeros are equal, and a NaN lies where [`sort`](super::sort()) puts it. If the elements are not sorted, each place is
 /// some number up to `sorted.len()`.
 ///
 /// ```

@@ -110,6 +110,8 @@ mod image;
 mod kernel;
 mod library;
 mod memory;
+#[cfg(feature = "algo")]
+mod on_host;
 mod poll;
 mod program;
 mod queue;

@@ -64,6 +64,7 @@ impl Generator {
     }
 
     /// The name under which the kernel can call a `#[cl_function]`.
+    #[cfg(feature = "array")]
     pub fn function(&mut self, declaration: &'static Declaration) -> String {
         let known = self.functions.iter().position(|&known| std::ptr::eq(known, declaration));
         alias(known.unwrap_or_else(|| {

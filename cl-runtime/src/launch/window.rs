@@ -23,8 +23,10 @@ pub(super) struct Window {
     allocation: usize,
     /// The byte of the allocation that the kernel's pointer stands for.
     pub start: usize,
-    /// The bytes that the kernel can touch.
+    /// The bytes of the object that the kernel gets.
     span: Span,
+    /// The bytes that other commands must leave alone.
+    touched: Span,
     /// The sub-buffer or the copy that the kernel gets, if it does not get the allocation itself.
     pub stand_in: Option<StandIn>,
 }
@@ -77,7 +79,7 @@ impl Windows {
     #[inline]
     pub fn touch<'a>(&'a self, index: usize, whole: Touch<'a>) -> Touch<'a> {
         let Some(window) = self.of(index) else { return whole };
-        window.stand_in.as_ref().and_then(StandIn::touch).unwrap_or(whole.within(window.span))
+        window.stand_in.as_ref().and_then(StandIn::touch).unwrap_or(whole.within(window.touched))
     }
 
     /// After the launch, enqueues a copy back to the allocation for each copy that the kernel may write.
@@ -139,11 +141,28 @@ impl Windows {
             || is_constant && allocation.size > limit
             || is_shared && !has_offset && size < allocation.size;
         let is_misplaced = bytes.size > 0 && allocation.is_misplaced(device, align);
+        let address = std::ptr::from_ref(allocation).addr();
         if !is_part && !is_misplaced {
+            // A checked kernel gets the whole buffer and stays in its slice. Some drivers let other commands use the rest meanwhile.
+            if is_shared
+                && parameter.is_guarded
+                && !parameter.has_offset
+                && bytes.size > 0
+                && device.quirks().avoids_sub_buffers
+            {
+                let touched = Span { start: bytes.offset, end };
+                self.0.push(Window {
+                    index,
+                    allocation: address,
+                    start,
+                    span: Span::WHOLE,
+                    touched,
+                    stand_in: None,
+                });
+            }
             return Ok(());
         }
         let span = Span { start: if is_misplaced { bytes.offset } else { start }, end };
-        let address = std::ptr::from_ref(allocation).addr();
         // Two arguments that are the same slice must not get a copy each.
         let is_same =
             |other: &&Window| (other.allocation, other.span, other.start) == (address, span, start);
@@ -155,7 +174,7 @@ impl Windows {
             }
             _ => None,
         };
-        self.0.push(Window { index, allocation: address, start, span, stand_in });
+        self.0.push(Window { index, allocation: address, start, span, touched: span, stand_in });
         Ok(())
     }
 

@@ -82,6 +82,7 @@ unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     let name = unsafe { CStr::from_ptr(name) }.to_str().unwrap();
     let ours = match name {
         _ if real.is_null() => return real,
+        "clCreateBufferNV" => objects::clCreateBufferNV as P,
         "clHostMemAllocINTEL" => objects::clHostMemAllocINTEL as P,
         "clDeviceMemAllocINTEL" => objects::clDeviceMemAllocINTEL as P,
         "clSharedMemAllocINTEL" => objects::clSharedMemAllocINTEL as P,

@@ -71,6 +71,7 @@ macro_rules! creators {
 
 creators! {
     clCreateBuffer(context: P, flags: u64, size: usize, host: P) of [context] takes size;
+    clCreateBufferNV(context: P, flags: u64, location: u64, size: usize, host: P) of [context] takes 0;
     clCreateImage(context: P, flags: u64, format: P, description: P, host: P) of [context] takes 0;
     clCreateSampler(context: P, normalized: u32, addressing: u32, filter: u32) of [context] takes 0;
     clCreateProgramWithBinary(context: P, count: u32, devices: P, sizes: P, binaries: P, each: P) of [context] takes 0;

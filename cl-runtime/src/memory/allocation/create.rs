@@ -96,6 +96,7 @@ impl Allocation {
     /// Room for `size` bytes that a kernel writes across the bus, so that the host reads them without a transfer.
     ///
     /// It is `None` unless the context's one device has NVIDIA's extension for that.
+    #[cfg(feature = "algo")]
     pub fn beside_host(queue: &Queue, size: usize) -> Result<Option<Self>> {
         let (context, options) = (queue.context(), BufferOptions::default());
         let [device] = context.devices() else { return Ok(None) };
