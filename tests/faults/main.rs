@@ -85,7 +85,8 @@ fn has_effect(call: &str) -> bool {
 fn names_the_cause(error: &cl_runtime::Error) -> bool {
     let is_of_the_driver =
         matches!(error.kind(), ErrorKind::Driver) && matches!(error.code(), Some(FAILURE | -14));
-    is_of_the_driver || ["clSVMAlloc", "INTEL`", "NV`"].iter().any(|name| error.to_string().contains(name))
+    is_of_the_driver
+        || ["clSVMAlloc", "INTEL`", "NV`"].iter().any(|name| error.to_string().contains(name))
 }
 
 macro_rules! sweeps {
