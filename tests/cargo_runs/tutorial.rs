@@ -23,9 +23,9 @@ fn edit(package: &Package, diff: &str) {
     package.write(path, &text);
 }
 
-/// Runs the first line of `session`, and looks for the others in its output. A `…` stands for any text.
-fn run(package: &Package, session: &str) {
-    let (command, shown) = session.split_once('\n').unwrap();
+/// Runs the first line of `transcript`, and looks for the others in its output. A `…` stands for any text.
+fn run(package: &Package, transcript: &str) {
+    let (command, shown) = transcript.split_once('\n').unwrap();
     let words = Vec::from_iter(command.split(' '));
     let outcome = package.cargo(words[words.len() - 1], words[1].split_once('='));
     assert_eq!(

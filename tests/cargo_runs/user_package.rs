@@ -1,6 +1,6 @@
 //! What cargo does with a package of a user's, outside this workspace.
 
-use crate::package::Package;
+use crate::package::{Package, blocks};
 
 const MAIN: &str = r#"
 use cl_runtime::prelude::*;
@@ -34,9 +34,7 @@ fn editing_a_header_two_includes_deep_rebuilds_the_crate() {
 #[test]
 fn the_readme_shows_a_program_that_runs_and_the_error_that_its_mistake_gives() {
     let block = |language: &str| {
-        let (_, rest) =
-            include_str!("../../README.md").split_once(&format!("```{language}\n")).unwrap();
-        rest.split_once("```").unwrap().0
+        blocks(include_str!("../../README.md")).find(|block| block.0 == language).unwrap().1
     };
     let package = Package::new("readme", "");
     package.write("kernels/particles.cl", block("c"));
@@ -55,7 +53,7 @@ fn a_second_crate_uses_the_generic_kernels_and_the_header_of_a_library() {
     let library = Package::new("shapes", "");
     let user =
         Package::new("uses_shapes", &format!("shapes = {{ path = {:?} }}", library.path("")));
-    for (_, block) in crate::package::blocks(include_str!("../../docs/libraries.md")) {
+    for (_, block) in blocks(include_str!("../../docs/libraries.md")) {
         let name = block.lines().next().unwrap().trim_start_matches("// ");
         match name.split_once('/') {
             Some(("shapes", path)) => library.write(path, block),
