@@ -16,15 +16,13 @@ Total group_scan(local Total *room, Total start, Total own, Total *all) {
         if (first + k < GROUP) room[first + k] = own = combine(own, room[first + k]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    // It divides nothing: Oclgrind's check for uninitialized values cannot run what a quotient beside a remainder becomes.
+    // The entry before a work-item's own has the fold of that entry's chunk so far.
     Total before = start;
-    bool is_head = false;
     for (uint chunk = 0; chunk * CHUNK < GROUP; chunk++) {
-        if (chunk * CHUNK <= id) before = start;
-        is_head |= chunk * CHUNK == id;
+        if (chunk == (id - 1) / CHUNK) before = start;
         start = combine(start, room[min((chunk + 1) * CHUNK, (uint)GROUP) - 1]);
     }
-    if (!is_head) before = combine(before, room[id - 1]);
+    if (id > 0) before = combine(before, room[id - 1]);
     *all = start;
     barrier(CLK_LOCAL_MEM_FENCE);
     return before;
