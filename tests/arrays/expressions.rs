@@ -137,6 +137,16 @@ fn ranges_are_those_of_ndarray() -> Result<()> {
 }
 
 #[test]
+fn a_range_can_be_wider_than_the_greatest_float() -> Result<()> {
+    let (queue, unit) = (Queue::best()?, 2f32.powi(126));
+    let expected = array![-3.0, -1.5, 0.0, 1.5, 3.0] * unit;
+    assert_eq!(Array::linspace(&queue, -3.0 * unit, 3.0 * unit, 5)?.to_ndarray()?, expected);
+    let stepped = Array::arange(&queue, -3.0 * unit, 3.5 * unit, 1.5 * unit)?;
+    assert_eq!(stepped.to_ndarray()?, expected);
+    Ok(())
+}
+
+#[test]
 fn arrays_print_their_elements() -> Result<()> {
     #[derive(Clone, Copy, ClStruct)]
     #[repr(C)]

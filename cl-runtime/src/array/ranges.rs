@@ -35,7 +35,10 @@ impl<T: Ordered> Array1<T> {
                     if step != 0.0 && [start, end, step].iter().all(|it| it.is_finite()) =>
                 {
                     // In the type of the elements, `0.3 / 0.1` is 3 and not just above it.
-                    let steps = (end - start) / step;
+                    let steps = match end - start {
+                        width if width.is_finite() => width / step,
+                        _ => end / step - start / step,
+                    };
                     (if size_of::<T>() == 4 { f64::from(steps as f32) } else { steps }).ceil()
                         as usize
                 }
@@ -47,7 +50,11 @@ impl<T: Ordered> Array1<T> {
                 }
             },
         };
-        (Expr::counting(queue, len).cast::<T>() * step + start).eval()
+        let index = Expr::counting(queue, len).cast::<T>();
+        match is_too_wide(start, end) {
+            false => (index * step + start).eval(),
+            true => ((index * half(step) + half(start)) * Number::Integer(2).exactly::<T>()).eval(),
+        }
     }
 
     /// `len` evenly spaced numbers, of which the first is `start` and any last one is `end`.
@@ -61,7 +68,25 @@ impl<T: Ordered> Array1<T> {
         T: Floating,
     {
         let (index, last) = (Expr::counting(queue, len), len.saturating_sub(1).max(1) as u64);
-        let step = (end.into_expr() - start) / last.into_expr().cast::<T>();
-        index.eq(last).select(end, index.cast::<T>() * step + start).eval()
+        let between = |start: T, end: T| {
+            let step = (end.into_expr() - start) / last.into_expr().cast::<T>();
+            index.cast::<T>() * step + start
+        };
+        let numbers = match is_too_wide(start, end) {
+            false => between(start, end),
+            true => between(half(start), half(end)) * Number::Integer(2).exactly::<T>(),
+        };
+        index.eq(last).select(end, numbers).eval()
     }
+}
+
+/// Whether the distance between two finite floats overflows their type. Their range is then computed at half its size.
+fn is_too_wide<T: Ordered>(start: T, end: T) -> bool {
+    let [start, end] = [start, end].map(|bound| bound.number().float());
+    let greatest = if size_of::<T>() == 4 { f32::MAX.into() } else { f64::MAX };
+    start.is_finite() && end.is_finite() && (end - start).abs() > greatest
+}
+
+fn half<T: Ordered>(float: T) -> T {
+    Number::Double(float.number().float() / 2.0).exactly()
 }
