@@ -1,12 +1,17 @@
 //! Which kernels of a context run with the sanitizer.
 
+use std::io::{self, Write};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::error::fail;
 use crate::setting::Setting;
-use crate::{Context, Result};
+use crate::{Context, Result, driver};
 
 const VARIABLE: &str = "CL_RUNTIME_SANITIZE";
+
+/// Each name that the variable chooses, and whether some context has made a kernel of that name.
+static ASKED_FOR: OnceLock<Vec<(String, AtomicBool)>> = OnceLock::new();
 
 /// It is settled when the context first needs it, so that no kernel is built under another.
 #[derive(Default)]
@@ -48,9 +53,25 @@ impl Selection {
 
     fn of_environment() -> Result<Option<Self>> {
         let Setting::Value(list) = Setting::of(VARIABLE) else { return Ok(None) };
-        Self::parse(&list.to_string_lossy())
-            .map(Some)
-            .map_err(|error| error.during(format_args!("`{VARIABLE}`")))
+        let selection = Self::parse(&list.to_string_lossy())
+            .map_err(|error| error.during(format_args!("`{VARIABLE}`")))?;
+        ASKED_FOR.get_or_init(|| {
+            driver::atexit(warn_of_unmet_names);
+            Vec::from_iter(selection.chosen.iter().map(|name| (name.clone(), false.into())))
+        });
+        Ok(Some(selection))
+    }
+}
+
+/// Without this, a run with a misspelt name would look like one that has found nothing.
+extern "C" fn warn_of_unmet_names() {
+    for (name, is_met) in ASKED_FOR.get().into_iter().flatten() {
+        if !is_met.load(Relaxed) && !driver::is_forked() {
+            let _ = writeln!(
+                io::stderr(),
+                "warning: `{VARIABLE}` names `{name}`, but this process has run no kernel of that name"
+            );
+        }
     }
 }
 
@@ -101,6 +122,9 @@ impl Context {
     pub(crate) fn sanitizes(&self, names: [&str; 2]) -> Result<bool> {
         let has = |list: &[String]| list.iter().any(|name| names.contains(&&**name));
         let selection = self.selection().as_ref().map_err(Clone::clone)?.as_ref();
+        for (name, is_met) in ASKED_FOR.get().into_iter().flatten() {
+            is_met.fetch_or(names.contains(&&**name), Relaxed);
+        }
         Ok(selection
             .is_some_and(|it| !has(&it.left_out) && (it.chosen.is_empty() || has(&it.chosen))))
     }

@@ -27,11 +27,17 @@ fn the_variable_makes_a_race_fail_the_program_and_shows_warnings() {
     for value in ["1", "other,count"] {
         let printed = run_with(value).unwrap_err();
         assert!(printed.contains("<source>:3:5: a race"), "{printed}");
+        assert!(printed.contains("use an atomic function"), "{printed}");
         assert!(printed.contains("<source>:2:22: warning"), "{printed}");
     }
     for value in ["0", "", "-count"] {
         run_with(value).unwrap();
     }
+    let printed = run_with("other,count").unwrap_err();
+    assert!(
+        printed.contains("names `other`, but") && !printed.contains("names `count`"),
+        "{printed}"
+    );
     let printed = run_with("count;other").unwrap_err();
     assert!(
         printed.contains("`CL_RUNTIME_SANITIZE`: \"count;other\" is not a kernel's name"),

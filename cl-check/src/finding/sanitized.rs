@@ -156,10 +156,14 @@ impl Guarded {
             None => None,
         };
         let race = if how.is_race() { "a race: " } else { "" };
+        // No barrier fits between the read and the write of `total += 1`.
+        let is_update = matches!(how, How::NoBarrier | How::OtherGroup)
+            && other.as_ref().is_some_and(|other| other.span == site.span);
+        let advice = if is_update { "; to update it together, use an atomic function" } else { "" };
         Some(Finding {
             kind,
             span: site.span,
-            message: format!("{race}it {}, {rest}", site.action(&named.at(byte))),
+            message: format!("{race}it {}, {rest}{advice}", site.action(&named.at(byte))),
             name: Some(named.name.clone()),
             index: named.strides.first().map(|stride| (byte / stride) as i64),
             length: None,

@@ -33,6 +33,11 @@ static IS_EXITING: AtomicBool = AtomicBool::new(false);
 static BUSY: AtomicUsize = AtomicUsize::new(0);
 static IS_DEVICE_ACTIVE: OnceLock<fn() -> bool> = OnceLock::new();
 
+// SAFETY: C gives it this signature.
+unsafe extern "C" {
+    pub(crate) safe fn atexit(handler: extern "C" fn()) -> i32;
+}
+
 thread_local! {
     static DOORKEEPER: Doorkeeper = const { Doorkeeper };
     static RUNS_EXIT: Cell<bool> = const { Cell::new(false) };
@@ -116,10 +121,6 @@ impl Drop for Busy {
 
 fn register() {
     static REGISTRATIONS: AtomicUsize = AtomicUsize::new(0);
-    // SAFETY: C gives it this signature.
-    unsafe extern "C" {
-        safe fn atexit(handler: extern "C" fn()) -> i32;
-    }
     // Windows ends the other threads before it takes a library apart.
     if cfg!(unix) && REGISTRATIONS.fetch_add(1, SeqCst) < MOST_REGISTRATIONS {
         atexit(hold_exit);

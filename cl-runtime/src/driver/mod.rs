@@ -123,7 +123,7 @@ mod tether;
 pub(crate) use device::{Context, DeviceId, PlatformId};
 #[cfg(unix)]
 pub(crate) use environment::set_defaults;
-pub(crate) use exit::{Busy, hold_exit_while};
+pub(crate) use exit::{Busy, atexit, hold_exit_while};
 pub(crate) use foreign::{MemoryFacts, QueueFacts};
 pub(crate) use fork::{check_process, is_forked};
 pub(crate) use gates::{Gates, Spares};
