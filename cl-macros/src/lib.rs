@@ -116,8 +116,8 @@ pub fn export_headers(input: TokenStream) -> TokenStream {
 /// named, `n` is short for `n = n`. A name that is unknown, repeated or missing is a compile error.
 ///
 /// The kernel can be any path, with a turbofish. An argument may read a buffer that an earlier
-/// one borrows mutably. For that, an argument that mentions a variable which an earlier one passes or borrows is
-/// evaluated before that one. All others are evaluated as they are written. An `unsafe` kernel still needs an `unsafe` block.
+/// one borrows mutably, as in `count(&mut x, x.len() as u32)`. For that, the plain values up to such an argument are
+/// evaluated first, in their order, and the borrows after them. Otherwise arguments are evaluated as they are written. An `unsafe` kernel still needs an `unsafe` block.
 ///
 /// ```
 /// use cl_runtime::prelude::*;

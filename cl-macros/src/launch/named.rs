@@ -67,8 +67,17 @@ pub fn expand(mut call: ExprCall, names: &[Ident]) -> TokenStream {
     call.func = parse_quote!(__IfPlaced::<{ __PLACES[0] - __PLACES[0] }>::__pass(#function));
     call.args = parse_quote!(#queue, #grid, #(::core::option::Option::unwrap(#taken)),*);
 
-    let texts = names.iter().map(|name| name.unraw().to_string());
-    let places = quote_spanned!(span=> #kernel::__PARAMETERS.places(#positional, [#(#texts),*]));
+    let parameters = |span: Span| Ident::new("parameters", span.resolved_at(Span::mixed_site()));
+    // rustc underlines the call that fails, so each of these has only the span of its name.
+    let each = names.iter().map(|name| {
+        let (text, parameters) = (name.unraw().to_string(), parameters(name.span()));
+        quote_spanned!(name.span()=> #parameters.place(#positional, #text))
+    });
+    let parameters = parameters(span);
+    let places = quote_spanned!(span=> {
+        let #parameters = #kernel::__PARAMETERS;
+        #parameters.complete(#positional, [#(#each),*])
+    });
     let types = Vec::from_iter((0..all).map(|index| format_ident!("T{index}")));
     let accessors = (positional..all).map(|place| {
         let (ty, field) = (&types[place], Index::from(place));

@@ -8,34 +8,35 @@ use crate::types::message::{Message, alike, equal};
 pub struct Parameters(pub &'static str);
 
 impl Parameters {
-    /// The place of each of `names`, which follow so many `positional` arguments and differ from each other.
+    /// The place of the argument `name`, which follows so many `positional` ones.
     ///
-    /// It stops the compilation if a name is unknown, or if a parameter has two arguments or none.
+    /// It stops the compilation if the name is unknown, or if one of those has its place.
     #[track_caller]
-    pub const fn places<const N: usize>(
+    pub const fn place(mut self, positional: usize, name: &str) -> usize {
+        let Some(kernel) = self.pop() else { unreachable!() };
+        let mut message = Message::new();
+        match self.place_of(name) {
+            Some(place) if place >= positional => place,
+            Some(_) => message
+                .text("the argument ")
+                .code(name)
+                .text(" of ")
+                .code(kernel)
+                .text(" is given twice, by its place and by its name")
+                .fail(),
+            None => self.refuse(message.code(kernel).text(" takes no argument ").code(name), name),
+        }
+    }
+
+    /// Returns the `places` of the named arguments, and stops the compilation if a parameter is left without one.
+    #[track_caller]
+    pub const fn complete<const N: usize>(
         mut self,
         positional: usize,
-        names: [&str; N],
+        places: [usize; N],
     ) -> [usize; N] {
         let Some(kernel) = self.pop() else { unreachable!() };
-        let (mut message, mut places, mut index) = (Message::new(), [0; N], 0);
-        while index < N {
-            let name = names[index];
-            places[index] = match self.place_of(name) {
-                Some(place) if place >= positional => place,
-                Some(_) => message
-                    .text("the argument ")
-                    .code(name)
-                    .text(" of ")
-                    .code(kernel)
-                    .text(" is given twice, by its place and by its name")
-                    .fail(),
-                None => {
-                    self.refuse(message.code(kernel).text(" takes no argument ").code(name), name)
-                }
-            };
-            index += 1;
-        }
+        let mut message = Message::new();
         let (mut place, mut missing) = (0, 0);
         while let Some(parameter) = self.pop() {
             let mut is_given = place < positional;
