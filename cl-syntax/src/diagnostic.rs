@@ -49,12 +49,14 @@ struct Location {
 }
 
 impl Diagnostic {
-    /// A message that belongs to no line.
+    /// A message that belongs to no line. Only `cl-runtime` may call this and `at`.
+    #[doc(hidden)]
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
         Self { severity, message: message.into(), location: None, notes: Vec::new() }
     }
 
     /// Places the message. `text` is the text of that line, if it is known.
+    #[doc(hidden)]
     #[must_use]
     pub fn at(self, file: &str, line: usize, column: usize, text: Option<&str>) -> Self {
         let excerpt = text.map(|text| excerpt(text, column));
@@ -62,8 +64,7 @@ impl Diagnostic {
     }
 
     /// Adds remarks that are shown under the message.
-    #[must_use]
-    pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+    pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         let mut notes = notes.into_iter();
         self.notes.extend(notes.by_ref().take(NOTES));
         if let rest @ 1.. = notes.count() {
