@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use cl_syntax::{Float, Scalar, Type, Unit};
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 
 use super::names::Namespace;
@@ -34,13 +34,7 @@ pub fn expand(
         let ty = alias.map_or_else(|| primitive(scalar), |rust| rust.tokens);
         let ident = names.fresh(name);
         made.insert(ident.unraw().to_string(), (name.to_owned(), value));
-        let value = Literal::i128_unsuffixed(value);
-        let documentation = format!("`{name}` in OpenCL C.");
-        items.extend(quote! {
-            #[doc = #documentation]
-            #[allow(dead_code, non_upper_case_globals, clippy::unreadable_literal)]
-            pub const #ident: #ty = #value;
-        });
+        items.extend(item(name, &ident, &ty, Literal::i128_unsuffixed(value)));
     }
     if !made.is_empty() || !readings[0].unit.floats.is_empty() {
         // By this a contract can tell that a path leads to one of these constants.
@@ -74,14 +68,20 @@ pub fn floats(loaded: &LoadedSource, names: &Namespace, taken: &[String]) -> Tok
                 Scalar::Float => Literal::u32_unsuffixed((*value as f32).to_bits()),
                 _ => Literal::u64_unsuffixed(value.to_bits()),
             };
-            let (ty, documentation) = (primitive(*ty), format!("`{name}` in OpenCL C."));
-            Some(quote! {
-                #[doc = #documentation]
-                #[allow(dead_code, non_upper_case_globals, clippy::unreadable_literal)]
-                pub const #ident: #ty = #ty::from_bits(#bits);
-            })
+            let ty = primitive(*ty);
+            Some(item(name, &ident, &ty, quote!(#ty::from_bits(#bits))))
         });
     constants.collect()
+}
+
+/// The Rust constant `ident` for what C calls `name`.
+fn item(name: &str, ident: &Ident, ty: &TokenStream, value: impl ToTokens) -> TokenStream {
+    let documentation = format!("`{name}` in OpenCL C.");
+    quote! {
+        #[doc = #documentation]
+        #[allow(dead_code, non_upper_case_globals, clippy::unreadable_literal)]
+        pub const #ident: #ty = #value;
+    }
 }
 
 /// Each constant's name, value and integer type, and its enum if it has one.
