@@ -33,6 +33,19 @@ fn floats_are_summed_to_the_last_place_and_alike_in_each_run() -> Result<()> {
 }
 
 #[test]
+fn rounding_errors_that_all_point_one_way_do_not_add_up() -> Result<()> {
+    let queue = Queue::best()?;
+    let (tenths, len) = (Array::from_elem(&queue, 2, 0.1f32)?, 100 * long(&queue));
+    let exact = len as f64 * f64::from(0.1f32);
+    let sum = tenths.broadcast((len, 2))?.sum_axis(Axis(0))?.get(1)?;
+    assert!(
+        (f64::from(sum) - exact).abs() <= exact * f64::from(f32::EPSILON),
+        "{sum} is not {exact}"
+    );
+    Ok(())
+}
+
+#[test]
 fn long_and_short_axes_are_summed_in_either_direction() -> Result<()> {
     let queue = Queue::best()?;
     let len = long(&queue);

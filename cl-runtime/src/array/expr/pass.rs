@@ -20,6 +20,10 @@ static REDUCE: Template = Template {
     ],
 };
 
+/// The most terms that are folded one after the other. A sum's rounding errors are themselves added up plainly, and
+/// what that loses grows with the square of their number. At 2^12 it can reach the last place of an `f32`.
+const LONGEST_CHAIN: usize = 1 << 12;
+
 /// On a CPU: the elements that are worth a thread's while, the fewest of one axis, and the work-items for each core.
 const CPU_SPAN: usize = 1 << 15;
 const SHORTEST_PART: usize = 256;
@@ -90,7 +94,11 @@ impl Pass {
         self.breadth = if self.is_along { CPU_SPAN.div_ceil(len.max(1)) } else { self.each };
         let shortest = CPU_SPAN.div_ceil(self.breadth.min(width)).max(SHORTEST_PART);
         let wanted = device.limits().compute_units * ITEMS_PER_CORE;
-        Self { parts: (wanted / self.cpu_tiles()).min(len / shortest).max(1), ..self }
+        let (parts, chains) = (
+            (wanted / self.cpu_tiles()).min(len / shortest),
+            if self.is_along { self.each } else { 1 },
+        );
+        self.with_parts(parts, chains)
     }
 
     fn cpu_tiles(&self) -> usize {
@@ -124,7 +132,14 @@ impl Pass {
         let useful = len.div_ceil(turn).next_power_of_two();
         self.breadth = useful.min(self.group / beside.next_power_of_two()).max(1);
         let most = len / (FEWEST_TURNS * self.breadth * turn);
-        Self { parts: (wanted / self.gpu_tiles(self.group)).min(most).max(1), ..self }
+        let (parts, chains) = ((wanted / self.gpu_tiles(self.group)).min(most), self.breadth);
+        self.with_parts(parts, chains)
+    }
+
+    /// Divides the axis into `parts`, or into more if each of a part's `chains` would be too long.
+    fn with_parts(self, parts: usize, chains: usize) -> Self {
+        let fewest = self.walk.len(0).div_ceil(chains * LONGEST_CHAIN);
+        Self { parts: parts.max(fewest).max(1), ..self }
     }
 
     /// The outputs of a GPU's work-item.

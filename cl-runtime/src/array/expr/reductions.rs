@@ -69,7 +69,7 @@ macro_rules! reductions {
         three_ways! {
             /// The sum of the elements, lane by lane for vectors. Integers wrap, unless [`sum_as`](Self::sum_as) widens them.
             ///
-            /// Floats are added with their rounding errors carried along, which is about as accurate as twice the precision would be.
+            /// Floats are added with their rounding errors carried along, so a sum of positive terms is right to about its last place.
             [sum, sum_on_device, sum_axis]() -> T where Numeric = |expr, axis| expr.sums(axis);
             /// The product of the elements, lane by lane for vectors. Integers wrap.
             [product, product_on_device, product_axis]() -> T where Numeric = |expr, axis| expr.products(axis);
