@@ -137,12 +137,18 @@ fn ranges_are_those_of_ndarray() -> Result<()> {
 }
 
 #[test]
-fn a_range_can_be_wider_than_the_greatest_float() -> Result<()> {
+fn a_range_or_its_step_can_span_nearly_all_floats() -> Result<()> {
     let (queue, unit) = (Queue::best()?, 2f32.powi(126));
     let expected = array![-3.0, -1.5, 0.0, 1.5, 3.0] * unit;
     assert_eq!(Array::linspace(&queue, -3.0 * unit, 3.0 * unit, 5)?.to_ndarray()?, expected);
     let stepped = Array::arange(&queue, -3.0 * unit, 3.5 * unit, 1.5 * unit)?;
     assert_eq!(stepped.to_ndarray()?, expected);
+    assert_eq!(Array::arange(&queue, 0.0, 1.0 / unit, unit)?.to_ndarray()?, array![0.0]);
+    assert_refused(
+        Array::linspace(&queue, 1.0, f32::INFINITY, 1),
+        ErrorKind::InvalidInput,
+        &["inf"],
+    );
     Ok(())
 }
 

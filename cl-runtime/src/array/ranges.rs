@@ -34,13 +34,7 @@ impl<T: Ordered> Array1<T> {
                 [start, end, step]
                     if step != 0.0 && [start, end, step].iter().all(|it| it.is_finite()) =>
                 {
-                    // In the type of the elements, `0.3 / 0.1` is 3 and not just above it.
-                    let steps = match end - start {
-                        width if width.is_finite() => width / step,
-                        _ => end / step - start / step,
-                    };
-                    (if size_of::<T>() == 4 { f64::from(steps as f32) } else { steps }).ceil()
-                        as usize
+                    float_steps::<T>(start, end, step)
                 }
                 [start, end, step] => {
                     fail!(
@@ -61,12 +55,16 @@ impl<T: Ordered> Array1<T> {
     ///
     /// # Errors
     ///
-    /// If the device has no room.
+    /// If `start` or `end` is not finite, or the device has no room.
     #[track_caller]
     pub fn linspace(queue: &Queue, start: T, end: T, len: usize) -> Result<Self>
     where
         T: Floating,
     {
+        let [from, to] = [start, end].map(|bound| bound.number().float());
+        if !(from.is_finite() && to.is_finite()) {
+            fail!(InvalidInput, "there is no range from {from} to {to}");
+        }
         let (index, last) = (Expr::counting(queue, len), len.saturating_sub(1).max(1) as u64);
         let between = |start: T, end: T| {
             let step = (end.into_expr() - start) / last.into_expr().cast::<T>();
@@ -80,11 +78,26 @@ impl<T: Ordered> Array1<T> {
     }
 }
 
+/// How many steps start before `end`.
+fn float_steps<T>(start: f64, end: f64, step: f64) -> usize {
+    let mut steps = match end - start {
+        width if width.is_finite() => width / step,
+        _ => end / step - start / step,
+    };
+    // In `f32`, `0.3 / 0.1` is 3 and not just above it. Past 2^24, rounding would lose whole steps.
+    if size_of::<T>() == 4 && steps < f64::from(1 << f32::MANTISSA_DIGITS) {
+        steps = f64::from(steps as f32);
+    }
+    // The quotient can vanish.
+    let has_start = if step > 0.0 { start < end } else { start > end };
+    (steps.ceil() as usize).max(has_start.into())
+}
+
 /// Whether the distance between two finite floats overflows their type. Their range is then computed at half its size.
 fn is_too_wide<T: Ordered>(start: T, end: T) -> bool {
     let [start, end] = [start, end].map(|bound| bound.number().float());
     let greatest = if size_of::<T>() == 4 { f32::MAX.into() } else { f64::MAX };
-    start.is_finite() && end.is_finite() && (end - start).abs() > greatest
+    (end - start).abs() > greatest
 }
 
 fn half<T: Ordered>(float: T) -> T {
