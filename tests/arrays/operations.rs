@@ -199,6 +199,8 @@ fn complex_numbers_work_as_num_complex_does() -> Result<()> {
         x * y - x => x * y - x;
         x / y => x / y;
         (x * 1e30) / (y * 1e30) => x / y;
+        (x * 8e37) / (y.conj() * Complex32::new(4e37, 4e37)) => x / y.conj() * Complex32::new(1.0, -1.0);
+        (x * 8e37).sqrt() / 8e37f32.sqrt() => x.sqrt();
         2.0 - x + 1.5 => Complex32::new(3.5, 0.0) - x;
         1.0 + (x - 2.0) / 4.0 => (x - 2.0) / 4.0 + 1.0;
         3.0 / x => Complex32::new(3.0, 0.0) / x;
