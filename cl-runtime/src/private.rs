@@ -5,7 +5,7 @@ pub use cl_syntax::Passing;
 #[cfg(feature = "array")]
 pub use crate::array::argument::{Axes, argument, argument_mut};
 #[cfg(feature = "array")]
-pub use crate::array::expr::{call, operand};
+pub use crate::array::expr::Operands;
 pub use crate::kernel::OPAQUE;
 pub use crate::kernel::declared::check::{check_parameter, check_primitive, check_types};
 pub use crate::kernel::declared::declaration::{

@@ -82,6 +82,10 @@ fn items(
         });
     }
     let rank = rank.unwrap_or_else(|| quote!(#ndarray::Ix0));
+    let given = match &names[..] {
+        [] => quote!(NONE),
+        [first, others @ ..] => quote!(of(#first) #(.and(#others))*),
+    };
     let (generic_parameters, _, bounds) = generics.split_for_impl();
     quote! {
         #(#attributes)*
@@ -89,7 +93,7 @@ fn items(
         #[allow(non_snake_case, clippy::too_many_arguments, clippy::type_complexity, clippy::multiple_bound_locations #duplicates)]
         #vis fn #ident #generic_parameters(#(#names: #operands),*) -> #array::Expr<'operands, #result, #rank> #bounds {
             #checks
-            #krate::__private::call::<#ident #own_arguments, _>([#(#krate::__private::operand(#names)),*].into())
+            #krate::__private::Operands::#given.call::<#ident #own_arguments>()
         }
 
         #namesake

@@ -11,7 +11,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use ndarray::{Dimension, Ix0, Ix1, Order};
+use ndarray::{DimMax, Dimension, Ix0, Ix1, Order};
 
 use super::{ArrayBase, ArrayView, Data, Geometry, PerAxis};
 use crate::kernel::declared::Declared;
@@ -223,16 +223,33 @@ assignable! {
         <P::Target as AsExpr>::Elem, <P::Target as AsExpr>::Dim, P::Target::as_expr;
 }
 
-/// One argument of [`call`].
-pub struct Operand<'a>(Arc<Node<'a>>);
+/// The arguments of a call of a `#[cl_function]`, which are broadcast to the dimensions `D`.
+///
+/// The declared function has checked their element types.
+pub struct Operands<'a, D>(Vec<Arc<Node<'a>>>, PhantomData<D>);
 
-/// Erases the types of an argument, which the declared function has checked.
-pub fn operand<'a>(given: impl IntoExpr<'a>) -> Operand<'a> {
-    Operand(given.into_expr().node)
+impl Operands<'_, Ix0> {
+    /// Those of a function without parameters.
+    pub const NONE: Self = Self(Vec::new(), PhantomData);
 }
 
-/// The expression that calls `F`.
-pub fn call<F: ClFunction, D>(operands: Vec<Operand<'_>>) -> Expr<'_, F::Output, D> {
-    let operands = operands.into_iter().map(|operand| operand.0).collect();
-    Expr::new(Action::Apply(Operation::Function(F::DECLARATION), operands))
+impl<'a, D: Dimension> Operands<'a, D> {
+    /// The first alone.
+    pub fn of(first: impl IntoExpr<'a, Dim = D>) -> Self {
+        Self(vec![first.into_expr().node], PhantomData)
+    }
+
+    /// These and one more.
+    pub fn and<R: IntoExpr<'a>>(mut self, next: R) -> Operands<'a, <D as DimMax<R::Dim>>::Output>
+    where
+        D: DimMax<R::Dim>,
+    {
+        self.0.push(next.into_expr().node);
+        Operands(self.0, PhantomData)
+    }
+
+    /// The expression that calls `F`.
+    pub fn call<F: ClFunction>(self) -> Expr<'a, F::Output, D> {
+        Expr::new(Action::Apply(Operation::Function(F::DECLARATION), self.0))
+    }
 }
