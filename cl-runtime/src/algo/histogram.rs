@@ -78,16 +78,16 @@ impl<T: Scalar> Binning<T> {
             let is_one_value = start == end && start.is_finite() && has_start && has_end;
             let factor =
                 if is_one_value { 1.0 } else { rounded(bins as f64 / rounded(end - start)) };
-            if !(factor > 0.0 && factor.is_finite()) {
+            let ends = [
+                if has_start { start } else { -below(-start) },
+                if has_end { end } else { below(end) },
+            ];
+            if !(factor > 0.0 && factor.is_finite() && ends[0] <= ends[1]) {
                 fail!(
                     InvalidInput,
                     "the range from {start} to {end} cannot be divided into {bins} bins"
                 );
             }
-            let ends = [
-                if has_start { start } else { -below(-start) },
-                if has_end { end } else { below(end) },
-            ];
             [least, most, scale] =
                 [ends[0], ends[1], factor].map(|one| Number::Double(one).exactly());
             ratio = 0;

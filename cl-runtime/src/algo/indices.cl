@@ -20,7 +20,8 @@ kernel void find_keys(global const K *keys, ulong keys_offset, ulong n,
 
 // The order of `sort`, in which both zeros are equal: a NaN lies at the end that its sign points to.
 // The conditional makes a float of an integer, and leaves a NaN as it is.
-int end_of(K x) { return x == x ? 0 : signbit(true ? x : 0.0f) ? -1 : 1; }
+#define AS_REAL(x) (true ? (x) : 0.0f)
+int end_of(K x) { return !isnan(AS_REAL(x)) ? 0 : signbit(AS_REAL(x)) ? -1 : 1; }
 bool is_before(K a, K b) { return a < b || end_of(a) < end_of(b); }
 
 kernel void find_places(global const K *sorted, ulong n, global const K *values, global I *places, uint is_right) {

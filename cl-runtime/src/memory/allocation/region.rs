@@ -78,8 +78,8 @@ impl<'a> Region<'a> {
 
     /// What tells it from any other region of the same type.
     #[cfg(any(feature = "algo", feature = "array"))]
-    pub(crate) fn identity(self) -> [usize; 3] {
-        [std::ptr::from_ref(self.allocation).addr(), self.start, self.len]
+    pub(crate) fn identity(self) -> [usize; 4] {
+        [std::ptr::from_ref(self.allocation).addr(), self.start, self.len, self.is_strided.into()]
     }
 
     /// The same bytes as elements of `U`.
