@@ -215,9 +215,13 @@ fn an_operator_keeps_each_byte_of_a_union() -> Result<()> {
         let host = [[1, 2, 3, 4, 5, 6, 7, 8], [0; 8]].map(|bytes| Overlay { bytes });
         let mut x = Buffer::from_slice(queue, &host)?;
         let total = last.reduce(queue, &x)?;
+        let (keys, mut by_key) = (Buffer::<u8>::zeroed(queue, 2)?, Buffer::zeroed(queue, 2)?);
+        last.inclusive_scan_by_key(queue, &keys, &x, &mut by_key)?;
         last.inclusive_scan_in_place(queue, &mut x)?;
-        // SAFETY: a device has written all the bytes.
-        assert_eq!(unsafe { [total.bytes, x.get(queue, 1)?.bytes] }, [[1, 2, 3, 4, 5, 6, 7, 8]; 2]);
+        for found in [total, x.get(queue, 1)?, by_key.get(queue, 1)?] {
+            // SAFETY: a device has written all the bytes.
+            assert_eq!(unsafe { found.bytes }, [1, 2, 3, 4, 5, 6, 7, 8]);
+        }
         Ok(())
     })
 }

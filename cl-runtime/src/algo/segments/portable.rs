@@ -109,7 +109,7 @@ impl<T: ClType> Segments<'_, T> {
             call.key(memory.is_some().into());
             memory.inspect(|&(region, layout)| call.memory(name, region, layout, access));
         }
-        call.define_type("T", T::LAYOUT);
+        call.define_type("Element", T::LAYOUT);
         call.define_text("VALUES", if is_in_place { "out" } else { "values" });
         let is_serial = group_size::is_serial(queue.device());
         call.define("STEP", step as usize);

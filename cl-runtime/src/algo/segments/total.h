@@ -1,5 +1,7 @@
 // What `group.h` and `segments.cl` scan.
 
+// A caller's text knows its type as `T`. That is a typedef, so that a field can have the name too.
+typedef Element T;
 T operate(T a, T b) { OPERATE }
 
 // How many runs of keys start in some elements, and the fold of their values since the last such start.
