@@ -78,7 +78,7 @@ macro_rules! methods {
     ($borrow:lifetime) => {
         unary! { $borrow:
             abs, Real -> T, by_lanes::<T>("$0 < ($T)0 ? -$0 : $0", "fabs($0)"), "The absolute value, which wraps for the least integer";
-            signum, Real -> T, by_lanes::<T>("$0 < ($T)0 ? ($T)-1 : min($0, ($T)1)", "isnan($0) ? $0 : copysign(($T)1, $0)"), "The sign, as Rust's `signum` gives it";
+            signum, Real -> T, by_lanes::<T>("$0 > ($T)0 ? ($T)1 : $0 < ($T)0 ? ($T)-1 : ($T)0", "isnan($0) ? $0 : copysign(($T)1, $0)"), "The sign, as Rust's `signum` gives it";
             pow2, Numeric -> T, by_parts::<T>("complex_product($T, $0, $0)", "$0 * $0"), "The square";
             recip, Fractional -> T, by_parts::<T>("complex_quotient($T, $L, ($T)(1, 0), $0)", "($T)1 / $0"), "The reciprocal";
             sqrt, Fractional -> T, by_parts::<T>("complex_root($T, $L, $0)", "sqrt($0)"), "The square root";
