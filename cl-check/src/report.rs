@@ -36,6 +36,8 @@ pub struct Options {
     pub hides_counters: bool,
     /// Whether the compiler is told not to merge two calls of `get_global_id` into one.
     pub avoids_merged_ids: bool,
+    /// Whether each copy of a struct or a pointer ends a basic block, so that the compiler drops no write before it.
+    pub branches_after_copies: bool,
     /// Whether the text also looks for races, unwritten memory, overflow and writes to what is only borrowed.
     pub sanitizes: bool,
     /// The guards to leave out. Only the launches that this was proved for may use the text.

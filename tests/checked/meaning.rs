@@ -1,7 +1,7 @@
 //! A kernel without a fault gives the same result checked as unchecked.
 
-use crate::harness::kernel;
-use crate::subject::{Subject, newest_standard};
+use crate::harness::{kernel, run};
+use crate::subject::{Subject, Y, newest_standard};
 
 /// Each of the four work-items of a group has this many elements of `x` to put its results in.
 const ROOM: usize = 256;
@@ -57,6 +57,22 @@ fn scalars_convert_as_in_c() {
         PUT(mad_hi((char)a, (char)b, (char)1))",
     ];
     assert_same("", helpers, &bodies);
+}
+
+/// Rusticl 25 gets each of these wrong in an unchecked kernel.
+#[test]
+fn a_copy_keeps_what_was_written_before_it() {
+    let helpers = "typedef struct { int a, b; } P; P add(P p, P q) { p.a += q.a; return p; }";
+    let twice = |turn: &str| format!("P s = {{}}, t = s; for (int i = 2; i < 4; i++) {{ {turn} }}");
+    let bodies = [
+        "P s, t; s.a = y[2]; t = s; s.a = y[3]; x[0] = t.a + s.a;".into(),
+        twice("s = (P){ y[i] }; x[0] += s.a;"),
+        twice("s.a = y[i]; t = add(t, s); x[0] = t.a;"),
+        twice("global const int *p = y + i; x[0] += *p;"),
+    ];
+    for body in bodies {
+        assert_eq!(run(&kernel(helpers, &body), 1, &[0], &Y, 0).unwrap(), [5], "{body}");
+    }
 }
 
 #[test]

@@ -43,6 +43,16 @@ fn own_operator(queue: &Queue) -> Result<()> {
     Ok(())
 }
 
+/// The operator writes to a struct and then copies it.
+fn struct_operator(queue: &Queue) -> Result<()> {
+    // SAFETY: it only computes with `a` and `b`.
+    let add =
+        unsafe { Operator::from_statements([0u32; 2], "a.value[1] += b.value[1]; return a;") };
+    let pairs = Buffer::from_slice(queue, &Vec::from_iter((1..=100).map(|n| [0, n])))?;
+    assert_eq!(add.reduce(queue, &pairs)?, [0, 5050]);
+    Ok(())
+}
+
 pub fn sort(queue: &Queue) -> Result<()> {
     let mut numbers = numbers();
     let mut keys = Buffer::from_slice(queue, &numbers)?;
@@ -159,4 +169,9 @@ fn kernels_that_work_together_can_have_different_limits() {
 #[test]
 fn a_gpu_can_be_limited_to_one_work_item() {
     run(Disguise { group_limit: 1, ..crate::GPU }, &[folds, sort, compact, arrays]);
+}
+
+#[test]
+fn structs_are_folded_by_checked_kernels_where_the_compiler_drops_writes() {
+    run(Disguise { is_rusticl: true, ..Disguise::NONE }, &[struct_operator]);
 }

@@ -22,6 +22,7 @@ impl Printer<'_> {
             let temporary = self.zeroed_for(id)?;
             let read = self.reading(id, &place, &temporary)?;
             self.guarded(place.checks, false, &read);
+            self.after_copy(self.ty(id));
             return Ok(Value::of(temporary, self.ty(id)));
         }
         let may_change = |root: VariableId| {
@@ -52,6 +53,7 @@ impl Printer<'_> {
         let place = self.place(place)?;
         let write = self.writing(&place, value.clone().code())?;
         self.guarded(place.checks, true, &write);
+        self.after_copy(self.ty(id));
         Ok(value)
     }
 
@@ -81,6 +83,7 @@ impl Printer<'_> {
         if !is_used {
             let write = self.writing(&place, new)?;
             self.guarded(place.checks, true, &write);
+            self.after_copy(ty);
             return Ok(Value::Nothing);
         }
         let result = self.zeroed_for(id)?;
@@ -89,6 +92,7 @@ impl Printer<'_> {
             false => format!("{{ {result} = {new}; {} }}", self.writing(&place, result.clone())?),
         };
         self.guarded(place.checks, true, &access);
+        self.after_copy(ty);
         Ok(Value::of(result, ty))
     }
 }

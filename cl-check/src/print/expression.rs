@@ -44,8 +44,8 @@ impl Value {
     }
 }
 
-impl Printer<'_> {
-    pub(super) fn ty(&self, id: ExprId) -> &Type {
+impl<'r> Printer<'r> {
+    pub(super) fn ty(&self, id: ExprId) -> &'r Type {
         &self.tree[id].ty.ty
     }
 
@@ -109,6 +109,7 @@ impl Printer<'_> {
     pub(super) fn keep(&mut self, id: ExprId, value: Value) -> Result<Value> {
         let temporary = self.temporary_for(id)?;
         self.out.line(&format!("{temporary} = {};", value.code()));
+        self.after_copy(self.ty(id));
         Ok(Value::of(temporary, self.ty(id)))
     }
 
@@ -117,6 +118,7 @@ impl Printer<'_> {
         let (ty, temporary) = (&self.tree[id].ty.ty, self.temporary_for(id)?);
         let zero = zero(ty, &self.types.of_value(ty, self.tree[id].span)?);
         self.out.line(&format!("{temporary} = {zero};"));
+        self.after_copy(ty);
         Ok(temporary)
     }
 
@@ -255,6 +257,7 @@ impl Printer<'_> {
     pub(super) fn assign_to(&mut self, temporary: &str, id: ExprId) -> Result<()> {
         if let value @ (Value::Code(_) | Value::Pointer(_)) = self.value(id)? {
             self.out.line(&format!("{temporary} = {};", value.code()));
+            self.after_copy(self.ty(id));
         }
         Ok(())
     }

@@ -133,6 +133,8 @@ impl Printer<'_> {
         let start = self.out.lines.len();
 
         self.out.is_masked = is_masked;
+        // The caller has copied the arguments.
+        self.end_block();
         self.block(&reached.body.statements)?;
         self.out.origin = Some(function.span);
         self.out.line_for_all(&format!(
@@ -200,6 +202,7 @@ impl Printer<'_> {
         } else {
             self.out.line(&line)
         }
+        self.after_copy(self.ty(id));
         Ok(Value::of(result, self.ty(id)))
     }
 }

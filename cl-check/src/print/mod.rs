@@ -28,6 +28,7 @@ mod arithmetic;
 mod array;
 mod builtin;
 mod collective;
+mod copies;
 mod entry;
 mod expression;
 mod function;

@@ -183,6 +183,7 @@ impl Printer<'_> {
             ..pointer
         };
         self.out.line(&format!("if ({} != 0) {kept} = {};", narrowed.base, narrowed.code()));
+        self.after_copy(self.ty(id));
         Ok(Pointer::held_by(&kept, space))
     }
 
@@ -235,6 +236,7 @@ impl Printer<'_> {
             Pointer { tag: pointer.tag.clone(), ..Pointer::null(space) }.code()
         ));
         self.out.line(&format!("else {kept} = {};", pointer.code()));
+        self.end_block();
         Ok(Pointer { at: "0".into(), ..Pointer::held_by(&kept, space) })
     }
 }

@@ -148,6 +148,7 @@ impl Printer<'_> {
         }
         if !code.is_empty() {
             self.out.line(&format!("result = {code};"));
+            value.inspect(|&value| self.after_copy(self.ty(value)));
         }
         self.out.idle_until(self.frame.returned);
         Ok(())

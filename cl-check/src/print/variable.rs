@@ -159,6 +159,7 @@ impl Printer<'_> {
         if !is_fresh && !matches!(variable.initializer, Some(Initializer::Value(_))) {
             let ty = self.types.in_memory(&variable.ty.ty, variable.span)?;
             self.out.line(&format!("{lvalue} = {};", zero(&variable.ty.ty, &ty)));
+            self.after_copy(&variable.ty.ty);
             self.clear_marks(id)?;
         }
         variable
@@ -172,6 +173,7 @@ impl Printer<'_> {
             Initializer::Value(value) => {
                 let code = self.stored(*value)?;
                 self.out.line(&format!("{lvalue} = {code};"));
+                self.after_copy(ty);
             }
             Initializer::Parts(parts) => {
                 for (&index, part) in parts {

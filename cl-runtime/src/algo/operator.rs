@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::scratch::ScratchBuffer;
-use crate::{ClType, Queue, Result, SliceMut};
+use crate::types::layout::Kind;
+use crate::{ClType, Device, Queue, Result, SliceMut};
 
 /// An associative operator of your own, in OpenCL C, to reduce or scan any [`ClType`] with.
 ///
@@ -99,8 +100,11 @@ impl<T: ClType> Operator<T> {
     }
 
     /// It for the kernels that are not checked, if those may have it.
-    pub(super) fn fold(&self) -> Option<Fold<'_, T>> {
+    pub(super) fn fold(&self, device: &Device) -> Option<Fold<'_, T>> {
+        let is_struct = !matches!(T::LAYOUT.bare().kind, Kind::Scalar(_) | Kind::Vector(..));
         match &self.combine {
+            // Only the text of a checked kernel works around that.
+            Combine::Text(_) if is_struct && device.quirks().drops_writes_before_copies => None,
             Combine::Text(text) => {
                 let (combine, given) = (text.into(), Some(&self.identity));
                 Some(Fold { combine, identity: "*given".into(), given, commutes: false })

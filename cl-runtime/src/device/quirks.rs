@@ -106,6 +106,8 @@ pub(crate) struct Quirks {
     pub needed_settings: &'static [&'static CStr],
     /// It cannot load a kernel in which its optimizer has merged calls of `get_global_id` for different dimensions.
     pub breaks_on_merged_ids: bool,
+    /// It can drop a write to a struct's field if only a copy of the whole struct reads that.
+    pub drops_writes_before_copies: bool,
     /// It renames each built-in function with a macro, and so also a kernel called `step`.
     pub renames_built_ins: bool,
 
@@ -130,8 +132,9 @@ impl Quirks {
         driver_version: &str,
     ) -> Self {
         let usual = Self::default();
-        let major = driver_version.split('.').next().and_then(|major| major.parse::<u32>().ok());
-        let is_before = |version| major < Some(version);
+        let numbers = driver_version.split(|c: char| !c.is_ascii_digit());
+        let version = Vec::from_iter(numbers.map_while(|number| number.parse::<u32>().ok()));
+        let is_before = |major| version < vec![major];
         let mut quirks = match platform.name() {
             "NVIDIA CUDA" => Self {
                 takes_ptx: true,
@@ -188,6 +191,8 @@ impl Quirks {
                 loads_past_loops: kind == DeviceKind::Cpu,
                 misreads_packed_values: true,
                 hides_warnings: true,
+                // That is the oldest version that is known to be right.
+                drops_writes_before_copies: version < vec![26, 1, 6],
                 ..usual
             },
             // Mesa's older driver, and those over Vulkan and Direct3D.

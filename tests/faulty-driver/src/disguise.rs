@@ -27,6 +27,8 @@ pub struct Disguise {
     pub is_nvidia: bool,
     /// It has the name of AMD's platform. [`Fault::OnlyInEvent`](crate::Fault) is how that one fails.
     pub is_amd: bool,
+    /// It has the name of Rusticl's platform, and so passes for an old version of that.
+    pub is_rusticl: bool,
     /// The most work-items in a work-group that the device reports and runs.
     pub group_limit: usize,
     /// The same for the kernel of a given name, which only `CL_KERNEL_WORK_GROUP_SIZE` reports.
@@ -55,6 +57,7 @@ impl Disguise {
         rejects_null_buffers: false,
         is_nvidia: false,
         is_amd: false,
+        is_rusticl: false,
         group_limit: usize::MAX,
         kernel_group_limit: |_| usize::MAX,
         memory: usize::MAX,
@@ -66,7 +69,7 @@ impl Disguise {
     /// The name that its platform has in place of the real one.
     pub(crate) fn platform_name(self) -> Option<&'static str> {
         let amd = self.is_amd.then_some("AMD Accelerated Parallel Processing");
-        self.is_nvidia.then_some("NVIDIA CUDA").or(amd)
+        self.is_nvidia.then_some("NVIDIA CUDA").or(amd).or(self.is_rusticl.then_some("rusticl"))
     }
 
     /// What the real driver gets in place of `source`.

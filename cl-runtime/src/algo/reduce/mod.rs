@@ -98,7 +98,7 @@ impl<T: ClType> Operator<T> {
     /// As for [`sum`], and if the operator's text does not build.
     #[track_caller]
     pub fn reduce(&self, queue: &Queue, x: &dyn Readable<T>) -> Result<T> {
-        let outcome = match self.fold() {
+        let outcome = match self.fold(queue.device()) {
             Some(fold) => reduce(queue, x, "x", &fold),
             None => self.reduce_checked(queue, x),
         };

@@ -142,7 +142,7 @@ impl<T: ClType> Operator<T> {
         x: Option<&dyn Readable<T>>,
         y: &mut dyn Writable<T>,
     ) -> Result<()> {
-        if let Some(fold) = self.fold() {
+        if let Some(fold) = self.fold(queue.device()) {
             return scan.alone(queue, x, y, &fold);
         }
         let y = y.region_mut();

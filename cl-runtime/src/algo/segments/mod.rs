@@ -119,7 +119,12 @@ impl<T: ClType> Operator<T> {
         out_keys: &mut dyn Writable<K>,
         totals: &mut dyn Writable<T>,
     ) -> Result<usize> {
-        let outcome = self.collect(queue, (keys, out_keys), Some((values, totals)), self.fold());
+        let outcome = self.collect(
+            queue,
+            (keys, out_keys),
+            Some((values, totals)),
+            self.fold(queue.device()),
+        );
         outcome.map_err(within("Operator::reduce_by_key"))
     }
 
