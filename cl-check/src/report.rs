@@ -38,6 +38,8 @@ pub struct Options {
     pub avoids_merged_ids: bool,
     /// Whether each copy of a struct or a pointer ends a basic block, so that the compiler drops no write before it.
     pub branches_after_copies: bool,
+    /// Whether a barrier or a fence whose flags are computed gets all flags instead.
+    pub needs_constant_fences: bool,
     /// Whether the text also looks for races, unwritten memory, overflow and writes to what is only borrowed.
     pub sanitizes: bool,
     /// The guards to leave out. Only the launches that this was proved for may use the text.

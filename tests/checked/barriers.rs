@@ -1,6 +1,7 @@
 //! Barriers that a whole work-group reaches work, and any other is a fault at its line.
 
 use cl_runtime::FaultKind;
+use cl_runtime::prelude::*;
 
 use crate::harness::{assert_faults, kernel, run};
 
@@ -97,4 +98,22 @@ fn a_group_leaves_an_endless_loop_together_after_a_fault() {
         let text = kernel("", &body);
         assert_faults(sums(&text, 0), &text, "`y[128]`");
     }
+}
+
+#[cl_kernel(source = "kernel void swap(global int *x, uint flags) {
+    const int other = x[get_global_id(0) ^ 1];
+    mem_fence(flags);
+    barrier(flags | CLK_GLOBAL_MEM_FENCE);
+    x[get_global_id(0)] = other;
+}")]
+fn swap(x: &mut [i32], flags: u32);
+
+/// Rusticl's compiler aborts on this source as it is.
+#[test]
+fn the_flags_of_a_barrier_can_be_an_argument() -> cl_runtime::Result<()> {
+    let queue = crate::harness::queue();
+    let mut x = Buffer::from_slice(&queue, &[1, 2])?;
+    launch!(queue, (2, 2), swap(&mut x, 1))?;
+    assert_eq!(x.to_vec(&queue)?, [2, 1]);
+    Ok(())
 }

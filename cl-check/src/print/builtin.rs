@@ -53,8 +53,9 @@ impl Printer<'_> {
                 self.image(id, builtin, arguments)
             }
             Effect::Fence => {
-                let call = format!("{name}({})", self.codes(arguments)?.join(", "));
-                self.evaluate(id, &call, false)
+                let mut codes = self.codes(arguments)?;
+                self.fix_fences(arguments[0], &mut codes[0]);
+                self.evaluate(id, &format!("{name}({})", codes.join(", ")), false)
             }
             Effect::Narrow => {
                 let (pointer, space) = (

@@ -8,7 +8,7 @@
 //!
 //! The same form, without that vote, serves a driver that miscompiles a branch around a barrier.
 
-use cl_syntax::tree::{ExprId, Loop, Node, Stmt, StmtKind};
+use cl_syntax::tree::{ExprId, ExprKind, Loop, Node, Stmt, StmtKind};
 use cl_syntax::{Builtin, Effect};
 
 use super::Printer;
@@ -101,6 +101,15 @@ impl Printer<'_> {
         self.out.line_for_all(&format!("count_votes(&s->me, &s->votes, {idle}, {site});"));
     }
 
+    /// Replaces the `code` of computed `flags` by all fences, if the compiler needs a constant there.
+    pub(super) fn fix_fences(&self, flags: ExprId, code: &mut String) {
+        let is_computed = &mut |node| matches!(node, Node::Expr(id) if matches!(self.tree[id].kind, ExprKind::Load(_) | ExprKind::Call(..) | ExprKind::Builtin(..)));
+        if self.options.needs_constant_fences && self.tree.any(Node::Expr(flags), is_computed) {
+            // `CLK_IMAGE_MEM_FENCE` has no name before OpenCL C 2.0.
+            *code = format!("{FENCES} | 4");
+        }
+    }
+
     /// A call of a built-in function that a whole work-group or sub-group makes together.
     pub(super) fn collective(
         &mut self,
@@ -113,6 +122,9 @@ impl Printer<'_> {
             (name, codes) = ("barrier", vec![FENCES.into()]);
         }
         self.count_barrier(id, builtin, &codes)?;
+        if builtin.name.ends_with("barrier") {
+            self.fix_fences(arguments[0], &mut codes[0]);
+        }
         // An id that is out of range could index the driver's own memory.
         for (index, code) in codes.iter_mut().enumerate().skip(1) {
             match builtin.effect {

@@ -108,6 +108,8 @@ pub(crate) struct Quirks {
     pub breaks_on_merged_ids: bool,
     /// It can drop a write to a struct's field if only a copy of the whole struct reads that.
     pub drops_writes_before_copies: bool,
+    /// Its compiler aborts the process if the flags of a barrier or a fence are not a constant.
+    pub aborts_on_computed_fences: bool,
     /// It renames each built-in function with a macro, and so also a kernel called `step`.
     pub renames_built_ins: bool,
 
@@ -191,6 +193,7 @@ impl Quirks {
                 loads_past_loops: kind == DeviceKind::Cpu,
                 misreads_packed_values: true,
                 hides_warnings: true,
+                aborts_on_computed_fences: true,
                 // That is the oldest version that is known to be right.
                 drops_writes_before_copies: version < vec![26, 1, 6],
                 ..usual

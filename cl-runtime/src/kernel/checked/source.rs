@@ -105,6 +105,7 @@ impl Unguarded<'_> {
             hides_counters: device.quirks().is_confused_by_counters,
             avoids_merged_ids: device.quirks().breaks_on_merged_ids,
             branches_after_copies: device.quirks().drops_writes_before_copies,
+            needs_constant_fences: device.quirks().aborts_on_computed_fences,
             sanitizes: scrutiny != Scrutiny::Checked,
             takes_assembly: device.quirks().takes_ptx,
             ..Options::default()
