@@ -52,10 +52,29 @@ fn odd_types_are_guarded_over_their_whole_size() {
     cases("", helpers, &all);
 }
 
+#[cl_kernel(source = "typedef struct { int count, rest[]; } List;
+kernel void empty_arrays(global int *x, int n) {
+    struct { int a[0]; global int *p; } s;
+    x[0] = ((global List *)x)->rest[1];
+    if (n > 0) s.a[x[1]] = 1;
+}")]
+fn empty_arrays(x: &mut [i32], n: i32);
+
+/// Intel's compiler refuses this source as it is, and Rusticl's ends the process.
+#[test]
+fn an_array_of_length_0_has_no_element() -> Result<()> {
+    let queue = Queue::best()?;
+    let mut x = Buffer::from_slice(&queue, &[0, 0, 7])?;
+    launch!(queue, 1, empty_arrays(&mut x, 0))?;
+    assert_eq!(x.get(&queue, 0)?, 7);
+    launch!(queue, 1, empty_arrays(&mut x, 1))?;
+    assert_refused(queue.finish(), ErrorKind::Fault, &["has 0 elements"]);
+    Ok(())
+}
+
 #[test]
 fn an_array_without_a_length_reaches_as_far_as_the_pointer_to_its_struct() {
     let all = [
-        ("struct { int a[0]; global int *p; } s; s.a[y[0]] = 1;", Faults("has 0 elements")),
         ("x[0] = ((global const List *)y)->rest[y[2]];", Gives(3)),
         ("x[0] = ((global const List *)y)->rest[7];", Faults("`y[8]`")),
         ("global int *p = ((global List *)x)->rest; p[6] = 2; x[0] = x[7];", Gives(2)),

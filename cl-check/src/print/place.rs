@@ -170,11 +170,12 @@ impl Printer<'_> {
             clamped.unwrap_or(kept)
         };
         let lvalue = match (known, lanes) {
-            _ if is_array => format!("{}.e[{code}]", outer.lvalue),
+            _ if is_array && length > 0 => format!("{}.e[{code}]", outer.lvalue),
             (Some(known), _) => {
                 let lane = lanes.map_or(known as u8, |lanes| lanes[known as usize]);
                 return Ok(outer.picked(&[lane], &tree[id]));
             }
+            // An array of length 0 is printed without elements, and so comes here too.
             (None, _) => {
                 // Four bits for each lane of the swizzle.
                 let table = lanes.map(|lanes| {

@@ -100,7 +100,11 @@ impl Types {
                     );
                 }
                 let element = self.in_memory(element, span)?;
-                self.typedef(format!("struct {{ {element} e[{}]; }}", count(length)))
+                self.typedef(match count(length) {
+                    // Intel's compiler refuses an array of length 0, and Rusticl's ends the process.
+                    0 => format!("struct __attribute__((aligned({}))) {{}}", own.align),
+                    count => format!("struct {{ {element} e[{count}]; }}"),
+                })
             }
             (Type::Record(record), _) => self.record(record, layout(ty, span)?, span)?,
             _ => {
