@@ -21,6 +21,9 @@ use crate::{Context, Device, Error, ErrorKind, Fault, Result, Rival};
 
 /// How long a work-item that has claimed the record may take to fill it in.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// How long a command that nothing holds up may take to start running, and how long if the driver compiles it first.
+const TIME_TO_START: Duration = Duration::from_millis(500);
+const TIME_TO_COMPILE: Duration = Duration::from_secs(60);
 const NO_RECORDS: [u64; size_of::<Records>() / size_of::<u64>()] = [0; _];
 
 #[derive(Default)]
@@ -256,7 +259,8 @@ impl Context {
     /// If a command of the context has failed in the driver, which cannot be cleared.
     pub fn clear_fault(&self) -> Result<()> {
         let verdicts = self.verdicts();
-        self.schedule().await_active()?;
+        let is_unsure = self.devices().iter().any(|one| one.quirks().submits_gated_commands);
+        self.schedule().await_active(if is_unsure { TIME_TO_START } else { TIME_TO_COMPILE })?;
         let mut state = lock(&verdicts.state);
         state.records.iter().try_for_each(|record| record.zero())?;
         state.fault = None;

@@ -41,6 +41,8 @@ pub(crate) struct Quirks {
     /// A queue needs a `clFinish` before its release, even if all its commands have ended.
     /// Otherwise a worker thread can be the last to hold the queue, and then waits for itself.
     pub must_finish_before_release: bool,
+    /// A command counts as submitted even while a closed gate holds it up.
+    pub submits_gated_commands: bool,
     /// An event keeps the events of its wait list alive after its command has ended.
     pub events_keep_wait_lists: bool,
     /// Loading a kernel can wait for all commands of the context, even those behind a closed gate.
@@ -174,6 +176,7 @@ impl Quirks {
             "Intel(R) OpenCL" => Self {
                 hangs_out_of_order: true,
                 must_finish_before_release: true,
+                submits_gated_commands: true,
                 is_described_by_its_versions: true,
                 ..usual
             },

@@ -93,7 +93,11 @@ impl Event {
         Ok(self.status()? <= CL_COMPLETE)
     }
 
-    /// Whether the command waits for no other any more, and has not ended.
+    pub fn is_running(&self) -> Result<bool> {
+        Ok(self.status()? == CL_RUNNING)
+    }
+
+    /// Whether the command is submitted or running. On most drivers it then waits for no other any more.
     pub fn is_on_device(&self) -> Result<bool> {
         Ok(matches!(self.status()?, CL_SUBMITTED | CL_RUNNING))
     }

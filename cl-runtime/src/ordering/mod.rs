@@ -24,7 +24,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::driver::{self, Event, Gates};
 use crate::profile::Recorder;
@@ -219,15 +219,23 @@ impl Schedule {
     }
 
     /// Waits for the commands so far, less those that a closed gate holds up.
-    pub fn await_active(&self) -> Result<()> {
+    ///
+    /// A driver may call those submitted too. So once nothing has run for `patience`, all that is left counts as held up.
+    pub fn await_active(&self, patience: Duration) -> Result<()> {
         driver::check_process()?;
         let timelines = self.common.timelines();
         if !self.common.gates.any_is_closed() {
             return timelines.iter().try_for_each(|timeline| timeline.finish());
         }
         timelines.iter().try_for_each(|timeline| timeline.flush())?;
-        let is_done = || Ok(!timelines.iter().any(|timeline| timeline.is_active()));
-        while !driver::poll_until(Duration::from_secs(1), is_done)? {}
+        let mut last_run = Instant::now();
+        let mut is_done = || {
+            if timelines.iter().any(|timeline| timeline.is_running()) {
+                last_run = Instant::now();
+            }
+            Ok(last_run.elapsed() > patience || !timelines.iter().any(|one| one.is_active()))
+        };
+        while !driver::poll_until(Duration::from_secs(1), &mut is_done)? {}
         self.check()
     }
 

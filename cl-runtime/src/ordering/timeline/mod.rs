@@ -183,6 +183,10 @@ impl Timeline {
         lock(&self.backlog).events().any(is_active)
     }
 
+    pub(super) fn is_running(&self) -> bool {
+        lock(&self.backlog).events().any(|event| event.is_running().unwrap_or(false))
+    }
+
     pub fn recorder(&self) -> Option<&Recorder> {
         self.recorder.as_ref()
     }
