@@ -33,14 +33,18 @@ fn the_variable_makes_a_race_fail_the_program_and_shows_warnings() {
     for value in ["0", "", "-count"] {
         run_with(value).unwrap();
     }
-    let printed = run_with("other,count").unwrap_err();
-    assert!(
-        printed.contains("names `other`, but") && !printed.contains("names `count`"),
-        "{printed}"
-    );
     let printed = run_with("count;other").unwrap_err();
     assert!(
         printed.contains("`CL_RUNTIME_SANITIZE`: \"count;other\" is not a kernel's name"),
         "{printed}"
     );
+}
+
+#[test]
+fn a_name_that_no_kernel_has_is_reported_at_the_end() {
+    let mut command = child::test("sanitizer::a_racy_program_runs");
+    let output = command.env("CL_RUNTIME_SANITIZE", "count,cuont,-count").output().unwrap();
+    let printed = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{printed}");
+    assert!(printed.contains("names `cuont`, but") && !printed.contains("`count`"), "{printed}");
 }

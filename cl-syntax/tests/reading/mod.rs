@@ -79,11 +79,12 @@ impl Folder {
         kernels(&self.read(&bare()).unwrap().readings[0].unit)
     }
 
-    /// The error, with `ROOT` for the folder's own path.
+    /// The error, with `ROOT` for the folder's own path, and `/` between the parts of each path.
     #[track_caller]
     pub fn error(&self) -> String {
         let error = self.read(&bare()).err().expect("the files were accepted");
-        error.to_string().replace(self.root.path().to_str().unwrap(), "ROOT")
+        let text = error.to_string().replace(self.root.path().to_str().unwrap(), "ROOT");
+        text.replace(std::path::MAIN_SEPARATOR, "/")
     }
 }
 
