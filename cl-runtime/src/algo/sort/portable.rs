@@ -15,16 +15,20 @@ const LOCAL_BYTES: usize = 32 << 10;
 const BESIDE_TILE: usize = 3200;
 /// The bytes of tallies for each work-item.
 const TALLY_BYTES: usize = 64;
-/// The most keys that a work-item holds, without values and with them.
-const MOST_HELD: [usize; 2] = [16, 28];
 const GROUPS_PER_UNIT: usize = 6;
 
 fn gpu_spans(device: &Device, n: usize, slot: usize, has_values: bool) -> Spans {
     let room = device.limits().local_memory.min(LOCAL_BYTES).saturating_sub(BESIDE_TILE);
     let group = group_size::for_device(device, BINS.min(room / TALLY_BYTES));
-    // PoCL and Rusticl take long to compile each barrier, and each key has two.
-    let most =
-        if device.quirks().runs_groups_on_threads { 3 } else { MOST_HELD[usize::from(has_values)] };
+    // The most keys that a work-item holds.
+    let most = match (has_values, slot) {
+        // PoCL takes long to compile each barrier, and each key has two.
+        _ if device.quirks().runs_groups_on_threads => 3,
+        // With more, NVIDIA's registers have room for one work-group and not for two.
+        (false, 4) => 16,
+        (false, _) => 12,
+        (true, _) => 28,
+    };
     let run = (room / (group * slot)).clamp(1, most);
     Spans::new(n, [group, run], group * run, GROUPS_PER_UNIT * device.limits().compute_units)
 }
