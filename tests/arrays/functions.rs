@@ -37,13 +37,16 @@ fn line(x: u32) -> Line;
     kernel void assign(global int *unrelated) {}")]
 fn part(of: Line, side: Enum<Side>) -> u32;
 
+#[cl_function(source = "uint one(void) { return 1; }")]
+fn one() -> u32;
+
 #[test]
 fn functions_of_two_sources_keep_their_names_apart_and_pass_structs() -> Result<()> {
     let queue = Queue::best()?;
     let x = Array::from_ndarray(&queue, &array![1, 2])?;
     let sides =
         Array::from_ndarray(&queue, &array![[Side::Scale], [Side::Shift]].mapv(Enum::from))?;
-    assert_eq!((part(line(&x), &sides) + 1).eval()?.to_ndarray()?, array![[201, 401], [3, 5]]);
+    assert_eq!((part(line(&x), &sides) + one()).eval()?.to_ndarray()?, array![[201, 401], [3, 5]]);
     assert_eq!(part(Line { scale: 4, shift: 5 }, &sides).sum()?, 18);
     let lines = x.gt(1).select(line(&x), Line { scale: 0, shift: 9 }).eval()?;
     assert_eq!(

@@ -1,5 +1,7 @@
 //! Histograms, and searching among sorted elements.
 
+use std::ops::Bound::Excluded;
+
 use cl_runtime::algo::{self, Scalar, Side};
 use cl_runtime::prelude::*;
 use cl_runtime::{ErrorKind, Result};
@@ -71,6 +73,11 @@ fn floats_are_counted_within_their_range() -> Result<()> {
     };
     refused(1.0..1.0, "from 1 to 1 cannot be divided");
     refused(0.0..f32::INFINITY, "cannot be divided");
+    assert_refused(
+        algo::histogram(&queue, &x, (Excluded(1.0), Excluded(1f32.next_up())), &mut counts),
+        ErrorKind::InvalidInput,
+        &["cannot be divided"],
+    );
     assert_refused(
         algo::histogram(&queue, &x, 0.0.., &mut counts),
         ErrorKind::InvalidInput,

@@ -103,7 +103,13 @@ impl Printer<'_> {
 
     /// Replaces the `code` of computed `flags` by all fences, if the compiler needs a constant there.
     pub(super) fn fix_fences(&self, flags: ExprId, code: &mut String) {
-        let is_computed = &mut |node| matches!(node, Node::Expr(id) if matches!(self.tree[id].kind, ExprKind::Load(_) | ExprKind::Call(..) | ExprKind::Builtin(..)));
+        let is_computed = &mut |node| {
+            let Node::Expr(id) = node else { return false };
+            matches!(
+                self.tree[id].kind,
+                ExprKind::Load(_) | ExprKind::Call(..) | ExprKind::Builtin(..)
+            )
+        };
         if self.options.needs_constant_fences && self.tree.any(Node::Expr(flags), is_computed) {
             // `CLK_IMAGE_MEM_FENCE` has no name before OpenCL C 2.0.
             *code = format!("{FENCES} | 4");

@@ -74,10 +74,11 @@ fn by_shape<T: Numeric>(composite: &'static str, single: &'static str) -> &'stat
     if T::KIND.part() == T::KIND { single } else { composite }
 }
 
+// For integers, the plainer texts of `abs` and `signum` become what Oclgrind lacks, and what crashes LLVM 19 on bytes.
 macro_rules! methods {
     ($borrow:lifetime) => {
         unary! { $borrow:
-            abs, Real -> T, by_lanes::<T>("$0 < ($T)0 ? -$0 : $0", "fabs($0)"), "The absolute value, which wraps for the least integer";
+            abs, Real -> T, by_lanes::<T>("$0 < ($T)0 ? max($0, ($T)(-$0)) : $0", "fabs($0)"), "The absolute value, which wraps for the least integer";
             signum, Real -> T, by_lanes::<T>("$0 > ($T)0 ? ($T)1 : $0 < ($T)0 ? ($T)-1 : ($T)0", "isnan($0) ? $0 : copysign(($T)1, $0)"), "The sign, as Rust's `signum` gives it";
             pow2, Numeric -> T, by_parts::<T>("complex_product($T, $0, $0)", "$0 * $0"), "The square";
             recip, Fractional -> T, by_parts::<T>("complex_quotient($T, $L, ($T)(1, 0), $0)", "($T)1 / $0"), "The reciprocal";
