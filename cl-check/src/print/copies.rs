@@ -13,6 +13,7 @@
 use cl_syntax::Type;
 
 use super::Printer;
+use super::types::is_aggregate;
 
 /// No launch has an empty grid.
 const BRANCH: &str = "if (RARELY(get_global_size(0) == 0)) mem_fence(CLK_GLOBAL_MEM_FENCE);";
@@ -20,7 +21,7 @@ const BRANCH: &str = "if (RARELY(get_global_size(0) == 0)) mem_fence(CLK_GLOBAL_
 impl Printer<'_> {
     /// Is to follow each statement that has assigned, passed or returned a value of this type.
     pub(super) fn after_copy(&mut self, ty: &Type) {
-        if matches!(ty.unaligned(), Type::Record(_) | Type::Array(..) | Type::Pointer(_)) {
+        if is_aggregate(ty) {
             self.end_block();
         }
     }

@@ -8,7 +8,7 @@ use cl_syntax::tree::{ExprId, FunctionId, VariableId};
 
 use super::expression::Value;
 use super::statement::Exits;
-use super::types::{to_memory, zero};
+use super::types::{is_aggregate, to_memory, zero};
 use super::variable::Home;
 use super::{Check, Printer, identifier};
 use crate::Result;
@@ -163,14 +163,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn zero_initializer(&self, id: VariableId) -> &'static str {
-        if matches!(
-            self.tree[id].ty.ty.unaligned(),
-            Type::Record(_) | Type::Array(..) | Type::Pointer(_)
-        ) {
-            "{}"
-        } else {
-            "0"
-        }
+        if is_aggregate(&self.tree[id].ty.ty) { "{}" } else { "0" }
     }
 
     pub(super) fn call(

@@ -39,12 +39,14 @@ pub(super) fn field_name(record: &Record, index: usize) -> String {
     identifier('m', index, &record.fields[index].name)
 }
 
+/// Whether a value of this type is a struct or a union in the text, as arrays and pointers are too.
+pub(super) fn is_aggregate(ty: &Type) -> bool {
+    matches!(ty.unaligned(), Type::Record(_) | Type::Array(..) | Type::Pointer(_))
+}
+
 /// Code for the value that a `ty` starts with. `name` is the printed type.
 pub(super) fn zero(ty: &Type, name: &str) -> String {
-    match ty.unaligned() {
-        Type::Record(_) | Type::Array(..) | Type::Pointer(_) => format!("({name}){{}}"),
-        _ => "0".into(),
-    }
+    if is_aggregate(ty) { format!("({name}){{}}") } else { "0".into() }
 }
 
 /// `code`, which is a value of type `ty`, as memory holds it.
